@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/liblogit/status.h version_line REGEX "#define LOGIT_VERSION")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(liblogit VERSION ${version} LANGUAGES C CXX
+        DESCRIPTION "Logistic regression for clinical research")
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(LOGIT_BUILD_TESTS "Build the tests and examples" ${top_level})
+option(LOGIT_WERROR "Treat warnings as errors" OFF)
+set(LOGIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(LOGIT_BLAS_MODULES "openblas;lapacke" CACHE STRING
+    "The pkg-config modules that provide CBLAS and LAPACKE")
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Library.cmake)
+
+pkg_check_modules(LOGIT_JANSSON REQUIRED IMPORTED_TARGET jansson)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(logit_command ${command_sources})
+set_target_properties(logit_command PROPERTIES OUTPUT_NAME logit)
+target_link_libraries(logit_command PRIVATE
+  liblogit::logit logit_flags PkgConfig::LOGIT_JANSSON)
+
+include(cmake/Install.cmake)
+
+if(LOGIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

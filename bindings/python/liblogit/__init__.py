@@ -1,0 +1,25 @@
+"""Logistic regression for clinical research. All the arithmetic is done by the C library."""
+
+from ._errors import (
+    DataError,
+    LogitError,
+    NotConvergedError,
+    SeparationError,
+    UsageError,
+)
+from ._library import __version__
+from ._model import Model, fit
+from ._result import Result, Table
+
+__all__ = [
+    "DataError",
+    "LogitError",
+    "Model",
+    "NotConvergedError",
+    "Result",
+    "SeparationError",
+    "Table",
+    "UsageError",
+    "__version__",
+    "fit",
+]

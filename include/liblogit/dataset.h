@@ -1,0 +1,57 @@
+/*
+ * Datasets: predictors and an outcome, ready to fit. A dataset borrows the caller's arrays, which
+ * must outlive it, and never copies or changes them. Values are checked when they are used: NaN
+ * and Inf are refused with their row and column, which messages count from 1.
+ */
+#ifndef LIBLOGIT_DATASET_H
+#define LIBLOGIT_DATASET_H
+
+#include <liblogit/status.h>
+
+typedef struct logit_dataset logit_dataset_t;
+
+typedef enum logit_order { LOGIT_ROW_MAJOR = 0, LOGIT_COLUMN_MAJOR = 1 } logit_order_t;
+typedef enum logit_precision { LOGIT_FLOAT64 = 0, LOGIT_FLOAT32 = 1 } logit_precision_t;
+
+/**
+ * Borrows a dense matrix.
+ *
+ * @param x    n rows by p predictors, with no column for the intercept.
+ * @param y    n outcomes, 1 for the event and otherwise 0; with trials, counts of events.
+ *             NULL if the dataset is only for prediction.
+ * @param out  Release with logit_dataset_free().
+ */
+LOGIT_API logit_status_t logit_dataset_from_dense(int64_t n, int64_t p, const double *x,
+                                                  logit_order_t order, const double *y,
+                                                  logit_dataset_t **out);
+
+/** The same for floats. The fit is that of the same values as doubles. */
+LOGIT_API logit_status_t logit_dataset_from_floats(int64_t n, int64_t p, const float *x,
+                                                   logit_order_t order, const double *y,
+                                                   logit_dataset_t **out);
+
+/** The same for any view of a matrix: row i, column j is x[i * row_step + j * column_step]. */
+LOGIT_API logit_status_t logit_dataset_from_strided(int64_t n, int64_t p, const void *x,
+                                                    logit_precision_t precision, int64_t row_step,
+                                                    int64_t column_step, const double *y,
+                                                    logit_dataset_t **out);
+
+/* Setters finish building a dataset. Once they are done, threads may share it. */
+
+/** Names the p predictors, in UTF-8; the names are copied. They default to x1, x2, ... */
+LOGIT_API logit_status_t logit_dataset_set_names(logit_dataset_t *data, const char *const *names);
+
+/** Borrows n frequency weights, which may be fractional: a weight of 2 is the row twice. */
+LOGIT_API logit_status_t logit_dataset_set_weights(logit_dataset_t *data, const double *weights);
+
+/** Borrows n values that are added to the linear predictor. */
+LOGIT_API logit_status_t logit_dataset_set_offset(logit_dataset_t *data, const double *offset);
+
+/** Borrows n numbers of trials; y then counts the events among them. */
+LOGIT_API logit_status_t logit_dataset_set_trials(logit_dataset_t *data, const double *trials);
+
+LOGIT_API int64_t logit_dataset_n_rows(const logit_dataset_t *data);
+LOGIT_API int64_t logit_dataset_n_columns(const logit_dataset_t *data);
+LOGIT_API void logit_dataset_free(logit_dataset_t *data);
+
+#endif

@@ -1,0 +1,12 @@
+/* liblogit: logistic regression for clinical research. This header includes the whole API. */
+#ifndef LIBLOGIT_LOGIT_H
+#define LIBLOGIT_LOGIT_H
+
+#include <liblogit/dataset.h>
+#include <liblogit/frame.h>
+#include <liblogit/model.h>
+#include <liblogit/options.h>
+#include <liblogit/result.h>
+#include <liblogit/status.h>
+
+#endif

@@ -1,0 +1,76 @@
+/* Models: fitting, reading and predicting. A model is immutable and holds no training row. */
+#ifndef LIBLOGIT_MODEL_H
+#define LIBLOGIT_MODEL_H
+
+#include <liblogit/dataset.h>
+#include <liblogit/options.h>
+
+typedef struct logit_model logit_model_t;
+
+typedef enum logit_scale {
+    LOGIT_RISK = 0,     /**< The probability of the event. */
+    LOGIT_LOG_ODDS = 1, /**< The linear predictor. */
+    LOGIT_CLASS = 2     /**< 1 where the risk is at least the option "threshold", otherwise 0. */
+} logit_scale_t;
+
+/**
+ * Fits a logistic regression; by default, by maximum likelihood with no penalty. A column that
+ * repeats the information in earlier ones is aliased: its coefficient is NaN.
+ *
+ * @param options  Step "fit".
+ * @param out      Release with logit_model_free().
+ * @return LOGIT_OK only at the optimum. LOGIT_ERR_SEPARATION, naming the terms, if none exists.
+ * @note O(n p^2) time, and O(n + threads p^2) memory. The bits do not depend on the threads.
+ */
+LOGIT_API logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *options,
+                                   logit_model_t **out);
+
+/**
+ * Builds a model from given coefficients, to apply a published score.
+ *
+ * @param coefficients  The intercept, then one for each of the p predictors.
+ * @param names         Of the p predictors, or NULL for x1, x2, ...
+ */
+LOGIT_API logit_status_t logit_model_from_coefficients(int64_t p, const double *coefficients,
+                                                       const char *const *names,
+                                                       logit_model_t **out);
+
+LOGIT_API void logit_model_free(logit_model_t *model);
+
+/** How many coefficients there are. The intercept, if there is one, counts and comes first. */
+LOGIT_API int64_t logit_model_n_coefficients(const logit_model_t *model);
+
+/* One value for each coefficient, owned by the model. An undefined value is NaN. */
+
+LOGIT_API const char *const *logit_model_names(const logit_model_t *model);
+LOGIT_API const double *logit_model_coefficients(const logit_model_t *model);
+LOGIT_API const double *logit_model_std_errors(const logit_model_t *model);
+LOGIT_API const double *logit_model_odds_ratios(const logit_model_t *model);
+
+/** The coefficients' covariance, a symmetric square matrix; NULL if the model has none. */
+LOGIT_API const double *logit_model_covariance(const logit_model_t *model);
+
+LOGIT_API double logit_model_log_likelihood(const logit_model_t *model);
+LOGIT_API double logit_model_deviance(const logit_model_t *model);
+
+/**
+ * Everything that `logit fit` prints: the table `coefficients` (term, estimate, std_error, z,
+ * p_value, ci_low, ci_high, odds_ratio, or_low, or_high), and the fit's statistics as fields.
+ * Intervals are at the level that the fit was given.
+ *
+ * @param out  Release with logit_result_free().
+ */
+LOGIT_API logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **out);
+
+/**
+ * Predicts for each row of a dataset, whose columns must be the model's, in order. A model that
+ * was fitted with an offset needs one here too.
+ *
+ * @param options  Step "predict".
+ * @param out      Room for one value a row.
+ */
+LOGIT_API logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *data,
+                                       logit_scale_t scale, const logit_options_t *options,
+                                       double *out);
+
+#endif

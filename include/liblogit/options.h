@@ -1,0 +1,63 @@
+/* Options, set by name. Wherever a function takes them, NULL selects the defaults. */
+#ifndef LIBLOGIT_OPTIONS_H
+#define LIBLOGIT_OPTIONS_H
+
+#include <liblogit/result.h>
+
+typedef struct logit_options logit_options_t;
+
+/**
+ * Told how far a long call has come, on the calling thread and at most 20 times a second.
+ *
+ * @param stage     What is being done, such as "fitting".
+ * @param fraction  From 0 to 1, or NaN if the end is not known.
+ * @return 0 to go on. Any other value ends the call with LOGIT_ERR_CANCELLED.
+ */
+typedef int logit_progress_t(void *context, const char *stage, double fraction);
+
+/** Makes a set of options, all at their defaults. Release it with logit_options_free(). */
+LOGIT_API logit_status_t logit_options_new(logit_options_t **out);
+LOGIT_API void logit_options_free(logit_options_t *options);
+
+/**
+ * Sets any option from text, which is copied: "0.9", "true", "profile", or "0.1,0.2" for a list.
+ * @return LOGIT_ERR_BAD_OPTION for an unknown name or a value out of range.
+ */
+LOGIT_API logit_status_t logit_options_set(logit_options_t *options, const char *name,
+                                           const char *value);
+
+/** Sets a number, an integer or a flag (0 or 1). */
+LOGIT_API logit_status_t logit_options_set_number(logit_options_t *options, const char *name,
+                                                  double value);
+
+/** Sets a list of numbers, which is copied. */
+LOGIT_API logit_status_t logit_options_set_numbers(logit_options_t *options, const char *name,
+                                                   int64_t count, const double *values);
+
+/** Sets a list of names, which is copied. Unlike logit_options_set(), it keeps commas. */
+LOGIT_API logit_status_t logit_options_set_names(logit_options_t *options, const char *name,
+                                                 int64_t count, const char *const *values);
+
+/** Sets the progress callback, or removes it with NULL. */
+LOGIT_API logit_status_t logit_options_set_progress(logit_options_t *options,
+                                                    logit_progress_t *callback, void *context);
+
+/**
+ * Each function reads the options of its own steps ("read", "design", "fit", ...), and refuses
+ * any other that is set. This lets one set serve several calls: each then also tolerates the
+ * options of these steps.
+ *
+ * @param steps  Separated by spaces, as in "read design fit summary".
+ * @return LOGIT_ERR_BAD_OPTION if an option that is already set belongs to none of them.
+ */
+LOGIT_API logit_status_t logit_options_share(logit_options_t *options, const char *steps);
+
+/**
+ * Lists the options of some steps, or all of them if `steps` is NULL.
+ *
+ * @param out  Text columns `name`, `type` (flag, integer, number, choice, text, numbers, names),
+ *             `default`, `allowed`, `steps` and `help`. Release with logit_table_free().
+ */
+LOGIT_API logit_status_t logit_options_describe(const char *steps, logit_table_t **out);
+
+#endif

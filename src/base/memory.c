@@ -1,0 +1,121 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+/* Under AddressSanitizer nothing shares a block, so that it sees every overrun. */
+#ifdef LG_SANITIZE
+enum { SHARED_BLOCK = 0 };
+#else
+enum { SHARED_BLOCK = 16 << 10 };
+#endif
+
+static void *out_of_memory(int64_t count, size_t size)
+{
+    lg_set_error("out of memory: could not allocate %.3g bytes", (double)count * (double)size);
+    return NULL;
+}
+
+/* Leaves headroom, so that rounding a size up cannot overflow. */
+static bool fits(int64_t count, size_t size)
+{
+    return count >= 0 && (uint64_t)count <= (PTRDIFF_MAX / 2) / size;
+}
+
+void *lg_alloc(int64_t count, size_t size)
+{
+    if (!fits(count, size)) return out_of_memory(count, size);
+    const size_t bytes = LG_MAX((size_t)count * size, 1);
+    const bool huge = bytes >= 2 * (size_t)HUGE_PAGE;
+    void *memory;
+    if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, bytes))
+        return out_of_memory(count, size);
+#ifdef MADV_HUGEPAGE
+    /* Faulting in small pages costs more than a pass over them. */
+    if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+static void *zeroed(void *memory, int64_t count, size_t size)
+{
+    return memory ? memset(memory, 0, (size_t)count * size) : NULL;
+}
+
+void *lg_alloc_zeroed(int64_t count, size_t size)
+{
+    return zeroed(lg_alloc(count, size), count, size);
+}
+
+void *lg_resize(void *memory, int64_t count, size_t size)
+{
+    void *resized = fits(count, size) ? realloc(memory, LG_MAX((size_t)count * size, 1)) : NULL;
+    return resized ? resized : out_of_memory(count, size);
+}
+
+void lg_free(void *memory)
+{
+    free(memory);
+}
+
+void logit_free(void *memory)
+{
+    free(memory);
+}
+
+static char *add_block(lg_arena_t *arena, size_t bytes)
+{
+    void **block = lg_alloc((int64_t)(CACHE_LINE + bytes), 1);
+    if (!block) return NULL;
+    *block = arena->blocks;
+    arena->blocks = block;
+    return (char *)block + CACHE_LINE;
+}
+
+void *lg_arena_take(lg_arena_t *arena, int64_t count, size_t size)
+{
+    if (!fits(count, size)) return out_of_memory(count, size);
+    const size_t bytes = (size_t)count * size;
+    if (2 * bytes + 1 > SHARED_BLOCK) return add_block(arena, bytes);
+
+    /* Bytes need no alignment; other arrays get a cache line's. */
+    size_t padding = size == 1 ? 0 : arena->n_spare % CACHE_LINE;
+    if (!arena->spare || padding + bytes > arena->n_spare) {
+        char *block = add_block(arena, SHARED_BLOCK);
+        if (!block) return NULL;
+        arena->spare = block;
+        arena->n_spare = SHARED_BLOCK;
+        padding = 0;
+    }
+    char *memory = arena->spare + padding;
+    arena->spare = memory + bytes;
+    arena->n_spare -= padding + bytes;
+    return memory;
+}
+
+void *lg_arena_take_zeroed(lg_arena_t *arena, int64_t count, size_t size)
+{
+    return zeroed(lg_arena_take(arena, count, size), count, size);
+}
+
+char *lg_arena_copy(lg_arena_t *arena, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    char *copy = lg_arena_take(arena, (int64_t)size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+void lg_arena_free(lg_arena_t *arena)
+{
+    /* The arena may itself live in one of its blocks. */
+    void *block = arena->blocks;
+    *arena = (lg_arena_t){0};
+    while (block) {
+        void *next = *(void **)block;
+        free(block);
+        block = next;
+    }
+}

@@ -1,0 +1,45 @@
+/* Allocation. Counts are checked for overflow, and a failure has already set the message. */
+#ifndef LG_BASE_MEMORY_H
+#define LG_BASE_MEMORY_H
+
+#include "base/status.h"
+
+/* Uninitialised, and aligned to a cache line. A count of 0 is fine. NULL on failure. */
+void *lg_alloc(int64_t count, size_t size);
+void *lg_alloc_zeroed(int64_t count, size_t size);
+/* As realloc: the result is not aligned, and on failure `memory` is untouched. */
+void *lg_resize(void *memory, int64_t count, size_t size);
+void lg_free(void *memory);
+
+/* Owns many allocations and releases them together. Small ones share a block. Start from {0}. */
+typedef struct lg_arena {
+    void *blocks; /* a list, linked through each block's first word */
+    char *spare;
+    size_t n_spare;
+} lg_arena_t;
+
+void *lg_arena_take(lg_arena_t *arena, int64_t count, size_t size);
+void *lg_arena_take_zeroed(lg_arena_t *arena, int64_t count, size_t size);
+char *lg_arena_copy(lg_arena_t *arena, const char *text);
+void lg_arena_free(lg_arena_t *arena);
+
+/* These give a status: LG_TRY(LG_TAKE(&arena, weights, n)). */
+#define LG_GOT(allocation) ((allocation) ? LOGIT_OK : LOGIT_ERR_MEMORY)
+#define LG_NEW(pointer, count) LG_GOT((pointer) = lg_alloc(count, sizeof *(pointer)))
+#define LG_NEW_ZEROED(pointer, count) LG_GOT((pointer) = lg_alloc_zeroed(count, sizeof *(pointer)))
+#define LG_TAKE(arena, pointer, count)                                                             \
+    LG_GOT((pointer) = lg_arena_take(arena, count, sizeof *(pointer)))
+#define LG_TAKE_ZEROED(arena, pointer, count)                                                      \
+    LG_GOT((pointer) = lg_arena_take_zeroed(arena, count, sizeof *(pointer)))
+
+static inline int64_t lg_divide_up(int64_t count, int64_t unit)
+{
+    return (count + unit - 1) / unit;
+}
+
+static inline int64_t lg_round_up(int64_t count, int64_t unit)
+{
+    return lg_divide_up(count, unit) * unit;
+}
+
+#endif

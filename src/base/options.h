@@ -1,0 +1,37 @@
+/* Reading options inside the library. The getters accept NULL options, and give the defaults. */
+#ifndef LG_BASE_OPTIONS_H
+#define LG_BASE_OPTIONS_H
+
+#include "base/status.h"
+
+#include <liblogit/options.h>
+
+typedef enum {
+#define OPTION(name, ...) LG_OPT_##name,
+#include "base/options/all.def"
+#undef OPTION
+    LG_N_OPTIONS
+} lg_option_t;
+
+/* Fails if an option is set that belongs neither to `steps` nor to those the set is shared with.
+ * Each public function that takes options starts with this. */
+logit_status_t lg_options_check(const logit_options_t *options, const char *steps);
+
+bool lg_option_is_set(const logit_options_t *options, lg_option_t option);
+const char *lg_option_name(lg_option_t option);
+
+bool lg_option_flag(const logit_options_t *options, lg_option_t option);
+int64_t lg_option_integer(const logit_options_t *options, lg_option_t option);
+/* NaN if it has no default and is not set. */
+double lg_option_number(const logit_options_t *options, lg_option_t option);
+/* Of a text or a choice. NULL if it has no default and is not set. */
+const char *lg_option_text(const logit_options_t *options, lg_option_t option);
+bool lg_option_is(const logit_options_t *options, lg_option_t option, const char *choice);
+/* Lists are empty unless set. These return the length. */
+int64_t lg_option_numbers(const logit_options_t *options, lg_option_t option, const double **out);
+int64_t lg_option_names(const logit_options_t *options, lg_option_t option,
+                        const char *const **out);
+
+logit_progress_t *lg_options_progress(const logit_options_t *options, void **context);
+
+#endif

@@ -1,0 +1,59 @@
+/*
+ * Building results. Programs read a result's parts; people read its passages, which say sentences
+ * and show chosen columns of those parts.
+ *
+ * The builders remember their first failure, and lg_result_finish() reports it. They take over the
+ * tables and children that they are given, even then.
+ */
+#ifndef LG_BASE_RESULT_H
+#define LG_BASE_RESULT_H
+
+#include "base/table.h"
+
+typedef struct lg_part {
+    const char *name;
+    logit_shape_t shape;
+    logit_table_t *table;
+    logit_result_t *child;
+} lg_part_t;
+
+typedef struct lg_passage {
+    const char *text; /* a line, or the title of a part; already printable; may be NULL */
+    int64_t part;     /* -1 for a line alone */
+    const char *columns;
+    bool is_note;
+} lg_passage_t;
+
+struct logit_result {
+    int64_t n_parts, n_passages;
+    lg_part_t *parts;
+    lg_passage_t *passages;
+    logit_status_t status;
+    lg_arena_t arena;
+};
+
+logit_status_t lg_result_new(logit_result_t **out);
+
+/* Ends a function that builds a result: `return lg_result_finish(status, result, out);` hands it
+ * over if all went well, and otherwise releases it. */
+logit_status_t lg_result_finish(logit_status_t status, logit_result_t *result,
+                                logit_result_t **out);
+
+/* A new table, already a part; NULL after a failure. */
+logit_table_t *lg_result_new_table(logit_result_t *result, const char *name, logit_shape_t shape,
+                                   int64_t n_columns, const lg_column_t *columns, int64_t n_rows);
+void lg_result_add_table(logit_result_t *result, const char *name, logit_shape_t shape,
+                         logit_table_t *table);
+/* `shape` is LOGIT_RECORD or LOGIT_FIELDS. */
+void lg_result_add_fields(logit_result_t *result, const char *name, logit_shape_t shape,
+                          int64_t n_fields, const lg_field_t *fields);
+void lg_result_add_child(logit_result_t *result, const char *name, logit_result_t *child);
+
+/* A line for people. Consecutive lines form a paragraph, and "%s" of "" ends one. */
+void lg_result_say(logit_result_t *result, const char *format, ...) LG_PRINTF(2);
+/* A line that programs get too, among the notes. */
+void lg_result_note(logit_result_t *result, const char *format, ...) LG_PRINTF(2);
+/* Shows the part that was added last: its `columns`, separated by spaces, or all if NULL. */
+void lg_result_show(logit_result_t *result, const char *title, const char *columns);
+
+#endif

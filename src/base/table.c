@@ -1,0 +1,146 @@
+#include "base/table.h"
+
+#include <math.h>
+#include <string.h>
+
+static logit_status_t add_column(logit_table_t *table, const lg_column_t *column)
+{
+    lg_arena_t *arena = &table->arena;
+    lg_column_t *copy = &table->columns[table->n_columns];
+    *copy = *column;
+    LG_CHECK(LG_GOT(copy->name = lg_arena_copy(arena, column->name)));
+    LG_CHECK(
+        LG_GOT(copy->label = column->label ? lg_arena_copy(arena, column->label) : copy->name));
+    void *cells = column->type == LOGIT_TEXT
+                      ? lg_arena_take_zeroed(arena, table->n_rows, sizeof(char *))
+                      : lg_arena_take(arena, table->n_rows, sizeof(double));
+    table->cells[table->n_columns++] = cells;
+    return LG_GOT(cells);
+}
+
+/* On failure too, *out is the caller's to release. */
+static logit_status_t start_table(int64_t n_columns, int64_t n_rows, logit_table_t **out)
+{
+    LG_CHECK(LG_NEW_ZEROED(*out, 1));
+    logit_table_t *table = *out;
+    table->n_rows = n_rows;
+    LG_CHECK(LG_TAKE(&table->arena, table->columns, n_columns));
+    return LG_TAKE(&table->arena, table->cells, n_columns);
+}
+
+static logit_status_t hand_over(logit_status_t status, logit_table_t *table, logit_table_t **out)
+{
+    *out = status == LOGIT_OK ? table : NULL;
+    if (status != LOGIT_OK) logit_table_free(table);
+    return status;
+}
+
+logit_status_t lg_table_new(int64_t n_columns, const lg_column_t *columns, int64_t n_rows,
+                            logit_table_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_table_t *table = NULL;
+    LG_TRY(start_table(n_columns, n_rows, &table));
+    for (int64_t c = 0; c < n_columns; c++) LG_TRY(add_column(table, &columns[c]));
+done:
+    return hand_over(status, table, out);
+}
+
+logit_status_t lg_table_from_fields(int64_t n_fields, const lg_field_t *fields, logit_table_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_table_t *table = NULL;
+    LG_TRY(start_table(n_fields, 1, &table));
+    for (int64_t c = 0; c < n_fields; c++) {
+        LG_TRY(add_column(table, &fields[c].column));
+        switch (fields[c].column.type) {
+        case LOGIT_TEXT: LG_TRY(lg_table_set_text(table, c, 0, fields[c].text)); break;
+        case LOGIT_INTEGER: *lg_table_integers(table, c) = (int64_t)fields[c].number; break;
+        default: *lg_table_doubles(table, c) = fields[c].number;
+        }
+    }
+done:
+    return hand_over(status, table, out);
+}
+
+logit_status_t lg_table_set_text(logit_table_t *table, int64_t column, int64_t row,
+                                 const char *text)
+{
+    const char *copy = text ? lg_arena_copy(&table->arena, text) : NULL;
+    lg_table_texts(table, column)[row] = copy;
+    return LG_GOT(copy || !text);
+}
+
+void logit_table_free(logit_table_t *table)
+{
+    if (!table) return;
+    lg_arena_free(&table->arena);
+    lg_free(table);
+}
+
+int64_t lg_table_find_column(const logit_table_t *table, const char *name)
+{
+    for (int64_t c = 0; table && name && c < table->n_columns; c++)
+        if (!strcmp(table->columns[c].name, name)) return c;
+    return -1;
+}
+
+int64_t lg_table_find_row(const logit_table_t *table, const char *key)
+{
+    if (logit_table_type(table, 0) != LOGIT_TEXT) return -1;
+    const char **keys = lg_table_texts(table, 0);
+    for (int64_t row = 0; row < table->n_rows; row++)
+        if (keys[row] && !strcmp(keys[row], key)) return row;
+    return -1;
+}
+
+int64_t logit_table_n_rows(const logit_table_t *table)
+{
+    return table ? table->n_rows : 0;
+}
+
+int64_t logit_table_n_columns(const logit_table_t *table)
+{
+    return table ? table->n_columns : 0;
+}
+
+const char *logit_table_name(const logit_table_t *table, int64_t column)
+{
+    return logit_table_type(table, column) ? table->columns[column].name : NULL;
+}
+
+logit_type_t logit_table_type(const logit_table_t *table, int64_t column)
+{
+    const bool exists = table && column >= 0 && column < table->n_columns;
+    return exists ? table->columns[column].type : LOGIT_NO_COLUMN;
+}
+
+static const void *cells_of(const logit_table_t *table, const char *name, logit_type_t type)
+{
+    const int64_t column = lg_table_find_column(table, name);
+    return logit_table_type(table, column) == type ? table->cells[column] : NULL;
+}
+
+const double *logit_table_doubles(const logit_table_t *table, const char *column)
+{
+    return cells_of(table, column, LOGIT_DOUBLE);
+}
+
+const int64_t *logit_table_integers(const logit_table_t *table, const char *column)
+{
+    return cells_of(table, column, LOGIT_INTEGER);
+}
+
+const char *const *logit_table_texts(const logit_table_t *table, const char *column)
+{
+    return cells_of(table, column, LOGIT_TEXT);
+}
+
+double logit_table_number(const logit_table_t *table, const char *key, const char *column)
+{
+    const int64_t row = key ? lg_table_find_row(table, key) : 0;
+    if (row < 0 || row >= logit_table_n_rows(table)) return NAN;
+    const double *doubles = logit_table_doubles(table, column);
+    const int64_t *integers = logit_table_integers(table, column);
+    return doubles ? doubles[row] : integers ? (double)integers[row] : NAN;
+}

@@ -1,0 +1,68 @@
+/* Building tables. */
+#ifndef LG_BASE_TABLE_H
+#define LG_BASE_TABLE_H
+
+#include "base/memory.h"
+
+#include <liblogit/result.h>
+
+/* How people see a column of doubles. Programs always get every digit. */
+typedef enum {
+    LG_SIGNIFICANT, /* about four significant digits; whole numbers in full */
+    LG_P_VALUE      /* three, and significance stars as in R */
+} lg_style_t;
+
+typedef struct lg_column {
+    const char *name;
+    logit_type_t type;
+    const char *label; /* the heading for people; NULL for the name */
+    lg_style_t style;
+} lg_column_t;
+
+struct logit_table {
+    int64_t n_rows, n_columns; /* a builder may lower n_rows */
+    lg_column_t *columns;
+    void **cells;
+    lg_arena_t arena;
+};
+
+/* Names and labels are copied. Numbers start uninitialised, and texts NULL. */
+logit_status_t lg_table_new(int64_t n_columns, const lg_column_t *columns, int64_t n_rows,
+                            logit_table_t **out);
+
+/* One field of a record: the member that matches the column's type is read. */
+typedef struct lg_field {
+    lg_column_t column;
+    double number;
+    const char *text;
+} lg_field_t;
+
+/* A table of one row. */
+logit_status_t lg_table_from_fields(int64_t n_fields, const lg_field_t *fields,
+                                    logit_table_t **out);
+
+static inline double *lg_table_doubles(const logit_table_t *table, int64_t column)
+{
+    return table->cells[column];
+}
+
+static inline int64_t *lg_table_integers(const logit_table_t *table, int64_t column)
+{
+    return table->cells[column];
+}
+
+/* What is stored here must be a literal or live in the table's arena. */
+static inline const char **lg_table_texts(const logit_table_t *table, int64_t column)
+{
+    return table->cells[column];
+}
+
+/* Stores a copy. */
+logit_status_t lg_table_set_text(logit_table_t *table, int64_t column, int64_t row,
+                                 const char *text);
+
+/* These give -1 if there is none. A row's key is the text in its first column. */
+int64_t lg_table_find_column(const logit_table_t *table, const char *name);
+int64_t lg_table_find_row(const logit_table_t *table, const char *key);
+
+#endif

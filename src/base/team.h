@@ -1,0 +1,56 @@
+/*
+ * The threads of one public call, and its line to the progress callback. Threads start at the first
+ * job that is worth them and are joined before the call returns, so none outlives it into a fork.
+ *
+ * For the same bits at any thread count, let the data alone decide how a job is cut into tasks.
+ */
+#ifndef LG_BASE_TEAM_H
+#define LG_BASE_TEAM_H
+
+#include "base/status.h"
+
+#include <liblogit/options.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Debian's OpenBLAS serves at most this many callers at once. */
+enum { LG_MAX_THREADS = 64 };
+
+/* `worker` counts from 0, and selects scratch space that no other running task uses. */
+typedef logit_status_t lg_task_t(void *context, int64_t task, int worker);
+
+typedef struct lg_team {
+    int size;             /* 0 until it is needed */
+    bool busy;            /* a job is running on several threads */
+    struct lg_crew *crew; /* the started threads, if any */
+    pthread_t owner;
+    logit_progress_t *progress;
+    void *progress_context;
+    double next_report; /* seconds */
+    atomic_bool cancelled;
+} lg_team_t;
+
+/* Reads the option "threads" and the callback. It costs nothing. Always pair it with stop. */
+void lg_team_start(lg_team_t *team, const logit_options_t *options);
+void lg_team_stop(lg_team_t *team);
+
+/* How many workers suit a job that takes about this long on one. Within a task it is 1, so that
+ * parallel code may call parallel code. */
+int lg_team_workers(lg_team_t *team, double nanoseconds);
+
+/* Runs tasks 0 ... n_tasks - 1 on up to `workers` workers. If some fail, the status and message
+ * are those of the lowest task that failed. */
+logit_status_t lg_team_run(lg_team_t *team, int workers, int64_t n_tasks, lg_task_t *work,
+                           void *context);
+
+/* The same, and after each task its worker calls `merge`: one at a time, and in task order. So
+ * sums are ordered with only one partial sum for each worker. */
+logit_status_t lg_team_fold(lg_team_t *team, int workers, int64_t n_tasks, lg_task_t *work,
+                            lg_task_t *merge, void *context);
+
+/* Reports progress and returns LOGIT_ERR_CANCELLED once the caller has asked to stop. Cheap, and
+ * safe on any worker; only the calling thread runs the callback. */
+logit_status_t lg_team_report(lg_team_t *team, const char *stage, double fraction);
+
+#endif

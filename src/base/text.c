@@ -1,0 +1,208 @@
+#include "base/text.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t lg_c_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_c_locale);
+    return c_locale;
+}
+
+int lg_vformat(char *buffer, size_t size, const char *format, va_list arguments)
+{
+    locale_t host = uselocale(lg_c_locale());
+    const int length = vsnprintf(buffer, size, format, arguments);
+    uselocale(host);
+    return length;
+}
+
+int lg_format(char *buffer, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = lg_vformat(buffer, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+int lg_format_exact(double value, char buffer[LG_NUMBER_SIZE])
+{
+    for (int digits = 15;; digits++) {
+        const int length = lg_format(buffer, LG_NUMBER_SIZE, "%.*g", digits, value);
+        if (digits == 17 || strtod_l(buffer, NULL, lg_c_locale()) == value) return length;
+    }
+}
+
+/* Steps over one character, or over one bad byte, which gives -1. */
+static int32_t next_character(const char **text)
+{
+    utf8proc_int32_t character;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate((const utf8proc_uint8_t *)*text, (int)strnlen(*text, 4), &character);
+    *text += LG_MAX(length, 1);
+    return length > 0 ? character : -1;
+}
+
+enum { ESCAPE_SIZE = 8 };
+
+static int next_printable(const char **text, char shown[ESCAPE_SIZE])
+{
+    const int32_t c = next_character(text);
+    const bool reorders = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    if (c >= 0 && (reorders || utf8proc_category(c) == UTF8PROC_CATEGORY_CC))
+        return snprintf(shown, ESCAPE_SIZE, "\\u%04x", (unsigned)(uint16_t)c);
+    return (int)utf8proc_encode_char(c < 0 ? 0xFFFD : c, (utf8proc_uint8_t *)shown);
+}
+
+void lg_printable(const char *text, char *buffer, size_t size)
+{
+    size_t used = 0;
+    while (*text) {
+        char shown[ESCAPE_SIZE];
+        const size_t length = (size_t)next_printable(&text, shown);
+        if (used + length >= size) break;
+        memcpy(buffer + used, shown, length);
+        used += length;
+    }
+    buffer[used] = '\0';
+}
+
+bool lg_is_utf8(const char *text)
+{
+    while (*text)
+        if (next_character(&text) < 0) return false;
+    return true;
+}
+
+int64_t lg_display_width(const char *text)
+{
+    int64_t width = 0;
+    while (*text) {
+        const int32_t character = next_character(&text);
+        width += character < 0 ? 1 : utf8proc_charwidth(character);
+    }
+    return width;
+}
+
+static const char *next_word(const char *word)
+{
+    word += strcspn(word, " ");
+    return word + strspn(word, " ");
+}
+
+bool lg_words_meet(const char *words, const char *others)
+{
+    for (; *words; words = next_word(words)) {
+        const size_t length = strcspn(words, " ");
+        for (const char *other = others; *other; other = next_word(other))
+            if (strcspn(other, " ") == length && !memcmp(words, other, length)) return true;
+    }
+    return false;
+}
+
+/* Lengthens the text, keeping it terminated, and returns the new bytes. NULL after a failure. */
+static char *extend(lg_text_t *text, int64_t length)
+{
+    if (text->failed) return NULL;
+    if (text->length + length >= text->capacity) {
+        const int64_t capacity = 2 * (text->length + length) + 64;
+        char *bytes = lg_resize(text->bytes, capacity, 1);
+        text->failed = !bytes;
+        if (!bytes) return NULL;
+        text->bytes = bytes;
+        text->capacity = capacity;
+    }
+    text->length += length;
+    text->bytes[text->length] = '\0';
+    return text->bytes + text->length - length;
+}
+
+void lg_text_append(lg_text_t *text, const char *bytes, int64_t length)
+{
+    char *room = extend(text, length);
+    if (room) memcpy(room, bytes, (size_t)length);
+}
+
+void lg_text_add(lg_text_t *text, const char *string)
+{
+    lg_text_append(text, string, (int64_t)strlen(string));
+}
+
+void lg_text_add_printable(lg_text_t *text, const char *string)
+{
+    char shown[ESCAPE_SIZE];
+    while (*string) lg_text_append(text, shown, next_printable(&string, shown));
+}
+
+void lg_text_repeat(lg_text_t *text, char byte, int64_t count)
+{
+    char *room = count > 0 ? extend(text, count) : NULL;
+    if (room) memset(room, byte, (size_t)count);
+}
+
+void lg_text_vprintf(lg_text_t *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const int length = lg_vformat(NULL, 0, format, arguments);
+    text->failed |= length < 0;
+    char *room = extend(text, length);
+    if (room) lg_vformat(room, (size_t)length + 1, format, again);
+    va_end(again);
+}
+
+void lg_text_printf(lg_text_t *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    lg_text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+logit_status_t lg_text_finish(lg_text_t *text, char **out)
+{
+    if (!extend(text, 0)) {
+        lg_text_free(text);
+        return lg_fail(LOGIT_ERR_MEMORY, "out of memory while building text");
+    }
+    *out = text->bytes;
+    *text = (lg_text_t){0};
+    return LOGIT_OK;
+}
+
+void lg_text_free(lg_text_t *text)
+{
+    lg_free(text->bytes);
+    *text = (lg_text_t){0};
+}
+
+void lg_list_names(int64_t count, const char *const *names, const bool *chosen,
+                   char buffer[LG_LIST_SIZE])
+{
+    enum { LONGEST = 100, ROOM_FOR_LAST = LONGEST + 48 };
+    int64_t left = 0;
+    for (int64_t j = 0; j < count; j++) left += chosen[j];
+    size_t used = 0;
+    buffer[0] = '\0';
+    for (int64_t j = 0; j < count && used < LG_LIST_SIZE - ROOM_FOR_LAST; j++) {
+        if (!chosen[j]) continue;
+        left--;
+        const char *joint = !used ? "" : left ? ", " : " and ";
+        used += lg_format(buffer + used, LG_LIST_SIZE - used, "%s%.*s", joint, LONGEST, names[j]);
+    }
+    if (left) lg_format(buffer + used, LG_LIST_SIZE - used, " and %lld more", (long long)left);
+}

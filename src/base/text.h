@@ -1,0 +1,57 @@
+/* Building strings. Numbers are written and read in the C locale, whatever the host's is. */
+#ifndef LG_BASE_TEXT_H
+#define LG_BASE_TEXT_H
+
+#include "base/status.h"
+
+#include <locale.h>
+#include <stdarg.h>
+
+/* The C locale, for uselocale(). */
+locale_t lg_c_locale(void);
+
+/* As snprintf and vsnprintf. */
+int lg_format(char *buffer, size_t size, const char *format, ...) LG_PRINTF(3);
+int lg_vformat(char *buffer, size_t size, const char *format, va_list arguments);
+
+/* Writes the fewest digits that read back as `value`, and returns their length. */
+enum { LG_NUMBER_SIZE = 32 };
+int lg_format_exact(double value, char buffer[LG_NUMBER_SIZE]);
+
+/* Copies as much as fits, with U+FFFD for bad UTF-8 and escapes such as \u001b for characters that
+ * would command a terminal. */
+void lg_printable(const char *text, char *buffer, size_t size);
+
+bool lg_is_utf8(const char *text);
+
+/* How many terminal columns the text takes. */
+int64_t lg_display_width(const char *text);
+
+/* Whether two lists of words, separated by spaces, have a word in common. */
+bool lg_words_meet(const char *words, const char *others);
+
+/* A growing string; start from {0}. A failed append is remembered, and lg_text_finish() reports
+ * it, so that the appends need no checks. */
+typedef struct lg_text {
+    char *bytes;
+    int64_t length, capacity;
+    bool failed;
+} lg_text_t;
+
+void lg_text_append(lg_text_t *text, const char *bytes, int64_t length);
+void lg_text_add(lg_text_t *text, const char *string);
+void lg_text_add_printable(lg_text_t *text, const char *string);
+void lg_text_repeat(lg_text_t *text, char byte, int64_t count);
+void lg_text_printf(lg_text_t *text, const char *format, ...) LG_PRINTF(2);
+void lg_text_vprintf(lg_text_t *text, const char *format, va_list arguments);
+
+/* Hands over the string, to be released with lg_free(), and empties `text`. */
+logit_status_t lg_text_finish(lg_text_t *text, char **out);
+void lg_text_free(lg_text_t *text);
+
+/* Lists the chosen names for a message: "a", "a and b", "a, b, c and 17 more". */
+enum { LG_LIST_SIZE = 600 };
+void lg_list_names(int64_t count, const char *const *names, const bool *chosen,
+                   char buffer[LG_LIST_SIZE]);
+
+#endif

@@ -1,0 +1,102 @@
+/*
+ * Reading the command line. Not getopt_long: it accepts abbreviations, which any new option could
+ * break, and it takes "--json" as the value in "--level --json".
+ */
+#include "command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { NAME_SIZE = 64 };
+
+static int find_flag(const command_t *command, const char *name)
+{
+    for (int k = 0; k < MAX_FLAGS && command->flags[k].name; k++)
+        if (!strcmp(command->flags[k].name, name)) return k;
+    return -1;
+}
+
+const char *flag_value(const arguments_t *arguments, const char *name)
+{
+    const int flag = find_flag(arguments->command, name);
+    return flag < 0 ? NULL : arguments->flag_values[flag];
+}
+
+/* The option's row among those described, or -1. */
+static int64_t find_option(const logit_table_t *options, const char *name)
+{
+    for (int64_t row = 0; row < logit_table_n_rows(options); row++)
+        if (!strcmp(logit_table_texts(options, "name")[row], name)) return row;
+    return -1;
+}
+
+static bool is_switch(const logit_table_t *options, int64_t row)
+{
+    return row >= 0 && !strcmp(logit_table_texts(options, "type")[row], "flag");
+}
+
+/* Reads "--name", "--no-name", "--name=value" or "--name value", and steps over what it used. */
+static logit_status_t read_flag(char ***words, const logit_table_t *options, arguments_t *arguments)
+{
+    const command_t *command = arguments->command;
+    const char *word = *(*words)++, *equals = strchr(word, '='),
+               *value = equals ? equals + 1 : NULL;
+    const int length = (int)strcspn(word, "=");
+    char name[NAME_SIZE] = "";
+    if (word[1] == '-') snprintf(name, sizeof name, "%.*s", length - 2, word + 2);
+
+    const int own = find_flag(command, name);
+    for (char *dash; (dash = strchr(name, '-'));) *dash = '_';
+    if (!value && !strncmp(name, "no_", 3) && is_switch(options, find_option(options, name + 3)))
+        return logit_options_set(arguments->options, name + 3, "false");
+    const int64_t row = find_option(options, name);
+    if (own < 0 && row < 0)
+        return fail(LOGIT_ERR_BAD_OPTION, "'logit %s' has no option %.*s; try 'logit %s --help'",
+                    command->name, length, word, command->name);
+
+    if (own >= 0 ? !command->flags[own].value : is_switch(options, row)) {
+        if (value && own >= 0)
+            return fail(LOGIT_ERR_BAD_OPTION, "%.*s takes no value", length, word);
+        if (!value) value = own >= 0 ? "" : "true";
+    } else if (!value) {
+        if (!**words || !strncmp(**words, "--", 2))
+            return fail(LOGIT_ERR_BAD_OPTION, "%s needs a value", word);
+        value = *(*words)++;
+    }
+    if (own < 0) return logit_options_set(arguments->options, name, value);
+    arguments->flag_values[own] = value;
+    return LOGIT_OK;
+}
+
+logit_status_t parse_arguments(char **words, arguments_t *arguments)
+{
+    const command_t *command = arguments->command;
+    logit_status_t status = LOGIT_OK;
+    logit_table_t *options = NULL;
+    TRY(logit_options_describe(command->steps, &options));
+    for (bool flags_ended = false; *words;) {
+        if (flags_ended || (*words)[0] != '-' || !(*words)[1]) {
+            if (arguments->n_operands == command->max_operands)
+                TRY(fail(LOGIT_ERR_BAD_OPTION,
+                         "unexpected '%s': the usage is 'logit %s %s', and an argument with spaces "
+                         "needs quotes",
+                         *words, command->name, command->operands));
+            arguments->operands[arguments->n_operands++] = *words++;
+        } else if (!strcmp(*words, "--")) {
+            flags_ended = true;
+            words++;
+        } else if (!strcmp(*words, "--json")) {
+            arguments->json = true;
+            words++;
+        } else {
+            TRY(read_flag(&words, options, arguments));
+        }
+    }
+    if (arguments->n_operands < command->min_operands)
+        TRY(fail(LOGIT_ERR_BAD_OPTION, "too few arguments: the usage is 'logit %s %s'",
+                 command->name, command->operands));
+    TRY(logit_options_share(arguments->options, command->steps));
+done:
+    logit_table_free(options);
+    return status;
+}

@@ -1,0 +1,63 @@
+/* What the subcommands share. The command uses only the library's public headers. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include <liblogit/logit.h>
+
+#include <stdbool.h>
+
+enum { MAX_OPERANDS = 4, MAX_FLAGS = 8 };
+
+/* A flag that the command handles itself, not through the library's options. */
+typedef struct flag {
+    const char *name;
+    const char *value; /* its name in the help, or NULL if it takes none */
+    const char *help;
+} flag_t;
+
+typedef struct arguments arguments_t;
+
+typedef struct command {
+    const char *name, *operands, *summary;
+    int min_operands, max_operands;
+    const char *steps; /* the library options of these steps become flags */
+    flag_t flags[MAX_FLAGS];
+    const char *details; /* ends the help */
+    logit_status_t (*run)(const arguments_t *arguments);
+} command_t;
+
+struct arguments {
+    const command_t *command;
+    int n_operands;
+    const char *operands[MAX_OPERANDS];
+    const char *flag_values[MAX_FLAGS];
+    bool json;
+    logit_options_t *options; /* shared among the command's steps */
+};
+
+logit_status_t parse_arguments(char **words, arguments_t *arguments);
+logit_status_t print_help(const command_t *command);
+
+/* The value of one of the command's own flags: "" if it takes none, NULL if it was not given. */
+const char *flag_value(const arguments_t *arguments, const char *name);
+
+/* Fails with a message of the command's own. */
+logit_status_t fail(logit_status_t status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Prints the latest failure, and returns the exit status for it. */
+int report_failure(logit_status_t status, bool json);
+
+/* As text, or as JSON after --json. */
+logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result);
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        if ((status = (call)) != LOGIT_OK) goto done;                                              \
+    } while (0)
+
+#define COMMAND(name) extern const command_t name##_command;
+#include "commands.def"
+#undef COMMAND
+
+#endif

@@ -1,0 +1,56 @@
+/* Printing results and failures. */
+#include "command.h"
+
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static char own_message[1024];
+
+logit_status_t fail(logit_status_t status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(own_message, sizeof own_message, format, arguments);
+    va_end(arguments);
+    /* It quotes the command line, which may hold anything; JSON must be UTF-8. */
+    json_t *as_utf8 = json_string(own_message);
+    for (unsigned char *c = (unsigned char *)own_message; *c; c++)
+        if (*c < ' ' || *c == 0x7F || (*c > 0x7F && !as_utf8)) *c = '?';
+    json_decref(as_utf8);
+    return status;
+}
+
+static int exit_status(logit_status_t status)
+{
+    switch (status) {
+    case LOGIT_ERR_BAD_OPTION:
+    case LOGIT_ERR_BAD_FORMULA: return 2;
+    case LOGIT_ERR_MEMORY:
+    case LOGIT_ERR_WRITE: return 3;
+    case LOGIT_ERR_CANCELLED: return 130;
+    default: return 1;
+    }
+}
+
+int report_failure(logit_status_t status, bool json)
+{
+    const char *message = *own_message ? own_message : logit_last_error();
+    json_t *document = json ? json_pack("{s:{s:s,s:s}}", "error", "code", logit_status_name(status),
+                                        "message", message)
+                            : NULL;
+    if (json_dumpf(document, stdout, 0) != 0 || puts("") < 0 || fflush(stdout) != 0)
+        fprintf(stderr, "logit: %s\n", message);
+    json_decref(document);
+    return exit_status(status);
+}
+
+logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result)
+{
+    char *text;
+    const logit_status_t status =
+        logit_result_format(result, arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_TEXT, &text);
+    if (status == LOGIT_OK) fputs(text, stdout);
+    logit_free(text);
+    return status;
+}

@@ -1,0 +1,157 @@
+#include "data/dataset.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+logit_status_t lg_dataset_from_columns(int64_t n, int64_t p, const double ***columns,
+                                       logit_dataset_t **out)
+{
+    logit_dataset_t *data;
+    LG_CHECK(LG_NEW_ZEROED(data, 1));
+    if (LG_TAKE(&data->arena, *columns, p) != LOGIT_OK) {
+        lg_free(data);
+        return LOGIT_ERR_MEMORY;
+    }
+    data->x = (lg_matrix_t){n, p, .columns = (const void *const *)*columns, .row_step = 1};
+    *out = data;
+    return LOGIT_OK;
+}
+
+logit_status_t logit_dataset_from_strided(int64_t n, int64_t p, const void *x,
+                                          logit_precision_t precision, int64_t row_step,
+                                          int64_t column_step, const double *y,
+                                          logit_dataset_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    const double extent = (double)n * (double)(uint64_t)llabs(row_step | 1) +
+                          (double)p * (double)(uint64_t)llabs(column_step | 1);
+    if (n < 0 || p < 0 || extent > 0x1p58)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "no matrix can have %lld rows and %lld columns",
+                       (long long)n, (long long)p);
+    if (precision != LOGIT_FLOAT64 && precision != LOGIT_FLOAT32)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the precision must be LOGIT_FLOAT64 or LOGIT_FLOAT32");
+    if (n && p) LG_REQUIRE(x);
+
+    const double **columns;
+    LG_CHECK(lg_dataset_from_columns(n, p, &columns, out));
+    logit_dataset_t *data = *out;
+    data->y = y;
+    data->x.single = precision == LOGIT_FLOAT32;
+    data->x.row_step = row_step;
+    data->x.rows_contiguous = column_step == 1 && p > 1;
+    const int64_t step = column_step * (int64_t)(data->x.single ? sizeof(float) : sizeof(double));
+    for (int64_t j = 0; j < p; j++)
+        ((const void **)columns)[j] = x ? (const char *)x + j * step : NULL;
+    return LOGIT_OK;
+}
+
+static logit_status_t from_ordered(int64_t n, int64_t p, const void *x, logit_precision_t precision,
+                                   logit_order_t order, const double *y, logit_dataset_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    switch (order) {
+    case LOGIT_ROW_MAJOR: return logit_dataset_from_strided(n, p, x, precision, p, 1, y, out);
+    case LOGIT_COLUMN_MAJOR: return logit_dataset_from_strided(n, p, x, precision, 1, n, y, out);
+    }
+    return lg_fail(LOGIT_ERR_ARGUMENT, "the order must be LOGIT_ROW_MAJOR or LOGIT_COLUMN_MAJOR");
+}
+
+logit_status_t logit_dataset_from_dense(int64_t n, int64_t p, const double *x, logit_order_t order,
+                                        const double *y, logit_dataset_t **out)
+{
+    return from_ordered(n, p, x, LOGIT_FLOAT64, order, y, out);
+}
+
+logit_status_t logit_dataset_from_floats(int64_t n, int64_t p, const float *x, logit_order_t order,
+                                         const double *y, logit_dataset_t **out)
+{
+    return from_ordered(n, p, x, LOGIT_FLOAT32, order, y, out);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+logit_status_t lg_copy_names(lg_arena_t *arena, int64_t p, const char *const *names,
+                             const char *const **out)
+{
+    logit_status_t status = LOGIT_OK;
+    const char **copy, **sorted = NULL;
+    LG_TRY(LG_TAKE(arena, copy, p));
+    LG_TRY(LG_NEW(sorted, p));
+    for (int64_t j = 0; j < p; j++) {
+        if (!names[j] || !lg_is_utf8(names[j]))
+            LG_FAIL(LOGIT_ERR_ARGUMENT, "name %lld is NULL or not UTF-8", (long long)j + 1);
+        if (!strcmp(names[j], "(Intercept)"))
+            LG_FAIL(LOGIT_ERR_ARGUMENT, "the name (Intercept) is kept for the intercept");
+        LG_TRY(LG_GOT(sorted[j] = copy[j] = lg_arena_copy(arena, names[j])));
+    }
+    qsort(sorted, (size_t)p, sizeof *sorted, compare_texts);
+    for (int64_t j = 1; j < p; j++)
+        if (!strcmp(sorted[j - 1], sorted[j]))
+            LG_FAIL(LOGIT_ERR_ARGUMENT, "two columns are named '%s'", sorted[j]);
+    *out = copy;
+done:
+    lg_free(sorted);
+    return status;
+}
+
+const char *lg_column_name(const char *const *names, int64_t column,
+                           char buffer[LG_DEFAULT_NAME_SIZE])
+{
+    if (names) return names[column];
+    /* By hand, since snprintf would show in the time of a small fit. */
+    char *start = buffer + LG_DEFAULT_NAME_SIZE;
+    *--start = '\0';
+    for (int64_t number = column + 1; number; number /= 10) *--start = (char)('0' + number % 10);
+    *--start = 'x';
+    return start;
+}
+
+logit_status_t logit_dataset_set_names(logit_dataset_t *data, const char *const *names)
+{
+    LG_REQUIRE(data);
+    LG_REQUIRE(names);
+    return lg_copy_names(&data->arena, data->x.p, names, &data->names);
+}
+
+logit_status_t logit_dataset_set_weights(logit_dataset_t *data, const double *weights)
+{
+    LG_REQUIRE(data);
+    data->weights = weights;
+    return LOGIT_OK;
+}
+
+logit_status_t logit_dataset_set_offset(logit_dataset_t *data, const double *offset)
+{
+    LG_REQUIRE(data);
+    data->offset = offset;
+    return LOGIT_OK;
+}
+
+logit_status_t logit_dataset_set_trials(logit_dataset_t *data, const double *trials)
+{
+    LG_REQUIRE(data);
+    data->trials = trials;
+    return LOGIT_OK;
+}
+
+int64_t logit_dataset_n_rows(const logit_dataset_t *data)
+{
+    return data ? data->x.n : 0;
+}
+
+int64_t logit_dataset_n_columns(const logit_dataset_t *data)
+{
+    return data ? data->x.p : 0;
+}
+
+void logit_dataset_free(logit_dataset_t *data)
+{
+    if (!data) return;
+    lg_arena_free(&data->arena);
+    lg_free(data);
+}

@@ -1,0 +1,32 @@
+#ifndef LG_DATA_DATASET_H
+#define LG_DATA_DATASET_H
+
+#include "base/memory.h"
+#include "kernel/matrix.h"
+
+#include <liblogit/dataset.h>
+
+/* A plain copy of the struct is a view: give it other weights, say, and never free it. */
+struct logit_dataset {
+    lg_matrix_t x;
+    const double *y, *weights, *offset, *trials; /* each may be NULL */
+    const char *const *names;                    /* of the p columns; NULL for x1, x2, ... */
+    bool no_intercept;                           /* the formula says - 1 */
+    lg_arena_t arena;
+};
+
+/* A dataset of n rows whose p columns are arrays of doubles. The caller fills in `*columns`. */
+logit_status_t lg_dataset_from_columns(int64_t n, int64_t p, const double ***columns,
+                                       logit_dataset_t **out);
+
+enum { LG_DEFAULT_NAME_SIZE = 24 };
+
+/* The name of a column, from `names` or else written into `buffer`. */
+const char *lg_column_name(const char *const *names, int64_t column,
+                           char buffer[LG_DEFAULT_NAME_SIZE]);
+
+/* Copies and checks p names. */
+logit_status_t lg_copy_names(lg_arena_t *arena, int64_t p, const char *const *names,
+                             const char *const **out);
+
+#endif

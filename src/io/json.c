@@ -1,0 +1,57 @@
+#include "io/json.h"
+
+#include <langinfo.h>
+#include <math.h>
+#include <string.h>
+
+json_t *lg_json_number(double value)
+{
+    if (isnan(value)) return json_null();
+    if (isinf(value)) return json_string(value > 0 ? "Inf" : "-Inf");
+    const bool is_count = value == floor(value) && fabs(value) < 0x1p53 && !signbit(value);
+    return is_count ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *lg_json_text(const char *text)
+{
+    return text ? json_string(text) : json_null();
+}
+
+static json_t *unless_failed(int failed, json_t *container)
+{
+    if (failed) json_decref(container);
+    return failed ? NULL : container;
+}
+
+json_t *lg_json_set(json_t *object, const char *key, json_t *value)
+{
+    return unless_failed(json_object_set_new(object, key, value), object);
+}
+
+json_t *lg_json_append(json_t *array, json_t *value)
+{
+    return unless_failed(json_array_append_new(array, value), array);
+}
+
+/* Jansson 2.14 aborts under a decimal mark of several bytes. The C locale cures that, but then it
+ * races with other threads' localeconv(), so the switch is made only where it is needed. */
+locale_t lg_json_enter_locale(void)
+{
+    return uselocale(strlen(nl_langinfo(RADIXCHAR)) > 1 ? lg_c_locale() : (locale_t)0);
+}
+
+static int append_bytes(const char *bytes, size_t length, void *text)
+{
+    lg_text_append(text, bytes, (int64_t)length);
+    return 0;
+}
+
+void lg_json_write(json_t *document, lg_text_t *text)
+{
+    locale_t host = lg_json_enter_locale();
+    if (!document || json_dump_callback(document, append_bytes, text, JSON_INDENT(2)))
+        text->failed = true;
+    uselocale(host);
+    lg_text_add(text, "\n");
+    json_decref(document);
+}

@@ -1,0 +1,80 @@
+#include "math/distributions.h"
+
+#include <float.h>
+#include <math.h>
+
+double lg_normal_p_value(double z)
+{
+    return erfc(fabs(z) * M_SQRT1_2);
+}
+
+/* The z >= 0 with P(Z > z) = tail. Newton's method on the logarithm of the tail, which is concave,
+ * descends steadily from Chernoff's bound, P(Z > z) <= exp(-z^2 / 2) / 2. */
+static double upper_quantile(double tail)
+{
+    double z = sqrt(fabs(2 * log(2 * tail)));
+    for (int iteration = 0; iteration < 50; iteration++) {
+        const double beyond = erfc(z * M_SQRT1_2) / 2, density = exp(-z * z / 2) / sqrt(2 * M_PI);
+        const double step = log(beyond / tail) * beyond / density;
+        z += step;
+        if (!(fabs(step) > 1e-9 * z)) break; /* the next would be its square */
+    }
+    return z;
+}
+
+double lg_normal_quantile(double p)
+{
+    return p < 0.5 ? -upper_quantile(p) : upper_quantile(1 - p);
+}
+
+double lg_normal_critical(double level)
+{
+    return upper_quantile((1 - level) / 2);
+}
+
+double lg_log_gamma(double x)
+{
+    int sign;
+    return lgamma_r(x, &sign); /* lgamma writes a global */
+}
+
+/* The sum in the lower incomplete gamma function (DLMF 8.7.1). Fast for x < a + 1. */
+static double gamma_series(double a, double x)
+{
+    double term = 1 / a, sum = term;
+    for (int k = 1; term > sum * DBL_EPSILON; k++) {
+        term *= x / (a + k);
+        sum += term;
+    }
+    return sum;
+}
+
+/* Legendre's continued fraction for the upper one (the even part of DLMF 8.9.2), by Lentz's (1976)
+ * method. Fast for x >= a + 1, where no denominator vanishes. */
+static double gamma_fraction(double a, double x)
+{
+    double b = x + 1 - a, c = INFINITY, d = 1 / b, value = d;
+    for (int k = 1; k < 1000000; k++) {
+        const double numerator = k * (a - k);
+        b += 2;
+        d = 1 / (b + numerator * d);
+        c = b + numerator / c;
+        value *= c * d;
+        if (fabs(c * d - 1) <= 2 * DBL_EPSILON) break;
+    }
+    return value;
+}
+
+double lg_chi_square_p_value(double x, double df)
+{
+    if (isnan(x) || !(df > 0)) return NAN;
+    if (x <= 0 || isinf(x)) return x <= 0;
+    const double a = df / 2, half = x / 2, factor = exp(a * log(half) - half - lg_log_gamma(a));
+    return half < a + 1 ? 1 - factor * gamma_series(a, half) : factor * gamma_fraction(a, half);
+}
+
+double lg_sigmoid(double log_odds)
+{
+    const double odds = exp(-fabs(log_odds));
+    return (log_odds >= 0 ? 1 : odds) / (1 + odds);
+}

@@ -1,0 +1,22 @@
+/* Tails and quantiles. Tails are computed directly: 1 - cdf would round to 0 below 1e-16. */
+#ifndef LG_MATH_DISTRIBUTIONS_H
+#define LG_MATH_DISTRIBUTIONS_H
+
+/* P(|Z| > |z|) for a standard normal Z. */
+double lg_normal_p_value(double z);
+
+/* The z with P(Z <= z) = p, for p strictly between 0 and 1. */
+double lg_normal_quantile(double p);
+
+/* The z with P(|Z| <= z) = level: 1.96 for 0.95. */
+double lg_normal_critical(double level);
+
+/* P(X > x) for a chi-square X. NaN unless df is positive. */
+double lg_chi_square_p_value(double x, double df);
+
+/* 1 / (1 + exp(-log_odds)), to full relative accuracy in both tails. */
+double lg_sigmoid(double log_odds);
+
+double lg_log_gamma(double x);
+
+#endif

@@ -1,0 +1,124 @@
+#include "math/linalg.h"
+
+#include "math/blas_threads.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+/* Below this order a call into OpenBLAS, which locks and takes a buffer, costs more than the work.
+ * LAPACK is column-major, so our lower triangles are its upper ones. */
+enum { SMALL_ORDER = 32 };
+
+bool lg_all_finite(int64_t n, const double *values)
+{
+    bool finite = true;
+    for (int64_t i = 0; i < n; i++) finite &= isfinite(values[i]) != 0;
+    return finite;
+}
+
+void lg_solve_lower(int64_t k, const double *l, int64_t stride, double *b)
+{
+    for (int64_t i = 0; i < k; i++, l += stride)
+        b[i] = l[i] != 0 ? (b[i] - lg_dot(i, l, b)) / l[i] : 0;
+}
+
+void lg_solve_upper(int64_t k, const double *l, int64_t stride, double *b)
+{
+    for (int64_t i = k - 1; i >= 0; i--) {
+        const double *row = l + i * stride;
+        b[i] = row[i] != 0 ? b[i] / row[i] : 0;
+        lg_add_scaled(i, -b[i], row, b);
+    }
+}
+
+void lg_solve_cholesky(int64_t k, const double *l, int64_t stride, double *b)
+{
+    lg_solve_lower(k, l, stride, b);
+    lg_solve_upper(k, l, stride, b);
+}
+
+/* Factors by LAPACK, and returns how many leading rows are sound. */
+static int64_t factor_sound_rows(int64_t k, const double *a, int64_t stride, double tolerance,
+                                 double *l)
+{
+    for (int64_t i = 0; i < k; i++) {
+        memcpy(l + i * stride, a + i * stride, (size_t)(i + 1) * sizeof *l);
+        if (a[i * stride + i] == 0) l[i * stride + i] = 1;
+    }
+    lg_blas_enter();
+    const int64_t failed_at = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', (int)k, l, (int)stride);
+    lg_blas_leave();
+    /* After a failure, LAPACK does not promise what the earlier rows hold. */
+    if (failed_at)
+        return failed_at > 1 ? factor_sound_rows(failed_at - 1, a, stride, tolerance, l) : 0;
+    for (int64_t i = 0; i < k; i++) {
+        double *pivot = &l[i * stride + i];
+        if (a[i * stride + i] == 0)
+            *pivot = 0;
+        else if (!(*pivot * *pivot > tolerance * a[i * stride + i]))
+            return i;
+    }
+    return k;
+}
+
+int64_t lg_cholesky(int64_t k, const double *a, int64_t stride, double tolerance, double *l,
+                    bool *weak)
+{
+    for (int64_t i = k > SMALL_ORDER ? factor_sound_rows(k, a, stride, tolerance, l) : 0; i < k;
+         i++) {
+        double *row = l + i * stride;
+        memcpy(row, a + i * stride, (size_t)(i + 1) * sizeof *l);
+        lg_solve_lower(i, l, stride, row);
+        const double square = row[i] - lg_dot(i, row, row);
+        row[i] = square > tolerance * row[i] ? sqrt(square) : 0;
+    }
+    int64_t n_weak = 0;
+    for (int64_t i = 0; i < k; i++) n_weak += weak[i] = l[i * stride + i] == 0;
+    return n_weak;
+}
+
+void lg_invert_lower(int64_t k, double *l, int64_t stride)
+{
+    /* A row that was left out becomes one of the identity, marked by its sign. */
+    for (int64_t i = 0; i < k; i++) {
+        double *row = l + i * stride;
+        memset(row + i + 1, 0, (size_t)(k - i - 1) * sizeof *l);
+        if (row[i] != 0) continue;
+        memset(row, 0, (size_t)i * sizeof *l);
+        row[i] = -1;
+    }
+    if (k > SMALL_ORDER) {
+        lg_blas_enter();
+        LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', (int)k, l, (int)stride);
+        lg_blas_leave();
+    } else {
+        for (int64_t i = 0; i < k; i++) {
+            double *row = l + i * stride;
+            row[i] = 1 / row[i];
+            for (int64_t j = 0; j < i; j++) {
+                double sum = 0;
+                for (int64_t m = j; m < i; m++) sum += row[m] * l[m * stride + j];
+                row[j] = -sum * row[i];
+            }
+        }
+    }
+    for (int64_t i = 0; i < k; i++) l[i * stride + i] = fmax(l[i * stride + i], 0);
+}
+
+void lg_times_own_transpose(int64_t rows, int64_t columns, const double *a, double *out)
+{
+    const bool small = rows <= SMALL_ORDER || columns == 0;
+    if (!small) {
+        lg_blas_enter();
+        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, (int)rows, (int)columns, 1, a,
+                    (int)columns, 0, out, (int)rows);
+        lg_blas_leave();
+    }
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0; j <= i; j++) {
+            if (small) out[i * rows + j] = lg_dot(columns, a + i * columns, a + j * columns);
+            out[j * rows + i] = out[i * rows + j];
+        }
+}

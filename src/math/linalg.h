@@ -1,0 +1,51 @@
+/*
+ * Dense linear algebra. linalg.c is the only caller of BLAS and LAPACKE. Matrices are row-major and
+ * k by k with rows `stride` apart; of a symmetric or triangular one, only the lower triangle
+ * counts.
+ */
+#ifndef LG_MATH_LINALG_H
+#define LG_MATH_LINALG_H
+
+#include "base/status.h"
+
+/* Far below BLAS's 32-bit limit; one matrix of this order takes 3.2 GB. */
+enum { LG_MAX_ORDER = 20000 };
+
+static inline double lg_dot(int64_t n, const double *a, const double *b)
+{
+    double sums[4] = {0};
+    for (; n >= 4; n -= 4, a += 4, b += 4)
+        for (int k = 0; k < 4; k++) sums[k] += a[k] * b[k];
+    for (int k = 0; k < n; k++) sums[k] += a[k] * b[k];
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+/* y += a * x */
+static inline void lg_add_scaled(int64_t n, double a, const double *restrict x, double *restrict y)
+{
+    for (int64_t i = 0; i < n; i++) y[i] += a * x[i];
+}
+
+bool lg_all_finite(int64_t n, const double *values);
+
+/*
+ * Factors the finite, positive semidefinite `a` as L L', from left to right. A column is left out,
+ * and marked in `weak`, if its squared pivot is not above `tolerance` times its diagonal. Its
+ * diagonal in L is then 0, and so is the column below it; the row beside it is kept.
+ * Returns how many were left out. A column whose diagonal is 0 costs nothing.
+ */
+int64_t lg_cholesky(int64_t k, const double *a, int64_t stride, double tolerance, double *l,
+                    bool *weak);
+
+/* Solve L x = b, L' x = b and L L' x = b in place. A column that was left out gets 0. */
+void lg_solve_lower(int64_t k, const double *l, int64_t stride, double *b);
+void lg_solve_upper(int64_t k, const double *l, int64_t stride, double *b);
+void lg_solve_cholesky(int64_t k, const double *l, int64_t stride, double *b);
+
+/* Inverts L in place, with zeros above the diagonal and in the rows and columns left out. */
+void lg_invert_lower(int64_t k, double *l, int64_t stride);
+
+/* out = a a', in full, for a rows by columns matrix; both without padding. */
+void lg_times_own_transpose(int64_t rows, int64_t columns, const double *a, double *out);
+
+#endif

@@ -1,0 +1,14 @@
+/* Fitting from inside the library, on the caller's team. */
+#ifndef LG_MODEL_FIT_H
+#define LG_MODEL_FIT_H
+
+#include "base/team.h"
+#include "data/dataset.h"
+#include "model/model.h"
+
+/* As logit_fit(), but options of other steps are ignored. `start` is NULL, or a model of the same
+ * terms that is likely to be near the answer. */
+logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *options,
+                      const logit_model_t *start, lg_team_t *team, logit_model_t **out);
+
+#endif

@@ -1,0 +1,140 @@
+#include "model/model.h"
+
+#include "data/dataset.h"
+#include "math/linalg.h"
+
+#include <math.h>
+
+static logit_status_t take_undefined(logit_model_t *model, double **values)
+{
+    LG_CHECK(LG_TAKE(&model->arena, *values, model->k));
+    for (int64_t j = 0; j < model->k; j++) (*values)[j] = NAN;
+    return LOGIT_OK;
+}
+
+logit_status_t lg_model_new(int64_t p, bool intercept, const char *const *names,
+                            logit_model_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_model_t *model;
+    LG_CHECK(LG_NEW(model, 1));
+    *model = (logit_model_t){p, p + intercept, intercept, .level = 0.95,
+                             .statistics = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
+    LG_TRY(take_undefined(model, &model->coefficients));
+    LG_TRY(take_undefined(model, &model->odds_ratios));
+    LG_TRY(take_undefined(model, &model->std_errors));
+    LG_TRY(LG_TAKE(&model->arena, model->names, model->k));
+    if (intercept) model->names[0] = "(Intercept)";
+    for (int64_t j = 0; j < p; j++) {
+        char buffer[LG_DEFAULT_NAME_SIZE];
+        const char *name = lg_column_name(names, j, buffer);
+        LG_TRY(LG_GOT(model->names[intercept + j] = lg_arena_copy(&model->arena, name)));
+    }
+    *out = model;
+    model = NULL;
+done:
+    logit_model_free(model);
+    return status;
+}
+
+/* Scaled, so that it is right even where the variance is beyond the range of doubles. */
+static double length_of(int64_t k, const double *v)
+{
+    double largest = 0, sum = 0;
+    for (int64_t j = 0; j < k; j++) largest = LG_MAX(largest, fabs(v[j]));
+    for (int64_t j = 0; j < k && largest > 0; j++) sum += (v[j] / largest) * (v[j] / largest);
+    return largest * sqrt(sum);
+}
+
+logit_status_t lg_model_finish(logit_model_t *model)
+{
+    const int64_t k = model->k;
+    for (int64_t j = 0; j < k; j++) model->odds_ratios[j] = exp(model->coefficients[j]);
+    if (!model->covariance_root) return LOGIT_OK;
+
+    if (!model->covariance) LG_CHECK(LG_TAKE(&model->arena, model->covariance, k * k));
+    double *covariance = model->covariance;
+    lg_times_own_transpose(k, k, model->covariance_root, covariance);
+    for (int64_t j = 0; j < k; j++) {
+        if (isnan(model->coefficients[j]))
+            for (int64_t m = 0; m < k; m++) covariance[j * k + m] = covariance[m * k + j] = NAN;
+        const double variance = covariance[j * k + j];
+        model->std_errors[j] = variance < 1e-280 || variance > 1e280
+                                   ? length_of(k, model->covariance_root + j * k)
+                                   : sqrt(variance);
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t logit_model_from_coefficients(int64_t p, const double *coefficients,
+                                             const char *const *names, logit_model_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(coefficients);
+    if (p < 0 || p == INT64_MAX) return lg_fail(LOGIT_ERR_ARGUMENT, "p is %lld", (long long)p);
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    logit_model_t *model = NULL;
+    if (names) LG_TRY(lg_copy_names(&arena, p, names, &names));
+    LG_TRY(lg_model_new(p, true, names, &model));
+    for (int64_t j = 0; j <= p; j++) {
+        if (!isfinite(coefficients[j]))
+            LG_FAIL(LOGIT_ERR_BAD_VALUE, "the coefficient of %s is %g", model->names[j],
+                    coefficients[j]);
+        model->coefficients[j] = coefficients[j];
+    }
+    LG_TRY(lg_model_finish(model));
+    *out = model;
+    model = NULL;
+done:
+    logit_model_free(model);
+    lg_arena_free(&arena);
+    return status;
+}
+
+void logit_model_free(logit_model_t *model)
+{
+    if (!model) return;
+    lg_arena_free(&model->arena);
+    lg_free(model);
+}
+
+int64_t logit_model_n_coefficients(const logit_model_t *model)
+{
+    return model ? model->k : 0;
+}
+
+const char *const *logit_model_names(const logit_model_t *model)
+{
+    return model ? model->names : NULL;
+}
+
+const double *logit_model_coefficients(const logit_model_t *model)
+{
+    return model ? model->coefficients : NULL;
+}
+
+const double *logit_model_std_errors(const logit_model_t *model)
+{
+    return model ? model->std_errors : NULL;
+}
+
+const double *logit_model_odds_ratios(const logit_model_t *model)
+{
+    return model ? model->odds_ratios : NULL;
+}
+
+const double *logit_model_covariance(const logit_model_t *model)
+{
+    return model ? model->covariance : NULL;
+}
+
+double logit_model_log_likelihood(const logit_model_t *model)
+{
+    return model ? model->statistics.log_likelihood : NAN;
+}
+
+double logit_model_deviance(const logit_model_t *model)
+{
+    return model ? model->statistics.deviance : NAN;
+}

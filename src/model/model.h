@@ -1,0 +1,44 @@
+#ifndef LG_MODEL_MODEL_H
+#define LG_MODEL_MODEL_H
+
+#include "base/memory.h"
+
+#include <liblogit/model.h>
+
+/* Of the rows that a model was fitted to. All NaN for a model from given coefficients. */
+typedef struct lg_fit_statistics {
+    double n;            /* rows */
+    double observations; /* rows, counting each as often as its weight */
+    double events, non_events;
+    double log_likelihood, deviance, null_deviance;
+    double null_loss; /* minus the null log-likelihood, without binomial coefficients */
+    double iterations;
+} lg_fit_statistics_t;
+
+struct logit_model {
+    int64_t p; /* predictors */
+    int64_t k; /* coefficients: p + intercept */
+    bool intercept, has_offset;
+    double level;
+
+    /* k of each. A term is aliased if its coefficient is NaN. */
+    const char **names;
+    double *coefficients, *odds_ratios, *std_errors;
+
+    /* k by k and row-major, or both NULL. The covariance is root * root', with NaN for an aliased
+     * term where the root has 0. Take a variance x'Vx as |root' x|^2, which cancels only half as
+     * many digits when columns are nearly collinear. */
+    double *covariance, *covariance_root;
+
+    lg_fit_statistics_t statistics;
+    lg_arena_t arena;
+};
+
+/* A model with names, and every number NaN. `names` are those of the p predictors, or NULL. */
+logit_status_t lg_model_new(int64_t p, bool intercept, const char *const *names,
+                            logit_model_t **out);
+
+/* Once the coefficients and any covariance root are set, derives the other arrays from them. */
+logit_status_t lg_model_finish(logit_model_t *model);
+
+#endif

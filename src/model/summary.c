@@ -1,0 +1,145 @@
+/* A model's summary: what summary(glm(...)) gives in R, and odds ratios. */
+#include "base/result.h"
+#include "base/text.h"
+#include "math/distributions.h"
+#include "model/model.h"
+
+#include <math.h>
+
+enum { TERM, ESTIMATE, STD_ERROR, Z, P_VALUE, CI_LOW, CI_HIGH, ODDS_RATIO, OR_LOW, OR_HIGH };
+
+static logit_status_t add_coefficients(const logit_model_t *model, logit_result_t *result)
+{
+    char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
+    lg_format(low, sizeof low, "%.6g %%", 50 * (1 - model->level));
+    lg_format(high, sizeof high, "%.6g %%", 50 * (1 + model->level));
+    const lg_column_t columns[] = {
+        {"term", LOGIT_TEXT, ""},
+        {"estimate", LOGIT_DOUBLE, "Estimate"},
+        {"std_error", LOGIT_DOUBLE, "Std. Error"},
+        {"z", LOGIT_DOUBLE, "z value"},
+        {"p_value", LOGIT_DOUBLE, "Pr(>|z|)", LG_P_VALUE},
+        {"ci_low", LOGIT_DOUBLE, low},
+        {"ci_high", LOGIT_DOUBLE, high},
+        {"odds_ratio", LOGIT_DOUBLE, "Odds ratio"},
+        {"or_low", LOGIT_DOUBLE, low},
+        {"or_high", LOGIT_DOUBLE, high},
+    };
+    logit_table_t *table = lg_result_new_table(result, "coefficients", LOGIT_KEYED,
+                                               LG_COUNT(columns), columns, model->k);
+    LG_CHECK(LG_GOT(table));
+    const double critical = lg_normal_critical(model->level);
+    for (int64_t j = 0; j < model->k; j++) {
+        const double beta = model->coefficients[j], se = model->std_errors[j];
+        double row[] = {[ESTIMATE] = beta,
+                        [STD_ERROR] = se,
+                        [Z] = beta / se,
+                        [P_VALUE] = lg_normal_p_value(beta / se),
+                        [CI_LOW] = beta - critical * se,
+                        [CI_HIGH] = beta + critical * se,
+                        [ODDS_RATIO] = model->odds_ratios[j],
+                        [OR_HIGH] = 0};
+        row[OR_LOW] = exp(row[CI_LOW]);
+        row[OR_HIGH] = exp(row[CI_HIGH]);
+        LG_CHECK(lg_table_set_text(table, TERM, j, model->names[j]));
+        for (int c = ESTIMATE; c <= OR_HIGH; c++) lg_table_doubles(table, c)[j] = row[c];
+    }
+    if (model->covariance) {
+        lg_result_show(result, "Coefficients:", "term estimate std_error z p_value");
+        lg_result_say(result, "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1");
+        lg_result_show(result, "Odds ratios:", "term odds_ratio or_low or_high");
+    } else {
+        lg_result_show(result, "Coefficients:", "term estimate odds_ratio");
+    }
+    return LOGIT_OK;
+}
+
+static int64_t rank_of(const logit_model_t *model)
+{
+    int64_t rank = 0;
+    for (int64_t j = 0; j < model->k; j++) rank += !isnan(model->coefficients[j]);
+    return rank;
+}
+
+static logit_status_t note_aliased(const logit_model_t *model, logit_result_t *result)
+{
+    if (rank_of(model) == model->k) return LOGIT_OK;
+    bool *aliased;
+    char list[LG_LIST_SIZE];
+    LG_CHECK(LG_NEW(aliased, model->k));
+    for (int64_t j = 0; j < model->k; j++) aliased[j] = isnan(model->coefficients[j]);
+    lg_list_names(model->k, model->names, aliased, list);
+    lg_free(aliased);
+    lg_result_note(result, "Aliased with earlier terms, and so not estimated: %s.", list);
+    return LOGIT_OK;
+}
+
+static void add_statistics(const logit_model_t *model, logit_result_t *result)
+{
+    const lg_fit_statistics_t *fit = &model->statistics;
+    const double rank = (double)rank_of(model), df_model = rank - model->intercept;
+    const double df_null = fit->observations - model->intercept;
+    const double df_residual = fit->observations - rank;
+    const double aic = 2 * rank - 2 * fit->log_likelihood;
+    const double bic = rank * log(fit->observations) - 2 * fit->log_likelihood;
+    const double chi2 = df_model ? fmax(fit->null_deviance - fit->deviance, 0) : 0;
+    const double p_value = lg_chi_square_p_value(chi2, df_model);
+
+    /* McFadden (1974) and Nagelkerke (1991). Both take each trial as one observation, so they do
+     * not depend on how rows are grouped. */
+    const double trials = fit->events + fit->non_events;
+    const double mcfadden = chi2 / (2 * fit->null_loss);
+    const double nagelkerke = expm1(-chi2 / trials) / expm1(-2 * fit->null_loss / trials);
+
+    const lg_field_t fields[] = {
+        {{"n", LOGIT_DOUBLE}, fit->n},
+        {{"events", LOGIT_DOUBLE}, fit->events},
+        {{"log_likelihood", LOGIT_DOUBLE}, fit->log_likelihood},
+        {{"deviance", LOGIT_DOUBLE}, fit->deviance},
+        {{"null_deviance", LOGIT_DOUBLE}, fit->null_deviance},
+        {{"df_residual", LOGIT_DOUBLE}, df_residual},
+        {{"df_null", LOGIT_DOUBLE}, df_null},
+        {{"aic", LOGIT_DOUBLE}, aic},
+        {{"bic", LOGIT_DOUBLE}, bic},
+        {{"r2_mcfadden", LOGIT_DOUBLE}, mcfadden},
+        {{"r2_nagelkerke", LOGIT_DOUBLE}, nagelkerke},
+        {{"level", LOGIT_DOUBLE}, model->level},
+        {{"iterations", LOGIT_DOUBLE}, fit->iterations},
+    };
+    lg_result_add_fields(result, "statistics", LOGIT_FIELDS, LG_COUNT(fields), fields);
+    const lg_field_t test[] = {{{"chi2", LOGIT_DOUBLE}, chi2},
+                               {{"df", LOGIT_DOUBLE}, df_model},
+                               {{"p_value", LOGIT_DOUBLE}, p_value}};
+    lg_result_add_fields(result, "likelihood_ratio", LOGIT_RECORD, LG_COUNT(test), test);
+
+    lg_result_say(result, "    Null deviance: %.2f on %.10g degrees of freedom", fit->null_deviance,
+                  df_null);
+    lg_result_say(result, "Residual deviance: %.2f on %.10g degrees of freedom", fit->deviance,
+                  df_residual);
+    lg_result_say(result, "AIC: %.2f   BIC: %.2f   Log-likelihood: %.2f", aic, bic,
+                  fit->log_likelihood);
+    if (!df_model) return;
+    lg_result_say(result, "Likelihood-ratio test: chi-square %.2f on %.0f df, p %s %.3g", chi2,
+                  df_model, p_value < 1e-300 ? "<" : "=", fmax(p_value, 1e-300));
+    lg_result_say(result, "R-squared: McFadden %.4f, Nagelkerke %.4f", mcfadden, nagelkerke);
+}
+
+logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    const lg_fit_statistics_t *fit = &model->statistics;
+    const bool fitted = !isnan(fit->n);
+    logit_status_t status = LOGIT_OK;
+    logit_result_t *result = NULL;
+    LG_TRY(lg_result_new(&result));
+    if (fitted)
+        lg_result_say(result, "Rows: %.0f   Events: %.10g of %.10g (%.3g%%)", fit->n, fit->events,
+                      fit->events + fit->non_events,
+                      100 * fit->events / (fit->events + fit->non_events));
+    LG_TRY(note_aliased(model, result));
+    LG_TRY(add_coefficients(model, result));
+    if (fitted) add_statistics(model, result);
+done:
+    return lg_result_finish(status, result, out);
+}

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Sourced by each test, whose one argument is the build directory. Tests run in a scratch directory.
+set -euo pipefail
+
+build=$(cd "$1" && pwd)
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+export root PATH="$build:$build/examples:$PATH"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+    echo "FAILED: $1" >&2
+    cat output >&2
+    exit 1
+}
+
+# run STATUS COMMAND...: checks the exit status, and keeps both streams in the file "output".
+run() {
+    local expected=$1 status=0
+    shift
+    "$@" >output 2>&1 || status=$?
+    [ "$status" = "$expected" ] || fail "'$*' exited with $status, not $expected"
+}
+
+# has PATTERN, lacks PATTERN: checks the last output with an extended regular expression.
+has() { grep -Eq -- "$1" output || fail "no match for '$1'"; }
+lacks() { ! grep -Eq -- "$1" output || fail "a match for '$1'"; }
