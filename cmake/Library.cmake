@@ -3,6 +3,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(FastFloat REQUIRED)
+find_package(dragonbox REQUIRED)
 set(logit_modules ${LOGIT_BLAS_MODULES} sleef jansson libutf8proc)
 pkg_check_modules(LOGIT_DEPENDENCIES REQUIRED IMPORTED_TARGET ${logit_modules})
 
@@ -29,7 +30,7 @@ function(logit_add_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PRIVATE include src)
   target_link_libraries(${name} PRIVATE
-    logit_flags PkgConfig::LOGIT_DEPENDENCIES FastFloat::fast_float)
+    logit_flags PkgConfig::LOGIT_DEPENDENCIES FastFloat::fast_float dragonbox::dragonbox)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
   set(logit_objects ${logit_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
@@ -70,7 +71,7 @@ foreach(library logit logit_static)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:logit_flags>
     PkgConfig::LOGIT_DEPENDENCIES Threads::Threads m ${CMAKE_DL_LIBS})
-  # The one C++ file uses headers alone, so nothing needs the C++ runtime.
+  # The C++ files use headers alone, so nothing needs the C++ runtime.
   set_target_properties(${library} PROPERTIES OUTPUT_NAME logit LINKER_LANGUAGE C)
 endforeach()
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")

@@ -101,6 +101,14 @@ void *lg_arena_take_zeroed(lg_arena_t *arena, int64_t count, size_t size)
     return zeroed(lg_arena_take(arena, count, size), count, size);
 }
 
+/* The array doubles whenever its count is a power of two. */
+void *lg_arena_grow(lg_arena_t *arena, void *items, int64_t count, size_t size)
+{
+    if (count & (count - 1)) return items;
+    void *larger = lg_arena_take(arena, LG_MAX(2 * count, 1), size);
+    return larger && count ? memcpy(larger, items, (size_t)count * size) : larger;
+}
+
 char *lg_arena_copy(lg_arena_t *arena, const char *text)
 {
     const size_t size = strlen(text) + 1;

@@ -20,6 +20,8 @@ typedef struct lg_arena {
 
 void *lg_arena_take(lg_arena_t *arena, int64_t count, size_t size);
 void *lg_arena_take_zeroed(lg_arena_t *arena, int64_t count, size_t size);
+/* An array that has only ever grown by this call, with room for one more than its `count` items. */
+void *lg_arena_grow(lg_arena_t *arena, void *items, int64_t count, size_t size);
 char *lg_arena_copy(lg_arena_t *arena, const char *text);
 void lg_arena_free(lg_arena_t *arena);
 
@@ -31,6 +33,8 @@ void lg_arena_free(lg_arena_t *arena);
     LG_GOT((pointer) = lg_arena_take(arena, count, sizeof *(pointer)))
 #define LG_TAKE_ZEROED(arena, pointer, count)                                                      \
     LG_GOT((pointer) = lg_arena_take_zeroed(arena, count, sizeof *(pointer)))
+#define LG_GROW(arena, pointer, count)                                                             \
+    LG_GOT((pointer) = lg_arena_grow(arena, pointer, count, sizeof *(pointer)))
 
 static inline int64_t lg_divide_up(int64_t count, int64_t unit)
 {

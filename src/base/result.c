@@ -36,17 +36,9 @@ static bool got(logit_result_t *result, const void *allocation)
     return result->status == LOGIT_OK;
 }
 
-/* The array with room for one more item. It doubles whenever its count is a power of two. */
-static void *grown(lg_arena_t *arena, void *items, int64_t count, size_t size)
-{
-    if (count & (count - 1)) return items;
-    void *larger = lg_arena_take(arena, LG_MAX(2 * count, 1), size);
-    return larger && count ? memcpy(larger, items, (size_t)count * size) : larger;
-}
-
 static void add_part(logit_result_t *result, lg_part_t part)
 {
-    lg_part_t *parts = grown(&result->arena, result->parts, result->n_parts, sizeof part);
+    lg_part_t *parts = lg_arena_grow(&result->arena, result->parts, result->n_parts, sizeof part);
     part.name = lg_arena_copy(&result->arena, part.name);
     if (got(result, parts) && got(result, part.name)) {
         result->parts = parts;
@@ -99,7 +91,8 @@ static void add_passage(logit_result_t *result, lg_passage_t passage)
         lg_free(text);
     }
     if (passage.columns) got(result, passage.columns = lg_arena_copy(arena, passage.columns));
-    lg_passage_t *passages = grown(arena, result->passages, result->n_passages, sizeof passage);
+    lg_passage_t *passages =
+        lg_arena_grow(arena, result->passages, result->n_passages, sizeof passage);
     if (!got(result, passages)) return;
     result->passages = passages;
     passages[result->n_passages++] = passage;

@@ -1,7 +1,9 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "base/shortest.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,12 +41,72 @@ int lg_format(char *buffer, size_t size, const char *format, ...)
     return length;
 }
 
+/* A finite number, as d.ddd times ten to the power. */
+typedef struct decimal {
+    char buffer[LG_NUMBER_SIZE];
+    int count, power; /* the digits end the buffer */
+    bool negative;
+} decimal_t;
+
+static void to_decimal(double value, decimal_t *decimal)
+{
+    int exponent = 0;
+    uint64_t rest = value == 0 ? 0 : lg_shortest_digits(fabs(value), &exponent);
+    char *const end = decimal->buffer + LG_NUMBER_SIZE, *digit = end;
+    for (; rest >= 100; rest /= 100) {
+        const unsigned pair = rest % 100;
+        *--digit = (char)('0' + pair % 10);
+        *--digit = (char)('0' + pair / 10);
+    }
+    *--digit = (char)('0' + rest % 10);
+    if (rest >= 10) *--digit = (char)('0' + rest / 10);
+    decimal->count = (int)(end - digit);
+    decimal->power = exponent + decimal->count - 1;
+    decimal->negative = signbit(value);
+}
+
+static int write_decimal(const decimal_t *decimal, bool scientific, char *buffer)
+{
+    const int count = decimal->count, power = abs(decimal->power);
+    const int whole = scientific ? 1 : decimal->power + 1,
+              leading = LG_MAX(LG_MIN(whole, count), 0);
+    const char *digits = decimal->buffer + LG_NUMBER_SIZE - count;
+    char *at = buffer;
+    if (decimal->negative) *at++ = '-';
+    at = mempcpy(at, digits, (size_t)leading);
+    for (int k = leading; k < LG_MAX(whole, 1); k++) *at++ = '0';
+    if (leading < count) *at++ = '.';
+    for (int k = whole; k < 0; k++) *at++ = '0';
+    at = mempcpy(at, digits + leading, (size_t)(count - leading));
+    if (scientific) {
+        *at++ = 'e';
+        *at++ = decimal->power < 0 ? '-' : '+';
+        if (power >= 100) *at++ = (char)('0' + power / 100);
+        *at++ = (char)('0' + power / 10 % 10);
+        *at++ = (char)('0' + power % 10);
+    }
+    *at = '\0';
+    return (int)(at - buffer);
+}
+
 int lg_format_exact(double value, char buffer[LG_NUMBER_SIZE])
 {
-    for (int digits = 15;; digits++) {
-        const int length = lg_format(buffer, LG_NUMBER_SIZE, "%.*g", digits, value);
-        if (digits == 17 || strtod_l(buffer, NULL, lg_c_locale()) == value) return length;
-    }
+    if (!isfinite(value)) return lg_format(buffer, LG_NUMBER_SIZE, "%g", value);
+    decimal_t decimal;
+    to_decimal(value, &decimal);
+    /* As %g chooses, with at least 15 digits. */
+    return write_decimal(&decimal, decimal.power < -4 || decimal.power >= LG_MAX(decimal.count, 15),
+                         buffer);
+}
+
+int lg_format_narrowest(double value, char buffer[LG_NUMBER_SIZE])
+{
+    decimal_t decimal;
+    to_decimal(value, &decimal);
+    const int count = decimal.count, power = decimal.power;
+    const int fixed =
+        power < 0 ? count + 1 - power : LG_MAX(power + 1, count) + (count > power + 1);
+    return write_decimal(&decimal, count + (count > 1) + 4 < fixed, buffer);
 }
 
 /* Steps over one character, or over one bad byte, which gives -1. */

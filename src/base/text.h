@@ -17,6 +17,8 @@ int lg_vformat(char *buffer, size_t size, const char *format, va_list arguments)
 /* Writes the fewest digits that read back as `value`, and returns their length. */
 enum { LG_NUMBER_SIZE = 32 };
 int lg_format_exact(double value, char buffer[LG_NUMBER_SIZE]);
+/* The same digits of a finite value, in the narrower notation, as in R: 0.001, 1e-04, 1e+05. */
+int lg_format_narrowest(double value, char buffer[LG_NUMBER_SIZE]);
 
 /* Copies as much as fits, with U+FFFD for bad UTF-8 and escapes such as \u001b for characters that
  * would command a terminal. */
