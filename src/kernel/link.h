@@ -1,4 +1,4 @@
-/* The logistic function over arrays. */
+/* The logistic function and the binomial loss, over arrays. */
 #ifndef LG_KERNEL_LINK_H
 #define LG_KERNEL_LINK_H
 
@@ -6,9 +6,48 @@
 
 #include <stdint.h>
 
+/* One value for each row. All but y may be NULL. */
+typedef struct lg_outcomes {
+    const double *y, *weights, *trials, *offset;
+} lg_outcomes_t;
+
+typedef struct lg_tally {
+    double observations;       /* the sum of the weights */
+    double events, non_events; /* weighted */
+    int64_t n_empty;           /* rows with no weight or no trials */
+    int64_t n_bad;             /* rows with a value out of range */
+} lg_tally_t;
+
+/* Maxima over the rows, of how a step moved their log odds. */
+typedef struct lg_moves {
+    double relative;  /* |move| / (1 + |log odds|) */
+    double rightward; /* toward the observed outcome */
+    double wrongward; /* further onto the wrong side of 0 */
+} lg_moves_t;
+
+typedef struct lg_loss {
+    double value;     /* minus the log-likelihood, without binomial coefficients */
+    double curvature; /* the sum of the rows' */
+} lg_loss_t;
+
 typedef struct lg_link_kernels {
     /* `risks` may be `log_odds`. */
     void (*risks)(int64_t n, const double *log_odds, double *risks);
+
+    lg_tally_t (*tally)(const lg_outcomes_t *outcomes, int64_t n);
+
+    /*
+     * The loss of rows first ... first + n - 1, and for each its `residuals` (minus
+     * the derivative by the log odds) and `curvatures` (the second derivative). Adds the offset to
+     * `log_odds`. The three arrays start at row `first` and are padded to a multiple of 8.
+     * n is at most 2000, or a product inside could overflow.
+     */
+    lg_loss_t (*loss)(const lg_outcomes_t *outcomes, int64_t first, int64_t n, double *log_odds,
+                      double *residuals, double *curvatures);
+
+    /* Raises `largest` to cover rows that have just moved by `moves` to `log_odds`. */
+    void (*watch_moves)(const lg_outcomes_t *outcomes, int64_t first, int64_t n,
+                        const double *log_odds, const double *moves, lg_moves_t *largest);
 } lg_link_kernels_t;
 
 LG_DECLARE_KERNELS(lg_link_kernels_t, lg_link)

@@ -8,23 +8,27 @@
 #include <stdint.h>
 #include <string.h>
 
-/* LOW_HALVES and HIGH_HALVES are the indices that interleave two vectors. */
+/* Shuffles of two vectors: LOW_HALVES and HIGH_HALVES interleave them, and SHIFT_IN takes one lane
+ * of the first and then the second. */
 #if defined(__AVX512F__)
 #define LANES 8
 #define REGISTERS 32
 #define LOW_HALVES 0, 8, 1, 9, 2, 10, 3, 11
 #define HIGH_HALVES 4, 12, 5, 13, 6, 14, 7, 15
+#define SHIFT_IN 0, 8, 9, 10, 11, 12, 13, 14
 #define SLEEF(function) Sleef_##function##d8_u10avx512f
 #elif defined(__AVX2__)
 #define LANES 4
 #define REGISTERS 16
 #define LOW_HALVES 0, 4, 1, 5
 #define HIGH_HALVES 2, 6, 3, 7
+#define SHIFT_IN 0, 4, 5, 6
 #define SLEEF(function) Sleef_##function##d4_u10avx2
 #else
 #define LANES 2
 #define LOW_HALVES 0, 2
 #define HIGH_HALVES 1, 3
+#define SHIFT_IN 0, 2
 #if defined(__aarch64__)
 #define REGISTERS 32
 #define SLEEF(function) Sleef_##function##d2_u10advsimd

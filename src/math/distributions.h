@@ -17,6 +17,7 @@ double lg_chi_square_p_value(double x, double df);
 /* 1 / (1 + exp(-log_odds)), to full relative accuracy in both tails. */
 double lg_sigmoid(double log_odds);
 
-double lg_log_gamma(double x);
+/* The logarithm of the binomial coefficient (a + b)! / (a! b!). */
+double lg_log_binomial(double a, double b);
 
 #endif

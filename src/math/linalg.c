@@ -63,19 +63,23 @@ static int64_t factor_sound_rows(int64_t k, const double *a, int64_t stride, dou
     return k;
 }
 
-int64_t lg_cholesky(int64_t k, const double *a, int64_t stride, double tolerance, double *l,
-                    bool *weak)
+void lg_cholesky_row(int64_t i, const double *a, int64_t stride, double tolerance, double *l)
+{
+    double *row = l + i * stride;
+    memcpy(row, a + i * stride, (size_t)(i + 1) * sizeof *l);
+    lg_solve_lower(i, l, stride, row);
+    const double square = row[i] - lg_dot(i, row, row);
+    row[i] = square > tolerance * row[i] ? sqrt(square) : 0;
+}
+
+int64_t lg_cholesky(int64_t k, const double *a, int64_t stride, double tolerance, double *l)
 {
     for (int64_t i = k > SMALL_ORDER ? factor_sound_rows(k, a, stride, tolerance, l) : 0; i < k;
          i++) {
-        double *row = l + i * stride;
-        memcpy(row, a + i * stride, (size_t)(i + 1) * sizeof *l);
-        lg_solve_lower(i, l, stride, row);
-        const double square = row[i] - lg_dot(i, row, row);
-        row[i] = square > tolerance * row[i] ? sqrt(square) : 0;
+        lg_cholesky_row(i, a, stride, tolerance, l);
     }
     int64_t n_weak = 0;
-    for (int64_t i = 0; i < k; i++) n_weak += weak[i] = l[i * stride + i] == 0;
+    for (int64_t i = 0; i < k; i++) n_weak += l[i * stride + i] == 0;
     return n_weak;
 }
 

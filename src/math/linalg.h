@@ -29,13 +29,14 @@ static inline void lg_add_scaled(int64_t n, double a, const double *restrict x, 
 bool lg_all_finite(int64_t n, const double *values);
 
 /*
- * Factors the finite, positive semidefinite `a` as L L', from left to right. A column is left out,
- * and marked in `weak`, if its squared pivot is not above `tolerance` times its diagonal. Its
- * diagonal in L is then 0, and so is the column below it; the row beside it is kept.
- * Returns how many were left out. A column whose diagonal is 0 costs nothing.
+ * Factors the finite, positive semidefinite `a` as L L', from left to right, and returns how many
+ * columns it left out: those whose squared pivot is not above `tolerance` times their diagonal.
+ * Such a column of L is 0, diagonal included; the row beside it is kept.
  */
-int64_t lg_cholesky(int64_t k, const double *a, int64_t stride, double tolerance, double *l,
-                    bool *weak);
+int64_t lg_cholesky(int64_t k, const double *a, int64_t stride, double tolerance, double *l);
+
+/* One row of the same, once the rows above it are done. */
+void lg_cholesky_row(int64_t i, const double *a, int64_t stride, double tolerance, double *l);
 
 /* Solve L x = b, L' x = b and L L' x = b in place. A column that was left out gets 0. */
 void lg_solve_lower(int64_t k, const double *l, int64_t stride, double *b);

@@ -5,10 +5,14 @@
 #include "base/team.h"
 #include "data/dataset.h"
 #include "model/model.h"
+#include "solve/rows.h"
 
 /* As logit_fit(), but options of other steps are ignored. `start` is NULL, or a model of the same
  * terms that is likely to be near the answer. */
 logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *options,
                       const logit_model_t *start, lg_team_t *team, logit_model_t **out);
+
+/* From the losses of the model and of the null model. The iterations are left at 0. */
+lg_fit_statistics_t lg_fit_statistics(const lg_rows_t *rows, double loss, double null_loss);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "data/dataset.h"
 #include "math/linalg.h"
+#include "solve/basis.h"
 
 #include <math.h>
 
@@ -63,6 +64,14 @@ logit_status_t lg_model_finish(logit_model_t *model)
                                    ? length_of(k, model->covariance_root + j * k)
                                    : sqrt(variance);
     }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_model_slots(const logit_model_t *model, lg_arena_t *arena, double **out)
+{
+    LG_CHECK(LG_TAKE_ZEROED(arena, *out, lg_basis_width(model->p)));
+    for (int64_t j = 0; j < model->k; j++)
+        if (!isnan(model->coefficients[j])) (*out)[j + !model->intercept] = model->coefficients[j];
     return LOGIT_OK;
 }
 

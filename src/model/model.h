@@ -38,6 +38,9 @@ struct logit_model {
 logit_status_t lg_model_new(int64_t p, bool intercept, const char *const *names,
                             logit_model_t **out);
 
+/* The coefficients as kernels take them: the intercept in slot 0, 0 where aliased, and padded. */
+logit_status_t lg_model_slots(const logit_model_t *model, lg_arena_t *arena, double **out);
+
 /* Once the coefficients and any covariance root are set, derives the other arrays from them. */
 logit_status_t lg_model_finish(logit_model_t *model);
 

@@ -1,0 +1,106 @@
+#include "model/fit.h"
+
+#include "base/options.h"
+#include "math/distributions.h"
+#include "math/linalg.h"
+#include "solve/newton.h"
+
+#include <math.h>
+#include <string.h>
+
+/* With trials, R measures the deviance from a model with one risk for each row, and its
+ * log-likelihood includes the binomial coefficients. Both terms are 0 for a row of one class. */
+static void add_up_trials(const lg_rows_t *rows, double *saturated_loss, double *log_coefficients)
+{
+    *saturated_loss = *log_coefficients = 0;
+    for (int64_t i = 0; rows->outcomes.trials && i < rows->n; i++) {
+        const double events = rows->outcomes.y[i], others = rows->outcomes.trials[i] - events;
+        if (events == 0 || others == 0) continue;
+        const double weight = lg_rows_weight(rows, i);
+        *saturated_loss +=
+            weight * (events * log1p(others / events) + others * log1p(events / others));
+        *log_coefficients += weight * lg_log_binomial(events, others);
+    }
+}
+
+lg_fit_statistics_t lg_fit_statistics(const lg_rows_t *rows, double loss, double null_loss)
+{
+    double saturated_loss, log_coefficients;
+    add_up_trials(rows, &saturated_loss, &log_coefficients);
+    return (lg_fit_statistics_t){
+        .n = (double)rows->x.n,
+        .observations = rows->tally.observations,
+        .events = rows->tally.events,
+        .non_events = rows->tally.non_events,
+        .log_likelihood = log_coefficients - loss,
+        .deviance = fmax(2 * (loss - saturated_loss), 0),
+        .null_deviance = fmax(2 * (null_loss - saturated_loss), 0),
+        .null_loss = null_loss,
+    };
+}
+
+/* Copies the search's estimate and covariance into the model. It uses up the search's factor. */
+static logit_status_t take_estimate(lg_search_t *search, logit_model_t *model)
+{
+    const lg_basis_t *basis = &search->basis;
+    const int64_t k = model->k, first = !model->intercept;
+    double *slots = search->trial;
+    memcpy(slots, search->beta, (size_t)basis->k * sizeof *slots);
+    lg_basis_to_original(basis, slots);
+    for (int64_t j = 0; j < k; j++)
+        if (lg_basis_has(basis, first + j)) model->coefficients[j] = slots[first + j];
+
+    /* The inverse of L L' has the rows of L's inverse as the columns of a root. */
+    LG_CHECK(LG_TAKE(&model->arena, model->covariance_root, k * k));
+    lg_invert_lower(basis->k, search->factor, basis->width);
+    for (int64_t m = 0; m < basis->k; m++)
+        lg_basis_to_original(basis, search->factor + m * basis->width);
+    for (int64_t j = 0; j < k; j++)
+        for (int64_t m = 0; m < k; m++)
+            model->covariance_root[j * k + m] =
+                search->factor[(first + m) * basis->width + first + j];
+    return lg_model_finish(model);
+}
+
+logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *options,
+                      const logit_model_t *start, lg_team_t *team, logit_model_t **out)
+{
+    const bool intercept = lg_option_flag(options, LG_OPT_intercept) && !data->no_intercept;
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    logit_model_t *model = NULL;
+    lg_rows_t rows;
+    lg_null_fit_t null;
+    lg_search_t search;
+    double *guess = NULL;
+    LG_TRY(lg_rows_from_dataset(data, &arena, &rows));
+    LG_TRY(lg_fit_null(&rows, intercept, team, &null));
+    if (start) LG_TRY(lg_model_slots(start, &arena, &guess));
+    LG_TRY(lg_newton(&rows, intercept, &null, guess, team, &arena, &search));
+
+    LG_TRY(lg_model_new(data->x.p, intercept, data->names, &model));
+    model->has_offset = data->offset != NULL;
+    model->level = lg_option_number(options, LG_OPT_level);
+    model->statistics = lg_fit_statistics(&rows, search.passer.sums.loss, null.loss);
+    model->statistics.iterations = (double)search.iterations;
+    LG_TRY(take_estimate(&search, model));
+    *out = model;
+    model = NULL;
+done:
+    logit_model_free(model);
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *options,
+                         logit_model_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "fit"));
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_fit(data, options, NULL, &team, out);
+    lg_team_stop(&team);
+    return status;
+}

@@ -1,0 +1,97 @@
+#include "model/predict.h"
+
+#include "base/options.h"
+#include "math/linalg.h"
+#include "solve/sweep.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const lg_rows_t *rows;
+    double *slots;
+    logit_scale_t scale;
+    double threshold, *out;
+} prediction_t;
+
+static logit_status_t predict_block(void *context, const lg_visit_t *visit)
+{
+    const prediction_t *prediction = context;
+    const int64_t n = visit->block.n_rows;
+    const double *offset = prediction->rows->outcomes.offset;
+    double *log_odds = visit->per_row[0], *out = prediction->out + visit->first;
+    lg_block()->products(&visit->block, prediction->slots, NULL, NULL, log_odds, NULL, NULL);
+    if (offset) lg_add_scaled(n, 1, offset + visit->first, log_odds);
+    if (!lg_all_finite(n, log_odds)) return LOGIT_ERR_BAD_VALUE;
+
+    if (prediction->scale == LOGIT_LOG_ODDS)
+        memcpy(out, log_odds, (size_t)n * sizeof *out);
+    else
+        lg_link()->risks(n, log_odds, out);
+    for (int64_t i = 0; prediction->scale == LOGIT_CLASS && i < n; i++)
+        out[i] = out[i] >= prediction->threshold;
+    return LOGIT_OK;
+}
+
+static logit_status_t check_match(const logit_model_t *model, const logit_dataset_t *data)
+{
+    if (data->x.p != model->p)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the model has %lld predictors, but the data has %lld",
+                       (long long)model->p, (long long)data->x.p);
+    if (model->has_offset && !data->offset)
+        return lg_fail(LOGIT_ERR_ARGUMENT,
+                       "the model was fitted with an offset, so give one here too");
+    /* Names need not be the model's, but the same names in another order are surely a mistake. */
+    const char *const *expected = model->names + model->intercept;
+    for (int64_t j = 0; data->names && j < model->p; j++) {
+        if (!strcmp(data->names[j], expected[j])) continue;
+        for (int64_t m = 0; m < model->p; m++)
+            if (!strcmp(data->names[j], expected[m]))
+                return lg_fail(LOGIT_ERR_ARGUMENT,
+                               "'%s' is column %lld of the data, but %lld of the model",
+                               expected[m], (long long)j + 1, (long long)m + 1);
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,
+                          logit_scale_t scale, double threshold, lg_team_t *team, double *out)
+{
+    LG_CHECK(check_match(model, data));
+    const lg_rows_t rows = {data->x, model->names + model->intercept, data->x.n,
+                            .outcomes = {.offset = data->offset}};
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_basis_t basis;
+    lg_sweeper_t sweeper;
+    prediction_t prediction = {&rows, NULL, scale, threshold, out};
+    LG_TRY(lg_model_slots(model, &arena, &prediction.slots));
+    LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
+    LG_TRY(lg_sweeper_new(&rows, &basis, 1, "predicting", team, &arena, &sweeper));
+    status = lg_sweep(&sweeper, predict_block, NULL, &prediction);
+    if (status == LOGIT_ERR_BAD_VALUE) status = lg_rows_blame(&rows);
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *data,
+                             logit_scale_t scale, const logit_options_t *options, double *out)
+{
+    LG_REQUIRE(model);
+    LG_REQUIRE(data);
+    if (data->x.n) LG_REQUIRE(out);
+    LG_CHECK(lg_options_check(options, "predict"));
+    const double threshold = lg_option_number(options, LG_OPT_threshold);
+    if ((unsigned)scale > LOGIT_CLASS)
+        return lg_fail(LOGIT_ERR_ARGUMENT,
+                       "the scale must be LOGIT_RISK, LOGIT_LOG_ODDS or LOGIT_CLASS");
+    if (threshold < 0 || threshold > 1)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "the threshold is a risk, from 0 to 1, not %g",
+                       threshold);
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_predict(model, data, scale, threshold, &team, out);
+    lg_team_stop(&team);
+    return status;
+}

@@ -1,0 +1,12 @@
+#ifndef LG_MODEL_PREDICT_H
+#define LG_MODEL_PREDICT_H
+
+#include "base/team.h"
+#include "data/dataset.h"
+#include "model/model.h"
+
+/* As logit_predict(), on the caller's team. Only LOGIT_CLASS reads `threshold`. */
+logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,
+                          logit_scale_t scale, double threshold, lg_team_t *team, double *out);
+
+#endif

@@ -1,0 +1,139 @@
+#include "solve/basis.h"
+
+#include "math/linalg.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PROBES = 27, MAX_EXPONENT = 1000 };
+
+logit_status_t lg_basis_new_raw(int64_t p, lg_arena_t *arena, lg_basis_t *out)
+{
+    const int64_t width = lg_basis_width(p);
+    *out = (lg_basis_t){p + 1, width};
+    LG_CHECK(LG_TAKE_ZEROED(arena, out->centre, width));
+    LG_CHECK(LG_TAKE_ZEROED(arena, out->scale, width));
+    out->centre[0] = -1;
+    for (int64_t j = 0; j <= p; j++) out->scale[j] = 1;
+    return LOGIT_OK;
+}
+
+static double median_of_three(const double v[3])
+{
+    const double low = LG_MIN(v[0], v[1]), high = LG_MAX(v[0], v[1]), top = LG_MIN(high, v[2]);
+    return LG_MAX(low, top);
+}
+
+/* The remedian (Rousseeuw and Bassett 1990): medians of medians. */
+static double typical_value(const double values[PROBES])
+{
+    double medians[PROBES / 3];
+    for (int64_t count = PROBES / 3; count; count /= 3, values = medians)
+        for (int64_t m = 0; m < count; m++) medians[m] = median_of_three(values + 3 * m);
+    return medians[0];
+}
+
+/* About 1 over the geometric mean of the distances from the centre, or 0 if they are all 0. */
+static double typical_scale(int count, const double *values, double centre)
+{
+    int sum = 0, nonzero = 0;
+    for (int m = 0; m < count; m++) {
+        const double distance = values[m] - centre;
+        uint64_t bits;
+        memcpy(&bits, &distance, sizeof bits);
+        sum += (int)(bits >> 52 & 0x7FF);
+        nonzero += distance != 0;
+    }
+    if (!nonzero) return 0;
+    const int exponent = 1023 - (sum + nonzero / 2) / nonzero;
+    return ldexp(1, LG_MAX(-MAX_EXPONENT, LG_MIN(exponent, MAX_EXPONENT)));
+}
+
+/* Scales each of the n `pending` slots by its first value that is not the centre, among every
+ * step'th row. Returns how many are still pending. */
+static int64_t scale_rare_columns(const lg_rows_t *rows, int64_t step, int64_t n, int64_t *pending,
+                                  lg_basis_t *basis)
+{
+    for (int64_t i = 0; i < rows->n && n; i += step)
+        for (int64_t m = n - 1; m >= 0; m--) {
+            const int64_t j = pending[m];
+            const double value = lg_rows_value(rows, i, j - 1);
+            if (value - basis->centre[j] == 0) continue;
+            basis->scale[j] = typical_scale(1, &value, basis->centre[j]);
+            pending[m] = pending[--n];
+        }
+    return n;
+}
+
+logit_status_t lg_basis_new(const lg_rows_t *rows, bool intercept, lg_arena_t *arena,
+                            lg_basis_t *out)
+{
+    int64_t places[PROBES], *pending, n_pending = 0;
+    LG_CHECK(lg_basis_new_raw(rows->x.p, arena, out));
+    LG_CHECK(LG_TAKE(arena, pending, out->k));
+    /* Steps of the golden ratio follow no pattern in the order of the rows. */
+    for (uint64_t m = 0; m < PROBES; m++) {
+        const double share = (double)((m + 1) * 0x9E3779B97F4A7C15U >> 12) * 0x1p-52;
+        places[m] = lg_rows_place(rows, (int64_t)(share * (double)rows->n));
+    }
+    out->scale[0] = intercept;
+    for (int64_t j = 1; j < out->k; j++) {
+        double values[PROBES];
+        for (int m = 0; m < PROBES; m++) values[m] = lg_matrix_at(&rows->x, places[m], j - 1);
+        out->centre[j] = intercept ? typical_value(values) : 0;
+        out->scale[j] = typical_scale(PROBES, values, out->centre[j]);
+        if (out->scale[j] == 0) pending[n_pending++] = j;
+    }
+    n_pending = scale_rare_columns(rows, 61, n_pending, pending, out);
+    scale_rare_columns(rows, 1, n_pending, pending, out);
+    return LOGIT_OK;
+}
+
+int64_t lg_basis_block_rows(const lg_basis_t *basis, const lg_rows_t *rows)
+{
+    /* A block should stay in the first-level cache, but columns read fast only in long runs. */
+    const int64_t in_cache = (int64_t)LG_MAX_BLOCK_ROWS * LG_PAD / basis->width;
+    const int64_t least = rows->x.rows_contiguous ? LG_PAD : 64;
+    return lg_round_up(LG_MIN(LG_MAX(in_cache, least), LG_MAX(rows->n, 1)), LG_PAD);
+}
+
+void lg_basis_load(const lg_basis_t *basis, const lg_rows_t *rows, int64_t first,
+                   const lg_block_t *block, double *spare)
+{
+    const lg_block_kernels_t *kernels = lg_block();
+    const lg_source_t source = {&rows->x, rows->index, first, rows->n};
+    kernels->pack(&source, basis->centre, basis->scale, block);
+    /* From the right, so that each mix finds the slots before it still unmixed. */
+    for (int64_t j = basis->mixes ? basis->k - 1 : 0; j > 0; j--) {
+        if (!basis->mixes[j]) continue;
+        kernels->products(block, basis->mixes[j], NULL, NULL, spare, NULL, NULL);
+        for (int64_t i = 0; i < block->n_rows; i++) block->z[i * block->width + j] = spare[i];
+    }
+}
+
+void lg_basis_unmix(const lg_basis_t *basis, double *coefficients)
+{
+    for (int64_t j = 1; basis->mixes && j < basis->k; j++)
+        if (basis->mixes[j]) lg_add_scaled(j, coefficients[j], basis->mixes[j], coefficients);
+}
+
+void lg_basis_mix(const lg_basis_t *basis, double *coefficients)
+{
+    for (int64_t j = basis->k - 1; basis->mixes && j > 0; j--)
+        if (basis->mixes[j]) lg_add_scaled(j, -coefficients[j], basis->mixes[j], coefficients);
+}
+
+void lg_basis_to_original(const lg_basis_t *basis, double *coefficients)
+{
+    lg_basis_unmix(basis, coefficients);
+    for (int64_t j = 0; j < basis->k; j++) coefficients[j] *= basis->scale[j];
+    coefficients[0] -= lg_dot(basis->k - 1, coefficients + 1, basis->centre + 1);
+}
+
+void lg_basis_from_original(const lg_basis_t *basis, double *coefficients)
+{
+    coefficients[0] += lg_dot(basis->k - 1, coefficients + 1, basis->centre + 1);
+    for (int64_t j = 0; j < basis->k; j++)
+        coefficients[j] = lg_basis_has(basis, j) ? coefficients[j] / basis->scale[j] : 0;
+    lg_basis_mix(basis, coefficients);
+}

@@ -1,0 +1,21 @@
+/* Mixing a search's basis until its Hessian has no weak pivot. Both leave beta meaning the same. */
+#ifndef LG_SOLVE_CONDITION_H
+#define LG_SOLVE_CONDITION_H
+
+#include "solve/search.h"
+
+/* The tolerance at which a sound factor of the latest Hessian proves that no column is aliased. */
+double lg_full_rank_tolerance(const lg_search_t *search);
+
+/* Leaves out, from left to right, each column whose residual on the earlier ones is mere rounding.
+ * It uses the rows' own weights, not their curvatures. Measure again afterwards. */
+logit_status_t lg_decide_rank(lg_search_t *search);
+
+/* For the curvatures at beta; it ends with the sums there. `magnitudes` gets, for each mixed slot,
+ * the size of what cancels in it, and 0 for the others. */
+logit_status_t lg_recondition(lg_search_t *search, double *magnitudes);
+
+/* The error for an optimum that is finite, but out of reach. */
+logit_status_t lg_fail_too_flat(void);
+
+#endif

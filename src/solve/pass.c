@@ -1,0 +1,145 @@
+#include "solve/pass.h"
+
+#include "math/linalg.h"
+
+#include <math.h>
+#include <string.h>
+
+/* One worker's sums over its current task. */
+typedef struct lg_partial {
+    _Alignas(64) lg_sums_t sums;
+    lg_gram_t gram;
+} partial_t;
+
+typedef struct {
+    lg_passer_t *passer;
+    const lg_request_t *request;
+    /* Floats need weights near 1, so a sampled Hessian is summed in units of the mean weight. */
+    double unit;
+} pass_t;
+
+static int64_t panel_depth(const lg_rows_t *rows, int64_t width)
+{
+    return LG_MIN(width <= 64 ? 64 : 128, rows->n);
+}
+
+static logit_status_t take_sums(int64_t width, lg_arena_t *arena, lg_sums_t *sums)
+{
+    LG_CHECK(LG_TAKE(arena, sums->score, width));
+    return LG_TAKE(arena, sums->hessian, width * width);
+}
+
+logit_status_t lg_passer_new(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
+                             lg_arena_t *arena, lg_passer_t *out)
+{
+    const int64_t width = basis->width, depth = panel_depth(rows, width);
+    *out = (lg_passer_t){0};
+    LG_CHECK(lg_sweeper_new(rows, basis, 10 + (double)width / 20, "fitting", team, arena,
+                            &out->sweeper));
+    LG_CHECK(take_sums(width, arena, &out->sums));
+    LG_CHECK(LG_TAKE(arena, out->partials, out->sweeper.workers));
+    for (partial_t *partial = out->partials; partial < out->partials + out->sweeper.workers;
+         partial++) {
+        double *panels;
+        LG_CHECK(take_sums(width, arena, &partial->sums));
+        LG_CHECK(LG_TAKE(arena, panels, lg_gram_panel_doubles(width, depth)));
+        partial->gram = (lg_gram_t){basis->k, width, partial->sums.hessian, panels, depth};
+    }
+    return LOGIT_OK;
+}
+
+static void clear(lg_sums_t *sums, int64_t width, bool hessian)
+{
+    *sums = (lg_sums_t){.score = sums->score, .hessian = sums->hessian};
+    memset(sums->score, 0, (size_t)width * sizeof(double));
+    /* Tiles overhang the diagonal. */
+    for (int64_t i = 0; hessian && i < width; i++)
+        memset(sums->hessian + i * width, 0,
+               (size_t)LG_MIN(lg_round_up(i + 1, 16), width) * sizeof(double));
+}
+
+static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *curvatures,
+                           double *norms)
+{
+    partial_t *partial = &pass->passer->partials[visit->worker];
+    const int64_t n = visit->block.n_rows;
+    if (pass->request->hessian == LG_EXACT_HESSIAN) {
+        if (pass->request->metric)
+            partial->sums.largest_norm = lg_block()->largest(n, norms, partial->sums.largest_norm);
+        lg_gram()->add(&partial->gram, &visit->block, curvatures);
+    } else {
+        /* The products of curvature and norm approximate leverages, which add up to k. */
+        const double rate = pass->request->sample_size / (double)partial->gram.k;
+        lg_gram()->add_sample(&partial->gram, &visit->block, curvatures, norms, rate,
+                              1 / pass->unit);
+    }
+    if (visit->ends_task) lg_gram()->flush(&partial->gram);
+}
+
+static logit_status_t add_block(void *context, const lg_visit_t *visit)
+{
+    const pass_t *pass = context;
+    const lg_request_t *request = pass->request;
+    const lg_outcomes_t *outcomes = &pass->passer->sweeper.rows->outcomes;
+    const lg_block_t *block = &visit->block;
+    partial_t *partial = &pass->passer->partials[visit->worker];
+    lg_sums_t *sums = &partial->sums;
+    double *log_odds = visit->per_row[0], *moves = visit->per_row[1], *norms = visit->per_row[2],
+           *residuals = visit->per_row[3], *curvatures = visit->per_row[4];
+    if (visit->starts_task) {
+        clear(sums, block->width, request->hessian);
+        partial->gram.single = request->hessian == LG_SAMPLED_HESSIAN;
+        partial->gram.credit = UINT32_MAX / 2;
+    }
+    lg_block()->products(block, request->beta, request->step,
+                         request->hessian ? request->metric : NULL, log_odds, moves, norms);
+    const lg_loss_t loss =
+        lg_link()->loss(outcomes, visit->first, block->n_rows, log_odds, residuals, curvatures);
+    sums->loss += loss.value;
+    sums->curvature += loss.curvature;
+    if (request->step)
+        lg_link()->watch_moves(outcomes, visit->first, block->n_rows, log_odds, moves,
+                               &sums->moves);
+    lg_block()->add_rows(block, residuals, sums->score);
+    if (request->hessian) add_to_hessian(pass, visit, curvatures, norms);
+    return LOGIT_OK;
+}
+
+static logit_status_t merge(void *context, int64_t task, int worker)
+{
+    (void)task;
+    const pass_t *pass = context;
+    const lg_basis_t *basis = pass->passer->sweeper.basis;
+    const lg_sums_t *part = &pass->passer->partials[worker].sums;
+    lg_sums_t *total = &pass->passer->sums;
+    total->loss += part->loss;
+    total->curvature += part->curvature;
+    total->moves.relative = LG_MAX(total->moves.relative, part->moves.relative);
+    total->moves.rightward = LG_MAX(total->moves.rightward, part->moves.rightward);
+    total->moves.wrongward = LG_MAX(total->moves.wrongward, part->moves.wrongward);
+    total->largest_norm = LG_MAX(total->largest_norm, part->largest_norm);
+    lg_add_scaled(basis->k, 1, part->score, total->score);
+    for (int64_t i = 0; pass->request->hessian && i < basis->k; i++)
+        lg_add_scaled(i + 1, pass->unit, part->hessian + i * basis->width,
+                      total->hessian + i * basis->width);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request)
+{
+    const lg_rows_t *rows = passer->sweeper.rows;
+    const double mean_weight = (rows->tally.events + rows->tally.non_events) / (double)rows->n;
+    pass_t pass = {passer, request, request->hessian == LG_SAMPLED_HESSIAN ? mean_weight : 1};
+    clear(&passer->sums, passer->sweeper.basis->width, request->hessian);
+    passer->n_passes++;
+    return lg_sweep(&passer->sweeper, add_block, merge, &pass);
+}
+
+bool lg_pass_is_finite(const lg_passer_t *passer, bool hessian)
+{
+    const lg_basis_t *basis = passer->sweeper.basis;
+    bool finite = isfinite(passer->sums.loss) && lg_all_finite(basis->k, passer->sums.score);
+    for (int64_t j = 0; hessian && j < basis->k; j++)
+        finite &= isfinite(passer->sums.hessian[j * basis->width + j]) != 0;
+    return finite;
+}

@@ -1,0 +1,49 @@
+/* A pass: the sums over rows that a Newton step needs, from one sweep. */
+#ifndef LG_SOLVE_PASS_H
+#define LG_SOLVE_PASS_H
+
+#include "kernel/gram.h"
+#include "solve/sweep.h"
+
+typedef enum {
+    LG_NO_HESSIAN,
+    LG_SAMPLED_HESSIAN, /* in floats, from rows chosen by their influence on it */
+    LG_EXACT_HESSIAN
+} lg_hessian_t;
+
+/* Vectors are in the sweeper's basis. */
+typedef struct lg_request {
+    const double *beta;
+    const double *step; /* the one that led to beta, if its moves are wanted */
+    lg_hessian_t hessian;
+    /* With a Hessian: rows are measured by sum(metric * z^2). Best is 1 over its diagonal. */
+    const double *metric;
+    double sample_size; /* rows to aim for, given that metric */
+} lg_request_t;
+
+typedef struct lg_sums {
+    double loss;      /* minus the log-likelihood, without binomial coefficients */
+    double curvature; /* of a shift in every row's log odds */
+    double *score;    /* minus its gradient */
+    double *hessian; /* lower triangle; rows are `width` apart. Untouched unless it is asked for. */
+    lg_moves_t moves;
+    double largest_norm; /* of a row, by the metric; only with an exact Hessian */
+} lg_sums_t;
+
+typedef struct lg_passer {
+    lg_sweeper_t sweeper;
+    struct lg_partial *partials; /* for each worker */
+    lg_sums_t sums;              /* of the latest pass */
+    int64_t n_passes;
+} lg_passer_t;
+
+logit_status_t lg_passer_new(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
+                             lg_arena_t *arena, lg_passer_t *out);
+
+/* The sums may not be finite: see lg_pass_is_finite() and lg_rows_blame(). */
+logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request);
+
+/* Covers the loss and the score, and with `hessian` its diagonal, which bounds the rest. */
+bool lg_pass_is_finite(const lg_passer_t *passer, bool hessian);
+
+#endif

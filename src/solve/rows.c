@@ -1,0 +1,122 @@
+#include "solve/rows.h"
+
+#include <math.h>
+
+/* Keeps sums of weighted squares well inside the range of doubles. */
+static const double MAX_TOTAL_WEIGHT = 1e100;
+
+static logit_status_t check_offset(const lg_rows_t *rows, int64_t i)
+{
+    if (isfinite(rows->outcomes.offset[i])) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_VALUE, "the offset in row %lld is %g", (long long)i + 1,
+                   rows->outcomes.offset[i]);
+}
+
+static logit_status_t check_row(const lg_rows_t *rows, int64_t i)
+{
+    const long long row = i + 1;
+    const double y = rows->outcomes.y[i], weight = lg_rows_weight(rows, i);
+    const double trials = lg_rows_trials(rows, i);
+    if (!isfinite(weight) || weight < 0)
+        return lg_fail(LOGIT_ERR_BAD_VALUE, "the weight in row %lld is %g; it must be 0 or more",
+                       row, weight);
+    if (rows->outcomes.offset) LG_CHECK(check_offset(rows, i));
+    if (!isfinite(y))
+        return lg_fail(LOGIT_ERR_BAD_VALUE, "the outcome in row %lld is %g; leave that row out",
+                       row, y);
+    if (!rows->outcomes.trials && y != 0 && y != 1)
+        return lg_fail(
+            LOGIT_ERR_NOT_BINARY,
+            "the outcome in row %lld is %.15g; code the event as 1 and the rest as 0, or "
+            "give trials",
+            row, y);
+    if (!(y >= 0 && y <= trials && isfinite(trials)))
+        return lg_fail(LOGIT_ERR_BAD_VALUE, "row %lld has %.15g events in %.15g trials", row, y,
+                       trials);
+    return LOGIT_OK;
+}
+
+static logit_status_t check_tally(const lg_rows_t *rows)
+{
+    const lg_tally_t *tally = &rows->tally;
+    for (int64_t i = 0; tally->n_bad && i < rows->n; i++) LG_CHECK(check_row(rows, i));
+    if (tally->n_empty == rows->n)
+        return lg_fail(LOGIT_ERR_NO_ROWS, rows->n ? "every row has a weight of 0 or no trials"
+                                                  : "there are no rows to fit");
+    if (tally->events == 0 || tally->non_events == 0)
+        return lg_fail(LOGIT_ERR_SINGLE_CLASS, "%s row has the event, and a fit needs both classes",
+                       tally->events == 0 ? "no" : "every");
+    const double total = tally->events + tally->non_events;
+    if (!(total < MAX_TOTAL_WEIGHT && total > 1 / MAX_TOTAL_WEIGHT))
+        return lg_fail(LOGIT_ERR_LIMIT, "the weights add up to %g, outside %g to %g; rescale them",
+                       total, 1 / MAX_TOTAL_WEIGHT, MAX_TOTAL_WEIGHT);
+    return LOGIT_OK;
+}
+
+static logit_status_t keep_only(int64_t n, const int64_t *positions, lg_arena_t *arena,
+                                const double **values)
+{
+    if (!*values) return LOGIT_OK;
+    double *kept;
+    LG_CHECK(LG_TAKE(arena, kept, n));
+    for (int64_t i = 0; i < n; i++) kept[i] = (*values)[positions[i]];
+    *values = kept;
+    return LOGIT_OK;
+}
+
+logit_status_t lg_rows_subset(const lg_rows_t *rows, int64_t n, int64_t *positions,
+                              lg_arena_t *arena, lg_rows_t *out)
+{
+    lg_rows_t subset = {rows->x, rows->names, n, positions, rows->outcomes};
+    LG_CHECK(keep_only(n, positions, arena, &subset.outcomes.y));
+    LG_CHECK(keep_only(n, positions, arena, &subset.outcomes.weights));
+    LG_CHECK(keep_only(n, positions, arena, &subset.outcomes.trials));
+    LG_CHECK(keep_only(n, positions, arena, &subset.outcomes.offset));
+    for (int64_t i = 0; rows->index && i < n; i++) positions[i] = rows->index[positions[i]];
+    subset.tally = lg_link()->tally(&subset.outcomes, n);
+    *out = subset;
+    return LOGIT_OK;
+}
+
+logit_status_t lg_rows_from_dataset(const logit_dataset_t *data, lg_arena_t *arena, lg_rows_t *out)
+{
+    if (!data->y && data->x.n) return lg_fail(LOGIT_ERR_ARGUMENT, "the dataset has no outcome");
+    *out = (lg_rows_t){data->x, data->names, data->x.n,
+                       .outcomes = {data->y, data->weights, data->trials, data->offset}};
+    out->tally = lg_link()->tally(&out->outcomes, out->n);
+    LG_CHECK(check_tally(out));
+    if (!out->tally.n_empty) return LOGIT_OK;
+
+    int64_t *positions, n = 0;
+    LG_CHECK(LG_TAKE(arena, positions, out->n));
+    for (int64_t i = 0; i < out->n; i++) {
+        positions[n] = i;
+        n += lg_rows_weight(out, i) * lg_rows_trials(out, i) > 0;
+    }
+    return lg_rows_subset(out, n, positions, arena, out);
+}
+
+logit_status_t lg_rows_blame(const lg_rows_t *rows)
+{
+    for (int64_t i = 0; rows->outcomes.offset && i < rows->n; i++) LG_CHECK(check_offset(rows, i));
+    int64_t row = 0, column = 0;
+    double worst = 0;
+    for (int64_t i = 0; i < rows->n && isfinite(worst); i++)
+        for (int64_t j = 0; j < rows->x.p && isfinite(worst); j++) {
+            const double value = lg_rows_value(rows, i, j);
+            if (fabs(value) <= fabs(worst)) continue;
+            worst = value;
+            row = lg_rows_place(rows, i);
+            column = j;
+        }
+    char buffer[LG_DEFAULT_NAME_SIZE];
+    const char *name = rows->x.p ? lg_column_name(rows->names, column, buffer) : "";
+    if (isfinite(worst))
+        return lg_fail(LOGIT_ERR_BAD_VALUE,
+                       "the values span too many orders of magnitude to sum; the largest is %g, in "
+                       "row %lld, column %lld (%s)",
+                       worst, (long long)row + 1, (long long)column + 1, name);
+    return lg_fail(
+        LOGIT_ERR_BAD_VALUE, "row %lld, column %lld (%s) is %s; leave it out or fill it in",
+        (long long)row + 1, (long long)column + 1, name, isnan(worst) ? "NaN" : "infinite");
+}

@@ -1,0 +1,12 @@
+#ifndef LG_SOLVE_SEPARATION_H
+#define LG_SOLVE_SEPARATION_H
+
+#include "base/team.h"
+#include "solve/basis.h"
+
+/* LOGIT_OK if the basis's columns have a finite maximum-likelihood estimate (Albert and Anderson
+ * 1984). Otherwise LOGIT_ERR_SEPARATION, naming terms that separate the outcome. */
+logit_status_t lg_refuse_separation(const lg_rows_t *rows, const lg_basis_t *basis,
+                                    lg_team_t *team);
+
+#endif
