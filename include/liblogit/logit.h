@@ -3,6 +3,7 @@
 #define LIBLOGIT_LOGIT_H
 
 #include <liblogit/dataset.h>
+#include <liblogit/eval.h>
 #include <liblogit/frame.h>
 #include <liblogit/model.h>
 #include <liblogit/options.h>

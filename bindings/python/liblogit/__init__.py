@@ -7,6 +7,7 @@ from ._errors import (
     SeparationError,
     UsageError,
 )
+from ._eval import auc, auc_interval, confusion, net_benefit
 from ._library import __version__
 from ._model import Model, fit
 from ._result import Result, Table
@@ -21,5 +22,9 @@ __all__ = [
     "Table",
     "UsageError",
     "__version__",
+    "auc",
+    "auc_interval",
+    "confusion",
     "fit",
+    "net_benefit",
 ]

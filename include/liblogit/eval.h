@@ -1,0 +1,61 @@
+/*
+ * Evaluating scores from any model. A higher score always means the event, and a row is called
+ * positive when its score is at least the threshold.
+ *
+ * The arrays are n outcomes (1 for the event, otherwise 0), n finite scores, and n frequency
+ * weights or NULL; a weight of 2 is the row twice. Any other value is refused with its row. There
+ * may be up to 2^31 - 1 rows. Time and memory are O(n), and the bits do not depend on the threads.
+ */
+#ifndef LIBLOGIT_EVAL_H
+#define LIBLOGIT_EVAL_H
+
+#include <liblogit/frame.h>
+#include <liblogit/options.h>
+
+/**
+ * The area under the ROC curve: the chance that an event outscores a non-event, with ties as half.
+ *
+ * @param options  Reads "threads".
+ * @return LOGIT_ERR_SINGLE_CLASS unless there are both events and non-events.
+ */
+LOGIT_API logit_status_t logit_auc(int64_t n, const double *y, const double *score,
+                                   const double *weights, const logit_options_t *options,
+                                   double *out);
+
+/**
+ * The AUC with DeLong's standard error, and a Wald interval clipped to [0, 1]. Those are NaN with
+ * only one event or non-event. Any of the four outputs may be NULL.
+ *
+ * @param options  Reads "level" and "threads".
+ */
+LOGIT_API logit_status_t logit_auc_interval(int64_t n, const double *y, const double *score,
+                                            const double *weights, const logit_options_t *options,
+                                            double *estimate, double *std_error, double *ci_low,
+                                            double *ci_high);
+
+/**
+ * Confusion counts at any number of thresholds, in any order, for the cost of one sort. Each of the
+ * four outputs is NULL, or has room for one count a threshold. A single class is fine.
+ *
+ * @param options  Reads "threads".
+ */
+LOGIT_API logit_status_t logit_confusion(int64_t n, const double *y, const double *score,
+                                         const double *weights, int64_t n_thresholds,
+                                         const double *thresholds, const logit_options_t *options,
+                                         double *tp, double *fp, double *fn, double *tn);
+
+/**
+ * Net benefit, (TP - FP * t / (1 - t)) / n, at any number of thresholds t strictly between 0 and 1
+ * (Vickers and Elkin 2006). That of treating nobody is 0.
+ *
+ * @param risk       Scores from 0 to 1.
+ * @param options    Reads "threads".
+ * @param model      NULL, or room for the net benefit of treating those at or above each threshold.
+ * @param treat_all  NULL, or room for that of treating everybody.
+ */
+LOGIT_API logit_status_t logit_net_benefit(int64_t n, const double *y, const double *risk,
+                                           const double *weights, int64_t n_thresholds,
+                                           const double *thresholds, const logit_options_t *options,
+                                           double *model, double *treat_all);
+
+#endif

@@ -1,0 +1,141 @@
+#include "eval/auc.h"
+
+#include "kernel/score.h"
+
+#include <math.h>
+
+/* For each class, the moments of how much of the other class outscores its rows. */
+typedef struct {
+    lg_moments_t events, non_events;
+} placements_t;
+
+static placements_t placements_of(const lg_ranking_t *ranking)
+{
+    return (placements_t){lg_score()->placements(ranking->n, ranking->tp, ranking->fp),
+                          lg_score()->placements(ranking->n, ranking->fp, ranking->tp)};
+}
+
+/* Adds `shift` to every value of `more`, and pools it (Chan, Golub and LeVeque 1983). */
+static void pool(lg_moments_t *all, lg_moments_t more, double shift)
+{
+    if (more.weight == 0) return;
+    more.sum += more.weight * shift;
+    const double weight = all->weight + more.weight;
+    const double gap = all->weight > 0 ? more.sum / more.weight - all->sum / all->weight : 0;
+    all->squares += more.squares + gap * gap * (all->weight * more.weight / weight);
+    all->sum += more.sum;
+    all->weight = weight;
+}
+
+/* From each class's sum of squared deviations, in units of the other class's weight. */
+static double delong_error(double events, double event_squares, double non_events,
+                           double non_event_squares)
+{
+    if (!(events > 1 && non_events > 1)) return NAN;
+    return sqrt(event_squares / (non_events * non_events) / (events * (events - 1)) +
+                non_event_squares / (events * events) / (non_events * (non_events - 1)));
+}
+
+static lg_auc_t auc_of(placements_t all)
+{
+    const double events = all.events.weight, non_events = all.non_events.weight;
+    /* The pairs in the right order and in the wrong one: their shares are exactly 1 and 0 for a
+     * perfect score, however the weights round. */
+    const double right = all.non_events.sum, wrong = all.events.sum;
+    return (lg_auc_t){right / (right + wrong),
+                      delong_error(events, all.events.squares, non_events, all.non_events.squares),
+                      events, non_events};
+}
+
+lg_auc_t lg_ranking_auc(const lg_ranking_t *ranking)
+{
+    return auc_of(placements_of(ranking));
+}
+
+static void place_slice(void *slices, int64_t index, const lg_ranking_t *slice)
+{
+    ((placements_t *)slices)[index] = placements_of(slice);
+}
+
+logit_status_t lg_auc(const lg_scored_t *rows, lg_team_t *team, lg_auc_t *out)
+{
+    const int64_t n_slices = lg_max_slices(rows->n);
+    placements_t *slices, all = {0};
+    LG_CHECK(LG_NEW_ZEROED(slices, n_slices));
+    const logit_status_t status = lg_rank_slices(rows, team, place_slice, slices);
+    for (int64_t k = 0; k < n_slices; k++) {
+        const double events_above = all.events.weight;
+        pool(&all.events, slices[k].events, all.non_events.weight);
+        pool(&all.non_events, slices[k].non_events, events_above);
+    }
+    lg_free(slices);
+    *out = auc_of(all);
+    return status;
+}
+
+lg_interval_t lg_auc_interval(lg_auc_t auc, double critical)
+{
+    lg_interval_t interval = lg_wald(auc.estimate, auc.std_error, critical);
+    if (interval.low < 0) interval.low = 0;
+    if (interval.high > 1) interval.high = 1;
+    return interval;
+}
+
+static double middle(const double *totals, uint32_t step)
+{
+    return 0.5 * (totals[step - 1] + totals[step]);
+}
+
+double lg_paired_auc_error(const lg_scored_t *rows, const lg_ranking_t *first,
+                           const uint32_t *first_steps, const lg_ranking_t *second,
+                           const uint32_t *second_steps)
+{
+    const double events = lg_events(first), non_events = lg_non_events(first);
+    const double gap = lg_ranking_auc(first).estimate - lg_ranking_auc(second).estimate;
+    /* Indexed by outcome, since a branch on it would be unpredictable. */
+    const double *const in_first[] = {first->tp, first->fp};
+    const double *const in_second[] = {second->tp, second->fp};
+    const double mean[] = {gap * events, -gap * non_events};
+    double squares[2] = {0};
+    for (int64_t i = 0; i < rows->n; i++) {
+        if (!first_steps[i]) continue;
+        const int y = (int)rows->y[i];
+        const double deviation =
+            middle(in_first[y], first_steps[i]) - middle(in_second[y], second_steps[i]) - mean[y];
+        squares[y] += lg_weight_of(rows, i) * deviation * deviation;
+    }
+    return delong_error(events, squares[1], non_events, squares[0]);
+}
+
+/* The area under the line through the points (x, y), between x = from and x = to. */
+static double area_between(int64_t n, const double *x, const double *y, double from, double to)
+{
+    double area = 0;
+    for (int64_t k = 1; k <= n && x[k - 1] < to; k++) {
+        const double left = LG_MAX(x[k - 1], from), right = LG_MIN(x[k], to);
+        if (left >= right) continue;
+        const double along = (0.5 * (left + right) - x[k - 1]) / (x[k] - x[k - 1]);
+        area += (right - left) * (y[k - 1] + along * (y[k] - y[k - 1]));
+    }
+    return area;
+}
+
+double lg_partial_auc(const lg_ranking_t *ranking, bool by_sensitivity, double low, double high)
+{
+    const double events = lg_events(ranking), non_events = lg_non_events(ranking);
+    const double *tp = ranking->tp, *fp = ranking->fp, pairs = events * non_events;
+    if (by_sensitivity)
+        return (high - low) - area_between(ranking->n, tp, fp, low * events, high * events) / pairs;
+    return area_between(ranking->n, fp, tp, (1 - high) * non_events, (1 - low) * non_events) /
+           pairs;
+}
+
+double lg_average_precision(const lg_ranking_t *ranking)
+{
+    const double *tp = ranking->tp, *fp = ranking->fp;
+    if (lg_non_events(ranking) == 0) return NAN;
+    double sum = 0;
+    for (int64_t k = 1; k <= ranking->n; k++)
+        sum += (tp[k] - tp[k - 1]) * (tp[k] / (tp[k] + fp[k]));
+    return sum / lg_events(ranking);
+}

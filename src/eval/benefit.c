@@ -1,0 +1,160 @@
+#include "eval/benefit.h"
+
+#include "base/random.h"
+#include "math/distributions.h"
+
+#include <math.h>
+
+/* A binomial draw takes time in the square root of this. */
+static const double MAX_DRAWS = 1e10;
+
+logit_status_t lg_require_risks(const lg_ranking_t *ranking, const char *name)
+{
+    if (lg_are_risks(ranking)) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_VALUE,
+                   "net benefit needs risks from 0 to 1, but the values of %s run from %g to %g; "
+                   "fit a model to turn them into risks",
+                   name, ranking->score[ranking->n], ranking->score[1]);
+}
+
+static double total_of(lg_confusion_t counts)
+{
+    return (counts.tp + counts.fn) + (counts.fp + counts.tn);
+}
+
+double lg_net_benefit(lg_confusion_t counts, double threshold)
+{
+    return (counts.tp - counts.fp * (threshold / (1 - threshold))) / total_of(counts);
+}
+
+double lg_net_benefit_of_all(const lg_ranking_t *ranking, double threshold)
+{
+    return lg_net_benefit(lg_confusion_at_step(ranking, ranking->n), threshold);
+}
+
+double lg_interventions_avoided(lg_confusion_t counts, double threshold)
+{
+    return (counts.tn - counts.fn * ((1 - threshold) / threshold)) / total_of(counts);
+}
+
+/* Between two adjacent scores the counts are fixed. The model then beats treating none below its
+ * PPV, and treating all above 1 - NPV. */
+int64_t lg_useful_ranges(const lg_ranking_t *ranking, double *low, double *high)
+{
+    int64_t n = 0;
+    double end = -1;
+    for (int64_t step = ranking->n - 1; step > 0; step--) {
+        const lg_confusion_t c = lg_confusion_at_step(ranking, step);
+        const double from = LG_MAX(ranking->score[step + 1], c.fn / (c.fn + c.tn));
+        const double to = LG_MIN(ranking->score[step], c.tp / (c.tp + c.fp));
+        if (!(from < to)) continue;
+        if (from > end && low) low[n] = from;
+        n += from > end;
+        end = to;
+        if (high) high[n - 1] = to;
+    }
+    return n;
+}
+
+/* By inversion, searching outwards from the mode (Kemp 1986): O(standard deviation) time. */
+static double draw_binomial(lg_random_t *random, double n, double p)
+{
+    if (n == 0 || !(p > 0)) return 0;
+    if (p >= 1) return n;
+    const double mode = fmin(floor((n + 1) * p), n), odds = p / (1 - p);
+    double above = exp(lg_log_binomial(mode, n - mode) + mode * log(p) + (n - mode) * log1p(-p));
+    double below = above, left = lg_random_uniform(random) - above;
+    for (int64_t k = 1; left > 0 && above + below > 1e-20; k++) {
+        const double up = mode + (double)k, down = mode - (double)k;
+        above *= up <= n ? (n - up + 1) * odds / up : 0;
+        if ((left -= above) <= 0) return up;
+        below *= down >= 0 ? (down + 1) / ((n - down) * odds) : 0;
+        if ((left -= below) <= 0) return down;
+    }
+    return mode;
+}
+
+typedef struct {
+    const lg_ranking_t *ranking;
+    lg_ranking_t cuts; /* the distinct thresholds, from the highest */
+    uint64_t seed;
+    int64_t replicates;
+    double *benefits; /* the replicates of each cut in turn */
+    lg_team_t *team;
+} resampling_t;
+
+/* Draws how many of `*draws` fall in a cell of this weight, out of the `*weight` that is left. */
+static double draw_cell(lg_random_t *random, double cell, double *draws, double *weight)
+{
+    const double count = draw_binomial(random, *draws, cell / *weight);
+    *draws -= count;
+    *weight = fmax(*weight - cell, 0);
+    return count;
+}
+
+/* Rows of one class between two thresholds are alike, so a resample is one multinomial draw. */
+static logit_status_t resample(void *context, int64_t replicate, int worker)
+{
+    (void)worker;
+    const resampling_t *job = context;
+    lg_random_t random = lg_random_new(job->seed, (uint64_t)replicate);
+    lg_confusion_t before = lg_confusion_at_step(job->ranking, 0), drawn = {0};
+    double weight = total_of(before), draws = round(weight);
+    for (int64_t k = 0; k < job->cuts.n; k++) {
+        const double threshold = job->cuts.score[k + 1];
+        const lg_confusion_t counts = lg_confusion_at(job->ranking, threshold);
+        drawn.tp += draw_cell(&random, counts.tp - before.tp, &draws, &weight);
+        drawn.fp += draw_cell(&random, counts.fp - before.fp, &draws, &weight);
+        drawn.tn = draws; /* net benefit does not tell the negatives apart */
+        job->benefits[k * job->replicates + replicate] = lg_net_benefit(drawn, threshold);
+        before = counts;
+    }
+    return lg_team_report(job->team, "resampling", (double)replicate / (double)job->replicates);
+}
+
+static logit_status_t percentiles(const lg_scored_t *values, double level, lg_team_t *team,
+                                  double *low, double *high)
+{
+    lg_arena_t arena = {0};
+    lg_ranking_t sorted;
+    const logit_status_t status = lg_rank(values, team, &arena, NULL, &sorted);
+    if (status == LOGIT_OK) {
+        *low = lg_score_quantile(&sorted, (1 - level) / 2, NULL);
+        *high = lg_score_quantile(&sorted, (1 + level) / 2, NULL);
+    }
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t lg_net_benefit_bands(const lg_ranking_t *ranking, int64_t n,
+                                    const double *thresholds, lg_bootstrap_t bootstrap,
+                                    lg_team_t *team, double *low, double *high)
+{
+    const double total = lg_events(ranking) + lg_non_events(ranking);
+    const int64_t replicates = bootstrap.replicates;
+    if (total > MAX_DRAWS || (double)n * (double)replicates > 1e8)
+        return lg_fail(LOGIT_ERR_LIMIT,
+                       "bootstrap bands take weights that add up to at most 1e10, and at most 1e8 "
+                       "replicates times thresholds; use fewer");
+    for (int64_t k = 0; k < n; k++) low[k] = high[k] = NAN;
+    if (total < 2) return LOGIT_OK;
+
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    resampling_t job = {ranking, .seed = bootstrap.seed, .replicates = replicates, .team = team};
+    double *zeros;
+    uint32_t *cut_of;
+    LG_TRY(LG_TAKE_ZEROED(&arena, zeros, LG_MAX(n, replicates)));
+    LG_TRY(LG_TAKE(&arena, cut_of, n));
+    LG_TRY(lg_rank(&(lg_scored_t){n, zeros, thresholds}, team, &arena, cut_of, &job.cuts));
+    LG_TRY(LG_TAKE(&arena, job.benefits, job.cuts.n * replicates));
+    const int workers = lg_team_workers(team, 300 * (double)(job.cuts.n * replicates));
+    LG_TRY(lg_team_run(team, workers, replicates, resample, &job));
+    for (int64_t k = 0; k < n; k++) {
+        const lg_scored_t values = {replicates, zeros, job.benefits + (cut_of[k] - 1) * replicates};
+        LG_TRY(percentiles(&values, bootstrap.level, team, low + k, high + k));
+    }
+done:
+    lg_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,112 @@
+/* The public functions that give plain numbers. */
+#include <liblogit/eval.h>
+
+#include "base/options.h"
+#include "eval/auc.h"
+#include "eval/benefit.h"
+#include "math/distributions.h"
+
+static logit_status_t find_auc(const lg_scored_t *rows, const logit_options_t *options,
+                               const char *step, lg_auc_t *out)
+{
+    LG_CHECK(lg_options_check(options, step));
+    LG_CHECK(lg_scored_check_arguments(rows));
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_auc(rows, &team, out);
+    lg_team_stop(&team);
+    LG_CHECK(status);
+    return lg_check_classes(out->events, out->non_events);
+}
+
+logit_status_t logit_auc(int64_t n, const double *y, const double *score, const double *weights,
+                         const logit_options_t *options, double *out)
+{
+    LG_REQUIRE(out);
+    *out = NAN;
+    lg_auc_t auc;
+    LG_CHECK(find_auc(&(lg_scored_t){n, y, score, weights}, options, "rank", &auc));
+    *out = auc.estimate;
+    return LOGIT_OK;
+}
+
+logit_status_t logit_auc_interval(int64_t n, const double *y, const double *score,
+                                  const double *weights, const logit_options_t *options,
+                                  double *estimate, double *std_error, double *ci_low,
+                                  double *ci_high)
+{
+    lg_auc_t auc;
+    LG_CHECK(find_auc(&(lg_scored_t){n, y, score, weights}, options, "delong", &auc));
+    const lg_interval_t interval =
+        lg_auc_interval(auc, lg_normal_critical(lg_option_number(options, LG_OPT_level)));
+    if (estimate) *estimate = auc.estimate;
+    if (std_error) *std_error = auc.std_error;
+    if (ci_low) *ci_low = interval.low;
+    if (ci_high) *ci_high = interval.high;
+    return LOGIT_OK;
+}
+
+static logit_status_t rank_for_thresholds(const lg_scored_t *rows, int64_t n_thresholds,
+                                          const double *thresholds, const logit_options_t *options,
+                                          lg_arena_t *arena, lg_ranking_t *out)
+{
+    LG_CHECK(lg_options_check(options, "rank"));
+    LG_CHECK(lg_scored_check_arguments(rows));
+    if (n_thresholds < 0 || (n_thresholds && !thresholds))
+        return lg_fail(LOGIT_ERR_ARGUMENT, "thresholds is NULL, or their number is negative");
+    for (long long k = 0; k < n_thresholds; k++)
+        if (isnan(thresholds[k]))
+            return lg_fail(LOGIT_ERR_BAD_VALUE, "threshold %lld is not a number", k + 1);
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_rank(rows, &team, arena, NULL, out);
+    lg_team_stop(&team);
+    LG_CHECK(status);
+    return lg_check_totals(lg_events(out), lg_non_events(out));
+}
+
+logit_status_t logit_confusion(int64_t n, const double *y, const double *score,
+                               const double *weights, int64_t n_thresholds,
+                               const double *thresholds, const logit_options_t *options, double *tp,
+                               double *fp, double *fn, double *tn)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_ranking_t ranking;
+    LG_TRY(rank_for_thresholds(&(lg_scored_t){n, y, score, weights}, n_thresholds, thresholds,
+                               options, &arena, &ranking));
+    for (int64_t k = 0; k < n_thresholds; k++) {
+        const lg_confusion_t counts = lg_confusion_at(&ranking, thresholds[k]);
+        if (tp) tp[k] = counts.tp;
+        if (fp) fp[k] = counts.fp;
+        if (fn) fn[k] = counts.fn;
+        if (tn) tn[k] = counts.tn;
+    }
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t logit_net_benefit(int64_t n, const double *y, const double *risk,
+                                 const double *weights, int64_t n_thresholds,
+                                 const double *thresholds, const logit_options_t *options,
+                                 double *model, double *treat_all)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_ranking_t ranking;
+    LG_TRY(rank_for_thresholds(&(lg_scored_t){n, y, risk, weights}, n_thresholds, thresholds,
+                               options, &arena, &ranking));
+    LG_TRY(lg_require_risks(&ranking, "the score"));
+    for (int64_t k = 0; k < n_thresholds; k++) {
+        const double threshold = thresholds[k];
+        if (threshold <= 0 || threshold >= 1)
+            LG_FAIL(LOGIT_ERR_BAD_VALUE,
+                    "net benefit needs thresholds strictly between 0 and 1, not %g", threshold);
+        if (model) model[k] = lg_net_benefit(lg_confusion_at(&ranking, threshold), threshold);
+        if (treat_all) treat_all[k] = lg_net_benefit_of_all(&ranking, threshold);
+    }
+done:
+    lg_arena_free(&arena);
+    return status;
+}

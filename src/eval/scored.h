@@ -1,0 +1,32 @@
+/* What every evaluation starts from. */
+#ifndef LG_EVAL_SCORED_H
+#define LG_EVAL_SCORED_H
+
+#include "base/status.h"
+
+/* Borrowed outcomes (0 or 1), finite scores and frequency weights. */
+typedef struct lg_scored {
+    int64_t n;
+    const double *y, *score;
+    const double *weights; /* may be NULL; a row of weight 0 is ignored */
+} lg_scored_t;
+
+static inline double lg_weight_of(const lg_scored_t *rows, int64_t i)
+{
+    return rows->weights ? rows->weights[i] : 1;
+}
+
+/* Checks the count and the pointers that a public function was given. */
+logit_status_t lg_scored_check_arguments(const lg_scored_t *rows);
+
+/* Names the first value that is not allowed. Ranking makes the same checks as it goes. */
+logit_status_t lg_scored_check_values(const lg_scored_t *rows);
+
+/* Given the total weight of each class, refuses no weight at all, and totals so extreme that sums
+ * of their cubes would leave the range of a double. */
+logit_status_t lg_check_totals(double events, double non_events);
+
+/* The same, and refuses a single class. */
+logit_status_t lg_check_classes(double events, double non_events);
+
+#endif
