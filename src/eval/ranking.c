@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { CHUNK = 1 << 16, BUCKET = 1 << 13, MAX_DEPTH = 11, SAMPLES_PER_BUCKET = 12, AHEAD = 4 };
+enum { CHUNK = 1 << 15, BUCKET = 1 << 14, MAX_DEPTH = 11, SAMPLES_PER_BUCKET = 12, AHEAD = 4 };
 static const double NS_PER_ROW = 8;
 
 typedef struct {
@@ -47,7 +47,7 @@ static int depth_for(int64_t n_buckets)
 
 int64_t lg_max_slices(int64_t n_rows)
 {
-    return 1 << depth_for(n_rows / BUCKET / 2 + 1);
+    return 1 << depth_for(n_rows / BUCKET / 2 + (n_rows > CHUNK ? 8 : 0));
 }
 
 static logit_status_t take_items(lg_arena_t *arena, int64_t n, bool loaded, lg_items_t *items)
@@ -113,7 +113,7 @@ static logit_status_t plant_tree(sorter_t *sorter, lg_arena_t *arena)
     LG_CHECK(LG_TAKE(arena, sorter->tree, leaves));
     for (int64_t node = 1, stride = leaves; stride > 1; stride /= 2)
         for (int64_t b = stride / 2; b < leaves; b += stride)
-            sorter->tree[node++] = sorter->bounds[b];
+            sorter->tree[node++] = sorter->bounds[b] - 1;
     return LOGIT_OK;
 }
 
@@ -137,7 +137,7 @@ static logit_status_t partition_chunk(void *context, int64_t chunk, int worker)
     for (int64_t i = 0; weights && i < n; i++) buckets[i] = weights[i] > 0 ? buckets[i] : unused;
 
     /* Filled from the back, so that each bucket's end becomes its start. */
-    uint32_t *ends = starts_of(sorter, chunk);
+    uint32_t ends[(1 << MAX_DEPTH) + 1];
     memset(ends, 0, (size_t)(unused + 1) * sizeof *ends);
     for (int64_t i = 0; i < n; i++) ends[buckets[i]]++;
     for (int64_t b = 0; b < unused; b++) ends[b + 1] += ends[b];
@@ -151,6 +151,7 @@ static logit_status_t partition_chunk(void *context, int64_t chunk, int worker)
         else if (weights)
             items.loads[at].weight = weights[i];
     }
+    memcpy(starts_of(sorter, chunk), ends, (size_t)(unused + 1) * sizeof *ends);
     return LOGIT_OK;
 }
 
@@ -298,7 +299,7 @@ static logit_status_t run(sorter_t *sorter, lg_team_t *team)
     if (n > INT32_MAX)
         return lg_fail(LOGIT_ERR_LIMIT, "at most %d scores can be ranked; merge rows into weights",
                        INT32_MAX);
-    const int workers = n / BUCKET < 4 ? 1 : lg_team_workers(team, NS_PER_ROW * (double)n);
+    const int workers = n <= CHUNK ? 1 : lg_team_workers(team, NS_PER_ROW * (double)n);
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     LG_TRY(LG_TAKE(&arena, sorter->spaces, workers));

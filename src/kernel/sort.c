@@ -50,8 +50,10 @@ static void search(const uint64_t *keys, const uint64_t *tree, int depth, uint16
     for (int level = 0; level < depth; level++) {
         UNROLLED for (int k = 0; k < BATCH; k++)
         {
-            node[k] += node[k] + (keys[k] >= tree[node[k]]);
-            __asm__("" : "+r"(node[k])); /* Scalar loads beat a vector gather. */
+            const bool right = tree[node[k]] < keys[k];
+            node[k] *= 2;
+            __asm__("" : "+r"(node[k])); /* Scalar loads and add-with-carry beat a gather. */
+            node[k] += right;
         }
     }
     UNROLLED for (int k = 0; k < BATCH; k++) buckets[k] = (uint16_t)(node[k] - (1U << depth));
@@ -65,8 +67,14 @@ static bool classify(int64_t n, const double *y, const double *scores, const dou
         const int64_t count = n - start < BLOCK ? n - start : BLOCK;
         if (!make_words(count, y + start, scores + start, keys, words + start)) return false;
         if (weights && !are_weights(count, weights + start)) return false;
-        for (int64_t i = 0; i < count; i += BATCH)
+        for (int64_t i = 0; i < count; i += BATCH) {
+            /* Memory would otherwise stand idle during the search. */
+            const int64_t ahead = start + i + BLOCK < n ? start + i + BLOCK : 0;
+            __builtin_prefetch(y + ahead);
+            __builtin_prefetch(scores + ahead);
+            if (weights) __builtin_prefetch(weights + ahead);
             search(keys + i, tree, depth, buckets + start + i);
+        }
     }
     return true;
 }

@@ -51,7 +51,7 @@ static inline void lg_copy_items(lg_items_t to, int64_t at, lg_items_t from, int
 enum { LG_SORT_PADDING = 32 };
 
 typedef struct lg_sort_kernels {
-    /* Makes each row's word and finds its bucket: how many splitters are at most its key. Node k of
+    /* Makes each row's word and finds its bucket: how many splitters are below its key. Node k of
      * `tree` has the children 2k and 2k + 1, and its root is node 1. False if a score is not
      * finite, an outcome is not 0 or 1, or a weight is not finite and at least 0. */
     bool (*classify)(int64_t n, const double *y, const double *scores, const double *weights,
