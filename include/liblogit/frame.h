@@ -35,6 +35,16 @@ LOGIT_API logit_status_t logit_frame_from_csv(const char *path, int64_t n_column
                                               const char *const *columns,
                                               const logit_options_t *options, logit_frame_t **out);
 
+/**
+ * Finds a column as the library does: by its exact name, or else in another letter case if only one
+ * fits. With this, a wrapper need convert only the columns that will be used.
+ *
+ * @param out  The index in `names`.
+ * @return LOGIT_ERR_UNKNOWN_COLUMN, with a message that suggests the nearest name.
+ */
+LOGIT_API logit_status_t logit_find_column(int64_t n_names, const char *const *names,
+                                           const char *name, int64_t *out);
+
 LOGIT_API int64_t logit_frame_n_rows(const logit_frame_t *frame);
 LOGIT_API void logit_frame_free(logit_frame_t *frame);
 

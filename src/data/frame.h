@@ -6,6 +6,8 @@
 
 #include <liblogit/frame.h>
 
+#include <stdatomic.h>
+
 /* A column as levels. */
 typedef struct lg_factor {
     const int32_t *codes; /* negative where the value is missing */
@@ -22,11 +24,30 @@ typedef struct lg_series {
     bool complete;         /* known to have no missing or infinite value; false if not known */
 } lg_series_t;
 
+/* How a column of cells is read. Spaces and quotes around a cell are never part of it. */
+typedef enum {
+    LG_AS_FOUND,  /* numbers if it can be, or else a factor */
+    LG_AS_LEVELS, /* a factor, even if it holds numbers: 01 stays 01 */
+    LG_AS_WRITTEN /* text to copy: only an empty cell is missing; levels are unsorted, and repeat */
+} lg_reading_t;
+
+/* From this row on, rows follow one another on the lines of a file. */
+typedef struct lg_line_run {
+    int64_t row, line;
+} lg_line_run_t;
+
 struct logit_frame {
-    int64_t n_rows, n_series;
+    int64_t n_rows, n_series, capacity;
     lg_series_t *series;
+    const char **names; /* of the series */
+    int64_t n_lines;
+    lg_line_run_t *lines; /* NULL unless the frame came from a file */
+    atomic_long owners;
     lg_arena_t arena;
 };
+
+/* Adds a series, whose name and contents must last as long as the frame. */
+logit_status_t lg_frame_append(logit_frame_t *frame, lg_series_t series);
 
 /* Adds an owner; logit_frame_free() removes one. Thread-safe. */
 logit_frame_t *lg_frame_retain(const logit_frame_t *frame);
@@ -38,6 +59,14 @@ logit_status_t lg_frame_find(const logit_frame_t *frame, const char *name, const
 /* For messages: "line 12" for a file, "row 11" otherwise. */
 enum { LG_PLACE_SIZE = 32 };
 const char *lg_frame_place(const logit_frame_t *frame, int64_t row, char buffer[LG_PLACE_SIZE]);
+
+/* The line of the file on which a row starts. */
+int64_t lg_frame_line(const logit_frame_t *frame, int64_t row);
+
+/* LOGIT_ERR_BAD_VALUE, with a message that starts "line 12, column 'age': ". */
+#define lg_fail_at(frame, series, row, ...)                                                        \
+    (lg_set_error(__VA_ARGS__), lg_locate_error(frame, series, row), LOGIT_ERR_BAD_VALUE)
+void lg_locate_error(const logit_frame_t *frame, const lg_series_t *series, int64_t row);
 
 /* The column as numbers, NaN where missing. Text or Inf is LOGIT_ERR_BAD_VALUE, with its place. */
 logit_status_t lg_series_numbers(const logit_frame_t *frame, const lg_series_t *series,

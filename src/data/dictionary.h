@@ -1,0 +1,20 @@
+/* Numbering distinct cells in the order that they come. */
+#ifndef LG_DATA_DICTIONARY_H
+#define LG_DATA_DICTIONARY_H
+
+#include "base/memory.h"
+#include "data/cell.h"
+
+/* Start from {0}. */
+typedef struct lg_dictionary {
+    lg_cell_t *cells; /* copies */
+    int64_t n_cells, n_slots;
+    struct lg_slot *slots;
+    lg_arena_t arena;
+} lg_dictionary_t;
+
+/* Gives the cell's index in `cells`, adding it if it is new. */
+logit_status_t lg_dictionary_code(lg_dictionary_t *dictionary, lg_cell_t cell, int32_t *out);
+void lg_dictionary_free(lg_dictionary_t *dictionary);
+
+#endif

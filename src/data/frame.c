@@ -1,0 +1,189 @@
+#include "data/frame.h"
+
+#include "base/text.h"
+#include "data/dictionary.h"
+#include "data/names.h"
+#include "data/text_column.h"
+
+logit_status_t logit_frame_new(int64_t n_rows, logit_frame_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    if (n_rows < 0)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "a frame cannot have %lld rows", (long long)n_rows);
+    LG_CHECK(LG_NEW_ZEROED(*out, 1));
+    (*out)->n_rows = n_rows;
+    (*out)->owners = 1;
+    return LOGIT_OK;
+}
+
+logit_frame_t *lg_frame_retain(const logit_frame_t *frame)
+{
+    logit_frame_t *shared = (logit_frame_t *)frame;
+    shared->owners++;
+    return shared;
+}
+
+void logit_frame_free(logit_frame_t *frame)
+{
+    if (!frame || --frame->owners) return;
+    lg_arena_free(&frame->arena);
+    lg_free(frame->lines);
+    lg_free(frame);
+}
+
+int64_t logit_frame_n_rows(const logit_frame_t *frame)
+{
+    return frame ? frame->n_rows : 0;
+}
+
+logit_status_t lg_frame_append(logit_frame_t *frame, lg_series_t series)
+{
+    const int64_t n = frame->n_series;
+    if (n == frame->capacity) {
+        /* The old arrays stay in the arena, so a series that was found earlier remains valid. */
+        lg_series_t *all;
+        const char **names;
+        LG_CHECK(LG_TAKE(&frame->arena, all, 2 * n + 16));
+        LG_CHECK(LG_TAKE(&frame->arena, names, 2 * n + 16));
+        for (int64_t j = 0; j < n; j++) all[j] = frame->series[j], names[j] = frame->names[j];
+        frame->series = all;
+        frame->names = names;
+        frame->capacity = 2 * n + 16;
+    }
+    frame->series[n] = series;
+    frame->names[n] = series.name;
+    frame->n_series++;
+    return LOGIT_OK;
+}
+
+static logit_status_t name_series(logit_frame_t *frame, const char *name, lg_series_t *series)
+{
+    if (!*name || !lg_is_utf8(name))
+        return lg_fail(LOGIT_ERR_ARGUMENT, "a column's name must be UTF-8 text, not '%.100s'",
+                       name);
+    for (int64_t j = 0; j < frame->n_series; j++)
+        if (!strcmp(frame->names[j], name))
+            return lg_fail(LOGIT_ERR_ARGUMENT, "two columns are named '%.100s'; rename one", name);
+    return LG_GOT(series->name = lg_arena_copy(&frame->arena, name));
+}
+
+logit_status_t logit_frame_add_numbers(logit_frame_t *frame, const char *name, const double *values)
+{
+    static const double no_values[1];
+    LG_REQUIRE(frame);
+    LG_REQUIRE(name);
+    if (frame->n_rows) LG_REQUIRE(values);
+    lg_series_t series = {.numbers = values ? values : no_values};
+    LG_CHECK(name_series(frame, name, &series));
+    return lg_frame_append(frame, series);
+}
+
+logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
+                                     const char *const *values)
+{
+    LG_REQUIRE(frame);
+    LG_REQUIRE(name);
+    if (frame->n_rows) LG_REQUIRE(values);
+
+    logit_status_t status = LOGIT_OK;
+    lg_dictionary_t dictionary = {0};
+    lg_series_t series = {0};
+    int32_t *cells;
+
+    LG_TRY(name_series(frame, name, &series));
+    LG_TRY(LG_TAKE(&frame->arena, cells, frame->n_rows));
+    for (int64_t i = 0; i < frame->n_rows; i++)
+        LG_TRY(lg_dictionary_code(&dictionary, lg_cell_of(values[i] ? values[i] : ""), &cells[i]));
+    const lg_text_column_t column = {dictionary.n_cells, dictionary.cells, cells};
+    LG_TRY(lg_text_column_read(frame, column, LG_AS_FOUND, &(lg_notation_t){0}, &series));
+    LG_TRY(lg_frame_append(frame, series));
+done:
+    lg_dictionary_free(&dictionary);
+    return status;
+}
+
+static logit_status_t copy_levels(logit_frame_t *frame, const char *const *levels,
+                                  lg_series_t *series)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_dictionary_t seen = {0};
+    char **copies;
+
+    LG_TRY(LG_TAKE_ZEROED(&frame->arena, copies, series->factor.n_levels));
+    for (int64_t k = 0; k < series->factor.n_levels; k++) {
+        if (levels[k]) LG_TRY(lg_name_compose(lg_cell_of(levels[k]), &frame->arena, &copies[k]));
+        if (!copies[k])
+            LG_FAIL(LOGIT_ERR_ARGUMENT, "level %lld of column '%.100s' is not UTF-8 text",
+                    (long long)k + 1, series->name);
+        int32_t first;
+        LG_TRY(lg_dictionary_code(&seen, lg_cell_of(copies[k]), &first));
+        if (first != k)
+            LG_FAIL(LOGIT_ERR_ARGUMENT, "column '%.100s' has the level '%.100s' twice",
+                    series->name, copies[k]);
+    }
+    series->factor.levels = (const char *const *)copies;
+done:
+    lg_dictionary_free(&seen);
+    return status;
+}
+
+logit_status_t logit_frame_add_factor(logit_frame_t *frame, const char *name, const int32_t *codes,
+                                      int64_t n_levels, const char *const *levels)
+{
+    LG_REQUIRE(frame);
+    LG_REQUIRE(name);
+    if (frame->n_rows) LG_REQUIRE(codes);
+    if (n_levels) LG_REQUIRE(levels);
+    if (n_levels < 0)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "a factor cannot have %lld levels", (long long)n_levels);
+
+    lg_series_t series = {.factor = {codes, n_levels}, .declared = true, .complete = true};
+    LG_CHECK(name_series(frame, name, &series));
+    for (int64_t i = 0; i < frame->n_rows; i++) {
+        if (codes[i] >= n_levels)
+            return lg_fail_at(frame, &series, i, "the code is %d, but there are only %lld levels",
+                              codes[i], (long long)n_levels);
+        series.complete &= codes[i] >= 0;
+    }
+    LG_CHECK(copy_levels(frame, levels, &series));
+    return lg_frame_append(frame, series);
+}
+
+logit_status_t logit_find_column(int64_t n_names, const char *const *names, const char *name,
+                                 int64_t *out)
+{
+    LG_REQUIRE(name);
+    LG_REQUIRE(out);
+    if (n_names > 0) LG_REQUIRE(names);
+    for (int64_t j = 0; j < n_names; j++) LG_REQUIRE(names[j]);
+    return lg_name_find(LG_MAX(n_names, 0), names, name, out);
+}
+
+logit_status_t lg_frame_find(const logit_frame_t *frame, const char *name, const lg_series_t **out)
+{
+    int64_t index;
+    LG_CHECK(lg_name_find(frame->n_series, frame->names, name, &index));
+    *out = &frame->series[index];
+    return LOGIT_OK;
+}
+
+int64_t lg_frame_line(const logit_frame_t *frame, int64_t row)
+{
+    const lg_line_run_t *run = frame->lines;
+    while (run + 1 < frame->lines + frame->n_lines && run[1].row <= row) run++;
+    return run->line + row - run->row;
+}
+
+const char *lg_frame_place(const logit_frame_t *frame, int64_t row, char buffer[LG_PLACE_SIZE])
+{
+    lg_format(buffer, LG_PLACE_SIZE, "%s %lld", frame->lines ? "line" : "row",
+              (long long)(frame->lines ? lg_frame_line(frame, row) : row + 1));
+    return buffer;
+}
+
+void lg_locate_error(const logit_frame_t *frame, const lg_series_t *series, int64_t row)
+{
+    char place[LG_PLACE_SIZE];
+    lg_set_error("%s, column '%.100s': %s", lg_frame_place(frame, row, place), series->name,
+                 logit_last_error());
+}

@@ -1,0 +1,20 @@
+/* Comparing names as people do. */
+#ifndef LG_DATA_NAMES_H
+#define LG_DATA_NAMES_H
+
+#include "base/memory.h"
+#include "data/cell.h"
+
+/* A terminated copy in Unicode's composed form (NFC). NULL if the cell is not UTF-8 text. */
+logit_status_t lg_name_compose(lg_cell_t cell, lg_arena_t *arena, char **out);
+
+/* A copy without distinctions of letter case, width or kind of space. Text that is not UTF-8 is
+ * copied as it is. */
+logit_status_t lg_name_fold(const char *name, lg_arena_t *arena, char **out);
+
+/* Finds a column's name exactly, or else in another letter case if only one name fits. Otherwise
+ * LOGIT_ERR_UNKNOWN_COLUMN, suggesting the nearest. Of equal names it gives the first. */
+logit_status_t lg_name_find(int64_t n_names, const char *const *names, const char *name,
+                            int64_t *out);
+
+#endif

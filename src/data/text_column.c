@@ -1,0 +1,144 @@
+#include "data/text_column.h"
+
+#include "data/names.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *text;
+    int32_t cell;
+} entry_t;
+
+bool lg_notation_is_missing(const lg_notation_t *notation, lg_cell_t cell)
+{
+    for (int64_t k = 0; k < notation->n_missing; k++) {
+        const lg_cell_t word = lg_cell_trim(lg_cell_of(notation->missing[k]));
+        double code, value;
+        if (lg_cells_equal(cell, word)) return true;
+        /* -99 is also written -99.0. */
+        if (lg_cell_number(word, '.', &code) &&
+            lg_cell_number(cell, notation->mark ? notation->mark : '.', &value) && value == code)
+            return true;
+    }
+    return lg_cell_is_missing(cell);
+}
+
+/* The decimal mark with which all the cells are numbers beyond doubt, or 0. */
+static char decimal_mark(lg_text_column_t column, const lg_notation_t *notation)
+{
+    bool seen[LG_N_SPELLINGS] = {0}, point = false, comma = false, both = false;
+    for (int64_t k = 0; k < column.n_cells; k++) {
+        const lg_cell_t cell = lg_cell_trim(column.cells[k]);
+        if (lg_notation_is_missing(notation, cell)) continue;
+        const lg_spelling_t spelling = lg_cell_spelling(cell);
+        if (spelling == LG_NO_NUMBER) return 0;
+        const bool has_point = memchr(cell.text, '.', (size_t)cell.length);
+        const bool has_comma = memchr(cell.text, ',', (size_t)cell.length);
+        seen[spelling] = true;
+        point |= has_point, comma |= has_comma, both |= has_point && has_comma;
+    }
+    if (seen[LG_NEEDS_POINT] && seen[LG_NEEDS_COMMA]) return 0;
+    const char own = seen[LG_NEEDS_POINT] ? '.' : seen[LG_NEEDS_COMMA] ? ',' : 0;
+    if (notation->given) return !own || own == notation->mark ? notation->mark : 0;
+    /* 1,234 among 0.987 and 2.5 may be a slip of the finger, unless some cell reads 1,234.5. */
+    if (point && comma && !both) return 0;
+    /* Where the rest has decimal points, "1,2" is as likely a list of answers. */
+    if (own) return own == ',' && notation->mark == '.' ? 0 : own;
+    return seen[LG_AMBIGUOUS] ? notation->mark : '.';
+}
+
+static logit_status_t read_numbers(logit_frame_t *frame, lg_text_column_t column,
+                                   const lg_notation_t *notation, char mark, lg_series_t *series)
+{
+    double *numbers, *values;
+    LG_CHECK(LG_TAKE(&frame->arena, numbers, frame->n_rows));
+    LG_CHECK(LG_NEW(values, column.n_cells));
+    for (int64_t k = 0; k < column.n_cells; k++) {
+        const lg_cell_t cell = lg_cell_trim(column.cells[k]);
+        if (lg_notation_is_missing(notation, cell) || !lg_cell_number(cell, mark, &values[k]))
+            values[k] = NAN;
+    }
+    series->complete = true;
+    for (int64_t i = 0; i < frame->n_rows; i++) {
+        numbers[i] = column.codes[i] < 0 ? NAN : values[column.codes[i]];
+        series->complete &= isfinite(numbers[i]) != 0;
+    }
+    series->numbers = numbers;
+    lg_free(values);
+    return LOGIT_OK;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(((const entry_t *)a)->text, ((const entry_t *)b)->text);
+}
+
+enum { MISSING = -1, NOT_TEXT = -2 };
+
+/* Replaces each row's cell by its level. */
+static logit_status_t recode(const logit_frame_t *frame, lg_text_column_t column,
+                             const int32_t *level_of, lg_series_t *series)
+{
+    int32_t signs = 0;
+    for (int64_t i = 0; i < frame->n_rows; i++) {
+        const int32_t level = column.codes[i] < 0 ? MISSING : level_of[column.codes[i]];
+        if (level == NOT_TEXT) {
+            const lg_cell_t cell = column.cells[column.codes[i]];
+            return lg_fail_at(frame, series, i, "'%.*s' is not UTF-8 text%s",
+                              (int)LG_MIN(cell.length, 60), cell.text,
+                              frame->lines ? "; name the file's encoding with option 'encoding', "
+                                             "such as windows-1252"
+                                           : "");
+        }
+        signs |= column.codes[i] = level;
+    }
+    series->complete = signs >= 0;
+    series->factor.codes = column.codes;
+    return LOGIT_OK;
+}
+
+static logit_status_t read_levels(logit_frame_t *frame, lg_text_column_t column, bool as_written,
+                                  const lg_notation_t *notation, lg_series_t *series)
+{
+    logit_status_t status = LOGIT_OK;
+    entry_t *entries = NULL;
+    int32_t *level_of = NULL;
+    const char **levels;
+    int64_t n_entries = 0, n_levels = 0;
+
+    LG_TRY(LG_NEW(entries, column.n_cells));
+    LG_TRY(LG_NEW(level_of, column.n_cells));
+    for (int32_t k = 0; k < column.n_cells; k++) {
+        const lg_cell_t cell = lg_cell_trim(column.cells[k]);
+        level_of[k] = MISSING;
+        if (as_written ? !cell.length : lg_notation_is_missing(notation, cell)) continue;
+        char *text;
+        LG_TRY(lg_name_compose(cell, &frame->arena, &text));
+        if (text)
+            entries[n_entries++] = (entry_t){text, k};
+        else
+            level_of[k] = NOT_TEXT;
+    }
+    if (!as_written) qsort(entries, (size_t)n_entries, sizeof *entries, by_text);
+    LG_TRY(LG_TAKE(&frame->arena, levels, n_entries));
+    for (int64_t e = 0; e < n_entries; e++) {
+        if (!e || by_text(&entries[e - 1], &entries[e])) levels[n_levels++] = entries[e].text;
+        level_of[entries[e].cell] = (int32_t)n_levels - 1;
+    }
+    series->factor = (lg_factor_t){.n_levels = n_levels, .levels = levels};
+    LG_TRY(recode(frame, column, level_of, series));
+done:
+    lg_free(entries);
+    lg_free(level_of);
+    return status;
+}
+
+logit_status_t lg_text_column_read(logit_frame_t *frame, lg_text_column_t column,
+                                   lg_reading_t reading, const lg_notation_t *notation,
+                                   lg_series_t *series)
+{
+    const char mark = reading == LG_AS_FOUND ? decimal_mark(column, notation) : 0;
+    return mark ? read_numbers(frame, column, notation, mark, series)
+                : read_levels(frame, column, reading == LG_AS_WRITTEN, notation, series);
+}

@@ -1,0 +1,30 @@
+/* Deciding what a column of cells holds. The work is done once for each distinct cell. */
+#ifndef LG_DATA_TEXT_COLUMN_H
+#define LG_DATA_TEXT_COLUMN_H
+
+#include "data/cell.h"
+#include "data/frame.h"
+
+/* What is known about how a file's cells are written. */
+typedef struct lg_notation {
+    char mark;  /* the decimal mark that the file uses, or 0 if that is not known */
+    bool given; /* the user named the mark, so a column may not use the other */
+    int64_t n_missing;
+    const char *const *missing; /* the user's further spellings of a missing value */
+} lg_notation_t;
+
+/* For a trimmed cell. */
+bool lg_notation_is_missing(const lg_notation_t *notation, lg_cell_t cell);
+
+typedef struct lg_text_column {
+    int64_t n_cells;
+    const lg_cell_t *cells; /* in any order; they may repeat */
+    int32_t *codes;         /* for each row, its cell or -1; in the frame's arena */
+} lg_text_column_t;
+
+/* Fills in a series that has only its name, in the frame's arena. It overwrites the codes. */
+logit_status_t lg_text_column_read(logit_frame_t *frame, lg_text_column_t column,
+                                   lg_reading_t reading, const lg_notation_t *notation,
+                                   lg_series_t *series);
+
+#endif

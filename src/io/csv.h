@@ -1,0 +1,39 @@
+/* Reading a CSV file in two steps, for callers that choose their columns from its header. */
+#ifndef LG_IO_CSV_H
+#define LG_IO_CSV_H
+
+#include "base/team.h"
+#include "data/frame.h"
+
+typedef struct lg_csv lg_csv_t;
+
+/* Finds the separator and the header. "-" is standard input. It reads the options of step "read"
+ * without checking for others, and borrows `path` and `options` until lg_csv_close(). */
+logit_status_t lg_csv_open(const char *path, const logit_options_t *options, lg_csv_t **out);
+
+/* The same for the contents of a file, which are borrowed too. */
+logit_status_t lg_csv_open_bytes(const char *bytes, int64_t size, const logit_options_t *options,
+                                 lg_csv_t **out);
+
+/* The header, without the columns that have no name, such as R's row names. */
+typedef struct lg_csv_names {
+    int64_t count;
+    const char *const *names;
+} lg_csv_names_t;
+lg_csv_names_t lg_csv_names(const lg_csv_t *csv);
+
+/* Finds a name among those as lg_name_find() does, with advice on the file if it is not there. */
+logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out);
+
+/* Series k of the frame is the column that names[k] finds, under that name; a column may be asked
+ * for twice. NULL names are all the columns. It may be called again, even for standard input. */
+logit_status_t lg_csv_read(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
+                           lg_team_t *team, logit_frame_t **out);
+
+/* The same, reading column k as readings[k] says. */
+logit_status_t lg_csv_read_as(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
+                              const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out);
+
+void lg_csv_close(lg_csv_t *csv);
+
+#endif
