@@ -17,6 +17,7 @@ _new = declare("frame_new", c_int, c_int64, c_void_p)
 _add_numbers = declare("frame_add_numbers", c_int, c_void_p, c_char_p, c_void_p)
 _add_texts = declare("frame_add_texts", c_int, c_void_p, c_char_p, c_void_p)
 _add_factor = declare("frame_add_factor", c_int, c_void_p, c_char_p, c_void_p, c_int64, c_void_p)
+_from_csv = declare("frame_from_csv", c_int, c_char_p, c_int64, c_void_p, c_void_p, c_void_p)
 _find_name = declare("find_column", c_int, c_int64, c_void_p, c_char_p, c_void_p)
 n_rows = declare("frame_n_rows", c_int64, c_void_p)
 
@@ -185,8 +186,7 @@ def make_frame(
     frame = FrameHandle()
     if is_path(data):
         names = None if columns is None else text_array(dict.fromkeys(columns))
-        from_csv = declare("frame_from_csv", c_int, c_char_p, c_int64, *[c_void_p] * 3)
-        check(from_csv(encoded_path(data), len(names or ()), names, options, byref(frame)))
+        check(_from_csv(encoded_path(data), len(names or ()), names, options, byref(frame)))
         return frame
 
     keys = _keys(data)

@@ -1,0 +1,111 @@
+/* Opening a CSV file, and finding its columns by name. */
+#include "base/options.h"
+#include "base/text.h"
+#include "data/names.h"
+#include "io/csv_layout.h"
+
+/* Takes over the source, even when it fails. */
+static logit_status_t open_source(lg_source_t source, const logit_options_t *options,
+                                  lg_csv_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    const char *encoding = lg_option_text(options, LG_OPT_encoding);
+    lg_csv_t *csv = lg_alloc_zeroed(1, sizeof *csv);
+    if (!csv) {
+        lg_source_close(&source);
+        return LOGIT_ERR_MEMORY;
+    }
+    csv->options = options;
+    csv->source = source;
+    if (encoding) LG_TRY(lg_source_decode(&csv->source, encoding));
+    LG_TRY(lg_csv_find_layout(csv));
+    *out = csv;
+    csv = NULL;
+done:
+    lg_csv_close(csv);
+    return status;
+}
+
+logit_status_t lg_csv_open(const char *path, const logit_options_t *options, lg_csv_t **out)
+{
+    *out = NULL;
+    lg_source_t source;
+    const logit_status_t status = lg_source_open(path, &source);
+    if (status == LOGIT_OK) return open_source(source, options, out);
+    lg_source_close(&source);
+    return status;
+}
+
+logit_status_t lg_csv_open_bytes(const char *bytes, int64_t size, const logit_options_t *options,
+                                 lg_csv_t **out)
+{
+    *out = NULL;
+    return open_source((lg_source_t){"the file", size, size ? bytes : "", .file = -1}, options,
+                       out);
+}
+
+void lg_csv_close(lg_csv_t *csv)
+{
+    if (!csv) return;
+    lg_window_free(&csv->sample);
+    lg_source_close(&csv->source);
+    lg_arena_free(&csv->arena);
+    lg_free(csv);
+}
+
+lg_csv_names_t lg_csv_names(const lg_csv_t *csv)
+{
+    return (lg_csv_names_t){csv->n_names, csv->names};
+}
+
+static logit_status_t explain_unknown(const lg_csv_t *csv)
+{
+    bool utf8 = true;
+    for (int64_t k = 0; k < csv->n_names; k++) utf8 &= lg_is_utf8(csv->names[k]);
+    if (utf8 && strstr(logit_last_error(), "did you mean")) return LOGIT_ERR_UNKNOWN_COLUMN;
+    const char *message = logit_last_error();
+    return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN, "%s%s The names are from line %lld%s", message,
+                   message[strlen(message) - 1] == '?' ? "" : ".", (long long)csv->header_line,
+                   utf8 ? "; if that is wrong, set option 'header_line' or 'separator'"
+                        : ", which is not UTF-8; name the file's encoding with option 'encoding'");
+}
+
+logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out)
+{
+    const logit_status_t status = lg_name_find(csv->n_names, csv->names, name, out);
+    if (status != LOGIT_OK)
+        return status == LOGIT_ERR_UNKNOWN_COLUMN ? explain_unknown(csv) : status;
+    const char *found = csv->names[*out];
+    if (!lg_is_utf8(found))
+        return lg_fail(LOGIT_ERR_BAD_FILE,
+                       "line %lld, column %d: '%.100s' is not UTF-8 text; name the file's encoding "
+                       "with option 'encoding', such as windows-1252",
+                       (long long)csv->header_line, csv->fields[*out] + 1, found);
+    for (int64_t k = *out + 1; k < csv->n_names; k++)
+        if (!strcmp(csv->names[k], found))
+            return lg_fail(LOGIT_ERR_BAD_FILE,
+                           "line %lld: columns %d and %d are both named '%.100s'; rename one",
+                           (long long)csv->header_line, csv->fields[*out] + 1, csv->fields[k] + 1,
+                           found);
+    return LOGIT_OK;
+}
+
+logit_status_t logit_frame_from_csv(const char *path, int64_t n_columns, const char *const *columns,
+                                    const logit_options_t *options, logit_frame_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    if (columns && n_columns < 0)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "n_columns is %lld", (long long)n_columns);
+    for (int64_t k = 0; columns && k < n_columns; k++) LG_REQUIRE(columns[k]);
+    LG_CHECK(lg_options_check(options, "read"));
+
+    lg_csv_t *csv;
+    LG_CHECK(lg_csv_open(path, options, &csv));
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_csv_read(csv, n_columns, columns, &team, out);
+    lg_team_stop(&team);
+    lg_csv_close(csv);
+    return status;
+}

@@ -1,0 +1,175 @@
+#include "io/csv_rows.h"
+
+#include "base/options.h"
+#include "base/text.h"
+
+#include <math.h>
+
+/* Totals are looked for in this many last rows, since a mean or a note may follow them. */
+enum { LAST_ROWS = 3, CAUSE_SIZE = 300 };
+
+static const char *label_in(lg_cell_t cell)
+{
+    static const char *const words[] = {"total",    "totals", "grand total", "subtotal",
+                                        "sum",      "mean",   "average",     "median",
+                                        "overall",  "summe",  "gesamt",      "gesamtergebnis",
+                                        "ergebnis", "totaal", "totale",      "totalt",
+                                        "somme",    "suma",   "summa"};
+    cell.length -= cell.length && cell.text[cell.length - 1] == ':';
+    for (int k = 0; k < LG_COUNT(words); k++)
+        if (lg_cell_is(cell, words[k])) return words[k];
+    return NULL;
+}
+
+static logit_status_t refuse_totals(int64_t line, const char *cause, bool at_end)
+{
+    char cut[CAUSE_SIZE] = "";
+    if (at_end)
+        lg_format(cut, sizeof cut, " or set option 'last_line' to %lld", (long long)line - 1);
+    return lg_fail(LOGIT_ERR_BAD_FILE,
+                   "line %lld looks like a row of totals, since %s; remove it%s. If it is data, "
+                   "set option 'keep_totals'",
+                   (long long)line, cause, cut);
+}
+
+static logit_status_t refuse_label(const lg_labelled_row_t *labelled, bool at_end)
+{
+    char cause[CAUSE_SIZE];
+    lg_format(cause, sizeof cause, "column %d says '%s'", labelled->field + 1, labelled->word);
+    return refuse_totals(labelled->line, cause, at_end);
+}
+
+lg_row_check_t lg_row_check_start(const lg_csv_t *csv)
+{
+    const int32_t n = lg_csv_sample_rows(csv);
+    int32_t numbers = 0;
+    for (int32_t r = 0; r < n; r++) {
+        double number;
+        numbers += lg_cell_number(lg_window_cell(&csv->sample, r, 0),
+                                  csv->marks[0] == ',' ? ',' : '.', &number);
+    }
+    return (lg_row_check_t){csv, .line = csv->first_line,
+                            .ragged = lg_option_flag(csv->options, LG_OPT_ragged),
+                            .keep_totals = lg_option_flag(csv->options, LG_OPT_keep_totals),
+                            .numbered = 2 * numbers > n};
+}
+
+/* One separator too many or too few shifts the cells after it. So a row may lack only columns with
+ * no name, and may end in empty fields only if the first row does. */
+static logit_status_t check_width(const lg_row_check_t *check, const lg_window_t *window,
+                                  int32_t row)
+{
+    const lg_csv_t *csv = check->csv;
+    const int32_t width = window->widths[row];
+    const long long line = check->line + window->lines[row];
+    if (width <= csv->width) {
+        if (check->ragged || width > csv->fields[csv->n_names - 1]) return LOGIT_OK;
+        int64_t k = 0;
+        while (csv->fields[k] < width) k++;
+        return lg_fail(LOGIT_ERR_BAD_FILE,
+                       "line %lld ends before column '%.100s': it has %d of the %d fields of the "
+                       "header on line %lld; correct it, cut off notes with option 'last_line', or "
+                       "take the rest as missing with option 'ragged'",
+                       line, csv->names[k], width, csv->width, (long long)csv->header_line);
+    }
+    int32_t field = csv->width;
+    while (field < width && !lg_window_cell(window, row, field).length) field++;
+    const bool usual = csv->sample.n_rows > 1 && width == csv->sample.narrowest;
+    if (field == width && (check->ragged || usual)) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_FILE,
+                   "line %lld has %d fields, but the header on line %lld has %d; put quotes around "
+                   "any text or number that holds a '%s'%s",
+                   line, width, (long long)csv->header_line, csv->width,
+                   csv->separator == '\t' ? "tab" : (char[]){csv->separator, 0},
+                   field == width ? ", or allow empty extra fields with option 'ragged'"
+                                  : ", or check options 'separator' and 'header_line'");
+}
+
+static lg_labelled_row_t label_of(const lg_row_check_t *check, const lg_window_t *window,
+                                  int32_t row)
+{
+    int32_t field = 0;
+    while (field + 1 < window->widths[row] && !lg_window_cell(window, row, field).length) field++;
+    return (lg_labelled_row_t){label_in(lg_window_cell(window, row, field)), check->n_rows + row,
+                               check->line + window->lines[row], field};
+}
+
+/* Among numbers, such a word is wrong on any line. Among words it may be a level: a total hip
+ * replacement. */
+static logit_status_t check_labels(lg_row_check_t *check, const lg_window_t *window)
+{
+    const int32_t last_rows = LG_MAX(window->n_rows - LAST_ROWS, 0);
+    for (int32_t r = check->numbered ? 0 : last_rows; r < window->n_rows; r++) {
+        const char *start = lg_window_field(window, r, 0).text;
+        if (r < last_rows && !lg_is_letter(start[*start == '"'])) continue;
+        const lg_labelled_row_t labelled = label_of(check, window, r);
+        if (!labelled.word) continue;
+        if (check->numbered && !labelled.field)
+            return refuse_label(&labelled, r >= last_rows && window->end == window->source->size);
+        if (!check->labelled.word || labelled.row >= check->labelled.row + LAST_ROWS ||
+            strcmp(labelled.word, check->labelled.word) == 0)
+            check->labelled = labelled;
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_row_check_window(lg_row_check_t *check, const lg_window_t *window)
+{
+    const bool even = window->narrowest == check->csv->width && window->widest == window->narrowest;
+    for (int32_t r = 0; !even && r < window->n_rows; r++) LG_CHECK(check_width(check, window, r));
+    LG_CHECK(lg_window_check(window, check->line));
+    if (!check->keep_totals) LG_CHECK(check_labels(check, window));
+    check->n_rows += window->n_rows;
+    check->line += window->n_lines;
+    return LOGIT_OK;
+}
+
+static bool is_a_level(const lg_csv_t *csv, const lg_labelled_row_t *labelled)
+{
+    for (int32_t r = 0; r < LG_MIN(csv->sample.n_rows, labelled->row); r++)
+        if (label_in(lg_window_cell(&csv->sample, r, labelled->field)) == labelled->word)
+            return true;
+    return false;
+}
+
+/* How many values other than zero add up to x[row], or 0 if those above it do not. */
+static int64_t count_summands(const double *x, int64_t row)
+{
+    double sum = 0;
+    int64_t count = 0;
+    for (int64_t i = 0; i < row; i++) {
+        if (isnan(x[i]) || x[i] == 0) continue;
+        if (!(fabs(x[i]) < fabs(x[row]))) return 0;
+        sum += x[i];
+        count++;
+    }
+    return isfinite(sum) && fabs(sum - x[row]) <= 1e-9 * fabs(sum) ? count : 0;
+}
+
+/* A few small counts can add up by chance, as 1, 2 and 3 do. */
+static logit_status_t check_sums(const logit_frame_t *frame, int64_t row)
+{
+    enum { FEWEST_IN_A_COLUMN = 3, FEWEST_IN_ALL = 8 };
+    int64_t summands = 0;
+    for (int64_t j = 0; j < frame->n_series; j++) {
+        const lg_series_t *series = &frame->series[j];
+        const int64_t count = series->numbers ? count_summands(series->numbers, row) : 0;
+        if (count < FEWEST_IN_A_COLUMN || (summands += count) < FEWEST_IN_ALL) continue;
+        char cause[CAUSE_SIZE];
+        lg_format(cause, sizeof cause, "%.15g in column '%.100s' is the sum of the values above",
+                  series->numbers[row], series->name);
+        return refuse_totals(lg_frame_line(frame, row), cause, true);
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_row_check_end(const lg_row_check_t *check, const logit_frame_t *frame)
+{
+    if (check->keep_totals) return LOGIT_OK;
+    const lg_labelled_row_t *labelled = &check->labelled;
+    const int64_t last_rows = LG_MAX(frame->n_rows - LAST_ROWS, 2);
+    if (labelled->word && labelled->row >= last_rows && !is_a_level(check->csv, labelled))
+        return refuse_label(labelled, true);
+    for (int64_t row = last_rows; row < frame->n_rows; row++) LG_CHECK(check_sums(frame, row));
+    return LOGIT_OK;
+}

@@ -1,0 +1,206 @@
+/* Fields are found with bit masks over 64 bytes at a time, after Langdale and Lemire (2019),
+ * "Parsing gigabytes of JSON per second". */
+#include "kernel/csv.h"
+
+#include "kernel/vector.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+enum { BLOCK = 64 };
+
+typedef uint64_t words_t __attribute__((vector_size(8 * LANES)));
+typedef uint32_t halves_t __attribute__((vector_size(8 * LANES)));
+typedef uint16_t quarters_t __attribute__((vector_size(8 * LANES)));
+typedef uint8_t bytes_t __attribute__((vector_size(8 * LANES)));
+
+static const uint64_t EACH_BYTE = 0x0101010101010101;
+
+/* The first byte is the lowest. */
+static inline uint64_t load_word(const void *from)
+{
+    uint64_t word;
+    memcpy(&word, from, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+/* Bit i says whether block[i] is `byte`. */
+static inline uint64_t find(const char *block, char byte)
+{
+#if defined(__AVX512F__)
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
+#else
+    uint64_t bits = 0;
+    UNROLLED for (int at = 0; at < BLOCK; at += (int)sizeof(bytes_t))
+    {
+        bytes_t bytes;
+        memcpy(&bytes, block + at, sizeof bytes);
+        const bytes_t equal = (bytes_t)(bytes == (uint8_t)byte);
+#if defined(__AVX2__)
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)equal) << at;
+#elif defined(__x86_64__)
+        bits |= (uint64_t)_mm_movemask_epi8((__m128i)equal) << at;
+#else
+        /* The product gathers one bit of each byte in the top byte. */
+        for (int k = 0; k < (int)sizeof equal; k += 8)
+            bits |= (load_word((const char *)&equal + k) & EACH_BYTE) * 0x0102040810204080 >>
+                    56 << (at + k);
+#endif
+    }
+    return bits;
+#endif
+}
+
+/* Appends the positions of the bits, and may write up to BLOCK elements. */
+static inline int32_t append_positions(uint64_t bits, int32_t base, int32_t *out)
+{
+    const int count = __builtin_popcountll(bits);
+#if defined(__AVX512F__)
+    __m512i at = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    at = _mm512_add_epi32(at, _mm512_set1_epi32(base));
+    UNROLLED for (int k = 0; k < BLOCK; k += 16)
+    {
+        const __mmask16 part = (__mmask16)(bits >> k);
+        _mm512_storeu_si512(out, _mm512_maskz_compress_epi32(part, at));
+        out += __builtin_popcount(part);
+        at = _mm512_add_epi32(at, _mm512_set1_epi32(16));
+    }
+#else
+    /* Writing a few too many costs less than a mispredicted exit. */
+    for (int done = 0; done < count; done += 4) {
+        UNROLLED for (int k = 0; k < 4; k++)
+        {
+            out[done + k] = base + __builtin_ctzll(bits | 1ULL << 63);
+            bits &= bits - 1;
+        }
+    }
+#endif
+    return count;
+}
+
+/* Bit i is the parity of bits 0 to i. */
+static inline uint64_t running_parity(uint64_t bits)
+{
+    UNROLLED for (int shift = 1; shift < BLOCK; shift *= 2) bits ^= bits << shift;
+    return bits;
+}
+
+static bool starts_field(const char *text, int32_t at, char separator)
+{
+    while (at && text[at - 1] == ' ') at--;
+    return !at || text[at - 1] == separator || text[at - 1] == '\n' || text[at - 1] == '\r';
+}
+
+/* Leaves out the quotes that are plain text, as in 5'10". One that follows a closing quote reopens
+ * the field, which is how a doubled quote stays inside. */
+static uint64_t true_quotes(const char *text, int32_t base, char separator, uint64_t quotes,
+                            bool inside, uint64_t after_quote)
+{
+    uint64_t kept = 0;
+    for (; quotes; quotes &= quotes - 1) {
+        const int bit = __builtin_ctzll(quotes);
+        if (inside || ((kept << 1 | after_quote) >> bit & 1) ||
+            starts_field(text, base + bit, separator)) {
+            kept |= 1ULL << bit;
+            inside = !inside;
+        }
+    }
+    return kept;
+}
+
+static void scan(const char *text, int32_t length, char separator, lg_csv_scan_t *out)
+{
+    int32_t *const ends = out->ends, *const row_ends = out->breaks, n_ends = 0, n_breaks = 0;
+    /* The state that the last byte of a block hands to the next. */
+    uint64_t inside = 0, after_quote = 0, after_delimiter = 1;
+    uint64_t quoted_breaks = 0;
+    for (int32_t base = 0; base < length; base += BLOCK) {
+        const char *block = text + base;
+        uint64_t breaks = find(block, '\n') | find(block, '\r'), quotes = find(block, '"');
+        uint64_t delimiters = breaks | find(block, separator);
+        if (quotes | inside) {
+            uint64_t quoted = running_parity(quotes) ^ -inside;
+            const uint64_t may_open = (delimiters | quotes) << 1 | after_delimiter | after_quote;
+            if (quotes & quoted & ~may_open) {
+                quotes = true_quotes(text, base, separator, quotes, inside, after_quote);
+                quoted = running_parity(quotes) ^ -inside;
+            }
+            quoted_breaks |= breaks & quoted;
+            breaks &= ~quoted;
+            delimiters &= ~quoted;
+            inside = quoted >> 63;
+        }
+        after_quote = quotes >> 63;
+        after_delimiter = delimiters >> 63;
+        for (; breaks; breaks &= breaks - 1)
+            row_ends[n_breaks++] =
+                n_ends + __builtin_popcountll(delimiters & (breaks ^ (breaks - 1)));
+        n_ends += append_positions(delimiters, base, ends + n_ends);
+    }
+    out->n_breaks = n_breaks;
+    out->quoted_breaks = quoted_breaks != 0;
+}
+
+/* Each word holds 8 digits, the most significant in its lowest byte. Neighbours are joined into
+ * pairs, then fours, then the whole; and a small integer is a double's mantissa less 2^52. */
+static inline vec_t digits_to_double(words_t digits)
+{
+    const quarters_t bytes = (quarters_t)digits;
+    const halves_t pairs = (halves_t)((bytes & 0xFF) * 10 + (bytes >> 8));
+    const words_t fours = (words_t)((pairs & 0xFFFF) * 100 + (pairs >> 16));
+    const words_t two_to_52 = (words_t)vec_all(0x1p52);
+    const vec_t high = (vec_t)((fours & 0xFFFFFFFF) | two_to_52) - 0x1p52;
+    return high * 1e4 + ((vec_t)(fours >> 32 | two_to_52) - 0x1p52);
+}
+
+/* Each word holds the 8 bytes with which a field ends; `length` leaves out its sign. The digits and
+ * the power of ten are exact, so their quotient is correctly rounded (Clinger 1990). */
+static inline vec_t to_decimals(words_t word, words_t length, char mark)
+{
+    const words_t field = ~(words_t){0} << ((64 - 8 * length) & 63);
+    word = (word ^ '0' * EACH_BYTE) & field;
+    const words_t mark_byte = (words_t)((bytes_t)word == (uint8_t)(mark ^ '0'));
+    const words_t mark_bit = mark_byte & EACH_BYTE, no_mark = (words_t)(mark_bit == 0);
+    const words_t whole = (mark_bit - 1) & ~no_mark;
+    const words_t digits = (word & whole) << 8 | (word & ~(whole | mark_byte));
+    /* A 1 in the mark's place, read as digits, is the power of ten. */
+    const vec_t power = digits_to_double(mark_bit | (no_mark & 1ULL << 56));
+
+    const words_t stray = (words_t)((bytes_t)digits > 9) | (mark_bit & (mark_bit - 1));
+    const mask_t fits = (mask_t)(length - 1 < 8) & (mask_t)(length - no_mark > 1);
+    return vec_choose(fits & (mask_t)(stray == 0), digits_to_double(digits) / power, vec_all(NAN));
+}
+
+static bool decimals(const char *text, const int32_t *ends, const int32_t *firsts, int n, char mark,
+                     double *out)
+{
+    uint64_t heads[LG_CSV_BATCH + LANES], tails[LG_CSV_BATCH + LANES], sizes[LG_CSV_BATCH + LANES];
+    for (int i = 0; i < n; i++) {
+        const int64_t before = ends[firsts[i] - 1], end = ends[firsts[i]];
+        heads[i] = (uint8_t)text[before + 1];
+        tails[i] = load_word(text + end - 8);
+        sizes[i] = (uint64_t)(end - before);
+    }
+    for (int i = n; i < n + LANES; i++) heads[i] = 0, tails[i] = '0' * EACH_BYTE, sizes[i] = 2;
+
+    mask_t failed = {0};
+    for (int i = 0; i < n; i += LANES) {
+        words_t head, tail, size;
+        memcpy(&head, heads + i, sizeof head);
+        memcpy(&tail, tails + i, sizeof tail);
+        memcpy(&size, sizes + i, sizeof size);
+        const words_t minus = (words_t)(head == '-');
+        const vec_t value = to_decimals(tail, size - 1 + minus, mark);
+        failed |= value != value;
+        vec_store_some(out + i, (vec_t)((words_t)value | minus << 63), n - i);
+    }
+    int64_t any = 0;
+    for (int k = 0; k < LANES; k++) any |= failed[k];
+    return !any;
+}
+
+const lg_csv_kernels_t LG_KERNEL_TABLE(lg_csv_kernels) = {scan, decimals};
