@@ -4,10 +4,13 @@
 
 #include <liblogit/dataset.h>
 #include <liblogit/eval.h>
+#include <liblogit/formula.h>
 #include <liblogit/frame.h>
 #include <liblogit/model.h>
 #include <liblogit/options.h>
+#include <liblogit/predict.h>
 #include <liblogit/result.h>
+#include <liblogit/save.h>
 #include <liblogit/status.h>
 
 #endif

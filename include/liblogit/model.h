@@ -37,6 +37,9 @@ LOGIT_API logit_status_t logit_model_from_coefficients(int64_t p, const double *
 
 LOGIT_API void logit_model_free(logit_model_t *model);
 
+/** The formula that its terms came from, or NULL. Owned by the model. */
+LOGIT_API const char *logit_model_formula(const logit_model_t *model);
+
 /** How many coefficients there are. The intercept, if there is one, counts and comes first. */
 LOGIT_API int64_t logit_model_n_coefficients(const logit_model_t *model);
 
@@ -56,7 +59,9 @@ LOGIT_API double logit_model_deviance(const logit_model_t *model);
 /**
  * Everything that `logit fit` prints: the table `coefficients` (term, estimate, std_error, z,
  * p_value, ci_low, ci_high, odds_ratio, or_low, or_high), and the fit's statistics as fields.
- * Intervals are at the level that the fit was given.
+ * Intervals are at the level that the fit was given. A model from a formula adds `formula`,
+ * `outcome`, `event`, `n_dropped`, and the tables `dropped` (column, n_missing), `references`
+ * (variable, level) and `knots` (variable, knot).
  *
  * @param out  Release with logit_result_free().
  */

@@ -257,11 +257,11 @@ void lg_list_names(int64_t count, const char *const *names, const bool *chosen,
 {
     enum { LONGEST = 100, ROOM_FOR_LAST = LONGEST + 48 };
     int64_t left = 0;
-    for (int64_t j = 0; j < count; j++) left += chosen[j];
+    for (int64_t j = 0; j < count; j++) left += !chosen || chosen[j];
     size_t used = 0;
     buffer[0] = '\0';
     for (int64_t j = 0; j < count && used < LG_LIST_SIZE - ROOM_FOR_LAST; j++) {
-        if (!chosen[j]) continue;
+        if (chosen && !chosen[j]) continue;
         left--;
         const char *joint = !used ? "" : left ? ", " : " and ";
         used += lg_format(buffer + used, LG_LIST_SIZE - used, "%s%.*s", joint, LONGEST, names[j]);

@@ -51,7 +51,7 @@ void lg_text_vprintf(lg_text_t *text, const char *format, va_list arguments);
 logit_status_t lg_text_finish(lg_text_t *text, char **out);
 void lg_text_free(lg_text_t *text);
 
-/* Lists the chosen names for a message: "a", "a and b", "a, b, c and 17 more". */
+/* Lists the chosen names (all, if NULL) for a message: "a", "a and b", "a, b, c and 17 more". */
 enum { LG_LIST_SIZE = 600 };
 void lg_list_names(int64_t count, const char *const *names, const bool *chosen,
                    char buffer[LG_LIST_SIZE]);

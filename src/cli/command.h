@@ -48,6 +48,10 @@ logit_status_t fail(logit_status_t status, const char *format, ...)
 /* Prints the latest failure, and returns the exit status for it. */
 int report_failure(logit_status_t status, bool json);
 
+/* Fails if writing `output`, which may be NULL, would replace one of the first `n_inputs` operands.
+ */
+logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const char *output);
+
 /* As text, or as JSON after --json. */
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result);
 

@@ -4,6 +4,8 @@
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 
 static char own_message[1024];
 
@@ -43,6 +45,20 @@ int report_failure(logit_status_t status, bool json)
         fprintf(stderr, "logit: %s\n", message);
     json_decref(document);
     return exit_status(status);
+}
+
+logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const char *output)
+{
+    struct stat target, input;
+    if (!output || stat(output, &target) != 0 || !S_ISREG(target.st_mode)) return LOGIT_OK;
+    for (int k = 0; k < n_inputs; k++) {
+        const char *path = arguments->operands[k];
+        if ((strcmp(path, "-") != 0 ? stat(path, &input) : fstat(0, &input)) == 0 &&
+            input.st_dev == target.st_dev && input.st_ino == target.st_ino)
+            return fail(LOGIT_ERR_BAD_OPTION, "%s is an input; give the output another name",
+                        output);
+    }
+    return LOGIT_OK;
 }
 
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result)

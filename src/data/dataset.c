@@ -1,6 +1,7 @@
 #include "data/dataset.h"
 
 #include "base/text.h"
+#include "data/design.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,6 +116,7 @@ logit_status_t logit_dataset_set_names(logit_dataset_t *data, const char *const 
 {
     LG_REQUIRE(data);
     LG_REQUIRE(names);
+    if (data->design) return lg_fail(LOGIT_ERR_ARGUMENT, "a formula names its own terms");
     return lg_copy_names(&data->arena, data->x.p, names, &data->names);
 }
 
@@ -128,6 +130,8 @@ logit_status_t logit_dataset_set_weights(logit_dataset_t *data, const double *we
 logit_status_t logit_dataset_set_offset(logit_dataset_t *data, const double *offset)
 {
     LG_REQUIRE(data);
+    if (data->design)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "with a formula, name a column in the option 'offset'");
     data->offset = offset;
     return LOGIT_OK;
 }
@@ -152,6 +156,8 @@ int64_t logit_dataset_n_columns(const logit_dataset_t *data)
 void logit_dataset_free(logit_dataset_t *data)
 {
     if (!data) return;
+    lg_design_release(data->design);
+    logit_frame_free(data->frame);
     lg_arena_free(&data->arena);
     lg_free(data);
 }

@@ -12,6 +12,12 @@ struct logit_dataset {
     const double *y, *weights, *offset, *trials; /* each may be NULL */
     const char *const *names;                    /* of the p columns; NULL for x1, x2, ... */
     bool no_intercept;                           /* the formula says - 1 */
+
+    /* Where the rows came from, if from a formula; otherwise NULL. The first two are shared. */
+    const struct lg_design *design;
+    struct logit_frame *frame;
+    const int64_t *frame_rows; /* each row's place in the frame; NULL if none was dropped */
+
     lg_arena_t arena;
 };
 

@@ -13,42 +13,51 @@ static bool looks_like_formula(const char *field)
 
 static void write_field(const char *field, lg_text_t *text)
 {
-    const bool quoted = strpbrk(field, ",\"\n\r");
+    const size_t plain = strcspn(field, ",\"\n\r");
+    const bool quoted = field[plain];
     if (quoted) lg_text_add(text, "\"");
     if (looks_like_formula(field)) lg_text_add(text, "'");
+    if (!quoted) {
+        lg_text_append(text, field, (int64_t)plain);
+        return;
+    }
     for (const char *quote; (quote = strchr(field, '"')); field = quote + 1) {
         lg_text_append(text, field, quote - field + 1);
         lg_text_add(text, "\"");
     }
     lg_text_add(text, field);
-    if (quoted) lg_text_add(text, "\"");
+    lg_text_add(text, "\"");
 }
 
-static void write_cell(const logit_table_t *table, int64_t column, int64_t row, lg_text_t *text)
+/* Writes a cell and the separator after it. */
+static void write_cell(const logit_table_t *table, int64_t column, int64_t row, char separator,
+                       lg_text_t *text)
 {
-    if (table->columns[column].type == LOGIT_TEXT) {
-        const char *field = lg_table_texts(table, column)[row];
+    char number[LG_NUMBER_SIZE];
+    int length = 0;
+    if (row < 0 || table->columns[column].type == LOGIT_TEXT) {
+        const char *field =
+            row < 0 ? table->columns[column].name : lg_table_texts(table, column)[row];
         if (field) write_field(field, text);
     } else if (table->columns[column].type == LOGIT_INTEGER) {
-        lg_text_printf(text, "%lld", (long long)lg_table_integers(table, column)[row]);
+        length = lg_format(number, sizeof number, "%lld",
+                           (long long)lg_table_integers(table, column)[row]);
     } else if (!isnan(lg_table_doubles(table, column)[row])) {
-        char number[LG_NUMBER_SIZE];
-        lg_text_append(text, number, lg_format_exact(lg_table_doubles(table, column)[row], number));
+        length = lg_format_exact(lg_table_doubles(table, column)[row], number);
     }
+    number[length] = separator;
+    lg_text_append(text, number, length + 1);
 }
 
 void lg_write_table_csv(const logit_table_t *table, lg_text_t *text)
 {
     for (int64_t row = -1; row < table->n_rows; row++) {
         const int64_t start = text->length;
-        for (int64_t c = 0; c < table->n_columns; c++) {
-            if (c) lg_text_add(text, ",");
-            if (row < 0)
-                write_field(table->columns[c].name, text);
-            else
-                write_cell(table, c, row, text);
-        }
+        for (int64_t c = 0; c < table->n_columns; c++)
+            write_cell(table, c, row, c + 1 < table->n_columns ? ',' : '\n', text);
         /* Readers skip a blank line, which would shift every later row. */
-        lg_text_add(text, text->length == start ? "\"\"\n" : "\n");
+        if (text->length > start + 1) continue;
+        text->length = start;
+        lg_text_add(text, "\"\"\n");
     }
 }

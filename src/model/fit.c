@@ -1,6 +1,7 @@
 #include "model/fit.h"
 
 #include "base/options.h"
+#include "data/design.h"
 #include "math/distributions.h"
 #include "math/linalg.h"
 #include "solve/newton.h"
@@ -79,6 +80,7 @@ logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *option
     LG_TRY(lg_newton(&rows, intercept, &null, guess, team, &arena, &search));
 
     LG_TRY(lg_model_new(data->x.p, intercept, data->names, &model));
+    model->design = lg_design_retain(data->design);
     model->has_offset = data->offset != NULL;
     model->level = lg_option_number(options, LG_OPT_level);
     model->statistics = lg_fit_statistics(&rows, search.passer.sums.loss, null.loss);

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "data/dataset.h"
+#include "data/design.h"
 #include "math/linalg.h"
 #include "solve/basis.h"
 
@@ -104,6 +105,7 @@ done:
 void logit_model_free(logit_model_t *model)
 {
     if (!model) return;
+    lg_design_release(model->design);
     lg_arena_free(&model->arena);
     lg_free(model);
 }
@@ -111,6 +113,11 @@ void logit_model_free(logit_model_t *model)
 int64_t logit_model_n_coefficients(const logit_model_t *model)
 {
     return model ? model->k : 0;
+}
+
+const char *logit_model_formula(const logit_model_t *model)
+{
+    return model && model->design ? model->design->formula.text : NULL;
 }
 
 const char *const *logit_model_names(const logit_model_t *model)

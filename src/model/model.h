@@ -31,6 +31,7 @@ struct logit_model {
     double *covariance, *covariance_root;
 
     lg_fit_statistics_t statistics;
+    const struct lg_design *design; /* shared; NULL unless the terms came from a formula */
     lg_arena_t arena;
 };
 

@@ -1,6 +1,7 @@
 #include "model/predict.h"
 
 #include "base/options.h"
+#include "data/design.h"
 #include "math/linalg.h"
 #include "solve/sweep.h"
 
@@ -35,6 +36,9 @@ static logit_status_t predict_block(void *context, const lg_visit_t *visit)
 
 static logit_status_t check_match(const logit_model_t *model, const logit_dataset_t *data)
 {
+    if (data->design && model->design && !lg_designs_agree(data->design, model->design))
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the data has other terms, levels, knots or scaling "
+                                           "than the model; use logit_predict_frame()");
     if (data->x.p != model->p)
         return lg_fail(LOGIT_ERR_ARGUMENT, "the model has %lld predictors, but the data has %lld",
                        (long long)model->p, (long long)data->x.p);
@@ -75,6 +79,15 @@ done:
     return status;
 }
 
+logit_status_t lg_risk_threshold(const logit_options_t *options, double *out)
+{
+    const double threshold = *out = lg_option_number(options, LG_OPT_threshold);
+    if (threshold < 0 || threshold > 1)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "the threshold is a risk, from 0 to 1, not %g",
+                       threshold);
+    return LOGIT_OK;
+}
+
 logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *data,
                              logit_scale_t scale, const logit_options_t *options, double *out)
 {
@@ -82,13 +95,11 @@ logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *
     LG_REQUIRE(data);
     if (data->x.n) LG_REQUIRE(out);
     LG_CHECK(lg_options_check(options, "predict"));
-    const double threshold = lg_option_number(options, LG_OPT_threshold);
+    double threshold;
+    LG_CHECK(lg_risk_threshold(options, &threshold));
     if ((unsigned)scale > LOGIT_CLASS)
         return lg_fail(LOGIT_ERR_ARGUMENT,
                        "the scale must be LOGIT_RISK, LOGIT_LOG_ODDS or LOGIT_CLASS");
-    if (threshold < 0 || threshold > 1)
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "the threshold is a risk, from 0 to 1, not %g",
-                       threshold);
     lg_team_t team;
     lg_team_start(&team, options);
     const logit_status_t status = lg_predict(model, data, scale, threshold, &team, out);

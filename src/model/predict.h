@@ -9,4 +9,7 @@
 logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,
                           logit_scale_t scale, double threshold, lg_team_t *team, double *out);
 
+/* The option "threshold", which here is a risk. */
+logit_status_t lg_risk_threshold(const logit_options_t *options, double *out);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "math/distributions.h"
 #include "model/model.h"
+#include "model/origin.h"
 
 #include <math.h>
 
@@ -133,10 +134,13 @@ logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
     LG_TRY(lg_result_new(&result));
+    if (model->design) lg_say_formula(model->design, result);
     if (fitted)
         lg_result_say(result, "Rows: %.0f   Events: %.10g of %.10g (%.3g%%)", fit->n, fit->events,
                       fit->events + fit->non_events,
                       100 * fit->events / (fit->events + fit->non_events));
+    if (model->design && fitted) LG_TRY(lg_say_dropped(model->design, result));
+    if (model->design) LG_TRY(lg_say_coding(model->design, result));
     LG_TRY(note_aliased(model, result));
     LG_TRY(add_coefficients(model, result));
     if (fitted) add_statistics(model, result);

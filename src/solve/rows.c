@@ -1,5 +1,7 @@
 #include "solve/rows.h"
 
+#include "data/design.h"
+
 #include <math.h>
 
 /* Keeps sums of weighted squares well inside the range of doubles. */
@@ -36,7 +38,7 @@ static logit_status_t check_row(const lg_rows_t *rows, int64_t i)
     return LOGIT_OK;
 }
 
-static logit_status_t check_tally(const lg_rows_t *rows)
+static logit_status_t check_tally(const lg_rows_t *rows, const char *outcome)
 {
     const lg_tally_t *tally = &rows->tally;
     for (int64_t i = 0; tally->n_bad && i < rows->n; i++) LG_CHECK(check_row(rows, i));
@@ -44,8 +46,9 @@ static logit_status_t check_tally(const lg_rows_t *rows)
         return lg_fail(LOGIT_ERR_NO_ROWS, rows->n ? "every row has a weight of 0 or no trials"
                                                   : "there are no rows to fit");
     if (tally->events == 0 || tally->non_events == 0)
-        return lg_fail(LOGIT_ERR_SINGLE_CLASS, "%s row has the event, and a fit needs both classes",
-                       tally->events == 0 ? "no" : "every");
+        return lg_fail(LOGIT_ERR_SINGLE_CLASS,
+                       "%s row has the event in %.200s, and a fit needs both classes",
+                       tally->events == 0 ? "no" : "every", outcome);
     const double total = tally->events + tally->non_events;
     if (!(total < MAX_TOTAL_WEIGHT && total > 1 / MAX_TOTAL_WEIGHT))
         return lg_fail(LOGIT_ERR_LIMIT, "the weights add up to %g, outside %g to %g; rescale them",
@@ -84,7 +87,7 @@ logit_status_t lg_rows_from_dataset(const logit_dataset_t *data, lg_arena_t *are
     *out = (lg_rows_t){data->x, data->names, data->x.n,
                        .outcomes = {data->y, data->weights, data->trials, data->offset}};
     out->tally = lg_link()->tally(&out->outcomes, out->n);
-    LG_CHECK(check_tally(out));
+    LG_CHECK(check_tally(out, data->design ? data->design->formula.outcome.label : "the outcome"));
     if (!out->tally.n_empty) return LOGIT_OK;
 
     int64_t *positions, n = 0;

@@ -9,7 +9,7 @@ from ._errors import (
 )
 from ._eval import auc, auc_interval, confusion, net_benefit
 from ._library import __version__
-from ._model import Model, fit
+from ._model import Model, fit, load
 from ._result import Result, Table
 
 __all__ = [
@@ -26,5 +26,6 @@ __all__ = [
     "auc_interval",
     "confusion",
     "fit",
+    "load",
     "net_benefit",
 ]

@@ -1,14 +1,17 @@
-"""Arrays as the library's datasets."""
+"""Arrays, and formulas on frames or files, as the library's datasets."""
 
-from collections.abc import Iterable
-from ctypes import byref, c_int, c_int64, c_void_p
+from collections.abc import Iterable, Mapping
+from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _frame
 from ._errors import UsageError
-from ._library import Handle, address, check, declare, text_array, vector
+from ._frame import FrameHandle, add_column, column_names, encoded_path, is_path, make_frame
+from ._library import Handle, address, check, declare, encoded, text_array, vector
+from ._options import OptionsHandle, make_options
 
 _from_strided = declare(
     "dataset_from_strided",
@@ -20,9 +23,13 @@ _setters = {
     name: declare("dataset_set_" + name, c_int, c_void_p, c_void_p)
     for name in ("weights", "offset", "trials")
 }
+_from_frame = declare("dataset_from_frame", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
+_from_csv = declare("dataset_from_csv", c_int, c_char_p, c_char_p, c_void_p, c_void_p)
+_formula_needs = declare("formula_needs", c_int, c_char_p, c_void_p, c_int64, c_void_p, c_void_p)
 n_rows = declare("dataset_n_rows", c_int64, c_void_p)
 
 _FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
+_NEED_NAME, _NEED_VALUES = 1, 2  # logit_need_t
 
 
 class DatasetHandle(Handle):
@@ -72,3 +79,77 @@ def from_arrays(
             raise UsageError(f"there are {len(texts)} names for {p} columns")
         check(_set_names(handle, texts))
     return handle
+
+
+def name_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Swaps each array among the options that name columns for a name, and returns the arrays."""
+    arrays = {}
+    for option in _setters:
+        if not isinstance(keywords.get(option), str | None):
+            arrays[f"({option})"] = keywords[option]
+            keywords[option] = f"({option})"
+    return arrays
+
+
+def frame_with(
+    data: Any, columns: list[str] | None, arrays: Mapping[str, Any], options: OptionsHandle | None
+) -> FrameHandle:
+    """The chosen columns of `data`, and further ones that were given as arrays."""
+    frame = make_frame(data, columns, options)
+    for name, values in arrays.items():
+        add_column(frame, name, values)
+    return frame
+
+
+def _needed_frame(
+    formula: bytes, data: Any, arrays: Mapping[str, Any], options: OptionsHandle | None
+) -> FrameHandle:
+    """Converts only the columns that the formula reads, so the others cannot make it fail."""
+    if is_path(data):
+        return frame_with(data, None, arrays, options)
+    own = column_names(data)
+    needs = (c_int * (len(own) + len(arrays)))()
+    check(_formula_needs(formula, options, len(needs), text_array([*own, *arrays]), needs))
+    read = [name for name, need in zip(own, needs, strict=False) if need == _NEED_VALUES]
+    frame = frame_with(data, read, arrays, options)
+    unread = {name for name, need in zip(own, needs, strict=False) if need == _NEED_NAME}
+    placeholder = np.empty(_frame.n_rows(frame))
+    for name in unread:
+        add_column(frame, name, placeholder)
+    return frame
+
+
+def from_formula(
+    formula: str, data: Any, steps: str, keywords: Mapping[str, Any]
+) -> tuple[DatasetHandle, OptionsHandle | None]:
+    """A formula's dataset, and the options for the `steps` that follow."""
+    keywords = dict(keywords)
+    arrays = name_arrays(keywords)
+    if isinstance(chosen := keywords.get("reference"), Mapping):
+        keywords["reference"] = [f"{name}={level}" for name, level in chosen.items()] or None
+    options = make_options(f"{'read ' if is_path(data) else ''}design {steps}", keywords)
+    handle = DatasetHandle()
+    if is_path(data) and not arrays:
+        check(_from_csv(encoded_path(data), encoded(formula), options, byref(handle)))
+    else:
+        handle.keep = frame = _needed_frame(encoded(formula), data, arrays, options)
+        check(_from_frame(frame, encoded(formula), options, byref(handle)))
+    return handle, options
+
+
+def from_any(
+    X: Any, y: Any, data: Any, names: Iterable[str] | None, steps: str, keywords: Mapping[str, Any]
+) -> tuple[DatasetHandle, OptionsHandle | None]:
+    """As `from_formula`, for a call that takes either (X, y) or (formula, data)."""
+    if isinstance(X, str):
+        if (y is None) == (data is None) or names is not None:
+            raise UsageError("a formula takes its data, once, and no y or names")
+        return from_formula(X, y if data is None else data, steps, keywords)
+    if data is not None:
+        raise UsageError("data goes with a formula, such as 'dead ~ age + sex'")
+    labels = list(getattr(X, "columns", ()))
+    if names is None and labels and all(isinstance(label, str) for label in labels):
+        names = labels
+    rest = dict(keywords)
+    per_row = {option: rest.pop(option, None) for option in _setters}
+    return from_arrays(X, y, names, **per_row), make_options(steps, rest)

@@ -179,11 +179,19 @@ def _length(key: Any, column: Any) -> int:
     return len(column)
 
 
+def add_column(frame: FrameHandle, name: str, values: Any) -> None:
+    """Adds a column that was given apart from the data."""
+    if _length(name, values) != n_rows(frame):
+        raise UsageError(f"{name} has {len(values)} values, but the data has {n_rows(frame)} rows")
+    _Builder(frame, name).add(values)
+
+
 def make_frame(
     data: Any, columns: Iterable[str] | None = None, options: OptionsHandle | None = None
 ) -> FrameHandle:
     """The named columns of `data`, or all of them. `options` say how to read a path."""
     frame = FrameHandle()
+    frame.keep = []
     if is_path(data):
         names = None if columns is None else text_array(dict.fromkeys(columns))
         check(_from_csv(encoded_path(data), len(names or ()), names, options, byref(frame)))
@@ -192,7 +200,6 @@ def make_frame(
     keys = _keys(data)
     chosen = [(key, data[key]) for key in _choose(keys, columns)]
     lengths = [_length(key, column) for key, column in chosen or [(k, data[k]) for k in keys[:1]]]
-    frame.keep = []
     check(_new(lengths[0] if lengths else 0, byref(frame)))
     for (key, column), length in zip(chosen, lengths, strict=False):
         if length != lengths[0]:

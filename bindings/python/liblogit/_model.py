@@ -1,7 +1,8 @@
 """Fitting, and fitted models."""
 
-from collections.abc import Iterable
-from ctypes import byref, c_int, c_int64, c_void_p
+import os
+from collections.abc import Iterable, Mapping
+from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
 from functools import cached_property
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _dataset
 from ._errors import UsageError
+from ._frame import encoded_path, is_path
 from ._library import (
     Doubles,
     Handle,
@@ -18,11 +20,12 @@ from ._library import (
     copy_array,
     copy_texts,
     declare,
+    take_text,
     text_array,
     vector,
 )
 from ._options import make_options
-from ._result import Result, ResultHandle
+from ._result import Result, ResultHandle, Table, TableHandle
 
 _fit = declare("fit", c_int, c_void_p, c_void_p, c_void_p)
 _from_coefficients = declare("model_from_coefficients", c_int, c_int64, *[c_void_p] * 3)
@@ -33,6 +36,15 @@ _std_errors = declare("model_std_errors", c_void_p, c_void_p)
 _covariance = declare("model_covariance", c_void_p, c_void_p)
 _summary = declare("model_summary", c_int, c_void_p, c_void_p)
 _predict = declare("predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
+_formula = declare("model_formula", c_char_p, c_void_p)
+_predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
+_predict_frame = declare("predict_frame", c_int, *[c_void_p] * 4)
+_predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
+_predict_needs = declare("predict_needs", c_int, *[c_void_p] * 3)
+_save = declare("model_save", c_int, c_void_p, c_char_p)
+_load = declare("model_load", c_int, c_char_p, c_void_p)
+_to_json = declare("model_to_json", c_int, c_void_p, c_void_p)
+_from_json = declare("model_from_json", c_int, c_char_p, c_int64, c_void_p)
 
 _SCALES = {"risk": 0, "log_odds": 1, "class": 2}  # logit_scale_t
 
@@ -101,41 +113,129 @@ class Model:
     def __repr__(self) -> str:
         return repr(self.summary)
 
+    def to_bytes(self) -> bytes:
+        """What `save` writes."""
+        return take_text(_to_json, self._handle).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes | str) -> "Model":
+        """Reads what `to_bytes` gave, or a model that was written by hand."""
+        json = data.encode() if isinstance(data, str) else memoryview(data).tobytes()
+        handle = ModelHandle()
+        check(_from_json(json, len(json), byref(handle)))
+        return cls(handle)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model as JSON, with every number exact and no training row."""
+        check(_save(self._handle, encoded_path(path)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_bytes, (self.to_bytes(),)
+
+    def _reads_by_name(self, X: Any) -> bool:
+        """Only unnamed predictors are taken from a DataFrame by position."""
+        if is_path(X) or isinstance(X, Mapping):
+            return True
+        has_names = hasattr(X, "columns") or (isinstance(X, np.ndarray) and X.dtype.names)
+        if _formula(self._handle) is not None:
+            if not has_names:
+                raise UsageError("a model with a formula predicts from named columns, or a file")
+            return True
+        predictors = [name for name in self.names if name != "(Intercept)"] if has_names else []
+        return any(name != f"x{j}" for j, name in enumerate(predictors, 1))
+
+    def _predict_by_name(self, data: Any, keywords: dict[str, Any]) -> TableHandle:
+        arrays = _dataset.name_arrays(keywords)
+        options = make_options(
+            f"{'read ' if is_path(data) else ''}predict tabulate apply", keywords
+        )
+        table = TableHandle()
+        if is_path(data) and not arrays:
+            check(_predict_csv(self._handle, encoded_path(data), options, byref(table)))
+            return table
+        needs = TableHandle()
+        check(_predict_needs(self._handle, options, byref(needs)))
+        columns = [name for name in Table.from_handle(needs)["name"] if name not in arrays]
+        frame = _dataset.frame_with(data, columns, arrays, options)
+        check(_predict_frame(self._handle, frame, options, byref(table)))
+        return table
+
     def predict(
         self,
-        X: ArrayLike,
+        X: Any,
         scale: Literal["risk", "log_odds", "class"] = "risk",
         *,
-        offset: ArrayLike | None = None,
+        offset: ArrayLike | str | None = None,
         **options: Any,
     ) -> Doubles:
-        """Predicts for each row of X. A class is 1 where the risk is at least `threshold`."""
+        """Predicts for each row of X: a matrix, a DataFrame, a dict of columns or a CSV file.
+
+        Named columns go through the model's formula, and a row that misses a predictor gets NaN.
+        A class is 1 where the risk is at least `threshold`.
+        """
         if scale not in _SCALES:
             raise UsageError(f"scale must be one of {', '.join(_SCALES)}, not {scale!r}")
+        if "interval" in options or "keep" in options:
+            raise UsageError("predict gives one array; use predict_table for more columns")
+        if self._reads_by_name(X):
+            table = self._predict_by_name(X, {**options, "offset": offset})
+            return Table.doubles(table, scale)
         data = _dataset.from_arrays(X, None, offset=offset)
         out = np.empty(_dataset.n_rows(data))
         settings = make_options("predict", options)
         check(_predict(self._handle, data, _SCALES[scale], settings, address(out)))
         return out
 
+    def predict_table(
+        self, X: Any, *, offset: ArrayLike | str | None = None, **options: Any
+    ) -> Table:
+        """What `logit predict` writes: the columns `risk`, `log_odds` and `class`.
+
+        `interval=True` adds `risk_low` and `risk_high`, at `level`, and `log_odds_se`. `keep` names
+        columns of X to carry over.
+        """
+        if self._reads_by_name(X):
+            return Table.from_handle(self._predict_by_name(X, {**options, "offset": offset}))
+        data, table = _dataset.from_arrays(X, None, offset=offset), TableHandle()
+        settings = make_options("predict tabulate", options)
+        check(_predict_table(self._handle, data, settings, byref(table)))
+        return Table.from_handle(table)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Reads a model that `Model.save` or `logit fit --save` wrote."""
+    handle = ModelHandle()
+    check(_load(encoded_path(path), byref(handle)))
+    return Model(handle)
+
 
 def fit(
-    X: ArrayLike,
-    y: ArrayLike,
-    weights: ArrayLike | None = None,
-    offset: ArrayLike | None = None,
+    X: ArrayLike | str,
+    y: Any = None,
+    weights: ArrayLike | str | None = None,
+    offset: ArrayLike | str | None = None,
     *,
-    trials: ArrayLike | None = None,
+    data: Any = None,
+    trials: ArrayLike | str | None = None,
     names: Iterable[str] | None = None,
     **options: Any,
 ) -> Model:
     """Fits a logistic regression; by default, by maximum likelihood with no penalty.
 
-    X has a row for each outcome in y (0 or 1, or a count of events among `trials`) and no column
-    for the intercept. Doubles and floats are used where they lie, without a copy. The `options`
-    are those of `logit fit`, such as `level`, `intercept` and `threads`.
+    `fit(X, y)`: X has a row for each outcome in y (0 or 1, or a count of events among `trials`) and
+    no column for the intercept. Doubles and floats are used where they lie, without a copy.
+
+    `fit("dead ~ sex + age", data)`: data is a DataFrame, a dict of columns or the path of a CSV
+    file. `weights`, `offset` and `trials` may then be names of columns.
+
+    The `options` are those of `logit fit`, such as `event`, `level` and `threads`.
     """
-    data = _dataset.from_arrays(X, y, names, weights=weights, offset=offset, trials=trials)
+    if type(X) is np.ndarray and data is None:
+        rows = _dataset.from_arrays(X, y, names, weights=weights, offset=offset, trials=trials)
+        settings = make_options("fit", options)
+    else:
+        keywords = {**options, "weights": weights, "offset": offset, "trials": trials}
+        rows, settings = _dataset.from_any(X, y, data, names, "fit", keywords)
     handle = ModelHandle()
-    check(_fit(data, make_options("fit", options), byref(handle)))
+    check(_fit(rows, settings, byref(handle)))
     return Model(handle)

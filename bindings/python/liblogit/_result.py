@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._library import Handle, copy_array, copy_texts, declare, take_text
+from ._library import Doubles, Handle, copy_array, copy_texts, declare, take_text
 
 _n_rows = declare("table_n_rows", c_int64, c_void_p)
 _n_columns = declare("table_n_columns", c_int64, c_void_p)
@@ -80,6 +80,11 @@ class Table(Record):
             else:
                 columns[name.decode()] = copy_texts(_texts(handle, name), n_rows)
         return cls(columns)
+
+    @staticmethod
+    def doubles(handle: object, name: str) -> Doubles:
+        """One column of a handle, without converting the others."""
+        return copy_array(_doubles(handle, name.encode()), _n_rows(handle))
 
     def row(self, key: int | str) -> Record:
         """One row, by its position or by the text in its first column."""

@@ -1,0 +1,53 @@
+/*
+ * Datasets from formulas, such as "dead ~ sex + rcs(age, 4) + log(thickness)". Terms have R's
+ * meaning, names and order; docs/formulas.md has the language and its limits.
+ */
+#ifndef LIBLOGIT_FORMULA_H
+#define LIBLOGIT_FORMULA_H
+
+#include <liblogit/dataset.h>
+#include <liblogit/frame.h>
+
+/**
+ * Builds a formula's terms from named columns. Text columns become factors. A row that misses a
+ * value in a column in use is dropped; the summary of a model counts such rows, by column.
+ *
+ * @param frame    May be freed at once, but the arrays that it borrows must outlive the dataset.
+ * @param options  Step "design": weights, offset, trials, event and reference.
+ * @param out      Release with logit_dataset_free(). A model that is fitted to it keeps the
+ * formula, levels, knots and scaling, and so can predict from frames and files.
+ * @return LOGIT_ERR_BAD_FORMULA, LOGIT_ERR_UNKNOWN_COLUMN, LOGIT_ERR_BAD_VALUE (with the row),
+ *         LOGIT_ERR_NOT_BINARY, LOGIT_ERR_NO_ROWS or LOGIT_ERR_LIMIT, among others.
+ * @note A plain numeric column is not copied, unless a row is dropped.
+ */
+LOGIT_API logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, const char *formula,
+                                                  const logit_options_t *options,
+                                                  logit_dataset_t **out);
+
+/**
+ * The same from a CSV or TSV file, or from standard input if `path` is "-". Only the columns in use
+ * are read.
+ *
+ * @param options  Steps "read" and "design".
+ */
+LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
+                                                const logit_options_t *options,
+                                                logit_dataset_t **out);
+
+typedef enum logit_need {
+    LOGIT_NEED_NOTHING = 0,
+    LOGIT_NEED_NAME = 1, /**< The column must exist, but is never read: id in "y ~ . - id". */
+    LOGIT_NEED_VALUES = 2
+} logit_need_t;
+
+/**
+ * Says which of some columns a formula needs, so that a wrapper need convert no others.
+ *
+ * @param options  Step "design".
+ * @param out      Room for one answer for each of the names.
+ */
+LOGIT_API logit_status_t logit_formula_needs(const char *formula, const logit_options_t *options,
+                                             int64_t n_names, const char *const *names,
+                                             logit_need_t *out);
+
+#endif

@@ -1,0 +1,55 @@
+/*
+ * Predictions as tables. Each has one row for each row of the input, and these columns:
+ *
+ *   those that the option "keep" names;
+ *   `risk`, `log_odds`, and `class`, which is 1 where the risk is at least the option "threshold";
+ *   with the option "interval": `risk_low` and `risk_high` at the option "level", and
+ * `log_odds_se`.
+ *
+ * Intervals are Wald's on the log odds, so the model needs a covariance. An aliased term counts as
+ * 0, as in R. Release a table with logit_table_free().
+ */
+#ifndef LIBLOGIT_PREDICT_H
+#define LIBLOGIT_PREDICT_H
+
+#include <liblogit/frame.h>
+#include <liblogit/model.h>
+
+/**
+ * Predicts from named columns, through the model's formula, levels, knots and scaling. A model with
+ * no formula takes the columns that have its predictors' names. A row that misses a value in one of
+ * them gets NaN.
+ *
+ * @param options  Steps "predict", "tabulate" and "apply". "offset" names the column of offsets, if
+ *                 that is not the one the model was fitted with.
+ * @return LOGIT_ERR_BAD_VALUE, naming it and its row, for a level that the model has not seen.
+ */
+LOGIT_API logit_status_t logit_predict_frame(const logit_model_t *model, const logit_frame_t *frame,
+                                             const logit_options_t *options, logit_table_t **out);
+
+/**
+ * The same from a CSV or TSV file, or from standard input if `path` is "-". Kept columns are text,
+ * as written.
+ *
+ * @param options  Step "read" as well.
+ */
+LOGIT_API logit_status_t logit_predict_csv(const logit_model_t *model, const char *path,
+                                           const logit_options_t *options, logit_table_t **out);
+
+/**
+ * Predicts from a dataset, as logit_predict() does.
+ *
+ * @param options  Steps "predict" and "tabulate".
+ */
+LOGIT_API logit_status_t logit_predict_table(const logit_model_t *model,
+                                             const logit_dataset_t *data,
+                                             const logit_options_t *options, logit_table_t **out);
+
+/**
+ * The columns that logit_predict_frame() would read with these options, as the text column `name`.
+ * A wrapper need convert no others.
+ */
+LOGIT_API logit_status_t logit_predict_needs(const logit_model_t *model,
+                                             const logit_options_t *options, logit_table_t **out);
+
+#endif

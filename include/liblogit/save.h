@@ -1,0 +1,35 @@
+/*
+ * Saving and loading models, as JSON that keeps every double exactly and holds no training row.
+ * docs/models.md has the format, which is simple enough to write by hand.
+ */
+#ifndef LIBLOGIT_SAVE_H
+#define LIBLOGIT_SAVE_H
+
+#include <liblogit/model.h>
+
+/** Writes a model to a file, as logit_write_file() does. */
+LOGIT_API logit_status_t logit_model_save(const logit_model_t *model, const char *path);
+
+/** Writes a model as a string. Release it with logit_free(). */
+LOGIT_API logit_status_t logit_model_to_json(const logit_model_t *model, char **out);
+
+/**
+ * Reads a model from a file.
+ *
+ * @param out  Release with logit_model_free().
+ * @return LOGIT_ERR_BAD_FILE if the file is missing, damaged, inconsistent or of a newer format.
+ */
+LOGIT_API logit_status_t logit_model_load(const char *path, logit_model_t **out);
+
+/** The same from `size` bytes, which need no terminator. */
+LOGIT_API logit_status_t logit_model_from_json(const char *json, int64_t size, logit_model_t **out);
+
+/**
+ * Writes a file whole or not at all: the bytes go to a new file beside it, which then takes its
+ * name and permissions. A symbolic link is followed, and a device or pipe is written directly.
+ *
+ * @return LOGIT_ERR_WRITE, with the system's reason; any earlier file is then as it was.
+ */
+LOGIT_API logit_status_t logit_write_file(const char *path, const char *bytes, int64_t size);
+
+#endif

@@ -1,0 +1,92 @@
+/*
+ * Designs. A formula becomes a matrix in three separate stages:
+ *
+ *   formula.h   what the text means: variables and terms
+ *   design.h    what is learnt from rows: levels, knots and scaling, and so the matrix's columns
+ *   matrix.h    the values of those columns on the rows of any frame
+ *
+ * A finished design is immutable and holds no row. Datasets and models share it.
+ */
+#ifndef LG_DATA_DESIGN_H
+#define LG_DATA_DESIGN_H
+
+#include "base/team.h"
+#include "data/evaluate.h"
+#include "data/formula.h"
+
+enum { LG_MAX_COLUMNS = 1000000 };
+
+/* Of a factor, with the reference first. A numeric variable has none. */
+typedef struct lg_levels {
+    int64_t count;
+    const char **names;
+} lg_levels_t;
+
+/* A term's columns: every product of one column of each variable, the first varying fastest. */
+typedef struct lg_span {
+    int64_t first, count;
+    uint32_t omits_reference; /* bit k, if variable k is a factor with no column for level 0 */
+} lg_span_t;
+
+typedef struct lg_gap {
+    const char *column;
+    int64_t n_missing;
+} lg_gap_t;
+
+typedef struct lg_design {
+    atomic_long owners;
+    lg_formula_t formula;
+    const char *offset; /* the column that the option names, or NULL */
+
+    lg_levels_t *levels;        /* of each of the formula's variables */
+    lg_transform_t *transforms; /* of each of its transforms */
+
+    /* Set by lg_design_lay_out(). The intercept is not a column. */
+    int64_t p;
+    const char **names;
+    int32_t *term_of; /* each column's */
+    lg_span_t *spans; /* each term's */
+
+    /* How the training rows were read. Each text may be NULL. */
+    const char *event, *non_event, *weights, *trials;
+    int64_t n_dropped, n_gaps;
+    lg_gap_t *gaps; /* a dropped row counts in every column that it misses */
+
+    lg_arena_t arena;
+} lg_design_t;
+
+/* A design goes through these in order: new; expand; learning, or else filling in by the caller;
+ * and lay_out. */
+logit_status_t lg_design_new(const char *formula, lg_design_t **out);
+logit_status_t lg_design_expand(lg_design_t *design, int64_t n_dot, const char *const *dot);
+
+/* Learns from every row whose value is present, as R does. `weights` is NULL, or repeats each of
+ * the frame's rows. `transforms` receives one for each of the formula's. */
+logit_status_t lg_learn_transforms(const lg_formula_t *formula, lg_scope_t scope,
+                                   const double *weights, lg_team_t *team,
+                                   lg_transform_t *transforms);
+
+/* Fills in a transform, if its call spells it out. */
+bool lg_transform_is_given(const lg_node_t *call, lg_transform_t *out);
+
+/* Learns from the rows that are `used`, or from all if it is NULL. Reads the option "reference". */
+logit_status_t lg_learn_levels(lg_design_t *design, const lg_scope_t *scope, const bool *used,
+                               const logit_options_t *options, lg_team_t *team);
+
+/* Sets a factor's levels if its expression spells them out, as a test or factor(x, levels) does. */
+logit_status_t lg_take_given_levels(lg_design_t *design, int64_t variable);
+
+logit_status_t lg_design_lay_out(lg_design_t *design);
+
+/* Which column of each of its term's variables goes into a column: a level, a spline's column (0 is
+ * the linear one), or 0. */
+void lg_design_parts(const lg_design_t *design, int64_t column, int64_t parts[LG_MAX_INTERACTION]);
+
+/* Whether the two make the same columns from the same rows. */
+bool lg_designs_agree(const lg_design_t *a, const lg_design_t *b);
+
+/* These accept NULL, and are thread-safe. */
+const lg_design_t *lg_design_retain(const lg_design_t *design);
+void lg_design_release(const lg_design_t *design);
+
+#endif

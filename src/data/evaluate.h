@@ -1,0 +1,42 @@
+/* Evaluating a formula's expressions on every row of a frame. A missing value gives a missing one.
+ */
+#ifndef LG_DATA_EVALUATE_H
+#define LG_DATA_EVALUATE_H
+
+#include "data/expression.h"
+#include "data/frame.h"
+#include "data/spline.h"
+
+/* What a call of scale() or of rcs() has learnt. */
+typedef struct lg_transform {
+    double center, scale;
+    lg_knots_t knots;
+} lg_transform_t;
+
+/* What nodes' slots refer to. */
+typedef struct lg_scope {
+    const logit_frame_t *frame;
+    const lg_series_t **series;
+    const lg_transform_t *transforms;
+    bool training; /* so a test for text that never occurs is a mistake */
+} lg_scope_t;
+
+/* The column that the node is, within any I() and parentheses; otherwise NULL. */
+const lg_series_t *lg_node_series(const lg_scope_t *scope, const lg_node_t *node);
+
+/* The node within any factor() and relevel(), which only order its values. */
+const lg_node_t *lg_node_unordered(const lg_node_t *node);
+
+/* Whether its values are text, rather than numbers or truth values. */
+bool lg_node_is_text(const lg_scope_t *scope, const lg_node_t *node);
+
+/* The values are the frame's own, or are made in `arena`. TRUE is 1, and a spline is its x. */
+logit_status_t lg_evaluate_numbers(const lg_scope_t *scope, const lg_node_t *node,
+                                   lg_arena_t *arena, const double **out);
+logit_status_t lg_evaluate_factor(const lg_scope_t *scope, const lg_node_t *node, lg_arena_t *arena,
+                                  lg_factor_t *out);
+
+/* The number that a level's name spells, with 1 for TRUE and 0 for FALSE; otherwise NaN. */
+double lg_level_number(const char *level);
+
+#endif

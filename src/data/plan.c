@@ -1,0 +1,129 @@
+/* Which columns a formula and its options take, given only their names. */
+#include "data/training.h"
+
+#include "base/options.h"
+#include "data/names.h"
+
+/* The options that name a column. It is read, and '.' leaves it out. */
+static const lg_option_t column_options[] = {LG_OPT_weights, LG_OPT_offset, LG_OPT_trials};
+
+typedef struct header {
+    int64_t count;
+    const char *const *names;
+    lg_lookup_t numbers; /* of the distinct names */
+    int64_t *first;      /* the column of each distinct name */
+    lg_arena_t arena;
+} header_t;
+
+static logit_status_t index_header(header_t *header)
+{
+    LG_CHECK(LG_TAKE(&header->arena, header->first, header->count));
+    for (int64_t j = 0, number; j < header->count; j++) {
+        const int64_t fresh = header->numbers.count;
+        LG_CHECK(lg_lookup_add_text(&header->numbers, header->names[j], &number));
+        if (number == fresh) header->first[number] = j;
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t find(const header_t *header, const char *name, int64_t *out)
+{
+    const int64_t number = lg_lookup_find_text(&header->numbers, name);
+    if (number < 0) return lg_name_find(header->count, header->names, name, out);
+    *out = header->first[number];
+    return LOGIT_OK;
+}
+
+/* In '.', a column that the formula also names is spelt as it is there, so as to be one variable.
+ */
+static logit_status_t expand(lg_design_t *design, header_t *header, logit_need_t *needs)
+{
+    const lg_formula_t *formula = &design->formula;
+    const char **dot;
+    int64_t n_dot = 0, j;
+    LG_CHECK(LG_TAKE(&header->arena, dot, header->count));
+    for (j = 0; j < header->count; j++) dot[j] = header->names[j];
+    for (int64_t k = formula->n_names - 1; k >= 0; k--) {
+        LG_CHECK(find(header, formula->names[k].text, &j));
+        dot[j] = formula->names[k].text;
+        needs[j] =
+            LG_MAX(needs[j], formula->names[k].in_outcome ? LOGIT_NEED_VALUES : LOGIT_NEED_NAME);
+    }
+    for (j = 0; formula->has_dot && j < header->count; j++)
+        if (needs[j] != LOGIT_NEED_VALUES && *dot[j]) dot[n_dot++] = dot[j];
+    return lg_design_expand(design, n_dot, dot);
+}
+
+static logit_status_t find_needs(lg_design_t *design, const logit_options_t *options,
+                                 header_t *header, logit_need_t *needs)
+{
+    const lg_formula_t *formula = &design->formula;
+    int64_t j;
+    LG_CHECK(index_header(header));
+    for (j = 0; j < header->count; j++) needs[j] = LOGIT_NEED_NOTHING;
+    for (int k = 0; k < LG_COUNT(column_options); k++) {
+        if (!lg_option_is_set(options, column_options[k])) continue;
+        LG_CHECK(find(header, lg_option_text(options, column_options[k]), &j));
+        needs[j] = LOGIT_NEED_VALUES;
+    }
+    LG_CHECK(expand(design, header, needs));
+    for (int64_t k = 0; k < formula->n_names; k++) {
+        LG_CHECK(find(header, formula->names[k].text, &j));
+        if (formula->names[k].in_predictors) needs[j] = LOGIT_NEED_VALUES;
+    }
+    /* So that whoever reads them finds that a name in use is repeated. */
+    for (j = 0; j < header->count; j++)
+        needs[j] = needs[header->first[lg_lookup_find_text(&header->numbers, header->names[j])]];
+    return LOGIT_OK;
+}
+
+/* Without an intercept factors are coded differently, so the option becomes part of the formula. */
+static logit_status_t new_design(const char *formula, const logit_options_t *options,
+                                 lg_design_t **out)
+{
+    LG_CHECK(lg_design_new(formula, out));
+    if (!(*out)->formula.outcome.node)
+        return lg_fail(LOGIT_ERR_BAD_FORMULA, "the formula needs an outcome before the ~");
+    if (lg_option_flag(options, LG_OPT_intercept)) return LOGIT_OK;
+    lg_design_release(*out);
+    *out = NULL;
+    lg_text_t text = {0};
+    char *amended;
+    lg_text_printf(&text, "%s - 1", formula);
+    LG_CHECK(lg_text_finish(&text, &amended));
+    const logit_status_t status = lg_design_new(amended, out);
+    lg_free(amended);
+    return status;
+}
+
+logit_status_t lg_design_plan(const char *formula, const logit_options_t *options,
+                              int64_t n_columns, const char *const *columns, logit_need_t *needs,
+                              lg_design_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    header_t header = {n_columns, columns};
+    lg_design_t *design = NULL;
+    LG_TRY(new_design(formula, options, &design));
+    LG_TRY(find_needs(design, options, &header, needs));
+    *out = design;
+    design = NULL;
+done:
+    lg_design_release(design);
+    lg_lookup_free(&header.numbers);
+    lg_arena_free(&header.arena);
+    return status;
+}
+
+logit_status_t logit_formula_needs(const char *formula, const logit_options_t *options,
+                                   int64_t n_names, const char *const *names, logit_need_t *out)
+{
+    LG_REQUIRE(formula);
+    LG_REQUIRE(names);
+    LG_REQUIRE(out);
+    for (int64_t j = 0; j < n_names; j++) LG_REQUIRE(names[j]);
+    LG_CHECK(lg_options_check(options, "design"));
+    lg_design_t *design;
+    LG_CHECK(lg_design_plan(formula, options, LG_MAX(n_names, 0), names, out, &design));
+    lg_design_release(design);
+    return LOGIT_OK;
+}

@@ -1,0 +1,52 @@
+/* A dataset from a file: the header decides the formula's terms, and so the columns to read. */
+#include "base/options.h"
+#include "data/training.h"
+#include "io/csv.h"
+
+/* Looks up a name that the header lacks once more, for the reader's advice on the file. */
+static logit_status_t advise(const lg_csv_t *csv, const char *text)
+{
+    lg_formula_t formula = {0};
+    logit_status_t status = lg_formula_parse(text, &formula);
+    for (int64_t k = 0, column; status == LOGIT_OK && k < formula.n_names; k++)
+        status = lg_csv_find(csv, formula.names[k].text, &column);
+    lg_formula_free(&formula);
+    return status == LOGIT_OK ? LOGIT_ERR_UNKNOWN_COLUMN : status;
+}
+
+logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
+                                      const logit_options_t *options, logit_dataset_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    LG_REQUIRE(formula);
+    LG_CHECK(lg_options_check(options, "read design"));
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_csv_t *csv = NULL;
+    lg_design_t *design = NULL;
+    logit_frame_t *frame = NULL;
+    logit_need_t *needs;
+    const char **wanted;
+    int64_t n_wanted = 0;
+    lg_team_t team;
+    lg_team_start(&team, options);
+
+    LG_TRY(lg_csv_open(path, options, &csv));
+    const lg_csv_names_t header = lg_csv_names(csv);
+    LG_TRY(LG_TAKE(&arena, needs, header.count));
+    LG_TRY(LG_TAKE(&arena, wanted, header.count));
+    status = lg_design_plan(formula, options, header.count, header.names, needs, &design);
+    LG_TRY(status == LOGIT_ERR_UNKNOWN_COLUMN ? advise(csv, formula) : status);
+    for (int64_t j = 0; j < header.count; j++)
+        if (needs[j] == LOGIT_NEED_VALUES) wanted[n_wanted++] = header.names[j];
+    LG_TRY(lg_csv_read(csv, n_wanted, wanted, &team, &frame));
+    LG_TRY(lg_design_train(design, frame, options, &team, out));
+done:
+    lg_team_stop(&team);
+    logit_frame_free(frame);
+    lg_design_release(design);
+    lg_csv_close(csv);
+    lg_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,47 @@
+/* What the writer and the reader of model files share. docs/models.md describes the format. */
+#ifndef LG_IO_MODEL_FILE_H
+#define LG_IO_MODEL_FILE_H
+
+#include "data/design.h"
+#include "io/json.h"
+#include "model/model.h"
+
+#include <liblogit/save.h>
+
+enum { LG_MODEL_FORMAT = 1 };
+
+/* The members of "fit" that are a model's statistics. */
+#define LG_SAVED_STATISTICS(X)                                                                     \
+    X(n);                                                                                          \
+    X(observations);                                                                               \
+    X(events);                                                                                     \
+    X(non_events);                                                                                 \
+    X(log_likelihood);                                                                             \
+    X(deviance);                                                                                   \
+    X(null_deviance);                                                                              \
+    X(null_loss);                                                                                  \
+    X(iterations)
+
+/* Every failure of a model file but a lack of memory is LOGIT_ERR_BAD_FILE. */
+#define lg_damaged(...) lg_fail(LOGIT_ERR_BAD_FILE, __VA_ARGS__)
+
+/* These read a member that may be absent or null, which leaves `*out` as it is. */
+logit_status_t lg_member(const json_t *object, const char *key, json_type type, const json_t **out);
+logit_status_t lg_member_number(const json_t *object, const char *key, double *out);
+logit_status_t lg_member_text(const json_t *object, const char *key, lg_arena_t *arena,
+                              const char **out);
+
+/* Reads a list of distinct texts; NULL is an empty one. Numbers are spelt as levels are. */
+logit_status_t lg_read_names(const json_t *list, const char *what, lg_arena_t *arena,
+                             int64_t *count, const char ***out);
+
+/* A misspelt member would otherwise be ignored. `known` is separated by spaces. */
+logit_status_t lg_check_members(const json_t *object, const char *known);
+
+/* The design of a file that has a formula. Release `*out` even after a failure. */
+logit_status_t lg_read_design(const json_t *file, const char *formula, const lg_design_t **out);
+
+/* Sets the covariance, if there is one, and finishes the model. */
+logit_status_t lg_read_covariance(const json_t *covariance, logit_model_t *model);
+
+#endif

@@ -1,0 +1,189 @@
+#include "data/dataset.h"
+#include "io/model_file.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define INTERCEPT "(Intercept)"
+
+enum { PARSING = JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL };
+
+static logit_status_t check_format(const json_t *file)
+{
+    double format = LG_MODEL_FORMAT;
+    LG_CHECK(lg_member_number(file, "format", &format));
+    if (format > LG_MODEL_FORMAT)
+        return lg_damaged(
+            "it is of format %g, and liblogit %s reads format %d; use a newer liblogit", format,
+            LOGIT_VERSION, LG_MODEL_FORMAT);
+    if (format != LG_MODEL_FORMAT) return lg_damaged("there is no format %g", format);
+    if (!json_is_object(json_object_get(file, "coefficients")))
+        return lg_damaged("it has no object \"coefficients\", so it is not a model");
+    return lg_check_members(
+        file, json_object_get(file, "formula")
+                  ? "format formula columns event non_event offset intercept levels knots scaling "
+                    "coefficients covariance fit"
+                  : "format formula columns offset intercept coefficients covariance fit");
+}
+
+static logit_status_t read_flag(const json_t *file, const char *key, bool *out)
+{
+    const json_t *member = json_object_get(file, key);
+    if (member && !json_is_boolean(member)) return lg_damaged("\"%s\" must be true or false", key);
+    if (member) *out = json_is_true(member);
+    return LOGIT_OK;
+}
+
+/* With no formula, the predictors are "columns", or else the coefficients in the order written. */
+static logit_status_t read_predictors(const json_t *file, lg_arena_t *arena, int64_t *p,
+                                      const char *const **out)
+{
+    const json_t *columns = NULL, *value;
+    json_t *coefficients = json_object_get(file, "coefficients");
+    const char **names, *name;
+    LG_CHECK(lg_member(file, "columns", JSON_ARRAY, &columns));
+    if (columns) {
+        LG_CHECK(lg_read_names(columns, "columns", arena, p, &names));
+    } else {
+        LG_CHECK(LG_TAKE(arena, names, (int64_t)json_object_size(coefficients)));
+        *p = 0;
+        json_object_foreach(coefficients, name, value)
+        {
+            if (strcmp(name, INTERCEPT) != 0) names[(*p)++] = name;
+        }
+    }
+    return lg_copy_names(arena, *p, names, out);
+}
+
+static logit_status_t refuse_stray(const json_t *coefficients, const logit_model_t *model)
+{
+    lg_lookup_t known = {0};
+    logit_status_t status = lg_lookup_fill(&known, model->k, model->names);
+    char list[LG_LIST_SIZE];
+    const json_t *value;
+    const char *name;
+    json_object_foreach((json_t *)coefficients, name, value)
+    {
+        if (status != LOGIT_OK || lg_lookup_find_text(&known, name) >= 0) continue;
+        lg_list_names(model->k, model->names, NULL, list);
+        status = lg_damaged("'%.150s' has a coefficient, but is not a term (a factor needs its "
+                            "\"levels\"); the terms are %s",
+                            name, list);
+    }
+    lg_lookup_free(&known);
+    return status;
+}
+
+static logit_status_t read_coefficients(const json_t *coefficients, logit_model_t *model)
+{
+    LG_CHECK(refuse_stray(coefficients, model));
+    for (int64_t j = 0; j < model->k; j++) {
+        if (!json_object_get(coefficients, model->names[j]))
+            return lg_damaged("the term '%.200s' has no coefficient", model->names[j]);
+        LG_CHECK(lg_member_number(coefficients, model->names[j], &model->coefficients[j]));
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t read_fit(const json_t *fit, logit_model_t *model)
+{
+#define LOAD(name) LG_CHECK(lg_member_number(fit, #name, &model->statistics.name))
+    LG_SAVED_STATISTICS(LOAD);
+#undef LOAD
+    LG_CHECK(lg_member_number(fit, "level", &model->level));
+    return model->level > 0 && model->level < 1 ? LOGIT_OK
+                                                : lg_damaged("\"level\" must be between 0 and 1");
+}
+
+/* Makes a model with its terms, and no numbers yet. */
+static logit_status_t read_terms(const json_t *file, logit_model_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    const lg_design_t *design = NULL;
+    const char *formula = NULL, *const * names;
+    bool intercept = true, has_offset = false;
+    int64_t p;
+    LG_TRY(read_flag(file, "intercept", &intercept));
+    LG_TRY(lg_member_text(file, "formula", &arena, &formula));
+    if (formula) {
+        LG_TRY(lg_read_design(file, formula, &design));
+        p = design->p;
+        names = design->names;
+        intercept &= design->formula.intercept;
+        has_offset = design->offset || design->formula.n_offsets;
+    } else {
+        LG_TRY(read_predictors(file, &arena, &p, &names));
+        LG_TRY(read_flag(file, "offset", &has_offset));
+    }
+    LG_TRY(lg_model_new(p, intercept, names, out));
+    (*out)->has_offset = has_offset;
+    (*out)->design = lg_design_retain(design);
+done:
+    lg_design_release(design);
+    lg_arena_free(&arena);
+    return status;
+}
+
+/* Takes over `file`, which is NULL if parsing gave `error`. */
+static logit_status_t read_model(json_t *file, const json_error_t *error, const char *source,
+                                 logit_model_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_model_t *model = NULL;
+    const json_t *fit = NULL, *covariance = NULL;
+    if (!file && json_error_code(error) == json_error_out_of_memory)
+        LG_FAIL(LOGIT_ERR_MEMORY, "out of memory");
+    if (!file)
+        LG_TRY(lg_damaged("it is damaged, or is not JSON: line %d, column %d: %s", error->line,
+                          error->column, error->text));
+    LG_TRY(check_format(file));
+    LG_TRY(read_terms(file, &model));
+    LG_TRY(read_coefficients(json_object_get(file, "coefficients"), model));
+    LG_TRY(lg_member(file, "fit", JSON_OBJECT, &fit));
+    LG_TRY(read_fit(fit, model));
+    LG_TRY(lg_member(file, "covariance", JSON_OBJECT, &covariance));
+    LG_TRY(lg_read_covariance(covariance, model));
+    *out = model;
+    model = NULL;
+done:
+    logit_model_free(model);
+    json_decref(file);
+    if (status == LOGIT_OK || status == LOGIT_ERR_MEMORY) return status;
+    return lg_damaged("cannot load %.200s: %s", source, logit_last_error());
+}
+
+logit_status_t logit_model_from_json(const char *json, int64_t size, logit_model_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(json);
+    if (size < 0) return lg_fail(LOGIT_ERR_ARGUMENT, "the size is %lld", (long long)size);
+    json_error_t error = {0};
+    locale_t host = lg_json_enter_locale();
+    json_t *file = json_loadb(json, (size_t)size, PARSING, &error);
+    uselocale(host);
+    return read_model(file, &error, "the model", out);
+}
+
+static size_t read_some(void *buffer, size_t size, void *stream)
+{
+    return fread(buffer, 1, size, stream);
+}
+
+logit_status_t logit_model_load(const char *path, logit_model_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    FILE *stream = fopen(path, "re");
+    if (!stream) return lg_damaged("cannot open the model '%.500s': %s", path, strerror(errno));
+    json_error_t error = {0};
+    locale_t host = lg_json_enter_locale();
+    json_t *file = json_load_callback(read_some, stream, PARSING, &error);
+    uselocale(host);
+    const int failure = !file && ferror(stream) ? errno : 0;
+    fclose(stream);
+    if (failure) return lg_damaged("cannot read the model '%.500s': %s", path, strerror(failure));
+    return read_model(file, &error, path, out);
+}

@@ -1,0 +1,91 @@
+/* Writing a file by rename, so that a failure or a crash leaves the earlier one whole. */
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <liblogit/save.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The functions here return 0 or an errno. */
+
+static int write_and_close(int file, const char *bytes, int64_t size, bool sync)
+{
+    int error = 0;
+    while (size > 0 && !error) {
+        const ssize_t written = write(file, bytes, (size_t)size);
+        if (written < 0 && errno != EINTR) error = errno;
+        bytes += LG_MAX(written, 0);
+        size -= LG_MAX(written, 0);
+    }
+    if (!error && sync && fsync(file) != 0 && errno != EINVAL) error = errno;
+    return close(file) != 0 && !error ? errno : error;
+}
+
+static int append_to(const char *path, const char *bytes, int64_t size)
+{
+    const int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    return file < 0 ? errno : write_and_close(file, bytes, size, false);
+}
+
+/* `old` describes the file to be replaced, or is NULL. */
+static int replace(const char *path, const struct stat *old, const char *bytes, int64_t size)
+{
+    static atomic_uint serial;
+    const char *slash = strrchr(path, '/');
+    char temporary[PATH_MAX];
+    int file;
+    do {
+        if (lg_format(temporary, sizeof temporary, "%.*s.logit-%ld-%u",
+                      slash ? (int)(slash + 1 - path) : 0, path, (long)getpid(),
+                      serial++) >= PATH_MAX)
+            return ENAMETOOLONG;
+        file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+    } while (file < 0 && errno == EEXIST);
+    if (file < 0) return errno;
+    if (old) {
+        /* What the old group was allowed must not pass to another. */
+        const bool same_group = fchown(file, old->st_uid, old->st_gid) == 0 ||
+                                fchown(file, (uid_t)-1, old->st_gid) == 0;
+        fchmod(file, old->st_mode & (same_group ? 0777 : 0707));
+    }
+    int error = write_and_close(file, bytes, size, true);
+    if (!error && rename(temporary, path) != 0) error = errno;
+    if (error) unlink(temporary);
+    return error;
+}
+
+/* /dev/stdout may lead to a regular file, which the shell has open. */
+static bool is_standard_output(const struct stat *target)
+{
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == target->st_dev &&
+           output.st_ino == target->st_ino;
+}
+
+static int write_file(const char *path, const char *bytes, int64_t size)
+{
+    struct stat old;
+    char target[PATH_MAX];
+    if (stat(path, &old) != 0) return errno == ENOENT ? replace(path, NULL, bytes, size) : errno;
+    if (!S_ISREG(old.st_mode) || is_standard_output(&old)) return append_to(path, bytes, size);
+    if (access(path, W_OK) != 0 || !realpath(path, target)) return errno;
+    return replace(target, &old, bytes, size);
+}
+
+logit_status_t logit_write_file(const char *path, const char *bytes, int64_t size)
+{
+    LG_REQUIRE(path);
+    LG_REQUIRE(bytes);
+    if (size < 0) return lg_fail(LOGIT_ERR_ARGUMENT, "the size is %lld", (long long)size);
+    const int error = write_file(path, bytes, size);
+    return error ? lg_fail(LOGIT_ERR_WRITE, "cannot write '%.500s': %s", path, strerror(error))
+                 : LOGIT_OK;
+}

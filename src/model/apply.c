@@ -1,0 +1,192 @@
+#include "model/apply.h"
+
+#include "base/options.h"
+#include "data/matrix.h"
+#include "model/tabulate.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FRAME_STEPS "predict tabulate apply"
+
+static logit_status_t take_design(lg_application_t *application)
+{
+    const logit_model_t *model = application->model;
+    if ((application->design = lg_design_retain(model->design))) return LOGIT_OK;
+    lg_design_t *design;
+    LG_CHECK(lg_design_new("~ .", &design));
+    application->design = design;
+    LG_CHECK(lg_design_expand(design, model->p, model->names + model->intercept));
+    return lg_design_lay_out(design);
+}
+
+static logit_status_t choose_offset(lg_application_t *application)
+{
+    const lg_design_t *design = application->design;
+    const char *given = lg_option_text(application->options, LG_OPT_offset);
+    const bool is_unnamed =
+        application->model->has_offset && !design->offset && !design->formula.n_offsets;
+    if (is_unnamed && !given)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "the model was fitted with an offset; name its column in option 'offset'");
+    if (given && !design->offset && design->formula.n_offsets)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option 'offset' does not apply, as the formula has its own offset()");
+    application->offset = given ? given : design->offset;
+    return LOGIT_OK;
+}
+
+/* Whether reading the level as a number would change its spelling, as with 007 and 1.50. */
+static bool is_spelt_oddly(const char *level)
+{
+    char plain[LG_NUMBER_SIZE];
+    const double number = lg_level_number(level);
+    return !isnan(number) && strpbrk(level, "0123456789") && lg_format_exact(number, plain) &&
+           strcmp(plain, level) != 0;
+}
+
+static void add_column(lg_application_t *application, const char *name, lg_reading_t reading)
+{
+    application->columns[application->n_columns] = name;
+    application->readings[application->n_columns++] = reading;
+}
+
+static logit_status_t list_columns(lg_application_t *application)
+{
+    const lg_design_t *design = application->design;
+    const lg_formula_t *formula = &design->formula;
+    const char *const *kept;
+    bool *as_levels;
+    application->n_kept = lg_option_names(application->options, LG_OPT_keep, &kept);
+    const int64_t most = formula->n_names + 1 + application->n_kept;
+    LG_CHECK(LG_TAKE(&application->arena, application->columns, most));
+    LG_CHECK(LG_TAKE(&application->arena, application->readings, most));
+    LG_CHECK(LG_TAKE_ZEROED(&application->arena, as_levels, formula->n_names));
+    for (int64_t v = 0; v < formula->n_variables; v++) {
+        const lg_node_t *node = lg_node_unordered(formula->variables[v].node);
+        for (int64_t k = 0; node->kind == LG_NODE_NAME && k < design->levels[v].count; k++)
+            as_levels[node->slot] |= is_spelt_oddly(design->levels[v].names[k]);
+    }
+    for (int64_t k = 0; k < formula->n_names; k++)
+        if (formula->names[k].in_predictors)
+            add_column(application, formula->names[k].text,
+                       as_levels[k] ? LG_AS_LEVELS : LG_AS_FOUND);
+    if (application->offset) add_column(application, application->offset, LG_AS_FOUND);
+    for (int64_t k = 0; k < application->n_kept; k++)
+        add_column(application, kept[k], LG_AS_WRITTEN);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_application_start(const logit_model_t *model, const logit_options_t *options,
+                                    const char *steps, lg_application_t *out)
+{
+    *out = (lg_application_t){model, options};
+    lg_team_start(&out->team, options);
+    LG_CHECK(lg_options_check(options, steps));
+    LG_CHECK(lg_check_tabulation(model, options));
+    LG_CHECK(take_design(out));
+    LG_CHECK(choose_offset(out));
+    return list_columns(out);
+}
+
+void lg_application_stop(lg_application_t *application)
+{
+    lg_team_stop(&application->team);
+    lg_design_release(application->design);
+    lg_arena_free(&application->arena);
+}
+
+static logit_status_t copy_series(const lg_series_t *series, logit_table_t *table, int64_t column)
+{
+    if (series->numbers) {
+        memcpy(lg_table_doubles(table, column), series->numbers,
+               (size_t)table->n_rows * sizeof(double));
+        return LOGIT_OK;
+    }
+    const lg_factor_t *factor = &series->factor;
+    const char **levels;
+    LG_CHECK(LG_TAKE(&table->arena, levels, factor->n_levels));
+    for (int64_t k = 0; k < factor->n_levels; k++)
+        LG_CHECK(LG_GOT(levels[k] = lg_arena_copy(&table->arena, factor->levels[k])));
+    for (int64_t i = 0; i < table->n_rows; i++)
+        if (factor->codes[i] >= 0) lg_table_texts(table, column)[i] = levels[factor->codes[i]];
+    return LOGIT_OK;
+}
+
+/* Moves the kept rows' values, which start the column, to their places in the frame. */
+static void spread(const lg_cases_t *cases, double *values)
+{
+    for (int64_t row = cases->scope.frame->n_rows - 1, next = cases->n; cases->used && row >= 0;
+         row--)
+        values[row] = cases->used[row] ? values[--next] : NAN;
+}
+
+logit_status_t lg_application_run(lg_application_t *application, const logit_frame_t *frame,
+                                  const lg_series_t *kept, logit_table_t **out)
+{
+    const int64_t n_kept = application->n_kept;
+    const char *const *kept_names = application->columns + application->n_columns - n_kept;
+    logit_status_t status = LOGIT_OK;
+    lg_cases_t cases;
+    logit_dataset_t *data = NULL;
+    logit_table_t *table = NULL;
+    const lg_series_t *offset, **sources;
+    lg_column_t *leading;
+    LG_TRY(lg_cases_start(application->design, frame, false, &cases));
+    LG_TRY(lg_cases_require(&cases, application->offset, &offset));
+    LG_TRY(LG_TAKE(&cases.arena, sources, n_kept));
+    LG_TRY(LG_TAKE(&cases.arena, leading, n_kept));
+    for (int64_t k = 0; k < n_kept; k++) {
+        if (kept)
+            sources[k] = &kept[k];
+        else
+            LG_TRY(lg_frame_find(frame, kept_names[k], &sources[k]));
+        leading[k] = (lg_column_t){kept_names[k], sources[k]->numbers ? LOGIT_DOUBLE : LOGIT_TEXT};
+    }
+    LG_TRY(lg_cases_select(&cases, &application->team));
+    LG_TRY(lg_design_matrix(application->design, &cases, offset, &application->team, &data));
+    LG_TRY(lg_tabulate(application->model, data, application->options, n_kept, leading,
+                       frame->n_rows, &application->team, &table));
+    for (int64_t k = 0; k < n_kept; k++) LG_TRY(copy_series(sources[k], table, k));
+    for (int64_t c = n_kept; c < table->n_columns; c++) spread(&cases, lg_table_doubles(table, c));
+    *out = table;
+    table = NULL;
+done:
+    logit_table_free(table);
+    logit_dataset_free(data);
+    lg_arena_free(&cases.arena);
+    return status;
+}
+
+logit_status_t logit_predict_frame(const logit_model_t *model, const logit_frame_t *frame,
+                                   const logit_options_t *options, logit_table_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_REQUIRE(frame);
+    lg_application_t application;
+    logit_status_t status = lg_application_start(model, options, FRAME_STEPS, &application);
+    if (status == LOGIT_OK) status = lg_application_run(&application, frame, NULL, out);
+    lg_application_stop(&application);
+    return status;
+}
+
+logit_status_t logit_predict_needs(const logit_model_t *model, const logit_options_t *options,
+                                   logit_table_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    logit_status_t status = LOGIT_OK;
+    logit_table_t *table = NULL;
+    lg_application_t application;
+    LG_TRY(lg_application_start(model, options, FRAME_STEPS, &application));
+    LG_TRY(lg_table_new(1, &(lg_column_t){"name", LOGIT_TEXT}, application.n_columns, &table));
+    for (int64_t k = 0; k < application.n_columns; k++)
+        LG_TRY(lg_table_set_text(table, 0, k, application.columns[k]));
+    *out = table;
+    table = NULL;
+done:
+    logit_table_free(table);
+    lg_application_stop(&application);
+    return status;
+}

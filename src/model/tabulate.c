@@ -1,0 +1,136 @@
+#include "model/tabulate.h"
+
+#include "base/options.h"
+#include "math/distributions.h"
+#include "solve/sweep.h"
+
+#include <liblogit/predict.h>
+
+#include <math.h>
+#include <string.h>
+
+enum { RISK, LOG_ODDS, CLASS, RISK_LOW, RISK_HIGH, LOG_ODDS_SE, N_OUTPUTS };
+static const char *const output_names[] = {"risk",     "log_odds",  "class",
+                                           "risk_low", "risk_high", "log_odds_se"};
+
+typedef struct intervals {
+    int64_t n_roots; /* even */
+    double *roots;   /* the columns of the covariance's root, each as a row of slots */
+    double critical, *const *outputs;
+} intervals_t;
+
+/* The variance of the log odds is |root' x|^2. */
+static logit_status_t bound_block(void *context, const lg_visit_t *visit)
+{
+    const intervals_t *job = context;
+    const int64_t n = visit->block.n_rows, width = visit->block.width;
+    double *a = visit->per_row[0], *b = visit->per_row[1],
+           *se = job->outputs[LOG_ODDS_SE] + visit->first;
+    memset(se, 0, (size_t)n * sizeof *se);
+    for (int64_t m = 0; m < job->n_roots; m += 2) {
+        lg_block()->products(&visit->block, job->roots + m * width, job->roots + (m + 1) * width,
+                             NULL, a, b, NULL);
+        for (int64_t i = 0; i < n; i++) se[i] += a[i] * a[i] + b[i] * b[i];
+    }
+    for (int64_t i = 0; i < n; i++) {
+        se[i] = sqrt(se[i]);
+        a[i] = job->outputs[LOG_ODDS][visit->first + i] - job->critical * se[i];
+        b[i] = job->outputs[LOG_ODDS][visit->first + i] + job->critical * se[i];
+    }
+    lg_link()->risks(n, a, job->outputs[RISK_LOW] + visit->first);
+    lg_link()->risks(n, b, job->outputs[RISK_HIGH] + visit->first);
+    return LOGIT_OK;
+}
+
+static logit_status_t add_intervals(const logit_model_t *model, const logit_dataset_t *data,
+                                    double level, lg_team_t *team, double *const *outputs)
+{
+    const int64_t k = model->k;
+    const lg_rows_t rows = {data->x, .n = data->x.n};
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_basis_t basis;
+    lg_sweeper_t sweeper;
+    intervals_t job = {lg_round_up(k, 2), NULL, lg_normal_critical(level), outputs};
+    LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
+    LG_TRY(LG_TAKE_ZEROED(&arena, job.roots, job.n_roots * basis.width));
+    for (int64_t j = 0; j < k; j++)
+        for (int64_t m = 0; m < k; m++)
+            job.roots[m * basis.width + j + !model->intercept] = model->covariance_root[j * k + m];
+    LG_TRY(lg_sweeper_new(&rows, &basis, (double)k, "predicting", team, &arena, &sweeper));
+    LG_TRY(lg_sweep(&sweeper, bound_block, NULL, &job));
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t lg_check_tabulation(const logit_model_t *model, const logit_options_t *options)
+{
+    const bool interval = lg_option_flag(options, LG_OPT_interval);
+    if (interval && !model->covariance_root)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "the model has no covariance, so it gives no intervals");
+    if (!interval && lg_option_is_set(options, LG_OPT_level))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'level' needs option 'interval'");
+    double threshold;
+    return lg_risk_threshold(options, &threshold);
+}
+
+static logit_status_t new_table(int64_t n_leading, const lg_column_t *leading, int n_outputs,
+                                int64_t n_rows, logit_table_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_column_t *columns;
+    LG_CHECK(LG_NEW(columns, n_leading + n_outputs));
+    for (int64_t c = 0; c < n_leading + n_outputs; c++) {
+        columns[c] =
+            c < n_leading ? leading[c] : (lg_column_t){output_names[c - n_leading], LOGIT_DOUBLE};
+        for (int64_t earlier = 0; earlier < c; earlier++)
+            if (!strcmp(columns[earlier].name, columns[c].name))
+                LG_FAIL(LOGIT_ERR_BAD_OPTION,
+                        "keeping '%.100s' would make two columns of that name", columns[c].name);
+    }
+    LG_TRY(lg_table_new(n_leading + n_outputs, columns, n_rows, out));
+done:
+    lg_free(columns);
+    return status;
+}
+
+logit_status_t lg_tabulate(const logit_model_t *model, const logit_dataset_t *data,
+                           const logit_options_t *options, int64_t n_leading,
+                           const lg_column_t *leading, int64_t n_rows, lg_team_t *team,
+                           logit_table_t **out)
+{
+    const int n_outputs = lg_option_flag(options, LG_OPT_interval) ? N_OUTPUTS : CLASS + 1;
+    const double threshold = lg_option_number(options, LG_OPT_threshold);
+    logit_status_t status = LOGIT_OK;
+    logit_table_t *table;
+    double *outputs[N_OUTPUTS];
+    LG_CHECK(new_table(n_leading, leading, n_outputs, n_rows, &table));
+    for (int c = 0; c < n_outputs; c++) outputs[c] = lg_table_doubles(table, n_leading + c);
+    LG_TRY(lg_predict(model, data, LOGIT_LOG_ODDS, threshold, team, outputs[LOG_ODDS]));
+    lg_link()->risks(data->x.n, outputs[LOG_ODDS], outputs[RISK]);
+    for (int64_t i = 0; i < data->x.n; i++) outputs[CLASS][i] = outputs[RISK][i] >= threshold;
+    if (n_outputs == N_OUTPUTS)
+        LG_TRY(add_intervals(model, data, lg_option_number(options, LG_OPT_level), team, outputs));
+    *out = table;
+    table = NULL;
+done:
+    logit_table_free(table);
+    return status;
+}
+
+logit_status_t logit_predict_table(const logit_model_t *model, const logit_dataset_t *data,
+                                   const logit_options_t *options, logit_table_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "predict tabulate"));
+    LG_CHECK(lg_check_tabulation(model, options));
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_tabulate(model, data, options, 0, NULL, data->x.n, &team, out);
+    lg_team_stop(&team);
+    return status;
+}
