@@ -23,34 +23,52 @@ static inline int64_t lesser(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-/* Both packers prefetch what the next block will need from the same place. */
+/* Each kernel prefetches its share of the next block, in sixteenths, every FETCH_SPAN slots. */
+enum { PACK_SHARE = 5, PRODUCTS_SHARE = 7, ADD_SHARE = 5, FETCH_SPAN = 64 };
+
+static inline void fetch_for(const lg_block_t *block, int64_t values, int sixteenths)
+{
+    if (block->fetcher)
+        lg_fetch(block->fetcher, values * (int64_t)sizeof(double) / LG_LINE * sixteenths / 16 + 1,
+                 block->fetcher->near);
+}
+/* Packs LANES slots from slot j, of LG_PAD rows that have `count` values left. */
+SPECIALISED void pack_strip(const char *const rows[LG_PAD], int64_t j, int64_t count,
+                            const double *centre, const double *scale, double *z, int64_t width,
+                            bool single)
+{
+    const vec_t c = vec_load(centre + j), s = vec_load(scale + j);
+    UNROLLED for (int k = 0; k < LG_PAD; k++)
+    {
+        const vec_t x = j ? load(element(rows[k], j - 1, single), count, single)
+                          : SHUFFLE(vec_all(0), load(rows[k], count, single), SHIFT_IN);
+        vec_store(z + k * width + j, (x - c) * s);
+    }
+}
+
 SPECIALISED void pack_rows(const lg_source_t *source, const double *centre, const double *scale,
                            const lg_block_t *block, bool single)
 {
-    const int64_t p = source->x->p, step = source->x->row_step, n = block->n_rows;
-    const int64_t width = block->width;
+    const int64_t p = source->x->p, step = source->x->row_step;
+    const int64_t n = block->n_rows, width = block->width;
     const void *start = source->x->columns[0];
-    double *z = block->z;
-    for (int64_t i = 0; i < n || i % LG_PAD; i++, z += width) {
-        const int64_t at = source->first + lesser(i, n - 1), next = lesser(at + n, source->end - 1);
-        const char *row = element(start, matrix_row(source, at) * step, single);
-        const char *ahead = element(start, matrix_row(source, next) * step, single);
-        __builtin_prefetch(ahead, 0, 2);
-        const vec_t head = SHUFFLE(vec_all(0), load(row, p, single), SHIFT_IN);
-        vec_store(z, (head - vec_load(centre)) * vec_load(scale));
+    for (int64_t i = 0; i < n; i += LG_PAD) {
+        const char *rows[LG_PAD];
+        double *z = block->z + i * width;
+        UNROLLED for (int k = 0; k < LG_PAD; k++)
+        {
+            const int64_t row = matrix_row(source, source->first + lesser(i + k, n - 1));
+            rows[k] = element(start, row * step, single);
+        }
+        fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN), PACK_SHARE);
+        pack_strip(rows, 0, p, centre, scale, z, width, single);
         int64_t j = LANES;
         for (; j + LANES <= p + 1; j += LANES) {
-            __builtin_prefetch(element(ahead, j, single), 0, 2);
-            const vec_t x = load(element(row, j - 1, single), LANES, single);
-            vec_store(z + j, (x - vec_load(centre + j)) * vec_load(scale + j));
+            if (j % FETCH_SPAN == 0) fetch_for(block, LG_PAD * FETCH_SPAN, PACK_SHARE);
+            pack_strip(rows, j, LANES, centre, scale, z, width, single);
         }
-        if (j <= p) {
-            __builtin_prefetch(element(ahead, j, single), 0, 2);
-            const vec_t x = load(element(row, j - 1, single), p + 1 - j, single);
-            vec_store(z + j, (x - vec_load(centre + j)) * vec_load(scale + j));
-            j += LANES;
-        }
-        for (; j < width; j += LANES) vec_store(z + j, vec_all(0));
+        for (; j < width; j += LANES)
+            pack_strip(rows, j, j <= p ? p + 1 - j : 0, centre, scale, z, width, single);
     }
 }
 
@@ -63,9 +81,8 @@ SPECIALISED vec_t gather(const void *column, const int64_t at[LANES], bool singl
 }
 
 /* Packs a square of LANES rows, which lie at `at` in each column, by LANES slots from slot j. */
-SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int64_t ahead,
-                             int64_t j, vec_t centre, vec_t scale, double *z, int64_t width,
-                             bool adjacent, bool single)
+SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int64_t j, vec_t centre,
+                             vec_t scale, double *z, int64_t width, bool adjacent, bool single)
 {
     vec_t v[LANES];
     UNROLLED for (int k = 0; k < LANES; k++)
@@ -73,7 +90,6 @@ SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int6
         v[k] = vec_all(0);
         if (j + k == 0 || j + k > x->p) continue;
         const void *column = x->columns[j + k - 1];
-        __builtin_prefetch(element(column, ahead, single), 0, 2);
         v[k] = adjacent ? load(element(column, at[0], single), LANES, single)
                         : gather(column, at, single);
     }
@@ -88,10 +104,10 @@ SPECIALISED void pack_columns(const lg_source_t *source, const double *centre, c
     const int64_t n = block->n_rows, width = block->width;
     for (int64_t j = 0; j < width; j += LANES) {
         const vec_t c = vec_load(centre + j), s = vec_load(scale + j);
+        fetch_for(block, n * LANES, PACK_SHARE);
         for (int64_t i = 0; i < n || i % LG_PAD; i += LANES) {
             const int64_t first = source->first + i;
-            const int64_t ahead =
-                matrix_row(source, lesser(first + n, source->end - 1)) * x.row_step;
+
             double *z = block->z + i * width + j;
             int64_t at[LANES];
             bool adjacent = x.row_step == 1 && i + LANES <= n;
@@ -105,9 +121,9 @@ SPECIALISED void pack_columns(const lg_source_t *source, const double *centre, c
                 }
             }
             if (adjacent)
-                pack_square(&x, at, ahead, j, c, s, z, width, true, single);
+                pack_square(&x, at, j, c, s, z, width, true, single);
             else
-                pack_square(&x, at, ahead, j, c, s, z, width, false, single);
+                pack_square(&x, at, j, c, s, z, width, false, single);
         }
     }
 }
@@ -133,9 +149,12 @@ SPECIALISED void some_products(const lg_block_t *block, const double *a, const d
     const int64_t n = block->n_rows, width = block->width;
     const double *z = block->z;
     for (int64_t i = 0; i < n || i % LG_PAD; i += LANES, z += LANES * width) {
+
         vec_t sum_a[LANES], sum_b[LANES], sum_norm[LANES];
         UNROLLED for (int k = 0; k < LANES; k++) sum_a[k] = sum_b[k] = sum_norm[k] = vec_all(0);
         for (int64_t j = 0; j < width; j += LANES) {
+            if (j % FETCH_SPAN == 0)
+                fetch_for(block, LANES * lesser(width, FETCH_SPAN), PRODUCTS_SHARE);
             UNROLLED for (int k = 0; k < LANES; k++)
             {
                 const vec_t v = vec_load(z + k * width + j);
@@ -168,10 +187,13 @@ static void add_rows(const lg_block_t *block, const double *factors, double *sum
     const int64_t n = block->n_rows, width = block->width;
     for (int64_t i = 0; i < n; i += LG_PAD) {
         const double *z = block->z + i * width;
+
         vec_t factor[LG_PAD];
         UNROLLED for (int k = 0; k < LG_PAD; k++) factor[k] =
             vec_all(i + k < n ? factors[i + k] : 0);
         for (int64_t j = 0; j < width; j += LANES) {
+            if (j % FETCH_SPAN == 0)
+                fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN), ADD_SHARE);
             vec_t even = factor[0] * vec_load(z + j), odd = factor[1] * vec_load(z + width + j);
             UNROLLED for (int k = 2; k < LG_PAD; k += 2)
             {

@@ -6,7 +6,7 @@
 #define LG_KERNEL_BLOCK_H
 
 #include "kernel/dispatch.h"
-#include "kernel/matrix.h"
+#include "kernel/fetch.h"
 
 /* Rows and columns are padded to a multiple of this, and so is each array that goes with them. */
 enum { LG_PAD = 8, LG_MAX_BLOCK_ROWS = 256 };
@@ -15,13 +15,14 @@ enum { LG_PAD = 8, LG_MAX_BLOCK_ROWS = 256 };
 typedef struct lg_block {
     int64_t n_rows, width;
     double *z;
+    lg_fetcher_t *fetcher; /* or NULL */
 } lg_block_t;
 
 /* Rows first ... first + n_rows - 1 of the matrix, or of `index` if there is one. */
 typedef struct lg_source {
     const lg_matrix_t *x;
     const int64_t *index;
-    int64_t first, end; /* rows up to `end` may be prefetched */
+    int64_t first;
 } lg_source_t;
 
 typedef struct lg_block_kernels {

@@ -5,18 +5,15 @@
 typedef float floats_t __attribute__((vector_size(sizeof(vec_t))));
 
 /* A tile's sums, its TILE_VECTORS loads and one broadcast must all fit in registers. */
-enum { LINE = 64, TILE_ROWS = REGISTERS / 4, TILE_VECTORS = 3 };
+enum { TILE_ROWS = REGISTERS / 4, TILE_VECTORS = 3 };
 
-/* Tiles hold either precision in a vec_t. */
+enum { LINES_PER_TILE = 32 }; /* of coming rows, to prefetch */
+
+#define FOR_TILE UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int v = 0; v < vectors; v++)
+
 SPECIALISED int64_t lanes_of(bool single)
 {
     return single ? 2 * LANES : LANES;
-}
-
-SPECIALISED vec_t multiply_add(vec_t sum, const char *scalars, int at, vec_t v, bool single)
-{
-    return single ? (vec_t)((floats_t)sum + ((const float *)scalars)[at] * (floats_t)v)
-                  : sum + ((const double *)scalars)[at] * v;
 }
 
 /* Where the first waiting row has this column. Later rows follow a line apart. The spare line in
@@ -24,56 +21,57 @@ SPECIALISED vec_t multiply_add(vec_t sum, const char *scalars, int at, vec_t v, 
 SPECIALISED char *panel_at(const lg_gram_t *gram, int64_t column, bool single)
 {
     const uint64_t byte = (uint64_t)column * (single ? sizeof(float) : sizeof(double));
-    return (char *)gram->panels + byte / LINE * (gram->depth + 1) * LINE + byte % LINE;
+    return (char *)gram->panels + byte / LG_LINE * (gram->depth + 1) * LG_LINE + byte % LG_LINE;
 }
 
-SPECIALISED void add_to_sum(double *sum, vec_t v, int64_t room, bool single)
+static inline void add_doubles(double *sum, vec_t v)
 {
-    if (!single) {
-        vec_store(sum, vec_load(sum) + v);
-        return;
-    }
+    vec_store(sum, vec_load(sum) + v);
+}
+
+static inline void add_floats(double *sum, floats_t v, int64_t room)
+{
     const union {
-        vec_t whole;
+        floats_t whole;
         narrow_t halves[2];
     } both = {v};
-    vec_store(sum, vec_load(sum) + __builtin_convertvector(both.halves[0], vec_t));
-    if (room > LANES)
-        vec_store(sum + LANES,
-                  vec_load(sum + LANES) + __builtin_convertvector(both.halves[1], vec_t));
+    add_doubles(sum, vec_widen(both.halves[0]));
+    if (room > LANES) add_doubles(sum + LANES, vec_widen(both.halves[1]));
 }
 
+/* Only one of the two arrays of sums is live; sharing one would make the compiler spill it. */
 SPECIALISED void add_tile(const lg_gram_t *gram, int64_t i, int64_t j, int rows, int vectors,
                           bool single)
 {
-    const int64_t width = gram->width, lanes = lanes_of(single), end = gram->n_waiting * LINE;
+    const int64_t width = gram->width, lanes = lanes_of(single), end = gram->n_waiting * LG_LINE;
     const char *left = panel_at(gram, i, single), *right[TILE_VECTORS];
     double *corner = gram->sum + i * width + j;
-    vec_t sums[TILE_ROWS][TILE_VECTORS];
-    UNROLLED for (int v = 0; v < vectors; v++)
+    vec_t doubles[TILE_ROWS][TILE_VECTORS];
+    floats_t floats[TILE_ROWS][TILE_VECTORS];
+    UNROLLED for (int v = 0; v < vectors; v++) right[v] = panel_at(gram, j + v * lanes, single);
+    FOR_TILE
     {
-        right[v] = panel_at(gram, j + v * lanes, single);
-        UNROLLED for (int r = 0; r < rows; r++)
+        doubles[r][v] = (vec_t){0};
+        floats[r][v] = (floats_t){0};
+        __builtin_prefetch(corner + r * width + v * lanes, 1, 3);
+        if (single) __builtin_prefetch(corner + r * width + v * lanes + LANES, 1, 3);
+    }
+    for (int64_t at = 0; at < end; at += LG_LINE) {
+        FOR_TILE
         {
-            sums[r][v] = vec_all(0);
-            __builtin_prefetch(corner + r * width + v * lanes, 1, 3);
-            if (single) __builtin_prefetch(corner + r * width + v * lanes + LANES, 1, 3);
+            if (single)
+                floats[r][v] +=
+                    ((const float *)(left + at))[r] * *(const floats_t *)(right[v] + at);
+            else
+                doubles[r][v] += ((const double *)(left + at))[r] * *(const vec_t *)(right[v] + at);
         }
     }
-    for (int64_t at = 0; at < end; at += LINE) {
-        vec_t loaded[TILE_VECTORS];
-        UNROLLED for (int v = 0; v < vectors; v++) loaded[v] =
-            vec_load((const double *)(right[v] + at));
-        UNROLLED for (int r = 0; r < rows; r++)
-        {
-            UNROLLED for (int v = 0; v < vectors; v++) sums[r][v] =
-                multiply_add(sums[r][v], left + at, r, loaded[v], single);
-        }
-    }
-    UNROLLED for (int r = 0; r < rows; r++)
+    FOR_TILE
     {
-        UNROLLED for (int v = 0; v < vectors; v++)
-            add_to_sum(corner + r * width + v * lanes, sums[r][v], width - j - v * lanes, single);
+        if (single)
+            add_floats(corner + r * width + v * lanes, floats[r][v], width - j - v * lanes);
+        else
+            add_doubles(corner + r * width + v * lanes, doubles[r][v]);
     }
 }
 
@@ -95,6 +93,7 @@ SPECIALISED void add_tiles(const lg_gram_t *gram, bool single)
 {
     for (int64_t j = 0; j < gram->k; j += TILE_VECTORS * lanes_of(single))
         for (int64_t i = j - j % TILE_ROWS; i < gram->k; i += TILE_ROWS) {
+            if (gram->fetcher) lg_fetch(gram->fetcher, LINES_PER_TILE, gram->fetcher->far);
             if (gram->k - i > TILE_ROWS / 2)
                 add_trimmed_tile(gram, i, j, TILE_ROWS, single);
             else
@@ -112,9 +111,9 @@ static void flush(lg_gram_t *gram)
 
 SPECIALISED void copy_row(const lg_gram_t *gram, const double *z, double factor, bool single)
 {
-    const int64_t per_line = LINE / (int64_t)(single ? sizeof(float) : sizeof(double));
-    char *line = (char *)gram->panels + gram->n_waiting * LINE;
-    for (int64_t j = 0; j < gram->width; j += per_line, line += (gram->depth + 1) * LINE) {
+    const int64_t per_line = LG_LINE / (int64_t)(single ? sizeof(float) : sizeof(double));
+    char *line = (char *)gram->panels + gram->n_waiting * LG_LINE;
+    for (int64_t j = 0; j < gram->width; j += per_line, line += (gram->depth + 1) * LG_LINE) {
         UNROLLED for (int64_t at = 0; at < per_line; at += LANES)
         {
             const bool inside = at < LG_PAD || j + at < gram->width;

@@ -13,6 +13,7 @@ typedef struct lg_gram {
     void *panels; /* lg_gram_panel_doubles() */
     int64_t depth, n_waiting; /* how many rows the panels can hold, and do */
     bool single;              /* multiply in floats: twice as fast, and good to about 6 digits */
+    lg_fetcher_t *fetcher;    /* or NULL */
     uint32_t credit;          /* the fraction of a row that add_sample() is owed */
 } lg_gram_t;
 

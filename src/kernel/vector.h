@@ -71,11 +71,23 @@ static inline void vec_store(double *to, vec_t v)
     memcpy(to, &v, sizeof v);
 }
 
+static inline vec_t vec_widen(narrow_t v)
+{
+    /* GCC 12 would convert each half by itself. */
+#if defined(__AVX512F__)
+    return _mm512_cvtps_pd(v);
+#elif defined(__AVX2__)
+    return _mm256_cvtps_pd(v);
+#else
+    return __builtin_convertvector(v, vec_t);
+#endif
+}
+
 static inline vec_t vec_load_floats(const float *from)
 {
     narrow_t v;
     memcpy(&v, from, sizeof v);
-    return __builtin_convertvector(v, vec_t);
+    return vec_widen(v);
 }
 
 static inline vec_t vec_choose(mask_t condition, vec_t then, vec_t otherwise)

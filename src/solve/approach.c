@@ -10,6 +10,7 @@
 #include <math.h>
 #include <string.h>
 
+enum { HESSIAN_BUDGET = 2 }; /* in passes */
 enum { MAX_STEPS = 24, MAX_CRAWLS = 3, MIN_ROWS = 2000, MIN_ROWS_PER_SLOT = 20 };
 
 /* Errors here are root-mean-square changes in the log odds, weighted by curvature. */
@@ -44,7 +45,7 @@ static double useful_sample(const descent_t *descent, double error)
     const double k = (double)descent->search->basis.k;
     const double n = (double)descent->search->passer.sweeper.rows->n;
     const double staleness = descent->bend * error;
-    const double rows = fmin(2 * k / (staleness * staleness), 2 * n / hessian_cost(k));
+    const double rows = fmin(k / (staleness * staleness), HESSIAN_BUDGET * n / hessian_cost(k));
     return rows > 0.7 * n ? 100 * n : fmax(rows, 12 * k);
 }
 

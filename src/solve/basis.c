@@ -93,7 +93,9 @@ int64_t lg_basis_block_rows(const lg_basis_t *basis, const lg_rows_t *rows)
 {
     /* A block should stay in the first-level cache, but columns read fast only in long runs. */
     const int64_t in_cache = (int64_t)LG_MAX_BLOCK_ROWS * LG_PAD / basis->width;
-    const int64_t least = rows->x.rows_contiguous ? LG_PAD : 64;
+    const int64_t least = rows->x.rows_contiguous ? LG_PAD
+                          : basis->width <= 64    ? LG_MAX_BLOCK_ROWS
+                                                  : 64;
     return lg_round_up(LG_MIN(LG_MAX(in_cache, least), LG_MAX(rows->n, 1)), LG_PAD);
 }
 
@@ -101,7 +103,7 @@ void lg_basis_load(const lg_basis_t *basis, const lg_rows_t *rows, int64_t first
                    const lg_block_t *block, double *spare)
 {
     const lg_block_kernels_t *kernels = lg_block();
-    const lg_source_t source = {&rows->x, rows->index, first, rows->n};
+    const lg_source_t source = {&rows->x, rows->index, first};
     kernels->pack(&source, basis->centre, basis->scale, block);
     /* From the right, so that each mix finds the slots before it still unmixed. */
     for (int64_t j = basis->mixes ? basis->k - 1 : 0; j > 0; j--) {

@@ -20,7 +20,7 @@ typedef struct {
 
 static int64_t panel_depth(const lg_rows_t *rows, int64_t width)
 {
-    return LG_MIN(width <= 64 ? 64 : 128, rows->n);
+    return LG_MIN(width <= 128 ? 64 : 192, rows->n);
 }
 
 static logit_status_t take_sums(int64_t width, lg_arena_t *arena, lg_sums_t *sums)
@@ -89,6 +89,7 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
     if (visit->starts_task) {
         clear(sums, block->width, request->hessian);
         partial->gram.single = request->hessian == LG_SAMPLED_HESSIAN;
+        partial->gram.fetcher = block->fetcher;
         partial->gram.credit = UINT32_MAX / 2;
     }
     lg_block()->products(block, request->beta, request->step,

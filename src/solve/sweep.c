@@ -3,6 +3,7 @@
 #include <math.h>
 
 static const double NS_PER_VALUE = 0.25;
+enum { VALUES_IN_CACHE = 1 << 17 };
 
 /* Enough tasks to share out, but each long enough to be worth merging a Hessian after it. */
 static int64_t task_rows(const lg_sweeper_t *sweeper)
@@ -43,11 +44,16 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
     lg_visit_t visit = {worker, start};
     for (int a = 0; a < LG_ROW_ARRAYS; a++, scratch += sweeper->block_rows)
         visit.per_row[a] = scratch;
-    visit.block = (lg_block_t){.width = sweeper->basis->width, .z = scratch};
+    const lg_rows_t *rows = sweeper->rows;
+    lg_fetcher_t fetcher = {&rows->x, rows->index, sweeper->block_rows};
+    const bool beyond_cache = rows->n * rows->x.p > VALUES_IN_CACHE;
+
+    visit.block = (lg_block_t){0, sweeper->basis->width, scratch, beyond_cache ? &fetcher : NULL};
     for (; visit.first < end; visit.first += sweeper->block_rows) {
         visit.block.n_rows = LG_MIN(sweeper->block_rows, end - visit.first);
         visit.starts_task = visit.first == start;
         visit.ends_task = visit.first + visit.block.n_rows == end;
+        lg_fetch_from(&fetcher, visit.first + visit.block.n_rows, end);
         lg_basis_load(sweeper->basis, sweeper->rows, visit.first, &visit.block, visit.per_row[0]);
         LG_CHECK(sweep->visit(sweep->context, &visit));
     }
