@@ -58,4 +58,36 @@ LOGIT_API logit_status_t logit_net_benefit(int64_t n, const double *y, const dou
                                            const double *thresholds, const logit_options_t *options,
                                            double *model, double *treat_all);
 
+/**
+ * Everything that `logit eval` prints: discrimination, the measures at a threshold, calibration and
+ * net benefit; and as the options ask, curves, comparisons, subgroups and error analysis.
+ * docs/evaluation.md lists the members. What is undefined is NaN.
+ *
+ * @param columns  NULL, or a frame of n rows with the columns that "compare", "by" and "predictors"
+ *                 name. A row that misses a score to compare, or its subgroup, is dropped.
+ * @param options  Step "eval", without "weights" and "event".
+ * @param out      Release with logit_result_free().
+ * @return LOGIT_ERR_SINGLE_CLASS unless there are both events and non-events; a subgroup may lack
+ *         either. LOGIT_ERR_LIMIT past 1000 subgroups.
+ */
+LOGIT_API logit_status_t logit_evaluate(int64_t n, const double *y, const double *score,
+                                        const double *weights, const logit_frame_t *columns,
+                                        const logit_options_t *options, logit_result_t **out);
+
+/**
+ * The same for named columns. Rows that miss a value in a column in use are dropped and counted.
+ * @param options  Step "eval".
+ */
+LOGIT_API logit_status_t logit_evaluate_frame(const logit_frame_t *frame, const char *outcome,
+                                              const char *score, const logit_options_t *options,
+                                              logit_result_t **out);
+
+/**
+ * The same for a CSV file, or standard input if `path` is "-".
+ * @param options  Steps "read" and "eval".
+ */
+LOGIT_API logit_status_t logit_evaluate_csv(const char *path, const char *outcome,
+                                            const char *score, const logit_options_t *options,
+                                            logit_result_t **out);
+
 #endif

@@ -6,6 +6,7 @@
 #include <liblogit/eval.h>
 #include <liblogit/formula.h>
 #include <liblogit/frame.h>
+#include <liblogit/holdout.h>
 #include <liblogit/model.h>
 #include <liblogit/options.h>
 #include <liblogit/predict.h>

@@ -41,6 +41,9 @@ typedef struct lg_field {
 logit_status_t lg_table_from_fields(int64_t n_fields, const lg_field_t *fields,
                                     logit_table_t **out);
 
+/* A table of the one text column `name`. */
+logit_status_t lg_table_of_names(int64_t n, const char *const *names, logit_table_t **out);
+
 static inline double *lg_table_doubles(const logit_table_t *table, int64_t column)
 {
     return table->cells[column];

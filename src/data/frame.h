@@ -86,6 +86,9 @@ typedef struct lg_outcome {
     const char *event, *non_event; /* as written; NULL if that class does not occur */
 } lg_outcome_t;
 
+/* Whether an outcome of these two values has this event without being told. */
+bool lg_event_is_implied(const char *event, const char *non_event);
+
 /* Codes a binary outcome. `event` may be NULL for 0/1, true/false, yes/no and y/n. Only the rows
  * where `used` is true (all, if it is NULL) decide which values there are. A single class is not an
  * error here. */

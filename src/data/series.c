@@ -89,6 +89,12 @@ static int answer_index(const char *text)
     return -1;
 }
 
+bool lg_event_is_implied(const char *event, const char *non_event)
+{
+    const int index = event && non_event ? answer_index(event) : -1;
+    return index % 2 == 1 && answer_index(non_event) == index - 1;
+}
+
 static bool same_class(const char *a, const char *b)
 {
     return !strcmp(a, b) || (answer_index(a) >= 0 && answer_index(a) == answer_index(b));

@@ -1,6 +1,6 @@
 #include "data/spline.h"
 
-#include "base/memory.h"
+#include "math/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -133,16 +133,13 @@ static candidates_t default_knots(sample_t sample, int wanted)
 }
 
 /* `steps` has room for n + 1. */
-static sample_t tabulate(int64_t n, const double *x, const double *weights, step_t *steps)
+static sample_t tabulate(lg_sorted_t sorted, step_t *steps)
 {
-    int64_t count = 0, last = 0;
+    int64_t last = 0;
     steps[0] = (step_t){NAN, 0};
-    for (int64_t i = 0; i < n; i++)
-        if (isfinite(x[i]) && (!weights || weights[i] > 0))
-            steps[++count] = (step_t){x[i], weights ? weights[i] : 1};
-    qsort(steps + 1, (size_t)count, sizeof *steps, compare_doubles);
-    for (int64_t i = 1; i <= count; i++) {
-        const step_t step = {steps[i].value, steps[last].total + steps[i].total};
+    for (int64_t i = 0; i < sorted.n; i++) {
+        const double weight = sorted.weights ? sorted.weights[i] : 1;
+        const step_t step = {sorted.values[i], steps[last].total + weight};
         last += step.value != steps[last].value;
         steps[last] = step;
     }
@@ -153,12 +150,17 @@ logit_status_t lg_place_knots(int64_t n, const double *x, const double *weights,
                               lg_knots_t *out)
 {
     step_t *steps;
+    lg_arena_t arena = {0};
+    lg_sorted_t sorted;
     LG_CHECK(LG_NEW(steps, n + 1));
-    const sample_t sample = tabulate(n, x, weights, steps);
+    const logit_status_t status = lg_sort_values(n, x, weights, &arena, &sorted);
+    const sample_t sample = tabulate(status == LOGIT_OK ? sorted : (lg_sorted_t){0}, steps);
+    lg_arena_free(&arena);
     const double size = size_of(sample);
     const candidates_t knots =
         size >= 6 && size < INFINITY ? default_knots(sample, wanted) : (candidates_t){0};
     lg_free(steps);
+    LG_CHECK(status);
     if (knots.count < LG_MIN_KNOTS || knots.count > LG_MAX_KNOTS)
         return lg_fail(
             LOGIT_ERR_BAD_VALUE,

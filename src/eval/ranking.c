@@ -7,7 +7,7 @@
 #include "eval/ranking.h"
 
 #include "base/random.h"
-#include "kernel/sort.h"
+#include "math/sort.h"
 
 #include <math.h>
 
@@ -15,9 +15,9 @@ enum { CHUNK = 1 << 15, BUCKET = 1 << 14, MAX_DEPTH = 11, SAMPLES_PER_BUCKET = 1
 static const double NS_PER_ROW = 8;
 
 typedef struct {
-    lg_items_t spare, sorted;
-    uint32_t *counters;
+    uint64_t *words; /* of a chunk's rows, as are the buckets */
     uint16_t *buckets;
+    lg_sort_space_t sort;
     lg_ranking_t slice;
 } workspace_t;
 
@@ -50,20 +50,6 @@ int64_t lg_max_slices(int64_t n_rows)
     return 1 << depth_for(n_rows / BUCKET / 2 + (n_rows > CHUNK ? 8 : 0));
 }
 
-static logit_status_t take_items(lg_arena_t *arena, int64_t n, bool loaded, lg_items_t *items)
-{
-    items->loads = NULL;
-    if (loaded) LG_CHECK(LG_TAKE(arena, items->loads, n + LG_SORT_PADDING));
-    return LG_TAKE(arena, items->words, n + LG_SORT_PADDING);
-}
-
-static logit_status_t take_sort_space(lg_arena_t *arena, int64_t n, bool loaded, workspace_t *space)
-{
-    LG_CHECK(take_items(arena, n, loaded, &space->spare));
-    LG_CHECK(take_items(arena, n, loaded, &space->sorted));
-    return LG_TAKE(arena, space->counters, 2 * (n + LG_SORT_PADDING));
-}
-
 static logit_status_t take_ranking(lg_arena_t *arena, int64_t n, lg_ranking_t *ranking)
 {
     LG_CHECK(LG_TAKE(arena, ranking->score, n + 1));
@@ -89,8 +75,8 @@ static logit_status_t choose_bounds(sorter_t *sorter, lg_arena_t *arena)
     sorter->bounds[0] = 0;
     sorter->n_buckets = 1;
 
-    workspace_t sample;
-    LG_CHECK(take_sort_space(arena, n, false, &sample));
+    lg_sort_space_t sample;
+    LG_CHECK(lg_take_sort_space(arena, n, false, &sample));
     lg_random_t random = lg_random_new(0, 0);
     for (int64_t k = 0; k < n; k++)
         sample.spare.words[k] =
@@ -128,7 +114,7 @@ static logit_status_t partition_chunk(void *context, int64_t chunk, int worker)
     const lg_scored_t *rows = sorter->rows;
     const int64_t first = chunk * CHUNK, n = LG_MIN(CHUNK, rows->n - first);
     const double *weights = rows->weights ? rows->weights + first : NULL;
-    uint64_t *words = sorter->spaces[worker].spare.words;
+    uint64_t *words = sorter->spaces[worker].words;
     uint16_t *buckets = sorter->spaces[worker].buckets;
     if (!lg_sort()->classify(n, rows->y + first, rows->score + first, weights, sorter->tree,
                              sorter->depth, words, buckets))
@@ -209,7 +195,8 @@ static void gather(const sorter_t *sorter, int64_t bucket, lg_items_t to)
     }
 }
 
-static void sort_and_sum(const sorter_t *sorter, int64_t bucket, workspace_t *space)
+static void sort_and_sum(const sorter_t *sorter, int64_t bucket, const lg_sort_space_t *space,
+                         lg_ranking_t *slice)
 {
     const int64_t n = sorter->sizes[bucket];
     gather(sorter, bucket, space->spare);
@@ -222,7 +209,6 @@ static void sort_and_sum(const sorter_t *sorter, int64_t bucket, workspace_t *sp
         for (int64_t i = 0; weights && i < n; i++)
             weighted.loads[i].weight = weights[space->sorted.loads[i].row];
     }
-    lg_ranking_t *slice = &space->slice;
     slice->n = lg_sort()->accumulate(n, weighted, sorter->bounds[bucket] >= LG_NEGATIVE_KEYS,
                                      slice->score + 1, slice->tp + 1, slice->fp + 1);
 }
@@ -235,7 +221,7 @@ static logit_status_t rank_bucket(void *context, int64_t bucket, int worker)
     if (holds_one_score(sorter, bucket))
         sum_tied_bucket(sorter, bucket, &space->slice);
     else
-        sort_and_sum(sorter, bucket, space);
+        sort_and_sum(sorter, bucket, &space->sort, &space->slice);
     if (sorter->visit) sorter->visit(sorter->context, bucket, &space->slice);
     return LOGIT_OK;
 }
@@ -245,7 +231,7 @@ static logit_status_t append_bucket(void *context, int64_t bucket, int worker)
     const sorter_t *sorter = context;
     if (!sorter->sizes[bucket]) return LOGIT_OK;
     const lg_ranking_t *slice = &sorter->spaces[worker].slice;
-    const lg_items_t sorted = sorter->spaces[worker].sorted;
+    const lg_items_t sorted = sorter->spaces[worker].sort.sorted;
     lg_ranking_t *whole = sorter->whole;
     const int64_t last = whole->n;
     const double tp = lg_events(whole), fp = lg_non_events(whole);
@@ -266,10 +252,10 @@ static logit_status_t partition(sorter_t *sorter, lg_team_t *team, int workers, 
 {
     const lg_scored_t *rows = sorter->rows;
     sorter->n_chunks = lg_divide_up(rows->n, CHUNK);
-    LG_CHECK(take_items(arena, rows->n, rows->weights || sorter->steps, &sorter->items));
+    LG_CHECK(lg_take_items(arena, rows->n, rows->weights || sorter->steps, &sorter->items));
     LG_CHECK(LG_TAKE(arena, sorter->starts, sorter->n_chunks * (sorter->n_buckets + 1)));
     for (workspace_t *space = sorter->spaces; space < sorter->spaces + workers; space++) {
-        LG_CHECK(take_items(arena, LG_MIN(rows->n, CHUNK), false, &space->spare));
+        LG_CHECK(LG_TAKE(arena, space->words, LG_MIN(rows->n, CHUNK)));
         LG_CHECK(LG_TAKE(arena, space->buckets, LG_MIN(rows->n, CHUNK) + LG_SORT_PADDING));
     }
     return lg_team_run(team, workers, sorter->n_chunks, partition_chunk, sorter);
@@ -286,7 +272,7 @@ static logit_status_t rank_buckets(sorter_t *sorter, lg_team_t *team, int worker
     for (int64_t b = 0; b < sorter->n_buckets; b++)
         if (!holds_one_score(sorter, b)) largest = LG_MAX(largest, sorter->sizes[b]);
     for (workspace_t *space = sorter->spaces; space < sorter->spaces + workers; space++) {
-        LG_CHECK(take_sort_space(arena, largest, sorter->items.loads, space));
+        LG_CHECK(lg_take_sort_space(arena, largest, sorter->items.loads, &space->sort));
         LG_CHECK(take_ranking(arena, largest, &space->slice));
     }
     return lg_team_fold(team, workers, sorter->n_buckets, rank_bucket,

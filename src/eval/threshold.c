@@ -36,7 +36,8 @@ lg_confusion_t lg_confusion_at(const lg_ranking_t *ranking, double threshold)
 /* Targets are compared with the quotient that is reported: 0.55 * 100 is above 55 in doubles. */
 static bool lacks_sensitivity(const lg_ranking_t *ranking, int64_t step, double target)
 {
-    return ranking->tp[step] / lg_events(ranking) < target;
+    const lg_confusion_t counts = lg_confusion_at_step(ranking, step);
+    return counts.tp / (counts.tp + counts.fn) < target;
 }
 
 double lg_threshold_for_sensitivity(const lg_ranking_t *ranking, double target)
@@ -47,7 +48,8 @@ double lg_threshold_for_sensitivity(const lg_ranking_t *ranking, double target)
 
 static bool has_specificity(const lg_ranking_t *ranking, int64_t step, double target)
 {
-    return lg_confusion_at_step(ranking, step).tn / lg_non_events(ranking) >= target;
+    const lg_confusion_t counts = lg_confusion_at_step(ranking, step);
+    return counts.tn / (counts.tn + counts.fp) >= target;
 }
 
 double lg_threshold_for_specificity(const lg_ranking_t *ranking, double target)

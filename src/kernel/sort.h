@@ -1,4 +1,4 @@
-/* The loops of a sample sort, for eval/ranking.c. */
+/* The loops of a sample sort, for math/sort.c and eval/ranking.c. */
 #ifndef LG_KERNEL_SORT_H
 #define LG_KERNEL_SORT_H
 

@@ -176,17 +176,10 @@ logit_status_t logit_predict_needs(const logit_model_t *model, const logit_optio
 {
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(model);
-    logit_status_t status = LOGIT_OK;
-    logit_table_t *table = NULL;
     lg_application_t application;
-    LG_TRY(lg_application_start(model, options, FRAME_STEPS, &application));
-    LG_TRY(lg_table_new(1, &(lg_column_t){"name", LOGIT_TEXT}, application.n_columns, &table));
-    for (int64_t k = 0; k < application.n_columns; k++)
-        LG_TRY(lg_table_set_text(table, 0, k, application.columns[k]));
-    *out = table;
-    table = NULL;
-done:
-    logit_table_free(table);
+    logit_status_t status = lg_application_start(model, options, FRAME_STEPS, &application);
+    if (status == LOGIT_OK)
+        status = lg_table_of_names(application.n_columns, application.columns, out);
     lg_application_stop(&application);
     return status;
 }

@@ -7,7 +7,7 @@ from ._errors import (
     SeparationError,
     UsageError,
 )
-from ._eval import auc, auc_interval, confusion, net_benefit
+from ._eval import auc, auc_interval, confusion, evaluate, net_benefit
 from ._library import __version__
 from ._model import Model, fit, load
 from ._result import Result, Table
@@ -25,6 +25,7 @@ __all__ = [
     "auc",
     "auc_interval",
     "confusion",
+    "evaluate",
     "fit",
     "load",
     "net_benefit",

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _dataset
+from . import _dataset, _eval, _holdout
 from ._errors import UsageError
 from ._frame import encoded_path, is_path
 from ._library import (
@@ -41,6 +41,7 @@ _predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
 _predict_frame = declare("predict_frame", c_int, *[c_void_p] * 4)
 _predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 _predict_needs = declare("predict_needs", c_int, *[c_void_p] * 3)
+_recalibrate = declare("model_recalibrate", c_int, *[c_void_p] * 4)
 _save = declare("model_save", c_int, c_void_p, c_char_p)
 _load = declare("model_load", c_int, c_char_p, c_void_p)
 _to_json = declare("model_to_json", c_int, c_void_p, c_void_p)
@@ -200,6 +201,55 @@ class Model:
         settings = make_options("predict tabulate", options)
         check(_predict_table(self._handle, data, settings, byref(table)))
         return Table.from_handle(table)
+
+    def evaluate(
+        self,
+        X: Any,
+        y: ArrayLike | str | None = None,
+        weights: ArrayLike | str | None = None,
+        *,
+        offset: ArrayLike | str | None = None,
+        **options: Any,
+    ) -> Result:
+        """`liblogit.evaluate` for the risks of new rows. y is by default the formula's outcome."""
+        if not self._reads_by_name(X):
+            if y is None:
+                raise UsageError("give the outcomes y with a matrix")
+            threads = options.get("threads")
+            risk = self.predict(X, offset=offset, threads=threads)
+            if options.get("errors") and options.get("predictors") is None:
+                names = [name for name in self.names if name != "(Intercept)"]
+                options["predictors"] = dict(zip(names, np.asarray(X).T, strict=True))
+            return _eval.evaluate(y, risk, weights, **options)
+        handle = ResultHandle()
+        _eval.spell_thresholds(options)
+        options.update(weights=weights, offset=offset)
+        _holdout.on_named_columns("evaluate", self._handle, X, y, options, handle)
+        return Result.from_handle(handle)
+
+    def recalibrate(
+        self,
+        X: Any = None,
+        y: ArrayLike | str | None = None,
+        weights: ArrayLike | str | None = None,
+        *,
+        offset: ArrayLike | str | None = None,
+        **options: Any,
+    ) -> "Model":
+        """A new model whose intercept, and with `slope=True` whose scale, suit new rows.
+
+        Without rows, `prevalence` moves the intercept from the training rows' share of events.
+        """
+        handle = ModelHandle()
+        if X is not None and self._reads_by_name(X):
+            options.update(weights=weights, offset=offset)
+            _holdout.on_named_columns("recalibrate", self._handle, X, y, options, handle)
+            return Model(handle)
+        if X is None and any(value is not None for value in (y, weights, offset)):
+            raise UsageError("y, weights and offset go with the rows X")
+        data = None if X is None else _dataset.from_arrays(X, y, weights=weights, offset=offset)
+        check(_recalibrate(self._handle, data, make_options("recalibrate", options), byref(handle)))
+        return Model(handle)
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -1,0 +1,122 @@
+#include "eval/calibration.h"
+
+#include "eval/threshold.h"
+#include "kernel/score.h"
+#include "model/fit.h"
+
+lg_risk_scores_t lg_risk_scores(const lg_scored_t *rows)
+{
+    const lg_risk_sums_t sums = lg_score()->risk_sums(rows->n, rows->y, rows->score, rows->weights);
+    const double brier = sums.squared_error / sums.weight, prevalence = sums.events / sums.weight;
+    const double uninformed = prevalence * (1 - prevalence);
+    return (lg_risk_scores_t){.brier = brier,
+                              .log_loss = sums.log_loss / sums.weight,
+                              .scaled_brier = uninformed > 0 ? 1 - brier / uninformed : NAN,
+                              .observed = sums.events,
+                              .expected = sums.expected,
+                              .total = sums.weight};
+}
+
+logit_status_t lg_log_odds_of(const lg_scored_t *rows, lg_arena_t *arena, lg_log_odds_t *out)
+{
+    double *log_odds, *weights = NULL;
+    LG_CHECK(LG_TAKE(arena, log_odds, rows->n));
+    lg_score()->log_odds(rows->n, rows->score, log_odds);
+    *out = (lg_log_odds_t){{rows->n, rows->y, log_odds, rows->weights}};
+    for (int64_t i = 0; i < rows->n; i++) {
+        if (isfinite(log_odds[i])) continue;
+        log_odds[i] = 0;
+        if (lg_weight_of(rows, i) == 0) continue;
+        if (!weights) {
+            LG_CHECK(LG_TAKE(arena, weights, rows->n));
+            for (int64_t k = 0; k < rows->n; k++) weights[k] = lg_weight_of(rows, k);
+            out->rows.weights = weights;
+        }
+        weights[i] = 0;
+        out->n_certain++;
+        out->contradicted |= rows->y[i] != rows->score[i];
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_fit_outcomes(const lg_scored_t *rows, int64_t p, const double *const *columns,
+                               const double *offset, lg_team_t *team, logit_model_t **out)
+{
+    const logit_dataset_t data = {
+        .x = {rows->n, p, .columns = (const void *const *)columns, .row_step = 1},
+        .y = rows->y,
+        .weights = rows->weights,
+        .offset = offset,
+    };
+    *out = NULL;
+    const logit_status_t status = lg_fit(&data, NULL, NULL, team, out);
+    const bool undefined = status == LOGIT_ERR_SEPARATION || status == LOGIT_ERR_NOT_CONVERGED ||
+                           status == LOGIT_ERR_SINGLE_CLASS || status == LOGIT_ERR_NO_ROWS;
+    return undefined ? LOGIT_OK : status;
+}
+
+/* The last coefficient, with the log odds as an offset (p = 0) or as the predictor (p = 1). */
+static logit_status_t fit_line(const lg_log_odds_t *log_odds, int64_t p, lg_team_t *team,
+                               lg_estimate_t *out)
+{
+    const lg_scored_t *rows = &log_odds->rows;
+    logit_model_t *model = NULL;
+    if (!log_odds->contradicted)
+        LG_CHECK(lg_fit_outcomes(rows, p, &rows->score, p ? NULL : rows->score, team, &model));
+    *out = model ? (lg_estimate_t){model->coefficients[p], model->std_errors[p]}
+                 : (lg_estimate_t){NAN, NAN};
+    logit_model_free(model);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_calibration_intercept(const lg_log_odds_t *log_odds, lg_team_t *team,
+                                        lg_estimate_t *out)
+{
+    return fit_line(log_odds, 0, team, out);
+}
+
+logit_status_t lg_calibration_slope(const lg_log_odds_t *log_odds, lg_team_t *team,
+                                    lg_estimate_t *out)
+{
+    return fit_line(log_odds, 1, team, out);
+}
+
+static lg_risk_bin_t bin_of(const lg_ranking_t *ranking, int64_t top, int64_t bottom)
+{
+    const double *risk = ranking->score, *tp = ranking->tp, *fp = ranking->fp;
+    lg_risk_bin_t bin = {risk[bottom], risk[top], tp[bottom] - tp[top - 1],
+                         fp[bottom] - fp[top - 1]};
+    for (int64_t k = top; k <= bottom; k++) {
+        const double weight = (tp[k] - tp[k - 1]) + (fp[k] - fp[k - 1]);
+        bin.expected_events += weight * risk[k];
+        bin.expected_non_events += weight * (1 - risk[k]);
+    }
+    return bin;
+}
+
+int64_t lg_risk_bins(const lg_ranking_t *ranking, int64_t most, lg_risk_bin_t *bins)
+{
+    int64_t n = 0, bottom = ranking->n;
+    for (int64_t cut = 1; cut <= most; cut++) {
+        int64_t top = 1;
+        if (cut < most) lg_score_quantile(ranking, (double)cut / (double)most, &top);
+        if (top > bottom) continue;
+        bins[n++] = bin_of(ranking, top, bottom);
+        bottom = top - 1;
+    }
+    return n;
+}
+
+static double pearson(double observed, double expected)
+{
+    return observed == expected ? 0 : (observed - expected) * (observed - expected) / expected;
+}
+
+double lg_hosmer_lemeshow(int64_t n, const lg_risk_bin_t *bins)
+{
+    double chi2 = 0;
+    for (const lg_risk_bin_t *bin = bins; bin < bins + n; bin++)
+        chi2 += pearson(bin->events, bin->expected_events) +
+                pearson(bin->non_events, bin->expected_non_events);
+    return chi2;
+}

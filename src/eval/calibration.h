@@ -1,0 +1,54 @@
+/* Whether risks come true as often as they say. Scores here are from 0 to 1, and already checked.
+ */
+#ifndef LG_EVAL_CALIBRATION_H
+#define LG_EVAL_CALIBRATION_H
+
+#include "eval/interval.h"
+#include "eval/ranking.h"
+#include "model/model.h"
+
+typedef struct lg_risk_scores {
+    double brier, log_loss;
+    double scaled_brier; /* 1 - brier / that of giving everyone the prevalence */
+    double observed, expected, total;
+} lg_risk_scores_t;
+
+lg_risk_scores_t lg_risk_scores(const lg_scored_t *rows);
+
+/* Rows with their risks as log odds. A risk of exactly 0 or 1 has none, and gets a weight of 0. */
+typedef struct lg_log_odds {
+    lg_scored_t rows;
+    int64_t n_certain;
+    bool contradicted; /* one of those had the other outcome */
+} lg_log_odds_t;
+
+logit_status_t lg_log_odds_of(const lg_scored_t *rows, lg_arena_t *arena, lg_log_odds_t *out);
+
+/* Fits the outcomes to p columns and any offset. The model is NULL if no estimate exists. */
+logit_status_t lg_fit_outcomes(const lg_scored_t *rows, int64_t p, const double *const *columns,
+                               const double *offset, lg_team_t *team, logit_model_t **out);
+
+typedef struct lg_estimate {
+    double estimate, std_error;
+} lg_estimate_t;
+
+/* Cox (1958): the intercept with the slope fixed at 1, and the slope with a free intercept. NaN if
+ * there is no finite estimate, as when a certainty was contradicted. */
+logit_status_t lg_calibration_intercept(const lg_log_odds_t *log_odds, lg_team_t *team,
+                                        lg_estimate_t *out);
+logit_status_t lg_calibration_slope(const lg_log_odds_t *log_odds, lg_team_t *team,
+                                    lg_estimate_t *out);
+
+typedef struct lg_risk_bin {
+    double low, high; /* its least and greatest risk */
+    double events, non_events, expected_events, expected_non_events;
+} lg_risk_bin_t;
+
+/* Cuts the risks at their quantiles into at most `most` rising bins; ties stay together. Returns
+ * how many there are. */
+int64_t lg_risk_bins(const lg_ranking_t *ranking, int64_t most, lg_risk_bin_t *bins);
+
+/* Pearson's statistic over the bins (Hosmer and Lemeshow 1980). */
+double lg_hosmer_lemeshow(int64_t n, const lg_risk_bin_t *bins);
+
+#endif

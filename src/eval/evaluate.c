@@ -1,0 +1,120 @@
+/* A whole evaluation: checking what was asked for, and running the reports. */
+#include "eval/evaluate.h"
+
+#include "eval/benefit.h"
+#include "eval/report.h"
+#include "eval/rule.h"
+#include "math/distributions.h"
+
+#include <liblogit/eval.h>
+
+#include <string.h>
+
+static logit_status_t needs(const logit_options_t *options, lg_option_t option, bool met,
+                            const char *what)
+{
+    if (met || !lg_option_is_set(options, option)) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect without %s",
+                   lg_option_name(option), what);
+}
+
+static logit_status_t check_options(const lg_source_t *source, const logit_options_t *options)
+{
+    const double *bounds;
+    const int64_t n_bounds = lg_option_numbers(options, LG_OPT_partial_auc, &bounds);
+    if (n_bounds && (n_bounds != 2 || bounds[0] == bounds[1]))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option 'partial_auc' takes two different bounds, such as 0.8,1");
+    const bool has_curve =
+        lg_option_is_set(options, LG_OPT_net_benefit) || lg_option_flag(options, LG_OPT_curves);
+    LG_CHECK(needs(options, LG_OPT_partial_focus, n_bounds, "'partial_auc'"));
+    LG_CHECK(needs(options, LG_OPT_bands, has_curve, "'net_benefit' or 'curves'"));
+    LG_CHECK(needs(options, LG_OPT_seed, lg_option_integer(options, LG_OPT_bands), "'bands'"));
+    LG_CHECK(needs(options, LG_OPT_reference_group, lg_option_is_set(options, LG_OPT_by), "'by'"));
+    LG_CHECK(needs(options, LG_OPT_predictors, lg_option_flag(options, LG_OPT_errors), "'errors'"));
+    LG_CHECK(needs(options, LG_OPT_predictors, source->frame, "a frame of columns"));
+    return lg_rule_check(options);
+}
+
+/* Notes which scores are risks, and refuses what was asked for that needs risks and lacks them. */
+static logit_status_t check_risks(const lg_report_t *all, lg_evaluation_t *evaluation)
+{
+    const logit_options_t *options = evaluation->options;
+    const lg_study_t *study = evaluation->study;
+    const bool required =
+        lg_option_is_set(options, LG_OPT_net_benefit) || lg_option_is_set(options, LG_OPT_bands);
+    evaluation->are_risks = lg_are_risks(all->rankings);
+    evaluation->n_other_risks = all->cohort->n_others;
+    if (required) LG_CHECK(lg_require_risks(all->rankings, study->source.score_name));
+    for (int64_t k = 0; k < all->cohort->n_others; k++) {
+        if (required) LG_CHECK(lg_require_risks(&all->rankings[1 + k], study->other_names[k]));
+        if (!lg_are_risks(&all->rankings[1 + k])) evaluation->n_other_risks = 0;
+    }
+    const char *risks = "scores that are risks, from 0 to 1";
+    LG_CHECK(needs(options, LG_OPT_calibration_bins, evaluation->are_risks, risks));
+    return needs(options, LG_OPT_calibration_knots, evaluation->are_risks, risks);
+}
+
+logit_status_t lg_evaluate(const lg_source_t *source, const logit_options_t *options,
+                           lg_team_t *team, logit_result_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_study_t study;
+    lg_report_t all = {0};
+    lg_evaluation_t evaluation = {&study, options, team,
+                                  lg_normal_critical(lg_option_number(options, LG_OPT_level))};
+    LG_TRY(check_options(source, options));
+    LG_TRY(lg_study_read(source, options, &arena, &study));
+    if (lg_option_flag(options, LG_OPT_errors)) {
+        LG_TRY(LG_TAKE(&arena, evaluation.kinds, source->rows.n));
+        memset(evaluation.kinds, LG_NO_KIND, (size_t)source->rows.n);
+    }
+    LG_TRY(lg_report_start(&evaluation, &study.cohort, NULL, &all));
+    LG_TRY(lg_check_classes(lg_events(all.rankings), lg_non_events(all.rankings)));
+    LG_TRY(check_risks(&all, &evaluation));
+    if (study.by) {
+        LG_TRY(lg_report_with_groups(&all));
+    } else {
+        LG_TRY(lg_report_classify(&all));
+        LG_TRY(lg_report_write(&all));
+    }
+done:
+    lg_arena_free(&all.arena);
+    lg_arena_free(&arena);
+    return lg_result_finish(status, all.result, out);
+}
+
+static logit_status_t evaluate(const lg_source_t *source, const logit_options_t *options,
+                               logit_result_t **out)
+{
+    LG_CHECK(lg_options_check(options, "eval"));
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_evaluate(source, options, &team, out);
+    lg_team_stop(&team);
+    return status;
+}
+
+logit_status_t logit_evaluate(int64_t n, const double *y, const double *score,
+                              const double *weights, const logit_frame_t *columns,
+                              const logit_options_t *options, logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    const lg_source_t source = {columns, .event = "1", .rows = {n, y, score, weights},
+                                .score_name = "score"};
+    LG_CHECK(lg_scored_check_arguments(&source.rows));
+    return evaluate(&source, options, out);
+}
+
+logit_status_t logit_evaluate_frame(const logit_frame_t *frame, const char *outcome,
+                                    const char *score, const logit_options_t *options,
+                                    logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(frame);
+    LG_REQUIRE(outcome);
+    LG_REQUIRE(score);
+    const lg_source_t source = {frame, outcome, .rows = {frame->n_rows}, .score_name = score};
+    return evaluate(&source, options, out);
+}

@@ -1,0 +1,11 @@
+#ifndef LG_EVAL_EVALUATE_H
+#define LG_EVAL_EVALUATE_H
+
+#include "base/team.h"
+#include "eval/cohort.h"
+
+/* As logit_evaluate_frame(), on the caller's team. Options of other steps are ignored. */
+logit_status_t lg_evaluate(const lg_source_t *source, const logit_options_t *options,
+                           lg_team_t *team, logit_result_t **out);
+
+#endif

@@ -1,0 +1,139 @@
+#include "eval/report.h"
+
+#include "eval/rule.h"
+
+#include <string.h>
+
+const lg_measure_words_t lg_measure_words[LG_N_MEASURES] = {
+    [LG_SENSITIVITY] = {"sensitivity", "Sensitivity", "P(positive | event)"},
+    [LG_SPECIFICITY] = {"specificity", "Specificity", "P(negative | no event)"},
+    [LG_PPV] = {"ppv", "PPV", "P(event | positive)"},
+    [LG_NPV] = {"npv", "NPV", "P(no event | negative)"},
+    [LG_FPR] = {"fpr", "False-positive rate", "P(positive | no event)"},
+    [LG_FNR] = {"fnr", "False-negative rate", "P(negative | event)"},
+    [LG_ACCURACY] = {"accuracy", "Accuracy", "P(correct)"},
+    [LG_PREVALENCE] = {"prevalence", "Prevalence", "P(event)"},
+    [LG_POSITIVE_RATE] = {"positive_rate", "Called positive", "P(positive)"},
+    [LG_AUC] = {"auc", "AUC", "P(an event outscores a non-event)"},
+    [LG_CALIBRATION_INTERCEPT] = {"calibration_intercept", "Calibration intercept",
+                                  "ideally 0; above it, risks are low"},
+    [LG_CALIBRATION_SLOPE] = {"calibration_slope", "Calibration slope",
+                              "ideally 1; below it, too extreme"},
+};
+
+logit_status_t lg_report_start(const lg_evaluation_t *evaluation, const lg_cohort_t *cohort,
+                               const char *group, lg_report_t *out)
+{
+    *out = (lg_report_t){evaluation, cohort, group, evaluation->study->source.rows.n,
+                         .threshold = NAN};
+    for (int m = 0; m < LG_N_MEASURES; m++) out->measures[m] = lg_point(NAN);
+    LG_CHECK(lg_result_new(&out->result));
+    LG_CHECK(LG_TAKE(&out->arena, out->rankings, 1 + cohort->n_others));
+    LG_CHECK(LG_TAKE_ZEROED(&out->arena, out->steps, 1 + cohort->n_others));
+    for (int64_t k = 0; k <= cohort->n_others; k++) {
+        lg_scored_t rows = cohort->rows;
+        if (k > 0) rows.score = cohort->others[k - 1];
+        if (cohort->n_others) LG_CHECK(LG_TAKE(&out->arena, out->steps[k], rows.n));
+        LG_CHECK(lg_rank(&rows, evaluation->team, &out->arena, out->steps[k], &out->rankings[k]));
+    }
+    return lg_check_totals(lg_events(out->rankings), lg_non_events(out->rankings));
+}
+
+logit_status_t lg_report_classify(lg_report_t *report)
+{
+    const lg_evaluation_t *evaluation = report->evaluation;
+    LG_CHECK(
+        lg_rule_apply(evaluation->options, report->rankings, report->group, &report->threshold));
+    report->counts = lg_confusion_at(report->rankings, report->threshold);
+    const lg_scored_t *rows = &report->cohort->rows;
+    for (int64_t i = 0; evaluation->kinds && !isnan(report->threshold) && i < rows->n; i++)
+        evaluation->kinds[lg_origin(report->cohort, i)] =
+            (uint8_t)(2 * (rows->y[i] == 0) + (rows->score[i] < report->threshold));
+    return LOGIT_OK;
+}
+
+static void add_sizes(const lg_report_t *report)
+{
+    const lg_source_t *source = &report->evaluation->study->source;
+    logit_result_t *result = report->result;
+    const double n = (double)report->cohort->rows.n, events = lg_events(report->rankings);
+    const double total = events + lg_non_events(report->rankings);
+    const double dropped = (double)report->n_offered - n;
+    const double level = lg_option_number(report->evaluation->options, LG_OPT_level);
+    const lg_field_t fields[] = {
+        {{"n", LOGIT_DOUBLE}, n},           {{"n_dropped", LOGIT_DOUBLE}, dropped},
+        {{"events", LOGIT_DOUBLE}, events}, {{"event", LOGIT_TEXT}, .text = source->event},
+        {{"level", LOGIT_DOUBLE}, level},
+    };
+    lg_result_add_fields(result, "sizes", LOGIT_FIELDS, LG_COUNT(fields), fields);
+
+    if (!report->group)
+        lg_result_say(result, "Score: %s   Event: %s = %s   Intervals: %.6g%%", source->score_name,
+                      source->outcome ? source->outcome : "y", source->event, 100 * level);
+    char share[LG_NUMBER_SIZE];
+    lg_result_say(result, "Rows: %.0f   Events: %.10g of %.10g (%s)", n, events, total,
+                  lg_show_number(events / total, LG_PERCENT, share));
+    if (dropped) lg_result_say(result, "Rows dropped for a missing value: %.0f", dropped);
+    if (events == 0 || events == total)
+        lg_result_note(result, "%s row is an event, so much is undefined.",
+                       events ? "Every" : "No");
+}
+
+logit_status_t lg_report_write(lg_report_t *report)
+{
+    add_sizes(report);
+    LG_CHECK(lg_report_discrimination(report));
+    LG_CHECK(lg_report_threshold(report));
+    LG_CHECK(lg_report_calibration(report));
+    LG_CHECK(lg_report_benefit(report));
+    if (report->evaluation->kinds) LG_CHECK(lg_report_errors(report));
+    return report->result->status;
+}
+
+const char *lg_show_number(double value, lg_notation_t notation, char buffer[LG_NUMBER_SIZE])
+{
+    if (!isfinite(value)) return isnan(value) ? "NA" : value > 0 ? "Inf" : "-Inf";
+    const double gap = notation == LG_PERCENT ? fmin(fabs(value), fabs(1 - value)) : fabs(value);
+    const int decimals = gap > 1e-9 && gap < 0.01 ? 1 - (int)floor(log10(gap)) : 3;
+    if (notation == LG_PERCENT)
+        lg_format(buffer, LG_NUMBER_SIZE, "%.*f%%", decimals - 2, 100 * value);
+    else
+        lg_format(buffer, LG_NUMBER_SIZE, gap < 1e6 ? "%.*f" : "%.*g", decimals,
+                  gap > 1e-9 ? value : 0);
+    return buffer;
+}
+
+const char *lg_show_p_value(double p, char buffer[LG_NUMBER_SIZE])
+{
+    if (isnan(p)) return "no p-value";
+    if (p < 1e-4) return "p < 0.0001";
+    lg_format(buffer, LG_NUMBER_SIZE, "p = %#.2g", p);
+    return buffer;
+}
+
+void lg_say_heading(logit_result_t *result, const char *heading)
+{
+    lg_result_say(result, "%s", "");
+    lg_result_say(result, "%s", heading);
+}
+
+void lg_say_estimate(logit_result_t *result, const char *label, lg_interval_t value,
+                     lg_notation_t notation, const char *remark)
+{
+    char estimate[LG_NUMBER_SIZE], low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
+    char interval[3 * LG_NUMBER_SIZE] = "", line[LG_MESSAGE_SIZE];
+    if (!isnan(value.low))
+        lg_format(interval, sizeof interval, "(%s to %s)", lg_show_number(value.low, notation, low),
+                  lg_show_number(value.high, notation, high));
+    lg_format(line, sizeof line, "  %-21s %7s  %-19s %s", label,
+              lg_show_number(value.estimate, notation, estimate), interval, remark);
+    int length = (int)strlen(line);
+    while (line[length - 1] == ' ') length--;
+    lg_result_say(result, "%.*s", length, line);
+}
+
+void lg_set_cells(logit_table_t *table, int64_t row, int64_t first_column, int64_t n,
+                  const double *values)
+{
+    for (int64_t c = 0; c < n; c++) lg_table_doubles(table, first_column + c)[row] = values[c];
+}

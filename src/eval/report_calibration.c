@@ -1,0 +1,215 @@
+/* Whether the risks can be taken at their word. */
+#include "eval/report.h"
+#include "eval/smooth.h"
+#include "math/distributions.h"
+
+enum { CURVE_POINTS = 101 };
+
+static void add_scores(logit_result_t *result, lg_risk_scores_t scores)
+{
+    const lg_field_t fields[] = {{{"brier", LOGIT_DOUBLE}, scores.brier},
+                                 {{"scaled_brier", LOGIT_DOUBLE}, scores.scaled_brier},
+                                 {{"log_loss", LOGIT_DOUBLE}, scores.log_loss}};
+    lg_result_add_fields(result, "scores", LOGIT_FIELDS, LG_COUNT(fields), fields);
+}
+
+/* The variance of log O/E is that of the log of a binomial count (Debray and others 2017). */
+static lg_interval_t observed_to_expected(lg_risk_scores_t scores, double critical)
+{
+    const double variance = (1 - scores.observed / scores.total) / scores.observed;
+    return lg_log_wald(scores.observed / scores.expected, variance > 0 ? sqrt(variance) : NAN,
+                       critical);
+}
+
+static void add_summary(const lg_report_t *report, lg_risk_scores_t scores,
+                        const lg_smooth_t *smooth)
+{
+    logit_result_t *result = report->result;
+    const lg_interval_t intercept = report->measures[LG_CALIBRATION_INTERCEPT];
+    const lg_interval_t slope = report->measures[LG_CALIBRATION_SLOPE];
+    const lg_interval_t ratio = observed_to_expected(scores, report->evaluation->critical);
+    const lg_field_t fields[] = {
+        {{"intercept", LOGIT_DOUBLE}, intercept.estimate},
+        {{"intercept_low", LOGIT_DOUBLE}, intercept.low},
+        {{"intercept_high", LOGIT_DOUBLE}, intercept.high},
+        {{"slope", LOGIT_DOUBLE}, slope.estimate},
+        {{"slope_low", LOGIT_DOUBLE}, slope.low},
+        {{"slope_high", LOGIT_DOUBLE}, slope.high},
+        {{"oe_ratio", LOGIT_DOUBLE}, ratio.estimate},
+        {{"oe_low", LOGIT_DOUBLE}, ratio.low},
+        {{"oe_high", LOGIT_DOUBLE}, ratio.high},
+        {{"expected", LOGIT_DOUBLE}, scores.expected},
+        {{"ici", LOGIT_DOUBLE}, smooth->ici},
+        {{"e_max", LOGIT_DOUBLE}, smooth->e_max},
+        {{"knots", LOGIT_DOUBLE}, smooth->model ? (double)smooth->knots.count : NAN},
+    };
+    lg_result_add_fields(result, "calibration", LOGIT_RECORD, LG_COUNT(fields), fields);
+    add_scores(result, scores);
+
+    char counts[3 * LG_NUMBER_SIZE];
+    lg_format(counts, sizeof counts, "%.9g observed, %.1f expected", scores.observed,
+              scores.expected);
+    lg_say_estimate(result, "Observed / expected", ratio, LG_DECIMAL, counts);
+    lg_say_estimate(result, "Intercept", intercept, LG_DECIMAL,
+                    lg_measure_words[LG_CALIBRATION_INTERCEPT].meaning);
+    lg_say_estimate(result, "Slope", slope, LG_DECIMAL,
+                    lg_measure_words[LG_CALIBRATION_SLOPE].meaning);
+    lg_say_estimate(result, "Mean error (ICI)", lg_point(smooth->ici), LG_PERCENT,
+                    "of risks, against a smooth curve");
+    lg_say_estimate(result, "Largest error (Emax)", lg_point(smooth->e_max), LG_PERCENT, "");
+    lg_say_estimate(result, "Brier score", lg_point(scores.brier), LG_DECIMAL,
+                    "mean squared error");
+    lg_say_estimate(result, "Scaled Brier score", lg_point(scores.scaled_brier), LG_DECIMAL,
+                    "0 is no better than the prevalence");
+    lg_say_estimate(result, "Log loss", lg_point(scores.log_loss), LG_DECIMAL, "");
+}
+
+static void add_test(logit_result_t *result, int64_t n, const lg_risk_bin_t *bins)
+{
+    const double chi2 = lg_hosmer_lemeshow(n, bins), df = n > 2 ? (double)n - 2 : NAN;
+    const double p = lg_chi_square_p_value(chi2, df),
+                 p_new = lg_chi_square_p_value(chi2, (double)n);
+    const lg_field_t fields[] = {{{"chi2", LOGIT_DOUBLE}, chi2},
+                                 {{"df", LOGIT_DOUBLE}, df},
+                                 {{"p_value", LOGIT_DOUBLE}, p},
+                                 {{"df_external", LOGIT_DOUBLE}, (double)n},
+                                 {{"p_value_external", LOGIT_DOUBLE}, p_new}};
+    lg_result_add_fields(result, "hosmer_lemeshow", LOGIT_RECORD, LG_COUNT(fields), fields);
+    char text[LG_NUMBER_SIZE], remark[3 * LG_NUMBER_SIZE];
+    lg_format(remark, sizeof remark, "%s (%lld df) for new rows", lg_show_p_value(p_new, text),
+              (long long)n);
+    lg_say_estimate(result, "Hosmer-Lemeshow", lg_point(chi2), LG_DECIMAL, remark);
+    if (n > 2)
+        lg_result_say(result, "%*s%s (%.0f df) for training rows", LG_REMARK_COLUMN, "",
+                      lg_show_p_value(p, text), df);
+}
+
+static void say_bins(logit_result_t *result, const logit_table_t *table)
+{
+    lg_result_say(result, "%s", "");
+    lg_result_say(result, "  %-18s %10s %10s %10s %9s", "Risks", "Rows", "Events", "Predicted",
+                  "Observed");
+    for (int64_t k = 0; k < table->n_rows; k++) {
+        static const char *const names[] = {"risk_low", "risk_high", "predicted",
+                                            "observed", "ci_low",    "ci_high"};
+        char buffers[LG_COUNT(names)][LG_NUMBER_SIZE];
+        const char *cell[LG_COUNT(names)];
+        for (int c = 0; c < LG_COUNT(names); c++)
+            cell[c] =
+                lg_show_number(logit_table_doubles(table, names[c])[k], LG_PERCENT, buffers[c]);
+        lg_result_say(result, "  %7s to %-7s %10.9g %10.9g %10s %9s  (%s to %s)", cell[0], cell[1],
+                      logit_table_doubles(table, "total")[k],
+                      logit_table_doubles(table, "events")[k], cell[2], cell[3], cell[4], cell[5]);
+    }
+}
+
+static logit_status_t add_bins(lg_report_t *report)
+{
+    static const lg_column_t columns[] = {
+        {"risk_low", LOGIT_DOUBLE}, {"risk_high", LOGIT_DOUBLE}, {"total", LOGIT_DOUBLE},
+        {"events", LOGIT_DOUBLE},   {"expected", LOGIT_DOUBLE},  {"predicted", LOGIT_DOUBLE},
+        {"observed", LOGIT_DOUBLE}, {"ci_low", LOGIT_DOUBLE},    {"ci_high", LOGIT_DOUBLE},
+    };
+    const int64_t most = lg_option_integer(report->evaluation->options, LG_OPT_calibration_bins);
+    lg_risk_bin_t *bins;
+    LG_CHECK(LG_TAKE(&report->arena, bins, most));
+    const int64_t n = lg_risk_bins(report->rankings, most, bins);
+    add_test(report->result, n, bins);
+    logit_table_t *table = lg_result_new_table(report->result, "calibration_table", LOGIT_ROWS,
+                                               LG_COUNT(columns), columns, n);
+    LG_CHECK(LG_GOT(table));
+    for (int64_t k = 0; k < n; k++) {
+        const lg_risk_bin_t bin = bins[k];
+        const double total = bin.events + bin.non_events;
+        const lg_interval_t seen = lg_wilson(bin.events, total, report->evaluation->critical);
+        const double row[] = {bin.low,
+                              bin.high,
+                              total,
+                              bin.events,
+                              bin.expected_events,
+                              bin.expected_events / total,
+                              seen.estimate,
+                              seen.low,
+                              seen.high};
+        lg_set_cells(table, k, 0, LG_COUNT(row), row);
+    }
+    say_bins(report->result, table);
+    return LOGIT_OK;
+}
+
+/* Evenly spaced over the risks that the curve was fitted to. */
+static logit_status_t add_curve(const lg_report_t *report, const lg_smooth_t *smooth)
+{
+    static const lg_column_t columns[] = {{"predicted", LOGIT_DOUBLE},
+                                          {"observed", LOGIT_DOUBLE},
+                                          {"ci_low", LOGIT_DOUBLE},
+                                          {"ci_high", LOGIT_DOUBLE}};
+    const double *top = report->rankings->score + 1, *bottom = top + report->rankings->n - 1;
+    top += *top == 1;
+    bottom -= *bottom == 0;
+    const int64_t n = !smooth->model ? 0 : top == bottom ? 1 : CURVE_POINTS;
+    logit_table_t *table = lg_result_new_table(report->result, "calibration_curve", LOGIT_ROWS,
+                                               LG_COUNT(columns), columns, n);
+    LG_CHECK(LG_GOT(table));
+    for (int64_t k = 0; k < n; k++) {
+        const double risk = fmin(*bottom + (*top - *bottom) * (double)k / (CURVE_POINTS - 1), *top);
+        const lg_interval_t seen = lg_smooth_at(smooth, risk, report->evaluation->critical);
+        lg_set_cells(table, k, 0, 4, (double[]){risk, seen.estimate, seen.low, seen.high});
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t fit_lines(lg_report_t *report, const lg_log_odds_t *log_odds)
+{
+    const lg_evaluation_t *evaluation = report->evaluation;
+    lg_estimate_t fit;
+    LG_CHECK(lg_calibration_intercept(log_odds, evaluation->team, &fit));
+    report->measures[LG_CALIBRATION_INTERCEPT] =
+        lg_wald(fit.estimate, fit.std_error, evaluation->critical);
+    LG_CHECK(lg_calibration_slope(log_odds, evaluation->team, &fit));
+    report->measures[LG_CALIBRATION_SLOPE] =
+        lg_wald(fit.estimate, fit.std_error, evaluation->critical);
+    return LOGIT_OK;
+}
+
+static void note_limits(const lg_report_t *report, const lg_log_odds_t *log_odds)
+{
+    const bool both_classes = !isnan(report->measures[LG_AUC].estimate);
+    if (log_odds->contradicted)
+        lg_result_note(report->result, "A risk of exactly 0 or 1 was wrong, so the log loss is "
+                                       "infinite and there is no calibration intercept or slope.");
+    else if (both_classes && isnan(report->measures[LG_CALIBRATION_SLOPE].estimate))
+        lg_result_note(report->result, "There is no calibration slope: the risks do not vary, or "
+                                       "they separate the events from the rest.");
+}
+
+logit_status_t lg_report_calibration(lg_report_t *report)
+{
+    const lg_evaluation_t *evaluation = report->evaluation;
+    const lg_scored_t *rows = &report->cohort->rows;
+    if (!evaluation->are_risks) {
+        const lg_field_t none = {{"calibration", LOGIT_DOUBLE}, NAN};
+        lg_result_add_fields(report->result, "no_calibration", LOGIT_FIELDS, 1, &none);
+        add_scores(report->result, (lg_risk_scores_t){NAN, NAN, NAN});
+        if (report->group) return LOGIT_OK;
+        lg_result_say(report->result, "%s", "");
+        lg_result_note(report->result, "The scores are not all from 0 to 1, so they are not risks "
+                                       "and have no calibration or net benefit.");
+        return LOGIT_OK;
+    }
+    logit_status_t status = LOGIT_OK;
+    lg_log_odds_t log_odds;
+    lg_smooth_t smooth = {0};
+    const int knots = (int)lg_option_integer(evaluation->options, LG_OPT_calibration_knots);
+    LG_TRY(lg_log_odds_of(rows, &report->arena, &log_odds));
+    LG_TRY(fit_lines(report, &log_odds));
+    LG_TRY(lg_smooth_fit(rows, &log_odds, knots, evaluation->team, &smooth));
+    lg_say_heading(report->result, "Calibration");
+    note_limits(report, &log_odds);
+    add_summary(report, lg_risk_scores(rows), &smooth);
+    LG_TRY(add_bins(report));
+    if (lg_option_flag(evaluation->options, LG_OPT_curves)) LG_TRY(add_curve(report, &smooth));
+done:
+    logit_model_free(smooth.model);
+    return status;
+}

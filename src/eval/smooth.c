@@ -1,0 +1,107 @@
+#include "eval/smooth.h"
+
+#include "kernel/link.h"
+#include "math/distributions.h"
+#include "math/linalg.h"
+
+#include <string.h>
+
+enum { BLOCK = 1024 };
+
+static int n_columns(const lg_knots_t *knots)
+{
+    return knots->count ? knots->count - 1 : 1;
+}
+
+static double or_zero(double coefficient)
+{
+    return isnan(coefficient) ? 0 : coefficient;
+}
+
+/* The gaps at risks of exactly 0 and 1. Returns their weighted sum. */
+static double add_certain_gaps(const lg_scored_t *rows, double *largest)
+{
+    double totals[2] = {0}, wrong[2] = {0};
+    for (int64_t i = 0; i < rows->n; i++) {
+        if (rows->score[i] != 0 && rows->score[i] != 1) continue;
+        totals[(int)rows->score[i]] += lg_weight_of(rows, i);
+        wrong[(int)rows->score[i]] += lg_weight_of(rows, i) * (rows->y[i] != rows->score[i]);
+    }
+    *largest = fmax(*largest, fmax(wrong[0] / totals[0], wrong[1] / totals[1]));
+    return wrong[0] + wrong[1];
+}
+
+static void measure_gaps(const lg_scored_t *rows, const lg_log_odds_t *log_odds,
+                         const double *const *columns, lg_smooth_t *smooth)
+{
+    const logit_model_t *model = smooth->model;
+    double sum = 0, total = 0, largest = 0, curve[BLOCK];
+    for (int64_t start = 0; start < rows->n; start += BLOCK) {
+        const int64_t n = LG_MIN(BLOCK, rows->n - start);
+        for (int64_t i = 0; i < n; i++) curve[i] = model->coefficients[0];
+        for (int64_t j = 0; j < model->p; j++)
+            lg_add_scaled(n, or_zero(model->coefficients[1 + j]), columns[j] + start, curve);
+        lg_link()->risks(n, curve, curve);
+        for (int64_t i = start; i < start + n; i++) {
+            const double weight = lg_weight_of(&log_odds->rows, i);
+            const double gap = weight > 0 ? fabs(curve[i - start] - rows->score[i]) : 0;
+            sum += weight * gap;
+            total += lg_weight_of(rows, i);
+            largest = LG_MAX(largest, gap);
+        }
+    }
+    if (log_odds->n_certain) sum += add_certain_gaps(rows, &largest);
+    smooth->ici = sum / total;
+    smooth->e_max = largest;
+}
+
+static logit_status_t fit_at_knots(const lg_scored_t *rows, const lg_log_odds_t *log_odds,
+                                   lg_team_t *team, lg_smooth_t *smooth)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    const int p = n_columns(&smooth->knots);
+    const double *columns[LG_MAX_KNOTS] = {log_odds->rows.score};
+    for (int j = 1; j < p; j++) {
+        double *column;
+        LG_TRY(LG_TAKE(&arena, column, rows->n));
+        memcpy(column, log_odds->rows.score, (size_t)rows->n * sizeof *column);
+        lg_spline_column(&smooth->knots, j, rows->n, column);
+        columns[j] = column;
+    }
+    LG_TRY(lg_fit_outcomes(&log_odds->rows, p, columns, NULL, team, &smooth->model));
+    if (smooth->model) measure_gaps(rows, log_odds, columns, smooth);
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t lg_smooth_fit(const lg_scored_t *rows, const lg_log_odds_t *log_odds, int wanted,
+                             lg_team_t *team, lg_smooth_t *out)
+{
+    *out = (lg_smooth_t){.ici = NAN, .e_max = NAN};
+    for (int count = wanted; count >= LG_MIN_KNOTS; count--) {
+        const logit_status_t status = lg_place_knots(rows->n, log_odds->rows.score,
+                                                     log_odds->rows.weights, count, &out->knots);
+        if (status == LOGIT_ERR_BAD_VALUE) continue;
+        LG_CHECK(status);
+        LG_CHECK(fit_at_knots(rows, log_odds, team, out));
+        if (out->model) return LOGIT_OK;
+    }
+    out->knots.count = 0;
+    return fit_at_knots(rows, log_odds, team, out);
+}
+
+lg_interval_t lg_smooth_at(const lg_smooth_t *smooth, double risk, double critical)
+{
+    const logit_model_t *model = smooth->model;
+    double estimate = 0, spread[LG_MAX_KNOTS] = {0};
+    for (int64_t j = 0; j < model->k; j++) {
+        double x = j ? log(risk / (1 - risk)) : 1;
+        if (j) lg_spline_column(&smooth->knots, j - 1, 1, &x);
+        estimate += x * or_zero(model->coefficients[j]);
+        lg_add_scaled(model->k, x, model->covariance_root + j * model->k, spread);
+    }
+    const lg_interval_t wald = lg_wald(estimate, sqrt(lg_dot(model->k, spread, spread)), critical);
+    return (lg_interval_t){lg_sigmoid(wald.estimate), lg_sigmoid(wald.low), lg_sigmoid(wald.high)};
+}

@@ -1,0 +1,119 @@
+/* Moving a model to a new population (Steyerberg and others 2004). */
+#include "infer/recalibrate.h"
+
+#include "base/options.h"
+#include "data/design.h"
+#include "model/fit.h"
+#include "model/predict.h"
+
+#include <liblogit/holdout.h>
+
+#include <math.h>
+#include <string.h>
+
+static logit_status_t check_intercept(const logit_model_t *model)
+{
+    if (model->intercept) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_OPTION,
+                   "the model has no intercept to recalibrate; fit it again with one");
+}
+
+/* The model whose log odds are shift + slope times the old ones. */
+static logit_status_t transform(const logit_model_t *old, double shift, double slope,
+                                bool keep_covariance, logit_model_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_model_t *model = NULL;
+    LG_TRY(lg_model_new(old->p, true, old->names + 1, &model));
+    model->has_offset = old->has_offset;
+    model->design = lg_design_retain(old->design);
+    for (int64_t j = 0; j < old->k; j++) model->coefficients[j] = slope * old->coefficients[j];
+    model->coefficients[0] += shift;
+    if (keep_covariance && old->covariance_root) {
+        model->level = old->level;
+        LG_TRY(LG_TAKE(&model->arena, model->covariance_root, old->k * old->k));
+        memcpy(model->covariance_root, old->covariance_root,
+               (size_t)(old->k * old->k) * sizeof(double));
+    }
+    LG_TRY(lg_model_finish(model));
+    *out = model;
+    model = NULL;
+done:
+    logit_model_free(model);
+    return status;
+}
+
+static logit_status_t move_to_prevalence(const logit_model_t *model, const logit_options_t *options,
+                                         logit_model_t **out)
+{
+    const double wanted = lg_option_number(options, LG_OPT_prevalence);
+    const double given = lg_option_number(options, LG_OPT_training_prevalence);
+    const double training_odds = isnan(given)
+                                     ? model->statistics.events / model->statistics.non_events
+                                     : given / (1 - given);
+    LG_CHECK(check_intercept(model));
+    if (isnan(wanted) || lg_option_flag(options, LG_OPT_slope))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "to recalibrate, give new rows with outcomes, or else only a 'prevalence'");
+    if (!isfinite(log(training_odds)))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "the model has no record of the share of events that "
+                                             "it was trained on; give 'training_prevalence'");
+    return transform(model, log(wanted / (1 - wanted)) - log(training_odds), 1, true, out);
+}
+
+logit_status_t lg_recalibrate(const logit_model_t *model, const logit_dataset_t *rows,
+                              const double *log_odds, const logit_options_t *options,
+                              lg_team_t *team, logit_model_t **out)
+{
+    const bool with_slope = lg_option_flag(options, LG_OPT_slope);
+    LG_CHECK(check_intercept(model));
+    if (lg_option_is_set(options, LG_OPT_prevalence) ||
+        lg_option_is_set(options, LG_OPT_training_prevalence))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "recalibrate to new rows or to a prevalence, not both");
+    if (with_slope && model->has_offset)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "'slope' would rescale the model's offset, which has "
+                                             "no coefficient; recalibrate the intercept alone");
+    const logit_dataset_t data = {
+        .x = {rows->x.n, with_slope, .columns = (const void *const *)&log_odds, .row_step = 1},
+        .y = rows->y,
+        .weights = rows->weights,
+        .trials = rows->trials,
+        .offset = with_slope ? NULL : log_odds,
+    };
+    logit_model_t *line = NULL;
+    const logit_status_t status = lg_fit(&data, NULL, NULL, team, &line);
+    if (status != LOGIT_OK && status != LOGIT_ERR_SEPARATION) return status;
+    const double shift = line ? line->coefficients[0] : NAN;
+    const double slope = line && with_slope ? line->coefficients[1] : 1;
+    logit_model_free(line);
+    if (!isnan(shift + slope)) return transform(model, shift, slope, false, out);
+    return lg_fail(
+        status == LOGIT_OK ? LOGIT_ERR_BAD_VALUE : status,
+        "the model's risks %s, so no slope can be fitted; recalibrate the intercept alone",
+        status == LOGIT_OK ? "do not vary in these rows"
+                           : "separate these events from the other rows");
+}
+
+logit_status_t logit_model_recalibrate(const logit_model_t *model, const logit_dataset_t *data,
+                                       const logit_options_t *options, logit_model_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_CHECK(lg_options_check(options, "recalibrate"));
+    if (!data) return move_to_prevalence(model, options, out);
+    if (data->offset && !model->has_offset)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the data has an offset, but the model has none");
+
+    logit_status_t status = LOGIT_OK;
+    double *log_odds = NULL;
+    lg_team_t team;
+    lg_team_start(&team, options);
+    LG_TRY(LG_NEW(log_odds, data->x.n));
+    LG_TRY(lg_predict(model, data, LOGIT_LOG_ODDS, NAN, &team, log_odds));
+    LG_TRY(lg_recalibrate(model, data, log_odds, options, &team, out));
+done:
+    lg_team_stop(&team);
+    lg_free(log_odds);
+    return status;
+}

@@ -1,0 +1,14 @@
+#ifndef LG_INFER_RECALIBRATE_H
+#define LG_INFER_RECALIBRATE_H
+
+#include "base/team.h"
+#include "data/dataset.h"
+#include "model/model.h"
+
+/* As logit_model_recalibrate(), given the model's log odds for each row. Of `rows`, only the count,
+ * outcomes, weights and trials are read. */
+logit_status_t lg_recalibrate(const logit_model_t *model, const logit_dataset_t *rows,
+                              const double *log_odds, const logit_options_t *options,
+                              lg_team_t *team, logit_model_t **out);
+
+#endif

@@ -1,0 +1,50 @@
+/* Evaluating the scores in a file, of which only the columns in use are read. */
+#include <liblogit/eval.h>
+
+#include "base/options.h"
+#include "eval/evaluate.h"
+#include "io/csv.h"
+
+#include <string.h>
+
+static logit_status_t read_columns(const lg_csv_t *csv, const char *outcome, const char *score,
+                                   const logit_options_t *options, lg_team_t *team,
+                                   lg_arena_t *arena, logit_frame_t **out)
+{
+    if (lg_option_flag(options, LG_OPT_errors) && !lg_option_is_set(options, LG_OPT_predictors))
+        return lg_csv_read(csv, 0, NULL, team, out);
+    const char **named, **columns;
+    int64_t n;
+    LG_CHECK(lg_option_columns(options, arena, &n, &named));
+    LG_CHECK(LG_TAKE(arena, columns, n + 2));
+    memcpy(columns, named, (size_t)n * sizeof *named);
+    columns[n] = outcome;
+    columns[n + 1] = score;
+    return lg_csv_read(csv, n + 2, columns, team, out);
+}
+
+logit_status_t logit_evaluate_csv(const char *path, const char *outcome, const char *score,
+                                  const logit_options_t *options, logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    LG_REQUIRE(outcome);
+    LG_REQUIRE(score);
+    LG_CHECK(lg_options_check(options, "read eval"));
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_csv_t *csv = NULL;
+    logit_frame_t *frame = NULL;
+    lg_team_t team;
+    lg_team_start(&team, options);
+    LG_TRY(lg_csv_open(path, options, &csv));
+    LG_TRY(read_columns(csv, outcome, score, options, &team, &arena, &frame));
+    const lg_source_t source = {frame, outcome, .rows = {frame->n_rows}, .score_name = score};
+    LG_TRY(lg_evaluate(&source, options, &team, out));
+done:
+    lg_team_stop(&team);
+    logit_frame_free(frame);
+    lg_csv_close(csv);
+    lg_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,37 @@
+#include "math/sort.h"
+
+#include <math.h>
+
+logit_status_t lg_take_items(lg_arena_t *arena, int64_t n, bool loaded, lg_items_t *out)
+{
+    out->loads = NULL;
+    if (loaded) LG_CHECK(LG_TAKE(arena, out->loads, n + LG_SORT_PADDING));
+    return LG_TAKE(arena, out->words, n + LG_SORT_PADDING);
+}
+
+logit_status_t lg_take_sort_space(lg_arena_t *arena, int64_t n, bool loaded, lg_sort_space_t *out)
+{
+    if (n > INT32_MAX)
+        return lg_fail(LOGIT_ERR_LIMIT, "at most %d values can be sorted", INT32_MAX);
+    LG_CHECK(lg_take_items(arena, n, loaded, &out->spare));
+    LG_CHECK(lg_take_items(arena, n, loaded, &out->sorted));
+    return LG_TAKE(arena, out->counters, 2 * (n + LG_SORT_PADDING));
+}
+
+logit_status_t lg_sort_values(int64_t n, const double *values, const double *weights,
+                              lg_arena_t *arena, lg_sorted_t *out)
+{
+    lg_sort_space_t space;
+    LG_CHECK(lg_take_sort_space(arena, n, weights, &space));
+    int64_t count = 0;
+    for (int64_t i = 0; i < n; i++) {
+        space.spare.words[count] = ~lg_key_of(values[i]);
+        if (weights) space.spare.loads[count].weight = weights[i];
+        count += isfinite(values[i]) && (!weights || weights[i] > 0);
+    }
+    lg_sort()->sort(count, space.spare, space.sorted, 0, space.counters);
+    /* The spare words are done with, and allocated memory may change its type. */
+    *out = (lg_sorted_t){count, (double *)space.spare.words, (double *)space.sorted.loads};
+    for (int64_t i = 0; i < count; i++) out->values[i] = lg_score_of(~space.sorted.words[i]);
+    return LOGIT_OK;
+}

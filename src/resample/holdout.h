@@ -1,0 +1,32 @@
+/* A model on rows that it has not seen, with their outcomes. */
+#ifndef LG_RESAMPLE_HOLDOUT_H
+#define LG_RESAMPLE_HOLDOUT_H
+
+#include "model/apply.h"
+
+#include <liblogit/holdout.h>
+
+typedef struct lg_holdout {
+    lg_application_t application;
+    logit_options_t *predicting; /* those of the options that are about predicting */
+    const logit_options_t *options;
+    const char *outcome; /* NULL for the formula's */
+
+    /* The columns to read, and how a file should read them. The model's predictors are first. */
+    int64_t n_columns;
+    const char **columns;
+    lg_reading_t *readings;
+} lg_holdout_t;
+
+/* Checks that the options belong to `steps`. Always pair it with stop. */
+logit_status_t lg_holdout_start(const logit_model_t *model, const char *outcome,
+                                const logit_options_t *options, const char *steps,
+                                lg_holdout_t *out);
+void lg_holdout_stop(lg_holdout_t *holdout);
+
+logit_status_t lg_holdout_evaluate(lg_holdout_t *holdout, const logit_frame_t *frame,
+                                   logit_result_t **out);
+logit_status_t lg_holdout_recalibrate(lg_holdout_t *holdout, const logit_frame_t *frame,
+                                      logit_model_t **out);
+
+#endif
