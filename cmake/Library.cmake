@@ -59,8 +59,11 @@ foreach(isa IN LISTS instruction_sets)
 endforeach()
 # Source properties come last on the command line. Distros build with -O2, which does not unroll
 # the register tiles.
-set_source_files_properties(${kernel_sources} PROPERTIES
-  COMPILE_OPTIONS "-ffp-contract=fast;$<$<NOT:$<BOOL:${LOGIT_SANITIZE}>>:-O3>")
+set(kernel_options -ffp-contract=fast)
+if(NOT LOGIT_SANITIZE)
+  list(APPEND kernel_options -O3)
+endif()
+set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS "${kernel_options}")
 
 add_library(logit SHARED ${logit_objects})
 add_library(logit_static STATIC ${logit_objects})

@@ -106,7 +106,7 @@ def spell_thresholds(options: dict[str, Any]) -> None:
 
 def named_columns(options: Mapping[str, Any]) -> list[str]:
     """The columns that these options of an evaluation name."""
-    names = []
+    names: list[str] = []
     for option in ("weights", "by", "compare", "predictors"):
         value = options.get(option)
         listed = [] if value is None else value if isinstance(value, list | tuple) else [value]
