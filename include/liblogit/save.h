@@ -1,6 +1,6 @@
 /*
- * Saving and loading models, as JSON that keeps every double exactly and holds no training row.
- * docs/models.md has the format, which is simple enough to write by hand.
+ * Saving models, tables and files. A model is JSON that keeps every double exactly and holds no
+ * training row; docs/models.md has the format, which is simple enough to write by hand.
  */
 #ifndef LIBLOGIT_SAVE_H
 #define LIBLOGIT_SAVE_H
@@ -23,6 +23,15 @@ LOGIT_API logit_status_t logit_model_load(const char *path, logit_model_t **out)
 
 /** The same from `size` bytes, which need no terminator. */
 LOGIT_API logit_status_t logit_model_from_json(const char *json, int64_t size, logit_model_t **out);
+
+/**
+ * Writes a table as logit_table_format() does for LOGIT_FORMAT_CSV, but on several threads.
+ *
+ * @param options  Reads "threads" and the progress callback.
+ * @param out      Release with logit_free().
+ */
+LOGIT_API logit_status_t logit_table_to_csv(const logit_table_t *table,
+                                            const logit_options_t *options, char **out);
 
 /**
  * Writes a file whole or not at all: the bytes go to a new file beside it, which then takes its

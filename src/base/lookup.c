@@ -40,13 +40,24 @@ static logit_status_t enlarge(lg_lookup_t *lookup)
     return LOGIT_OK;
 }
 
-logit_status_t lg_lookup_add(lg_lookup_t *lookup, const void *key, size_t size, int64_t *number)
+static logit_status_t put(lg_lookup_t *lookup, slot_t entry, int64_t *number)
 {
     if (2 * lookup->count >= lookup->capacity) LG_CHECK(enlarge(lookup));
-    slot_t *slot = slot_for(lookup, key, size);
-    if (!slot->key) *slot = (slot_t){key, size, lookup->count++};
+    slot_t *slot = slot_for(lookup, entry.key, entry.size);
+    lookup->count += !slot->key;
+    if (!slot->key) *slot = entry;
     *number = slot->number;
     return LOGIT_OK;
+}
+
+logit_status_t lg_lookup_put_text(lg_lookup_t *lookup, const char *key, int64_t number)
+{
+    return put(lookup, (slot_t){key, strlen(key), number}, &number);
+}
+
+logit_status_t lg_lookup_add(lg_lookup_t *lookup, const void *key, size_t size, int64_t *number)
+{
+    return put(lookup, (slot_t){key, size, lookup->count}, number);
 }
 
 logit_status_t lg_lookup_add_text(lg_lookup_t *lookup, const char *key, int64_t *number)

@@ -14,6 +14,9 @@ typedef struct lg_lookup {
 logit_status_t lg_lookup_add(lg_lookup_t *lookup, const void *key, size_t size, int64_t *number);
 logit_status_t lg_lookup_add_text(lg_lookup_t *lookup, const char *key, int64_t *number);
 
+/* Gives a new key a number of the caller's choosing. A known key keeps the one that it has. */
+logit_status_t lg_lookup_put_text(lg_lookup_t *lookup, const char *key, int64_t number);
+
 /* These give -1 for a key that was never added. */
 int64_t lg_lookup_find(const lg_lookup_t *lookup, const void *key, size_t size);
 int64_t lg_lookup_find_text(const lg_lookup_t *lookup, const char *key);

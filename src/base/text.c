@@ -48,18 +48,25 @@ typedef struct decimal {
     bool negative;
 } decimal_t;
 
+/* By halves, so that the divisions do not wait for one another. */
+static void write_eight(uint32_t number, char *digits)
+{
+    const uint32_t high = number / 10000, low = number % 10000;
+    const uint32_t pairs[] = {high / 100, high % 100, low / 100, low % 100};
+    for (int k = 0; k < 4; k++) {
+        *digits++ = (char)('0' + pairs[k] / 10);
+        *digits++ = (char)('0' + pairs[k] % 10);
+    }
+}
+
 static void to_decimal(double value, decimal_t *decimal)
 {
     int exponent = 0;
     uint64_t rest = value == 0 ? 0 : lg_shortest_digits(fabs(value), &exponent);
     char *const end = decimal->buffer + LG_NUMBER_SIZE, *digit = end;
-    for (; rest >= 100; rest /= 100) {
-        const unsigned pair = rest % 100;
-        *--digit = (char)('0' + pair % 10);
-        *--digit = (char)('0' + pair / 10);
-    }
-    *--digit = (char)('0' + rest % 10);
-    if (rest >= 10) *--digit = (char)('0' + rest / 10);
+    for (; rest >= 100000000; rest /= 100000000) write_eight(rest % 100000000, digit -= 8);
+    do *--digit = (char)('0' + rest % 10);
+    while (rest /= 10);
     decimal->count = (int)(end - digit);
     decimal->power = exponent + decimal->count - 1;
     decimal->negative = signbit(value);

@@ -14,7 +14,8 @@ static logit_status_t run(const arguments_t *arguments)
     TRY(spare_inputs(arguments, 2, output));
     TRY(logit_model_load(arguments->operands[0], &model));
     TRY(logit_predict_csv(model, arguments->operands[1], arguments->options, &table));
-    TRY(logit_table_format(table, arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_CSV, &text));
+    TRY(arguments->json ? logit_table_format(table, LOGIT_FORMAT_JSON, &text)
+                        : logit_table_to_csv(table, arguments->options, &text));
     if (output)
         TRY(logit_write_file(output, text, (int64_t)strlen(text)));
     else

@@ -27,6 +27,7 @@ void logit_frame_free(logit_frame_t *frame)
 {
     if (!frame || --frame->owners) return;
     lg_arena_free(&frame->arena);
+    lg_lookup_free(&frame->places);
     lg_free(frame->lines);
     lg_free(frame);
 }
@@ -50,6 +51,7 @@ logit_status_t lg_frame_append(logit_frame_t *frame, lg_series_t series)
         frame->names = names;
         frame->capacity = 2 * n + 16;
     }
+    LG_CHECK(lg_lookup_put_text(&frame->places, series.name, n));
     frame->series[n] = series;
     frame->names[n] = series.name;
     frame->n_series++;
@@ -61,9 +63,8 @@ static logit_status_t name_series(logit_frame_t *frame, const char *name, lg_ser
     if (!*name || !lg_is_utf8(name))
         return lg_fail(LOGIT_ERR_ARGUMENT, "a column's name must be UTF-8 text, not '%.100s'",
                        name);
-    for (int64_t j = 0; j < frame->n_series; j++)
-        if (!strcmp(frame->names[j], name))
-            return lg_fail(LOGIT_ERR_ARGUMENT, "two columns are named '%.100s'; rename one", name);
+    if (lg_lookup_find_text(&frame->places, name) >= 0)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "two columns are named '%.100s'; rename one", name);
     return LG_GOT(series->name = lg_arena_copy(&frame->arena, name));
 }
 
@@ -161,8 +162,8 @@ logit_status_t logit_find_column(int64_t n_names, const char *const *names, cons
 
 logit_status_t lg_frame_find(const logit_frame_t *frame, const char *name, const lg_series_t **out)
 {
-    int64_t index;
-    LG_CHECK(lg_name_find(frame->n_series, frame->names, name, &index));
+    int64_t index = lg_lookup_find_text(&frame->places, name);
+    if (index < 0) LG_CHECK(lg_name_find(frame->n_series, frame->names, name, &index));
     *out = &frame->series[index];
     return LOGIT_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef LG_DATA_FRAME_H
 #define LG_DATA_FRAME_H
 
+#include "base/lookup.h"
 #include "base/memory.h"
 
 #include <liblogit/frame.h>
@@ -40,6 +41,7 @@ struct logit_frame {
     int64_t n_rows, n_series, capacity;
     lg_series_t *series;
     const char **names; /* of the series */
+    lg_lookup_t places; /* the first series of each name */
     int64_t n_lines;
     lg_line_run_t *lines; /* NULL unless the frame came from a file */
     atomic_long owners;

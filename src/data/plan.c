@@ -10,28 +10,14 @@ static const lg_option_t column_options[] = {LG_OPT_weights, LG_OPT_offset, LG_O
 typedef struct header {
     int64_t count;
     const char *const *names;
-    lg_lookup_t numbers; /* of the distinct names */
-    int64_t *first;      /* the column of each distinct name */
+    lg_lookup_t places; /* the first column of each name */
     lg_arena_t arena;
 } header_t;
 
-static logit_status_t index_header(header_t *header)
-{
-    LG_CHECK(LG_TAKE(&header->arena, header->first, header->count));
-    for (int64_t j = 0, number; j < header->count; j++) {
-        const int64_t fresh = header->numbers.count;
-        LG_CHECK(lg_lookup_add_text(&header->numbers, header->names[j], &number));
-        if (number == fresh) header->first[number] = j;
-    }
-    return LOGIT_OK;
-}
-
 static logit_status_t find(const header_t *header, const char *name, int64_t *out)
 {
-    const int64_t number = lg_lookup_find_text(&header->numbers, name);
-    if (number < 0) return lg_name_find(header->count, header->names, name, out);
-    *out = header->first[number];
-    return LOGIT_OK;
+    *out = lg_lookup_find_text(&header->places, name);
+    return *out >= 0 ? LOGIT_OK : lg_name_find(header->count, header->names, name, out);
 }
 
 /* In '.', a column that the formula also names is spelt as it is there, so as to be one variable.
@@ -59,8 +45,10 @@ static logit_status_t find_needs(lg_design_t *design, const logit_options_t *opt
 {
     const lg_formula_t *formula = &design->formula;
     int64_t j;
-    LG_CHECK(index_header(header));
-    for (j = 0; j < header->count; j++) needs[j] = LOGIT_NEED_NOTHING;
+    for (j = 0; j < header->count; j++) {
+        LG_CHECK(lg_lookup_put_text(&header->places, header->names[j], j));
+        needs[j] = LOGIT_NEED_NOTHING;
+    }
     for (int k = 0; k < LG_COUNT(column_options); k++) {
         if (!lg_option_is_set(options, column_options[k])) continue;
         LG_CHECK(find(header, lg_option_text(options, column_options[k]), &j));
@@ -73,7 +61,7 @@ static logit_status_t find_needs(lg_design_t *design, const logit_options_t *opt
     }
     /* So that whoever reads them finds that a name in use is repeated. */
     for (j = 0; j < header->count; j++)
-        needs[j] = needs[header->first[lg_lookup_find_text(&header->numbers, header->names[j])]];
+        needs[j] = needs[lg_lookup_find_text(&header->places, header->names[j])];
     return LOGIT_OK;
 }
 
@@ -109,7 +97,7 @@ logit_status_t lg_design_plan(const char *formula, const logit_options_t *option
     design = NULL;
 done:
     lg_design_release(design);
-    lg_lookup_free(&header.numbers);
+    lg_lookup_free(&header.places);
     lg_arena_free(&header.arena);
     return status;
 }

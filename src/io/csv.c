@@ -19,6 +19,10 @@ static logit_status_t open_source(lg_source_t source, const logit_options_t *opt
     csv->source = source;
     if (encoding) LG_TRY(lg_source_decode(&csv->source, encoding));
     LG_TRY(lg_csv_find_layout(csv));
+    for (int64_t k = 0, back = csv->n_names - 1; back >= 0; k++, back--) {
+        LG_TRY(lg_lookup_put_text(&csv->firsts, csv->names[k], k));
+        LG_TRY(lg_lookup_put_text(&csv->lasts, csv->names[back], back));
+    }
     *out = csv;
     csv = NULL;
 done:
@@ -49,6 +53,8 @@ void lg_csv_close(lg_csv_t *csv)
     if (!csv) return;
     lg_window_free(&csv->sample);
     lg_source_close(&csv->source);
+    lg_lookup_free(&csv->firsts);
+    lg_lookup_free(&csv->lasts);
     lg_arena_free(&csv->arena);
     lg_free(csv);
 }
@@ -72,7 +78,9 @@ static logit_status_t explain_unknown(const lg_csv_t *csv)
 
 logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out)
 {
-    const logit_status_t status = lg_name_find(csv->n_names, csv->names, name, out);
+    *out = lg_lookup_find_text(&csv->firsts, name);
+    const logit_status_t status =
+        *out >= 0 ? LOGIT_OK : lg_name_find(csv->n_names, csv->names, name, out);
     if (status != LOGIT_OK)
         return status == LOGIT_ERR_UNKNOWN_COLUMN ? explain_unknown(csv) : status;
     const char *found = csv->names[*out];
@@ -81,12 +89,11 @@ logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out)
                        "line %lld, column %d: '%.100s' is not UTF-8 text; name the file's encoding "
                        "with option 'encoding', such as windows-1252",
                        (long long)csv->header_line, csv->fields[*out] + 1, found);
-    for (int64_t k = *out + 1; k < csv->n_names; k++)
-        if (!strcmp(csv->names[k], found))
-            return lg_fail(LOGIT_ERR_BAD_FILE,
-                           "line %lld: columns %d and %d are both named '%.100s'; rename one",
-                           (long long)csv->header_line, csv->fields[*out] + 1, csv->fields[k] + 1,
-                           found);
+    const int64_t k = lg_lookup_find_text(&csv->lasts, found);
+    if (k != *out)
+        return lg_fail(
+            LOGIT_ERR_BAD_FILE, "line %lld: columns %d and %d are both named '%.100s'; rename one",
+            (long long)csv->header_line, csv->fields[*out] + 1, csv->fields[k] + 1, found);
     return LOGIT_OK;
 }
 

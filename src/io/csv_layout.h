@@ -15,8 +15,9 @@ struct lg_csv {
 
     int64_t header_line, n_names;
     const char **names;
-    int32_t *fields; /* of each name */
-    int32_t width;   /* how many fields the header accounts for */
+    lg_lookup_t firsts, lasts; /* where each name is among them */
+    int32_t *fields;           /* of each name */
+    int32_t width;             /* how many fields the header accounts for */
 
     lg_window_t sample; /* the first rows of data */
     int64_t first_line; /* on which the sample begins */

@@ -62,8 +62,8 @@ static logit_status_t read_square(const json_t *covariance, bool is_root,
             const int64_t row = places[j], column = is_root ? m : places[m];
             const bool aliased =
                 isnan(model->coefficients[row]) || (!is_root && isnan(model->coefficients[column]));
-            const double value =
-                aliased ? 0 : cell_value(json_array_get(json_array_get(rows, j), m));
+            double value = cell_value(json_array_get(json_array_get(rows, j), m));
+            if (aliased && value != 0) value = 0;
             if (is_root ? !isfinite(value) : isnan(value))
                 return lg_damaged(
                     "row %lld of the covariance's \"%s\" holds something that is not a number",

@@ -1,6 +1,11 @@
 /* Tables as CSV (RFC 4180, with Unix line ends). */
 #include "io/write.h"
 
+#include "base/options.h"
+#include "base/team.h"
+
+#include <liblogit/save.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -49,9 +54,10 @@ static void write_cell(const logit_table_t *table, int64_t column, int64_t row, 
     lg_text_append(text, number, length + 1);
 }
 
-void lg_write_table_csv(const logit_table_t *table, lg_text_t *text)
+/* Row -1 is the header. */
+static void write_rows(const logit_table_t *table, int64_t first, int64_t end, lg_text_t *text)
 {
-    for (int64_t row = -1; row < table->n_rows; row++) {
+    for (int64_t row = first; row < end; row++) {
         const int64_t start = text->length;
         for (int64_t c = 0; c < table->n_columns; c++)
             write_cell(table, c, row, c + 1 < table->n_columns ? ',' : '\n', text);
@@ -60,4 +66,57 @@ void lg_write_table_csv(const logit_table_t *table, lg_text_t *text)
         text->length = start;
         lg_text_add(text, "\"\"\n");
     }
+}
+
+void lg_write_table_csv(const logit_table_t *table, lg_text_t *text)
+{
+    write_rows(table, -1, table->n_rows, text);
+}
+
+enum { TASK_ROWS = 4096, NS_PER_CELL = 30 };
+
+typedef struct job {
+    const logit_table_t *table;
+    lg_team_t team;
+    lg_text_t whole, pieces[LG_MAX_THREADS];
+} job_t;
+
+static logit_status_t write_piece(void *context, int64_t task, int worker)
+{
+    job_t *job = context;
+    const int64_t first = task * TASK_ROWS, n = job->table->n_rows;
+    lg_text_t piece = job->pieces[worker]; /* a copy, as neighbours share a cache line */
+    piece.length = 0;
+    write_rows(job->table, first, LG_MIN(first + TASK_ROWS, n), &piece);
+    job->pieces[worker] = piece;
+    return lg_team_report(&job->team, "writing", (double)first / (double)n);
+}
+
+static logit_status_t join_piece(void *context, int64_t task, int worker)
+{
+    (void)task;
+    job_t *job = context;
+    job->whole.failed |= job->pieces[worker].failed;
+    lg_text_append(&job->whole, job->pieces[worker].bytes, job->pieces[worker].length);
+    return LOGIT_OK;
+}
+
+logit_status_t logit_table_to_csv(const logit_table_t *table, const logit_options_t *options,
+                                  char **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(table);
+    LG_CHECK(lg_options_check(options, ""));
+    job_t job = {table};
+    lg_team_start(&job.team, options);
+    write_rows(table, -1, 0, &job.whole);
+    const int workers =
+        lg_team_workers(&job.team, NS_PER_CELL * (double)table->n_rows * (double)table->n_columns);
+    logit_status_t status = lg_team_fold(&job.team, workers, lg_divide_up(table->n_rows, TASK_ROWS),
+                                         write_piece, join_piece, &job);
+    lg_team_stop(&job.team);
+    if (status == LOGIT_OK) status = lg_text_finish(&job.whole, out);
+    lg_text_free(&job.whole);
+    for (int worker = 0; worker < workers; worker++) lg_text_free(&job.pieces[worker]);
+    return status;
 }

@@ -63,7 +63,8 @@ def _choose(keys: list[Any], wanted: Iterable[str] | None) -> list[Any]:
     names = [str(key) for key in keys]
     wanted = dict.fromkeys(wanted)
     index = c_int64()
-    for name in [name for name in wanted if name not in names]:
+    exact = set(names)
+    for name in [name for name in wanted if name not in exact]:
         check(_find_name(len(names), text_array(names), encoded(name), byref(index)))
         wanted[names[index.value]] = None
     return [key for key, name in zip(keys, names, strict=True) if name in wanted]

@@ -154,6 +154,8 @@ class Model:
         if is_path(data) and not arrays:
             check(_predict_csv(self._handle, encoded_path(data), options, byref(table)))
             return table
+        if is_path(data) and keywords.get("keep") is not None:
+            raise UsageError("to keep a file's columns as written, name its column of offsets")
         needs = TableHandle()
         check(_predict_needs(self._handle, options, byref(needs)))
         columns = [name for name in Table.from_handle(needs)["name"] if name not in arrays]

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# From a file to a saved model and its predictions.
+# shellcheck source=support.sh
+source "$(dirname "$0")/support.sh"
+
+# The risks are 1/4 in ward 01 and 3/4 in ward 1a.
+cat >old.csv <<'END'
+ward,died,note
+01,yes,
+01,no,
+01,no,
+01,no,
+1a,yes,
+1a,yes,
+1a,yes,
+1a,no,
+,yes,
+END
+run 0 logit fit old.csv 'died ~ factor(ward)' --save model.json
+has '^Event: died is yes \(not no\)$'
+has '^Rows dropped for missing values: 1 \(ward: 1\)$'
+has '^Reference levels: factor\(ward\) = 01$'
+run 0 logit fit - 'died ~ factor(ward)' --json <old.csv
+has '"n_dropped": 1,'
+has '"event": "yes"'
+
+# One row out for each row in, with ids as they were written.
+printf 'id,Ward\n007,01\n"=1+1, b",NA\n12345678901234567890,01\n' >new.csv
+run 0 logit predict model.json new.csv --keep id
+has '^id,risk,log_odds,class$'
+has '^007,0\.(25|24999999)[0-9]*,-1\.098612[0-9]*,0$'
+has "^\"'=1\\+1, b\",,,$"
+has '^12345678901234567890,'
+[ "$(wc -l <output)" = 4 ] || fail "rows were lost"
+
+# Woolf's standard error of the log odds is sqrt(1/1 + 1/3).
+run 0 logit predict model.json - --interval --json <new.csv
+has '"log_odds_se": 1\.1547005'
+has '"risk_low": null'
+
+printf 'ward\n01\n1b\n' >unseen.csv
+run 1 logit predict model.json unseen.csv
+has "'1b' at line 3.*01 and 1a"
+run 2 logit predict model.json new.csv --level 0.9
+has "needs option 'interval'"
+run 1 logit predict old.csv model.json
+has 'cannot load old.csv'
+
+# A failure leaves earlier files whole, and an input is never replaced.
+run 0 logit predict model.json new.csv --output risks.csv
+cp risks.csv earlier.csv
+run 1 logit predict model.json unseen.csv --output risks.csv
+cmp risks.csv earlier.csv
+run 2 logit predict model.json new.csv --output ./new.csv
+run 2 logit fit old.csv 'died ~ 1' --save old.csv
+has 'is an input'
+run 3 logit fit old.csv 'died ~ 1' --save nowhere/model.json
+has 'cannot write'
+
+# Replacing a file keeps its permissions, and the link that leads to it.
+chmod 600 risks.csv
+ln -s risks.csv link.csv
+run 0 logit predict model.json new.csv --keep id --output link.csv
+[ -L link.csv ] || fail "the link was replaced"
+[ "$(stat -c %a risks.csv)" = 600 ] || fail "the permissions changed"
+grep -q '^007,' risks.csv
+[ -z "$(find . -name '.logit-*')" ] || fail "a temporary file was left"
+
+# Many rows keep their order, at any thread count.
+echo '{"formula": "~ x - 1", "coefficients": {"x": 1}}' >identity.json
+{ echo x && seq 50000; } >many.csv
+for threads in 1 3; do
+    logit predict identity.json many.csv --threads "$threads" | cut -d, -f2 | sed 1s/log_odds/x/ | cmp - many.csv
+done
