@@ -8,6 +8,7 @@ project(liblogit VERSION ${version} LANGUAGES C CXX
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(LOGIT_BUILD_TESTS "Build the tests and examples" ${top_level})
 option(LOGIT_WERROR "Treat warnings as errors" OFF)
+option(LOGIT_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 set(LOGIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(LOGIT_BLAS_MODULES "openblas;lapacke" CACHE STRING
     "The pkg-config modules that provide CBLAS and LAPACKE")
@@ -31,4 +32,5 @@ if(LOGIT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
+  add_subdirectory(fuzz)
 endif()

@@ -1,15 +1,16 @@
-/* Numbering distinct cells in the order that they come. */
+/* Numbering distinct cells in the order that they come, and keeping a copy of each. */
 #ifndef LG_DATA_DICTIONARY_H
 #define LG_DATA_DICTIONARY_H
 
+#include "base/lookup.h"
 #include "base/memory.h"
 #include "data/cell.h"
 
 /* Start from {0}. */
 typedef struct lg_dictionary {
-    lg_cell_t *cells; /* copies */
-    int64_t n_cells, n_slots;
-    struct lg_slot *slots;
+    lg_cell_t *cells;
+    int64_t n_cells, capacity;
+    lg_lookup_t lookup;
     lg_arena_t arena;
 } lg_dictionary_t;
 

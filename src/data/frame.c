@@ -27,7 +27,7 @@ void logit_frame_free(logit_frame_t *frame)
 {
     if (!frame || --frame->owners) return;
     lg_arena_free(&frame->arena);
-    lg_lookup_free(&frame->places);
+    lg_names_free(&frame->names);
     lg_free(frame->lines);
     lg_free(frame);
 }
@@ -41,20 +41,15 @@ logit_status_t lg_frame_append(logit_frame_t *frame, lg_series_t series)
 {
     const int64_t n = frame->n_series;
     if (n == frame->capacity) {
-        /* The old arrays stay in the arena, so a series that was found earlier remains valid. */
+        /* The old array stays in the arena, so a series that was found earlier remains valid. */
         lg_series_t *all;
-        const char **names;
         LG_CHECK(LG_TAKE(&frame->arena, all, 2 * n + 16));
-        LG_CHECK(LG_TAKE(&frame->arena, names, 2 * n + 16));
-        for (int64_t j = 0; j < n; j++) all[j] = frame->series[j], names[j] = frame->names[j];
+        for (int64_t j = 0; j < n; j++) all[j] = frame->series[j];
         frame->series = all;
-        frame->names = names;
         frame->capacity = 2 * n + 16;
     }
-    LG_CHECK(lg_lookup_put_text(&frame->places, series.name, n));
-    frame->series[n] = series;
-    frame->names[n] = series.name;
-    frame->n_series++;
+    LG_CHECK(lg_names_add(&frame->names, series.name));
+    frame->series[frame->n_series++] = series;
     return LOGIT_OK;
 }
 
@@ -63,7 +58,7 @@ static logit_status_t name_series(logit_frame_t *frame, const char *name, lg_ser
     if (!*name || !lg_is_utf8(name))
         return lg_fail(LOGIT_ERR_ARGUMENT, "a column's name must be UTF-8 text, not '%.100s'",
                        name);
-    if (lg_lookup_find_text(&frame->places, name) >= 0)
+    if (lg_lookup_find_text(&frame->names.firsts, name) >= 0)
         return lg_fail(LOGIT_ERR_ARGUMENT, "two columns are named '%.100s'; rename one", name);
     return LG_GOT(series->name = lg_arena_copy(&frame->arena, name));
 }
@@ -107,7 +102,7 @@ static logit_status_t copy_levels(logit_frame_t *frame, const char *const *level
                                   lg_series_t *series)
 {
     logit_status_t status = LOGIT_OK;
-    lg_dictionary_t seen = {0};
+    lg_lookup_t seen = {0};
     char **copies;
 
     LG_TRY(LG_TAKE_ZEROED(&frame->arena, copies, series->factor.n_levels));
@@ -116,15 +111,15 @@ static logit_status_t copy_levels(logit_frame_t *frame, const char *const *level
         if (!copies[k])
             LG_FAIL(LOGIT_ERR_ARGUMENT, "level %lld of column '%.100s' is not UTF-8 text",
                     (long long)k + 1, series->name);
-        int32_t first;
-        LG_TRY(lg_dictionary_code(&seen, lg_cell_of(copies[k]), &first));
+        int64_t first;
+        LG_TRY(lg_lookup_add_text(&seen, copies[k], &first));
         if (first != k)
             LG_FAIL(LOGIT_ERR_ARGUMENT, "column '%.100s' has the level '%.100s' twice",
                     series->name, copies[k]);
     }
     series->factor.levels = (const char *const *)copies;
 done:
-    lg_dictionary_free(&seen);
+    lg_lookup_free(&seen);
     return status;
 }
 
@@ -162,8 +157,8 @@ logit_status_t logit_find_column(int64_t n_names, const char *const *names, cons
 
 logit_status_t lg_frame_find(const logit_frame_t *frame, const char *name, const lg_series_t **out)
 {
-    int64_t index = lg_lookup_find_text(&frame->places, name);
-    if (index < 0) LG_CHECK(lg_name_find(frame->n_series, frame->names, name, &index));
+    int64_t index;
+    LG_CHECK(lg_names_find(&frame->names, name, &index));
     *out = &frame->series[index];
     return LOGIT_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef LG_DATA_FRAME_H
 #define LG_DATA_FRAME_H
 
-#include "base/lookup.h"
 #include "base/memory.h"
+#include "data/names.h"
 
 #include <liblogit/frame.h>
 
@@ -40,8 +40,7 @@ typedef struct lg_line_run {
 struct logit_frame {
     int64_t n_rows, n_series, capacity;
     lg_series_t *series;
-    const char **names; /* of the series */
-    lg_lookup_t places; /* the first series of each name */
+    lg_names_t names; /* of the series */
     int64_t n_lines;
     lg_line_run_t *lines; /* NULL unless the frame came from a file */
     atomic_long owners;

@@ -133,3 +133,33 @@ done:
     lg_arena_free(&arena);
     return status;
 }
+
+logit_status_t lg_names_add(lg_names_t *list, const char *name)
+{
+    if (list->count == list->capacity) {
+        const int64_t capacity = 2 * list->capacity + 16;
+        const char **names = lg_resize(list->names, capacity, sizeof *names);
+        if (!names) return LOGIT_ERR_MEMORY;
+        list->names = names;
+
+        list->capacity = capacity;
+    }
+    const bool repeats = lg_lookup_find_text(&list->firsts, name) >= 0;
+    LG_CHECK(lg_lookup_put_text(repeats ? &list->seconds : &list->firsts, name, list->count));
+    list->names[list->count++] = name;
+    return LOGIT_OK;
+}
+
+void lg_names_free(lg_names_t *list)
+{
+    lg_free(list->names);
+    lg_lookup_free(&list->firsts);
+    lg_lookup_free(&list->seconds);
+    *list = (lg_names_t){0};
+}
+
+logit_status_t lg_names_find(const lg_names_t *list, const char *name, int64_t *out)
+{
+    *out = lg_lookup_find_text(&list->firsts, name);
+    return *out >= 0 ? LOGIT_OK : lg_name_find(list->count, list->names, name, out);
+}

@@ -2,6 +2,7 @@
 #ifndef LG_DATA_NAMES_H
 #define LG_DATA_NAMES_H
 
+#include "base/lookup.h"
 #include "base/memory.h"
 #include "data/cell.h"
 
@@ -16,5 +17,18 @@ logit_status_t lg_name_fold(const char *name, lg_arena_t *arena, char **out);
  * LOGIT_ERR_UNKNOWN_COLUMN, suggesting the nearest. Of equal names it gives the first. */
 logit_status_t lg_name_find(int64_t n_names, const char *const *names, const char *name,
                             int64_t *out);
+
+/* A list of names, which may repeat, in which an exact one is found at once. Start from {0}. */
+typedef struct lg_names {
+    int64_t count, capacity;
+    const char **names;          /* borrowed */
+    lg_lookup_t firsts, seconds; /* where each name occurs */
+} lg_names_t;
+
+logit_status_t lg_names_add(lg_names_t *list, const char *name);
+void lg_names_free(lg_names_t *list);
+
+/* As lg_name_find(). */
+logit_status_t lg_names_find(const lg_names_t *list, const char *name, int64_t *out);
 
 #endif

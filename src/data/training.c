@@ -189,7 +189,7 @@ logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, const char *
     lg_team_t team;
     lg_team_start(&team, options);
     LG_TRY(LG_NEW(needs, frame->n_series));
-    LG_TRY(lg_design_plan(formula, options, frame->n_series, frame->names, needs, &design));
+    LG_TRY(lg_design_plan(formula, options, frame->n_series, frame->names.names, needs, &design));
     LG_TRY(lg_design_train(design, frame, options, &team, out));
 done:
     lg_team_stop(&team);

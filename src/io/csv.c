@@ -19,10 +19,6 @@ static logit_status_t open_source(lg_source_t source, const logit_options_t *opt
     csv->source = source;
     if (encoding) LG_TRY(lg_source_decode(&csv->source, encoding));
     LG_TRY(lg_csv_find_layout(csv));
-    for (int64_t k = 0, back = csv->n_names - 1; back >= 0; k++, back--) {
-        LG_TRY(lg_lookup_put_text(&csv->firsts, csv->names[k], k));
-        LG_TRY(lg_lookup_put_text(&csv->lasts, csv->names[back], back));
-    }
     *out = csv;
     csv = NULL;
 done:
@@ -53,21 +49,20 @@ void lg_csv_close(lg_csv_t *csv)
     if (!csv) return;
     lg_window_free(&csv->sample);
     lg_source_close(&csv->source);
-    lg_lookup_free(&csv->firsts);
-    lg_lookup_free(&csv->lasts);
+    lg_names_free(&csv->header);
     lg_arena_free(&csv->arena);
     lg_free(csv);
 }
 
 lg_csv_names_t lg_csv_names(const lg_csv_t *csv)
 {
-    return (lg_csv_names_t){csv->n_names, csv->names};
+    return (lg_csv_names_t){csv->header.count, csv->header.names};
 }
 
 static logit_status_t explain_unknown(const lg_csv_t *csv)
 {
     bool utf8 = true;
-    for (int64_t k = 0; k < csv->n_names; k++) utf8 &= lg_is_utf8(csv->names[k]);
+    for (int64_t k = 0; k < csv->header.count; k++) utf8 &= lg_is_utf8(csv->header.names[k]);
     if (utf8 && strstr(logit_last_error(), "did you mean")) return LOGIT_ERR_UNKNOWN_COLUMN;
     const char *message = logit_last_error();
     return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN, "%s%s The names are from line %lld%s", message,
@@ -78,22 +73,20 @@ static logit_status_t explain_unknown(const lg_csv_t *csv)
 
 logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out)
 {
-    *out = lg_lookup_find_text(&csv->firsts, name);
-    const logit_status_t status =
-        *out >= 0 ? LOGIT_OK : lg_name_find(csv->n_names, csv->names, name, out);
+    const logit_status_t status = lg_names_find(&csv->header, name, out);
     if (status != LOGIT_OK)
         return status == LOGIT_ERR_UNKNOWN_COLUMN ? explain_unknown(csv) : status;
-    const char *found = csv->names[*out];
+    const char *found = csv->header.names[*out];
     if (!lg_is_utf8(found))
         return lg_fail(LOGIT_ERR_BAD_FILE,
                        "line %lld, column %d: '%.100s' is not UTF-8 text; name the file's encoding "
                        "with option 'encoding', such as windows-1252",
                        (long long)csv->header_line, csv->fields[*out] + 1, found);
-    const int64_t k = lg_lookup_find_text(&csv->lasts, found);
-    if (k != *out)
+    const int64_t second = lg_lookup_find_text(&csv->header.seconds, found);
+    if (second >= 0)
         return lg_fail(
             LOGIT_ERR_BAD_FILE, "line %lld: columns %d and %d are both named '%.100s'; rename one",
-            (long long)csv->header_line, csv->fields[*out] + 1, csv->fields[k] + 1, found);
+            (long long)csv->header_line, csv->fields[*out] + 1, csv->fields[second] + 1, found);
     return LOGIT_OK;
 }
 

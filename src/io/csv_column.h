@@ -14,12 +14,19 @@ typedef struct lg_csv_column {
     atomic_bool has_gaps;
 } lg_csv_column_t;
 
-/* Whether the sample has such a cell. */
+/* The distinct fields that one thread has met in one column. Start from {0}. */
+typedef struct lg_csv_texts {
+    lg_dictionary_t dictionary;
+    int64_t n_met;
+    struct lg_recent_text *recent;
+} lg_csv_texts_t;
+
+/* Whether the sample has a cell that makes the field text. */
 bool lg_csv_looks_like_text(const lg_csv_t *csv, int32_t field);
 
 /* Converts n <= LG_CSV_BATCH rows of the window from `first`, and writes them from `row`. Threads
- * may do so for different rows, each with its own dictionary of the fields' bytes. */
+ * may do so for different rows, each with its own `texts`. */
 logit_status_t lg_csv_convert(const lg_csv_t *csv, const lg_window_t *window, int32_t first, int n,
-                              lg_csv_column_t *column, int64_t row, lg_dictionary_t *dictionary);
+                              lg_csv_column_t *column, int64_t row, lg_csv_texts_t *texts);
 
 #endif

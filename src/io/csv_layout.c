@@ -132,7 +132,7 @@ static logit_status_t read_names(lg_csv_t *csv, int32_t row)
     if (csv->width > LG_MOST_FIELDS)
         return lg_fail(LOGIT_ERR_LIMIT, "line %lld has %d columns, and the limit is %d",
                        (long long)csv->header_line, csv->width, LG_MOST_FIELDS);
-    LG_CHECK(LG_TAKE(&csv->arena, csv->names, csv->width));
+
     LG_CHECK(LG_TAKE(&csv->arena, csv->fields, csv->width));
     for (int32_t j = 0; j < csv->width; j++) {
         const lg_cell_t field = lg_window_field(&csv->sample, row, j);
@@ -142,11 +142,11 @@ static logit_status_t read_names(lg_csv_t *csv, int32_t row)
         if (!text.length) continue;
         bytes[text.text - bytes + text.length] = '\0';
         LG_CHECK(lg_name_compose(text, &csv->arena, &name));
+        csv->fields[csv->header.count] = j;
         /* A name that is not UTF-8 matters only if it is used. */
-        csv->names[csv->n_names] = name ? name : text.text;
-        csv->fields[csv->n_names++] = j;
+        LG_CHECK(lg_names_add(&csv->header, name ? name : text.text));
     }
-    if (csv->n_names) return LOGIT_OK;
+    if (csv->header.count) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_FILE, "line %lld names no columns", (long long)csv->header_line);
 }
 
@@ -263,7 +263,7 @@ logit_status_t lg_csv_find_layout(lg_csv_t *csv)
     csv->first_line = line;
     LG_CHECK(load_sample(&csv->sample, begin));
     if (has_headless_row_names(csv)) {
-        for (int64_t k = 0; k < csv->n_names; k++) csv->fields[k]++;
+        for (int64_t k = 0; k < csv->header.count; k++) csv->fields[k]++;
         csv->width++;
     }
     return find_notation(csv);

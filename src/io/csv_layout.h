@@ -13,11 +13,10 @@ struct lg_csv {
     lg_source_t source;
     char separator;
 
-    int64_t header_line, n_names;
-    const char **names;
-    lg_lookup_t firsts, lasts; /* where each name is among them */
-    int32_t *fields;           /* of each name */
-    int32_t width;             /* how many fields the header accounts for */
+    int64_t header_line;
+    lg_names_t header;
+    int32_t *fields; /* of each name */
+    int32_t width;   /* how many fields the header accounts for */
 
     lg_window_t sample; /* the first rows of data */
     int64_t first_line; /* on which the sample begins */

@@ -17,8 +17,8 @@ static const double NS_PER_BYTE = 0.7;
 
 typedef struct {
     _Alignas(64) lg_window_t window;
-    int64_t row;                   /* the window's first, or -1 if it awaits no conversion */
-    lg_dictionary_t *dictionaries; /* one for each column */
+    int64_t row;           /* the window's first, or -1 if it awaits no conversion */
+    lg_csv_texts_t *texts; /* one for each column */
 } worker_t;
 
 typedef struct {
@@ -52,9 +52,9 @@ static logit_status_t convert_window(void *context, int64_t index, int thread)
     const lg_window_t *window = &worker->window;
     for (int32_t first = 0; worker->row >= 0 && first < window->n_rows; first += LG_CSV_BATCH)
         for (int64_t k = 0; k < reader->n_columns; k++)
-            LG_CHECK(lg_csv_convert(
-                reader->csv, window, first, LG_MIN(LG_CSV_BATCH, window->n_rows - first),
-                &reader->columns[k], worker->row + first, &worker->dictionaries[k]));
+            LG_CHECK(lg_csv_convert(reader->csv, window, first,
+                                    LG_MIN(LG_CSV_BATCH, window->n_rows - first),
+                                    &reader->columns[k], worker->row + first, &worker->texts[k]));
     worker->row = -1;
     return LOGIT_OK;
 }
@@ -150,7 +150,7 @@ static logit_status_t finish_text(reader_t *reader, int64_t k, lg_series_t *seri
     int64_t starts[LG_MAX_THREADS], n_cells = 0;
     for (int w = 0; w < reader->n_workers; w++) {
         starts[w] = n_cells;
-        n_cells += reader->workers[w].dictionaries[k].n_cells;
+        n_cells += reader->workers[w].texts[k].dictionary.n_cells;
     }
     if (n_cells > INT32_MAX)
         return lg_fail(LOGIT_ERR_LIMIT, "column '%.100s' has too many different texts",
@@ -158,7 +158,7 @@ static logit_status_t finish_text(reader_t *reader, int64_t k, lg_series_t *seri
     lg_cell_t *cells;
     LG_CHECK(LG_NEW(cells, n_cells));
     for (int w = 0; w < reader->n_workers; w++) {
-        const lg_dictionary_t *dictionary = &reader->workers[w].dictionaries[k];
+        const lg_dictionary_t *dictionary = &reader->workers[w].texts[k].dictionary;
         for (int64_t c = 0; c < dictionary->n_cells; c++)
             cells[starts[w] + c] =
                 lg_field_text(dictionary->cells[c], (char *)dictionary->cells[c].text);
@@ -178,8 +178,10 @@ static logit_status_t finish_text(reader_t *reader, int64_t k, lg_series_t *seri
 static void forget_texts(reader_t *reader)
 {
     for (int w = 0; w < reader->n_workers; w++)
-        for (int64_t k = 0; k < reader->n_columns; k++)
-            lg_dictionary_free(&reader->workers[w].dictionaries[k]);
+        for (int64_t k = 0; k < reader->n_columns; k++) {
+            lg_dictionary_free(&reader->workers[w].texts[k].dictionary);
+            reader->workers[w].texts[k] = (lg_csv_texts_t){0};
+        }
 }
 
 /* Hands over what a pass has read, and sets up the columns that need another. */
@@ -273,7 +275,7 @@ static logit_status_t plan(reader_t *reader)
     for (; reader->n_workers < n_workers; reader->n_workers++) {
         worker_t *worker = &reader->workers[reader->n_workers];
         *worker = (worker_t){{&csv->source, csv->separator}, .row = -1};
-        LG_CHECK(LG_TAKE_ZEROED(&reader->arena, worker->dictionaries, reader->n_columns));
+        LG_CHECK(LG_TAKE_ZEROED(&reader->arena, worker->texts, reader->n_columns));
     }
     return LOGIT_OK;
 }
@@ -282,7 +284,7 @@ logit_status_t lg_csv_read_as(const lg_csv_t *csv, int64_t n_columns, const char
                               const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out)
 {
     *out = NULL;
-    if (!names) names = csv->names, n_columns = csv->n_names;
+    if (!names) names = csv->header.names, n_columns = csv->header.count;
     logit_status_t status = LOGIT_OK;
     reader_t reader = {csv, team, .n_columns = n_columns, .line_capacity = 4};
 

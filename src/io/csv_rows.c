@@ -63,14 +63,14 @@ static logit_status_t check_width(const lg_row_check_t *check, const lg_window_t
     const int32_t width = window->widths[row];
     const long long line = check->line + window->lines[row];
     if (width <= csv->width) {
-        if (check->ragged || width > csv->fields[csv->n_names - 1]) return LOGIT_OK;
+        if (check->ragged || width > csv->fields[csv->header.count - 1]) return LOGIT_OK;
         int64_t k = 0;
         while (csv->fields[k] < width) k++;
         return lg_fail(LOGIT_ERR_BAD_FILE,
                        "line %lld ends before column '%.100s': it has %d of the %d fields of the "
                        "header on line %lld; correct it, cut off notes with option 'last_line', or "
                        "take the rest as missing with option 'ragged'",
-                       line, csv->names[k], width, csv->width, (long long)csv->header_line);
+                       line, csv->header.names[k], width, csv->width, (long long)csv->header_line);
     }
     int32_t field = csv->width;
     while (field < width && !lg_window_cell(window, row, field).length) field++;

@@ -38,10 +38,11 @@ void lg_window_free(lg_window_t *window);
 /* Fails with the window's fault, if it has one. */
 logit_status_t lg_window_check(const lg_window_t *window, int64_t first_line);
 
-/* The field's bytes, quotes and all. It is empty if the row is too short. */
+/* The field's bytes, quotes and all. It is empty if the row is too short. LG_CSV_PADDING bytes
+ * after it may be read. */
 static inline lg_cell_t lg_window_field(const lg_window_t *window, int64_t row, int64_t field)
 {
-    if (field >= window->widths[row]) return (lg_cell_t){"", 0};
+    if (field >= window->widths[row]) return (lg_cell_t){window->text, 0};
     const int32_t *end = window->ends + window->firsts[row] + field;
     return (lg_cell_t){window->text + end[-1] + 1, end[0] - end[-1] - 1};
 }

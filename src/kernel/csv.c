@@ -8,7 +8,14 @@
 #include <immintrin.h>
 #endif
 
-enum { BLOCK = 64 };
+/* Without fused multiply-adds in hardware, long numbers are better left to the caller. */
+#if defined(__FMA__) || defined(__aarch64__)
+enum { FAST_FMA = true };
+#else
+enum { FAST_FMA = false };
+#endif
+
+enum { BLOCK = 64, LONG_WORDS = 3 };
 
 typedef uint64_t words_t __attribute__((vector_size(8 * LANES)));
 typedef uint32_t halves_t __attribute__((vector_size(8 * LANES)));
@@ -157,50 +164,142 @@ static inline vec_t digits_to_double(words_t digits)
     return high * 1e4 + ((vec_t)(fours >> 32 | two_to_52) - 0x1p52);
 }
 
-/* Each word holds the 8 bytes with which a field ends; `length` leaves out its sign. The digits and
- * the power of ten are exact, so their quotient is correctly rounded (Clinger 1990). */
-static inline vec_t to_decimals(words_t word, words_t length, char mark)
+/* Up to 8 bytes of a number, without its decimal mark. */
+typedef struct {
+    vec_t digits;
+    vec_t power;     /* 10 to the number of digits after the mark, or 1 */
+    mask_t has_mark; /* -1 or 0 */
+    words_t stray;   /* not zero if a byte has no place in a number */
+} piece_t;
+
+/* Reads the last `length` bytes of each word: all of them from 8 up, and none from 0 down. */
+static inline piece_t read_piece(words_t word, mask_t length, char mark)
 {
-    const words_t field = ~(words_t){0} << ((64 - 8 * length) & 63);
-    word = (word ^ '0' * EACH_BYTE) & field;
-    const words_t mark_byte = (words_t)((bytes_t)word == (uint8_t)(mark ^ '0'));
+    const words_t part = ~(words_t){0} << ((words_t)(64 - 8 * length) & 63);
+    word = (word ^ '0' * EACH_BYTE) & (part | (words_t)(length > 8)) & (words_t)(length > 0);
+    const words_t mark_byte =
+        (words_t)((bytes_t)word == (uint8_t)(mark ^ '0')) & (mark ? UINT64_MAX : 0);
     const words_t mark_bit = mark_byte & EACH_BYTE, no_mark = (words_t)(mark_bit == 0);
     const words_t whole = (mark_bit - 1) & ~no_mark;
     const words_t digits = (word & whole) << 8 | (word & ~(whole | mark_byte));
     /* A 1 in the mark's place, read as digits, is the power of ten. */
-    const vec_t power = digits_to_double(mark_bit | (no_mark & 1ULL << 56));
-
-    const words_t stray = (words_t)((bytes_t)digits > 9) | (mark_bit & (mark_bit - 1));
-    const mask_t fits = (mask_t)(length - 1 < 8) & (mask_t)(length - no_mark > 1);
-    return vec_choose(fits & (mask_t)(stray == 0), digits_to_double(digits) / power, vec_all(NAN));
+    return (piece_t){digits_to_double(digits), digits_to_double(mark_bit | (no_mark & 1ULL << 56)),
+                     (mask_t)~no_mark,
+                     (words_t)((bytes_t)digits > 9) | (mark_bit & (mark_bit - 1))};
 }
 
+/* The digits and the power of ten are exact, so their quotient is correctly rounded (Clinger
+ * 1990). */
+static inline vec_t short_decimals(words_t word, mask_t length, char mark)
+{
+    const piece_t piece = read_piece(word, length, mark);
+    const mask_t sound = (length <= 8) & (length + piece.has_mark > 0) & (piece.stray == 0);
+    return vec_choose(sound, piece.digits / piece.power, vec_all(NAN));
+}
+
+/* a * b + c with one rounding. */
+static inline vec_t fused(vec_t a, vec_t b, vec_t c)
+{
+#if defined(__AVX512F__)
+    return _mm512_fmadd_pd(a, b, c);
+#elif defined(__FMA__)
+    return _mm256_fmadd_pd(a, b, c);
+#else
+    for (int k = 0; k < LANES; k++) c[k] = fma(a[k], b[k], c[k]);
+    return c;
+#endif
+}
+
+/* With up to 22 digits, the power of ten is exact, and the digits are exactly the sum of two
+ * doubles. A quotient and the correction from its exact remainder (Dekker 1971) are good to about
+ * 100 bits, so they round correctly unless a nudge to the correction changes the result. */
+static inline vec_t long_decimals(const words_t words[LONG_WORDS], mask_t length, char mark)
+{
+    vec_t high = {0}, low = {0}, power = vec_all(1);
+    mask_t marks = {0};
+    words_t stray = {0};
+    UNROLLED for (int k = LONG_WORDS - 1; k >= 0; k--)
+    {
+        const piece_t piece = read_piece(words[k], length - 8 * (int64_t)k, mark);
+        const vec_t shift = vec_choose(piece.has_mark, vec_all(1e7), vec_all(1e8));
+        /* Only the last of these sums can be rounded. */
+        const vec_t sum = fused(high, shift, piece.digits);
+        low = fused(high, shift, -sum) + piece.digits;
+        high = sum;
+        power = vec_choose(marks != 0, power * 1e8, piece.power);
+        marks -= piece.has_mark;
+        stray |= piece.stray;
+    }
+    const vec_t quotient = high / power;
+    const vec_t correction = (fused(-quotient, power, high) + low) / power;
+    const vec_t value = quotient + correction * (1 + 0x1p-30);
+    const mask_t sound = (length - marks <= 22) & (length > marks) & (marks <= 1) & (stray == 0) &
+                         (value == quotient + correction * (1 - 0x1p-30));
+    return vec_choose(sound, value, vec_all(NAN));
+}
+
+/* The fields of a batch, side by side. Words count back from a field's end. */
+typedef struct {
+    uint64_t heads[LG_CSV_BATCH], sizes[LG_CSV_BATCH], words[LONG_WORDS][LG_CSV_BATCH];
+} batch_t;
+
+static inline words_t load_words(const uint64_t *from)
+{
+    words_t words;
+    memcpy(&words, from, sizeof words);
+    return words;
+}
+
+static inline bool any_lane(mask_t mask)
+{
+    int64_t any = 0;
+    for (int k = 0; k < LANES; k++) any |= mask[k];
+    return any;
+}
+
+SPECIALISED bool read_batch(const char *text, const int32_t *ends, const int32_t *firsts, int n,
+                            char mark, double *out, int n_words, bool quotes)
+{
+    batch_t batch;
+    for (int i = 0; i < n; i++) {
+        const char *start = text + ends[firsts[i] - 1] + 1, *end = text + ends[firsts[i]];
+        if (quotes && *start == '"' && end[-1] == '"') start++, end--;
+        batch.heads[i] = (uint8_t)*start;
+        batch.sizes[i] = (uint64_t)(end - start);
+        UNROLLED for (int k = 0; k < n_words; k++) batch.words[k][i] =
+            load_word(end - 8 * (int64_t)(k + 1));
+    }
+    for (int i = n; i % LANES; i++) {
+        batch.heads[i] = batch.sizes[i] = 1;
+        for (int k = 0; k < n_words; k++) batch.words[k][i] = '0' * EACH_BYTE;
+    }
+    mask_t failed = {0};
+    for (int i = 0; i < n; i += LANES) {
+        words_t words[LONG_WORDS];
+        UNROLLED for (int k = 0; k < n_words; k++) words[k] = load_words(batch.words[k] + i);
+        const mask_t minus = load_words(batch.heads + i) == '-';
+        const mask_t length = (mask_t)load_words(batch.sizes + i) + minus;
+        const vec_t value = n_words == 1 ? short_decimals(words[0], length, mark)
+                                         : long_decimals(words, length, mark);
+        failed |= value != value; /* NOLINT(misc-redundant-expression): true of NaN */
+        vec_store_some(out + i, (vec_t)((words_t)value | (words_t)minus << 63), n - i);
+    }
+    return !any_lane(failed);
+}
+
+/* A few of the fields choose the loop, which affects only how many are left as NaN. */
 static bool decimals(const char *text, const int32_t *ends, const int32_t *firsts, int n, char mark,
                      double *out)
 {
-    uint64_t heads[LG_CSV_BATCH + LANES], tails[LG_CSV_BATCH + LANES], sizes[LG_CSV_BATCH + LANES];
-    for (int i = 0; i < n; i++) {
-        const int64_t before = ends[firsts[i] - 1], end = ends[firsts[i]];
-        heads[i] = (uint8_t)text[before + 1];
-        tails[i] = load_word(text + end - 8);
-        sizes[i] = (uint64_t)(end - before);
+    bool quotes = false, lengthy = false;
+    for (int i = 0; i < n && i < 4; i++) {
+        const int32_t start = ends[firsts[i] - 1] + 1, quoted = text[start] == '"';
+        quotes |= quoted;
+        lengthy |= ends[firsts[i]] - start - 2 * quoted - (text[start + quoted] == '-') > 8;
     }
-    for (int i = n; i < n + LANES; i++) heads[i] = 0, tails[i] = '0' * EACH_BYTE, sizes[i] = 2;
-
-    mask_t failed = {0};
-    for (int i = 0; i < n; i += LANES) {
-        words_t head, tail, size;
-        memcpy(&head, heads + i, sizeof head);
-        memcpy(&tail, tails + i, sizeof tail);
-        memcpy(&size, sizes + i, sizeof size);
-        const words_t minus = (words_t)(head == '-');
-        const vec_t value = to_decimals(tail, size - 1 + minus, mark);
-        failed |= value != value;
-        vec_store_some(out + i, (vec_t)((words_t)value | minus << 63), n - i);
-    }
-    int64_t any = 0;
-    for (int k = 0; k < LANES; k++) any |= failed[k];
-    return !any;
+    if (lengthy && FAST_FMA) return read_batch(text, ends, firsts, n, mark, out, LONG_WORDS, true);
+    return quotes ? read_batch(text, ends, firsts, n, mark, out, 1, true)
+                  : read_batch(text, ends, firsts, n, mark, out, 1, false);
 }
 
 const lg_csv_kernels_t LG_KERNEL_TABLE(lg_csv_kernels) = {scan, decimals};

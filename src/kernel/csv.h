@@ -25,8 +25,9 @@ typedef struct lg_csv_kernels {
     void (*scan)(const char *text, int32_t length, char separator, lg_csv_scan_t *scan);
 
     /* Reads up to LG_CSV_BATCH fields, of which number i ends at ends[firsts[i]] and starts after
-     * the end before that. A minus sign and up to 8 digits or decimal marks give a correctly
-     * rounded number, and anything else gives NaN. Returns whether all were numbers. */
+     * the end before that. Digits with a minus sign, a decimal mark or quotes give a correctly
+     * rounded number. Anything else gives NaN, as may a number that is long or hard to round. A
+     * `mark` of 0 allows only whole numbers. Returns whether there was no NaN. */
     bool (*decimals)(const char *text, const int32_t *ends, const int32_t *firsts, int n, char mark,
                      double *out);
 } lg_csv_kernels_t;
