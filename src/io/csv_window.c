@@ -142,7 +142,8 @@ static logit_status_t split(lg_window_t *window, int64_t begin, int64_t stop, in
     LG_CHECK(reserve_rows(window, scan.n_breaks));
     window->fault = LG_SOUND;
     window->begin = begin;
-    window->end = LG_MIN(begin + take_rows(window, &scan, stop - begin), window->source->size);
+    const int64_t end = begin + take_rows(window, &scan, stop - begin);
+    window->end = LG_MIN(end, window->source->size);
     return LOGIT_OK;
 }
 
