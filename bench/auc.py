@@ -33,9 +33,10 @@ def workloads(n: int) -> Iterator[tuple[str, Array, Array, Array | None]]:
     yield "weighted", y, risk, rng.exponential(size=n)
 
 
-def best_of(work: Callable[[], object], seconds: float = 0.3) -> float:
+def best_of(work: Callable[[], object], seconds: float = 0.2) -> float:
     times: list[float] = []
-    while sum(times) < seconds:
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
