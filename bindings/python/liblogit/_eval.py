@@ -128,7 +128,8 @@ def _name_arrays(options: dict[str, Any]) -> dict[str, Any]:
         if option != "by" and (isinstance(value, Mapping) or hasattr(value, "columns")):
             given = {str(key): value[key] for key in getattr(value, "columns", value)}
         elif option != "by" and np.ndim(value) == 2:
-            given = {f"{default_name}{j + 1}": x for j, x in enumerate(np.asarray(value).T)}
+            each = value if isinstance(value, list | tuple) else np.asarray(value).T
+            given = {f"{default_name}{j}": column for j, column in enumerate(each, 1)}
         else:
             given = {default_name: value}
         for name, column in given.items():
@@ -150,8 +151,8 @@ def evaluate(
 
     With `data` (a path, a dict of columns or a DataFrame), y, score, weights, `by`, `compare` and
     `predictors` name its columns, and rows with a missing value are dropped. Without it they are
-    arrays, and `compare` and `predictors` may also be dicts or DataFrames. `apply_thresholds` takes
-    an earlier result, a number, or a dict from subgroup to threshold.
+    arrays, and `compare` and `predictors` may also be lists of arrays, matrices, dicts or
+    DataFrames. `apply_thresholds` takes an earlier result, a number, or a dict by subgroup.
     """
     spell_thresholds(options)
     handle = ResultHandle()
