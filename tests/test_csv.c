@@ -37,7 +37,8 @@ static logit_status_t use(file_t file, char result[RESULT_SIZE])
     LG_TRY(lg_series_numbers(frame, &frame->series[0], &pay));
     LG_TRY(lg_series_check_levels(frame, &frame->series[1]));
     const lg_factor_t site = frame->series[1].factor;
-    int used = result[0] = 0;
+    int used = 0;
+    result[0] = '\0';
     for (int64_t i = 0; i < frame->n_rows; i++)
         used += lg_format(result + used, RESULT_SIZE - used, "%s%.15g %s", i ? "|" : "",
                           isnan(pay[i]) ? NAN : pay[i],
@@ -108,6 +109,9 @@ static const struct {
     const char *result;
 } settled[] = {
     {{"pay,site\n1.234,a\n"}, "1.234 a"},
+    {{"pay\tsite\tticked\n1.234\ta\t1,3\n"}, "1.234 a"},
+    {{"pay\tsite\tx\n1,5\ta\t0,5\n"}, "1.5 a"},
+    {{"pay,site,\n,a,\nNA,a,see me\n"}, "nan a|nan a"},
     {{"pay\tsite\n1.234\ta\n"}, "1.234 a"},
     {{"pay;site;x\n1.234;a;0.5\n"}, "1.234 a"},
     {{"pay;site;x\n1.234;a;0,5\n"}, "1234 a"},
@@ -153,6 +157,10 @@ static const struct {
     {{"pay;site\n7;a\n1.234;a\n"}, VALUE, "line 3, column 'pay': '1.234'", "'decimal'"},
     {{"pay,site\n0.5,a\n\"1,234\",a\n"}, VALUE, "line 3, column 'pay': '1,234'", "'decimal'"},
     {{"pay,site,x\n1,a,0.5\n\"1,2\",a,1\n"}, VALUE, "line 3, column 'pay': '1,2'", "'decimal'"},
+    {{"pay\tsite\n1\ta\n1,2\ta\n"}, VALUE, "line 3, column 'pay': '1,2'", "'decimal'"},
+    {{"pay\tsite\tticked\n1,234\ta\t1,3\n"}, VALUE, "line 2, column 'pay'", "'decimal'"},
+    {{"Two tables\npay,site\n1,a\n\npay,site\n2,a\n"}, VALUE, "line 5, column 'pay'", "number"},
+    {{"pay,site\n1,a\n2,a,b,c,d\n"}, FORM, "line 3 has 5 fields", "quotes"},
     {{"pay;site\n1,5;a\n2.5;a\n3,5;a\n"}, VALUE, "line 3, column 'pay': '2.5'", "decimal comma"},
     {{"pay,site\n1.5,a\n", "decimal", "comma"}, VALUE, "line 2, column 'pay'", "'decimal'"},
     {{"pay,site\n1,7\n2,8\n3,?\n"}, VALUE, "line 4, column 'site': '?'", "factor(site)"},
@@ -191,19 +199,20 @@ END_TEST
 
 START_TEST(text_can_be_kept_as_written)
 {
-    const char *const names[] = {"id", "id", "id"};
+    const char *const names[] = {"y", "id", "id"};
     const lg_reading_t readings[] = {LG_AS_FOUND, LG_AS_LEVELS, LG_AS_WRITTEN};
-    const file_t file = {"id,y\n12345678901234567891,1\n007,0\nNA,1\n,0\n"};
+    const file_t file = {"id,y\n12345678901234567891,1\n007,0\nNA,1\n,0\ne\u0301,0\n"};
     logit_frame_t *frame;
     assert_ok(read_as(file, 3, names, readings, &frame));
     const lg_factor_t levels = frame->series[1].factor, written = frame->series[2].factor;
-    ck_assert_double_eq(frame->series[0].numbers[1], 7);
-    ck_assert_int_eq(levels.n_levels, 2);
+    ck_assert_double_eq(frame->series[0].numbers[1], 0);
+    ck_assert_int_eq(levels.n_levels, 3);
     ck_assert_str_eq(levels.levels[0], "007");
     ck_assert_int_lt(levels.codes[2], 0);
     ck_assert_str_eq(written.levels[written.codes[0]], "12345678901234567891");
     ck_assert_str_eq(written.levels[written.codes[2]], "NA");
     ck_assert_int_lt(written.codes[3], 0);
+    ck_assert_str_eq(written.levels[written.codes[4]], "e\u0301");
     logit_frame_free(frame);
 }
 END_TEST

@@ -121,6 +121,8 @@ START_TEST(ids_and_quantities_are_not_levels)
     assert_fails(check_pattern("$", "", 13, 500), LOGIT_ERR_BAD_VALUE, "unit");
     assert_fails(check_pattern("", ".5 kg", 13, 500), LOGIT_ERR_BAD_VALUE, "unit");
     assert_ok(check_pattern("", " mg", 4, 500));
+    assert_fails(check_pattern("", "/2020", 13, 500), LOGIT_ERR_BAD_VALUE, "date");
+    assert_ok(check_pattern("2010-1", "", 4, 500));
 }
 END_TEST
 

@@ -1,4 +1,7 @@
-/* Frames: named columns of numbers or text, from memory or from a CSV file. */
+/*
+ * Frames: named columns of numbers or text, from memory or from a CSV file. Once its columns are
+ * added, a frame is only read, so threads may share it. docs/files.md has the rules for cells.
+ */
 #ifndef LIBLOGIT_FRAME_H
 #define LIBLOGIT_FRAME_H
 
@@ -6,30 +9,55 @@
 
 typedef struct logit_frame logit_frame_t;
 
-/** Makes a frame with no columns yet. Release it with logit_frame_free(). */
+/**
+ * Makes a frame with no columns yet. Release it with logit_frame_free().
+ *
+ * Each column that is added has n_rows values and a new, non-empty UTF-8 name, which is copied. A
+ * borrowed array must stay unchanged while the frame, or anything made from it that holds rows,
+ * exists. If adding fails, the frame is as it was.
+ */
 LOGIT_API logit_status_t logit_frame_new(int64_t n_rows, logit_frame_t **out);
 
-/** Adds a column of numbers, borrowed. NaN is a missing value. */
+/** Adds a column of numbers, borrowed. NaN is a missing value; Inf is refused when it is used. */
 LOGIT_API logit_status_t logit_frame_add_numbers(logit_frame_t *frame, const char *name,
                                                  const double *values);
 
-/** Adds a column of UTF-8 text, which is read as the cells of a file are. NULL is missing. */
+/**
+ * Adds a column of text, which is copied and read as the cells of a file are. NULL, "" and words
+ * such as "NA" are missing. If all the rest are numbers, so is the column. Otherwise it is a factor
+ * whose levels sort by code point.
+ *
+ * @return LOGIT_ERR_BAD_VALUE, with the row, for text that is not UTF-8.
+ */
 LOGIT_API logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
                                                const char *const *values);
 
 /**
- * Adds a factor whose levels keep the given order, with the first as the reference.
- * @param codes  Borrowed indices into `levels`, which are copied. A negative code is missing.
+ * Adds a factor whose levels keep the given order, with the first as the reference. It is never
+ * refused for looking like numbers, dates or ids.
+ *
+ * @param codes   Borrowed indices into `levels`. A negative code is missing.
+ * @param levels  Distinct UTF-8 texts, which are copied.
+ * @return LOGIT_ERR_BAD_VALUE, with the row, for a code of n_levels or more.
  */
 LOGIT_API logit_status_t logit_frame_add_factor(logit_frame_t *frame, const char *name,
                                                 const int32_t *codes, int64_t n_levels,
                                                 const char *const *levels);
 
 /**
- * Reads a CSV or TSV file, or standard input if `path` is "-".
+ * Reads a CSV or TSV file, or standard input if `path` is "-". The separator, the header and the
+ * decimal mark are found from its first rows, unless options name them. A cell that does not suit
+ * its column is refused when the column is used, with its line.
  *
- * @param columns  The n_columns columns to keep, or NULL for all. The others cannot make it fail.
+ * @param columns  The n_columns columns to keep, found as by logit_find_column() and named as
+ *                 here, or NULL for all that have a name. The others cannot make it fail.
  * @param options  Step "read".
+ * @param out      Release it with logit_frame_free().
+ * @return LOGIT_ERR_BAD_FILE if the file cannot be read, is empty, or has an uneven row, an
+ *         unclosed quote or a row of totals; LOGIT_ERR_UNKNOWN_COLUMN; LOGIT_ERR_BAD_VALUE for text
+ *         that is not UTF-8; LOGIT_ERR_LIMIT past 1,000,000 columns or 64 MiB in a row.
+ * @note Takes 8 bytes for each number that is kept and 4 for each text. A pipe, or a file with an
+ *       "encoding", is also held whole while it is read.
  */
 LOGIT_API logit_status_t logit_frame_from_csv(const char *path, int64_t n_columns,
                                               const char *const *columns,
@@ -45,6 +73,7 @@ LOGIT_API logit_status_t logit_frame_from_csv(const char *path, int64_t n_column
 LOGIT_API logit_status_t logit_find_column(int64_t n_names, const char *const *names,
                                            const char *name, int64_t *out);
 
+/** 0 for NULL. */
 LOGIT_API int64_t logit_frame_n_rows(const logit_frame_t *frame);
 LOGIT_API void logit_frame_free(logit_frame_t *frame);
 

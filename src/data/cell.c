@@ -119,3 +119,12 @@ lg_spelling_t lg_cell_spelling(lg_cell_t cell)
     if (point && comma) return with_point == with_comma ? LG_ANY_MARK : LG_AMBIGUOUS;
     return point ? LG_NEEDS_POINT : comma ? LG_NEEDS_COMMA : LG_NO_NUMBER;
 }
+
+bool lg_cell_may_be_list(lg_cell_t cell)
+{
+    const int64_t m = count_digits(cell), n = cell.length - m - 1;
+    if (m < 1 || n < m || n > 2 || cell.text[m] != ',') return false;
+    const lg_cell_t second = after(cell, m + 1);
+    return count_digits(second) == n && cell.text[0] != '0' && second.text[0] != '0' &&
+           (m < n || memcmp(cell.text, second.text, n) < 0);
+}

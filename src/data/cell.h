@@ -57,4 +57,7 @@ typedef enum {
 } lg_spelling_t;
 lg_spelling_t lg_cell_spelling(lg_cell_t cell);
 
+/* Whether the cell could be two answers to a survey's question, such as 1,3, and not a decimal. */
+bool lg_cell_may_be_list(lg_cell_t cell);
+
 #endif

@@ -57,7 +57,8 @@ static void shape_of(const char *text, char shape[SHAPE_SIZE])
     shape[used] = '\0';
 }
 
-static bool is_date(const char *text)
+/* 2020-07 and 7/2020 may name a few periods, but many of them are dates. */
+static bool is_date(const char *text, bool one_of_many)
 {
     static const char *const starts[] = {"Y-9-9", "Y/9/9", "Y.9.9", "9/9/9",   "9/9/Y",
                                          "9-9-9", "9-9-Y", "9.9.Y", "9. 9. Y", "9:9:9"};
@@ -65,6 +66,7 @@ static bool is_date(const char *text)
     shape_of(text, shape);
     for (int k = 0; k < LG_COUNT(starts); k++)
         if (!strncmp(shape, starts[k], strlen(starts[k]))) return true;
+    if (one_of_many && lg_words_meet("Y-9 Y/9 9/Y 9:9", shape)) return true;
     /* 31.01.24, but not the code 1.2.3. */
     if (!strcmp(shape, "9.9.9")) return strlen(text) == 8;
     return strchr(shape, 'M') && strpbrk(shape, "9Y");
@@ -78,11 +80,11 @@ static bool is_quantity(const char *text)
     return !strpbrk(text + strspn(text, "0123456789.,: "), "0123456789");
 }
 
-static kind_t kind_of(const char *text, lg_spelling_t spelling)
+static kind_t kind_of(const char *text, lg_spelling_t spelling, int64_t n_levels)
 {
     if (spelling != LG_NO_NUMBER) return NUMBER;
     if (text[0] == '#' && strchr("!?", text[strlen(text) - 1])) return FORMULA_ERROR;
-    return is_date(text) ? DATE : is_quantity(text) ? QUANTITY : WORD;
+    return is_date(text, n_levels > FEW_LEVELS) ? DATE : is_quantity(text) ? QUANTITY : WORD;
 }
 
 static void add_level(tally_t *tally, int64_t n_rows, int64_t first_row)
@@ -105,7 +107,7 @@ static logit_status_t take_survey(survey_t *survey)
         if (!count) continue;
         const lg_spelling_t spelling = lg_cell_spelling(lg_cell_of(factor->levels[k]));
         add_level(&survey->spellings[spelling], count, survey->first_rows[k]);
-        add_level(&survey->kinds[kind_of(factor->levels[k], spelling)], count,
+        add_level(&survey->kinds[kind_of(factor->levels[k], spelling, factor->n_levels)], count,
                   survey->first_rows[k]);
         survey->n_values += count;
     }

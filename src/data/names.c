@@ -7,6 +7,8 @@
 
 enum { LONGEST_COMPARED = 128, MOST_LISTED = 12 };
 
+static const utf8proc_option_t COMPOSED = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
+
 static bool is_ascii(lg_cell_t cell)
 {
     unsigned char all = 0;
@@ -14,14 +16,15 @@ static bool is_ascii(lg_cell_t cell)
     return all < 0x80;
 }
 
-/* Applies utf8proc's options, which must leave ASCII alone. NULL for bad UTF-8. */
+/* Applies utf8proc's options, which must leave ASCII alone. NULL for a NUL or bad UTF-8. */
 static logit_status_t map(lg_cell_t cell, utf8proc_option_t options, lg_arena_t *arena, char **out)
 {
     *out = NULL;
+    if (memchr(cell.text, 0, (size_t)cell.length)) return LOGIT_OK;
     utf8proc_uint8_t *mapped = NULL;
     if (!is_ascii(cell)) {
-        cell.length = utf8proc_map((const utf8proc_uint8_t *)cell.text, cell.length, &mapped,
-                                   options | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+        cell.length =
+            utf8proc_map((const utf8proc_uint8_t *)cell.text, cell.length, &mapped, options);
         if (cell.length == UTF8PROC_ERROR_NOMEM)
             return lg_fail(LOGIT_ERR_MEMORY, "out of memory while reading text");
         if (cell.length < 0) return LOGIT_OK;
@@ -36,16 +39,20 @@ static logit_status_t map(lg_cell_t cell, utf8proc_option_t options, lg_arena_t 
     return status;
 }
 
+logit_status_t lg_name_copy(lg_cell_t cell, lg_arena_t *arena, char **out)
+{
+    return map(cell, 0, arena, out);
+}
+
 logit_status_t lg_name_compose(lg_cell_t cell, lg_arena_t *arena, char **out)
 {
-    *out = NULL;
-    return memchr(cell.text, 0, (size_t)cell.length) ? LOGIT_OK : map(cell, 0, arena, out);
+    return map(cell, COMPOSED, arena, out);
 }
 
 logit_status_t lg_name_fold(const char *name, lg_arena_t *arena, char **out)
 {
     LG_CHECK(map(lg_cell_trim(lg_cell_of(name)),
-                 UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE, arena, out));
+                 COMPOSED | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE, arena, out));
     if (!*out) return LG_GOT(*out = lg_arena_copy(arena, name));
     for (char *c = *out; *c; c++) {
         if (lg_is_letter(*c)) *c |= 0x20;

@@ -6,7 +6,10 @@
 #include "base/memory.h"
 #include "data/cell.h"
 
-/* A terminated copy in Unicode's composed form (NFC). NULL if the cell is not UTF-8 text. */
+/* A terminated copy, or NULL if the cell is not UTF-8 text. */
+logit_status_t lg_name_copy(lg_cell_t cell, lg_arena_t *arena, char **out);
+
+/* The same in Unicode's composed form (NFC). */
 logit_status_t lg_name_compose(lg_cell_t cell, lg_arena_t *arena, char **out);
 
 /* A copy without distinctions of letter case, width or kind of space. Text that is not UTF-8 is

@@ -206,7 +206,7 @@ static logit_status_t outcome_of_numbers(const logit_frame_t *frame, const lg_se
     double *y;
     LG_CHECK(LG_TAKE(arena, y, frame->n_rows));
     for (int64_t i = 0; i < frame->n_rows; i++)
-        y[i] = (x[i] == yes) + (x[i] == no) ? (double)(x[i] == yes) : NAN;
+        y[i] = ((x[i] == yes) + (x[i] == no)) ? (double)(x[i] == yes) : NAN;
     out->y = y;
     return LOGIT_OK;
 }

@@ -27,7 +27,7 @@ bool lg_notation_is_missing(const lg_notation_t *notation, lg_cell_t cell)
 /* The decimal mark with which all the cells are numbers beyond doubt, or 0. */
 static char decimal_mark(lg_text_column_t column, const lg_notation_t *notation)
 {
-    bool seen[LG_N_SPELLINGS] = {0}, point = false, comma = false, both = false;
+    bool seen[LG_N_SPELLINGS] = {0}, point = false, comma = false, both = false, lists = true;
     for (int64_t k = 0; k < column.n_cells; k++) {
         const lg_cell_t cell = lg_cell_trim(column.cells[k]);
         if (lg_notation_is_missing(notation, cell)) continue;
@@ -36,6 +36,7 @@ static char decimal_mark(lg_text_column_t column, const lg_notation_t *notation)
         const bool has_point = memchr(cell.text, '.', (size_t)cell.length);
         const bool has_comma = memchr(cell.text, ',', (size_t)cell.length);
         seen[spelling] = true;
+        lists &= !has_comma || lg_cell_may_be_list(cell);
         point |= has_point, comma |= has_comma, both |= has_point && has_comma;
     }
     if (seen[LG_NEEDS_POINT] && seen[LG_NEEDS_COMMA]) return 0;
@@ -43,8 +44,8 @@ static char decimal_mark(lg_text_column_t column, const lg_notation_t *notation)
     if (notation->given) return !own || own == notation->mark ? notation->mark : 0;
     /* 1,234 among 0.987 and 2.5 may be a slip of the finger, unless some cell reads 1,234.5. */
     if (point && comma && !both) return 0;
-    /* Where the rest has decimal points, "1,2" is as likely a list of answers. */
-    if (own) return own == ',' && notation->mark == '.' ? 0 : own;
+    if (own == ',' && notation->mark != ',' && (lists || notation->mark == '.')) return 0;
+    if (own) return own;
     return seen[LG_AMBIGUOUS] ? notation->mark : '.';
 }
 
@@ -114,7 +115,7 @@ static logit_status_t read_levels(logit_frame_t *frame, lg_text_column_t column,
         level_of[k] = MISSING;
         if (as_written ? !cell.length : lg_notation_is_missing(notation, cell)) continue;
         char *text;
-        LG_TRY(lg_name_compose(cell, &frame->arena, &text));
+        LG_TRY((as_written ? lg_name_copy : lg_name_compose)(cell, &frame->arena, &text));
         if (text)
             entries[n_entries++] = (entry_t){text, k};
         else

@@ -58,9 +58,10 @@ static void convert_numbers(const lg_csv_t *csv, const lg_window_t *window, int3
         in_every_row && lg_csv_kernels()->decimals(window->text, window->ends + field,
                                                    window->firsts + first, n, mark, out);
     /* Listing the rest first spares a mispredicted branch for each. */
-    int rest[LG_CSV_BATCH], n_rest = 0;
+    uint8_t rest[LG_CSV_BATCH] = {0};
+    int n_rest = 0;
     for (int i = 0; !done && i < n; i++) {
-        rest[n_rest] = i;
+        rest[n_rest] = (uint8_t)i;
         n_rest += !in_every_row || isnan(out[i]);
     }
     bool gaps = false;

@@ -104,24 +104,40 @@ static bool has_number(const lg_window_t *window, int32_t row)
     return false;
 }
 
+/* Names do not come again in their columns, as levels do. Names of groups may share some. */
+static bool recurs(const lg_window_t *window, int32_t row, int32_t header, int32_t n_rows)
+{
+    for (int32_t j = 0; j < window->widths[row]; j++) {
+        const lg_cell_t cell = lg_window_cell(window, row, j);
+        for (int32_t r = 0; cell.length && r < n_rows; r++)
+            if (r != row && (r != header || r != row - 1) &&
+                lg_cells_equal(cell, lg_window_cell(window, r, j)))
+                return true;
+    }
+    return false;
+}
+
 /* Titles, details of an export and names of groups fill fewer cells than the header does. */
 static int32_t find_header(const lg_window_t *window)
 {
     const int32_t n = LG_MIN(window->n_rows, ROWS_TO_JUDGE);
-    int32_t filled[ROWS_TO_JUDGE] = {0}, fullest = 0, header = 0;
+    int32_t filled[ROWS_TO_JUDGE] = {0}, fullest = 0, runner_up = 0, header = 0;
     for (int32_t r = 0; r < n; r++) {
         filled[r] = count_filled(window, r);
+        runner_up = LG_MAX(runner_up, LG_MIN(fullest, filled[r]));
         fullest = LG_MAX(fullest, filled[r]);
     }
-    while (header + 1 < n && 2 * filled[header] <= fullest) header++;
+    /* The fullest row may be a broken one. */
+    while (header + 1 < n && 2 * filled[header] <= runner_up) header++;
     /* In a narrow table, "Exported,today" under a title is as full as the header, but set apart. */
     const bool may_be_detail = header > 0 && filled[header] == 2;
     for (int32_t r = header + 1; r < n; r++) {
         const bool set_apart = may_be_detail && window->lines[r] > window->lines[r - 1] + 1;
-        if (filled[r] + set_apart > filled[header] && !has_number(window, r))
+        if (has_number(window, r)) {
+            if (filled[r] > 2) break;
+        } else if (filled[r] + set_apart > filled[header] && !recurs(window, r, header, n)) {
             header = r;
-        else if (filled[r] > 2 && has_number(window, r))
-            break;
+        }
     }
     return header;
 }
@@ -173,7 +189,8 @@ static char mark_of_field(const lg_csv_t *csv, int32_t field)
         const lg_cell_t cell = lg_window_cell(&csv->sample, r, field);
         const lg_spelling_t spelling = lg_cell_spelling(cell);
         if (spelling == LG_NEEDS_POINT) return '.';
-        if (spelling == LG_NEEDS_COMMA) return ',';
+        if (spelling == LG_NEEDS_COMMA && (csv->separator == ';' || !lg_cell_may_be_list(cell)))
+            return ',';
         if (spelling == LG_NO_NUMBER && !lg_notation_is_missing(&csv->notation, cell)) break;
     }
     return 0;
@@ -195,12 +212,9 @@ static logit_status_t find_notation(lg_csv_t *csv)
         csv->marks[j] = mark_of_field(csv, j);
         points |= csv->marks[j] == '.', commas |= csv->marks[j] == ',';
     }
-    if (csv->separator == ',')
-        notation->mark = points ? '.' : 0;
-    else if (points != commas)
-        notation->mark = points ? '.' : ',';
-    /* With no sign either way, 1.234 is a fraction, except between semicolons, which are the
-     * separator where that means a thousand and more. */
+    if (points != commas || (points && csv->separator == ',')) notation->mark = points ? '.' : ',';
+    /* With no sign either way, 1.234 is a fraction, except between semicolons: those who
+     * separate with them write thousands that way. */
     const char presumed = !commas && csv->separator != ';' ? '.' : notation->mark;
     for (int32_t j = 0; j < csv->width; j++)
         if (!csv->marks[j] || notation->mark) csv->marks[j] = presumed;

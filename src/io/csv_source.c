@@ -97,7 +97,8 @@ logit_status_t lg_source_find_line(const lg_source_t *source, int64_t line, int6
 
 logit_status_t lg_source_decode(lg_source_t *source, const char *encoding)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    /* To iconv, no name means the locale's encoding. */
+    iconv_t converter = iconv_open("UTF-8", *encoding ? encoding : "unnamed");
     if ((intptr_t)converter == -1)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "option 'encoding' is '%.60s', which is unknown; common ones are "
