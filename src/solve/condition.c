@@ -130,6 +130,35 @@ static logit_status_t take_unmixed_beta(lg_search_t *search, double **out)
     return LOGIT_OK;
 }
 
+typedef struct {
+    const double *ones;
+    double *weights;
+} leveller_t;
+
+/* Rank does not depend on the scale of a row, but one huge row would hide all the others. */
+static logit_status_t level_block(void *context, const lg_visit_t *visit)
+{
+    const leveller_t *leveller = context;
+    double *norms = visit->per_row[1];
+    lg_block()->products(&visit->block, leveller->ones, NULL, leveller->ones, visit->per_row[0],
+                         NULL, norms);
+    const double huge = 1e4 * (double)visit->block.width;
+    for (int64_t i = 0; i < visit->block.n_rows; i++)
+        leveller->weights[visit->first + i] = norms[i] > huge ? huge / norms[i] : 1;
+    return LOGIT_OK;
+}
+
+/* Rows whose curvatures, at coefficients of 0, are all alike except for those of huge rows. */
+static logit_status_t level_rows(lg_search_t *search, lg_rows_t *rows)
+{
+    double *ones, *weights;
+    LG_CHECK(LG_TAKE(search->arena, ones, search->basis.width));
+    LG_CHECK(LG_TAKE(search->arena, weights, rows->n));
+    for (int64_t j = 0; j < search->basis.width; j++) ones[j] = 1;
+    rows->outcomes = (lg_outcomes_t){.y = weights, .weights = weights}; /* any y up to 1 will do */
+    return lg_sweep(&search->passer.sweeper, level_block, NULL, &(leveller_t){ones, weights});
+}
+
 logit_status_t lg_decide_rank(lg_search_t *search)
 {
     const lg_basis_t *basis = &search->basis;
@@ -137,10 +166,9 @@ logit_status_t lg_decide_rank(lg_search_t *search)
     LG_CHECK(take_unmixed_beta(search, &unmixed));
     LG_CHECK(LG_TAKE_ZEROED(search->arena, zeros, basis->k));
 
-    /* At log odds of 0, curvatures are in proportion to the weights. */
     const lg_rows_t *rows = search->passer.sweeper.rows;
     lg_rows_t level = *rows;
-    level.outcomes.offset = NULL;
+    LG_CHECK(level_rows(search, &level));
     search->passer.sweeper.rows = &level;
     const logit_status_t status = run_rounds(&(rounds_t){search, .may_alias = true}, zeros);
     search->passer.sweeper.rows = rows;

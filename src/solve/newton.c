@@ -11,7 +11,7 @@
 
 /* An outlier on its own side gains about 1 in log odds a step, so a finite fit can take hundreds.
  */
-enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 8, MAX_STALLS = 8 };
+enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 20, MAX_STALLS = 8 };
 
 typedef struct {
     lg_search_t *search;

@@ -130,7 +130,7 @@ static logit_status_t mark_joint_columns(const lg_rows_t *rows, const lg_basis_t
     for (int64_t j = 1; j < basis->k; j++) {
         if (!lg_basis_has(basis, j)) continue;
         shares[count++] = (share_t){fabs(naming.direction[j]), j};
-        negligible += fabs(naming.direction[j]) < 1e-9;
+        negligible += fabs(naming.direction[j]) < 0.01;
     }
     qsort(shares, (size_t)count, sizeof *shares, by_size);
     naming.budget = NAMING_BUDGET;
@@ -177,7 +177,8 @@ logit_status_t lg_refuse_separation(const lg_rows_t *rows, const lg_basis_t *bas
     const int64_t lone = count_marked(basis->k, marked);
     if (lone) LG_TRY(refuse(rows, marked, lone > 1 ? "each predict" : "predicts", &arena));
     LG_TRY(mark_joint_columns(rows, &unmixed, team, &arena, marked));
-    if (count_marked(basis->k, marked)) LG_TRY(refuse(rows, marked, "together predict", &arena));
+    const int64_t joint = count_marked(basis->k, marked);
+    if (joint) LG_TRY(refuse(rows, marked, joint > 1 ? "together predict" : "predicts", &arena));
 done:
     lg_arena_free(&arena);
     return status;
