@@ -64,7 +64,7 @@ SPECIALISED void pack_rows(const lg_source_t *source, const double *centre, cons
         pack_strip(rows, 0, p, centre, scale, z, width, single);
         int64_t j = LANES;
         for (; j + LANES <= p + 1; j += LANES) {
-            if (j % FETCH_SPAN == 0) fetch_for(block, LG_PAD * FETCH_SPAN, PACK_SHARE);
+            if (j % FETCH_SPAN == 0) fetch_for(block, (int64_t)LG_PAD * FETCH_SPAN, PACK_SHARE);
             pack_strip(rows, j, LANES, centre, scale, z, width, single);
         }
         for (; j < width; j += LANES)

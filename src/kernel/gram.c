@@ -173,7 +173,7 @@ static void add_sample(lg_gram_t *gram, const lg_block_t *block, double *weights
         vec_store(weights + i, vec_sqrt(scale * weight / chance));
         vec_store(norms + i, chance);
     }
-    int32_t chosen[LG_MAX_BLOCK_ROWS + 1];
+    int32_t chosen[LG_MAX_BLOCK_ROWS + 1] = {0};
     int64_t credit = gram->credit; /* in fixed point, so that no sum skips a number */
     for (int64_t i = 0; i < n; i++) {
         chosen[credit >> 32] = (int32_t)i;

@@ -120,8 +120,8 @@ static double choose_candidates(finder_t *finder, int64_t *worst_rows)
     for (int64_t c = 0; c < classes; c++) worst_rows[c] = -1;
     for (int64_t i = 0, c = 0; i < rows->n; i++, c = c + 1 < classes ? c + 1 : 0) {
         const double cosine = finder->cosines[i], size = fabs(cosine);
-        const bool against = ((cosine > 0) & lg_rows_has_non_event(rows, i)) |
-                             ((cosine < 0) & lg_rows_has_event(rows, i));
+        const bool against =
+            cosine > 0 ? lg_rows_has_non_event(rows, i) : lg_rows_has_event(rows, i);
         clearest = LG_MAX(clearest, size);
         if (size * against > (worst_rows[c] < 0 ? TIED : fabs(finder->cosines[worst_rows[c]])))
             worst_rows[c] = i;

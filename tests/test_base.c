@@ -1,0 +1,109 @@
+/* Options, the team of threads, and the writers of results. */
+#include "base/cpus.h"
+#include "base/options.h"
+#include "base/result.h"
+#include "base/team.h"
+#include "support/testing.h"
+
+#include <stdlib.h>
+
+START_TEST(options_are_checked_when_set_and_when_used)
+{
+    logit_options_t *options = options_of("level", "0.9", "event", "dead, of any cause", NULL);
+    assert_fails(logit_options_set(options, "levle", "0.9"), LOGIT_ERR_BAD_OPTION, "'levle'");
+    assert_fails(logit_options_set(options, "level", "95"), LOGIT_ERR_BAD_OPTION, "below 1");
+    assert_fails(logit_options_set(options, "level", "0.9x"), LOGIT_ERR_BAD_OPTION, "'0.9x'");
+    assert_fails(logit_options_set_number(options, "level", NAN), LOGIT_ERR_BAD_OPTION, "level");
+    assert_fails(logit_options_set_number(options, "threads", 1.5), LOGIT_ERR_BAD_OPTION, "whole");
+    ck_assert_double_eq(lg_option_number(options, LG_OPT_level), 0.9);
+    ck_assert_str_eq(lg_option_text(options, LG_OPT_event), "dead, of any cause");
+
+    assert_fails(lg_options_check(options, "fit"), LOGIT_ERR_BAD_OPTION, "'event' does not apply");
+    assert_ok(logit_options_share(options, "design fit"));
+    assert_ok(lg_options_check(options, "fit"));
+    logit_options_free(options);
+}
+END_TEST
+
+START_TEST(omp_num_threads_sets_the_default)
+{
+    setenv("OMP_NUM_THREADS", "37,2", 1);
+    ck_assert_int_eq(lg_default_threads(), 37);
+    setenv("OMP_NUM_THREADS", "many", 1);
+    ck_assert_int_ge(lg_default_threads(), 1);
+}
+END_TEST
+
+typedef struct {
+    int64_t latest[LG_MAX_THREADS], merged;
+} ledger_t;
+
+static logit_status_t note_task(void *context, int64_t task, int worker)
+{
+    ((ledger_t *)context)->latest[worker] = task;
+    return task >= 900 ? lg_fail(LOGIT_ERR_LIMIT, "task %d.", (int)task) : LOGIT_OK;
+}
+
+static logit_status_t merge_task(void *context, int64_t task, int worker)
+{
+    ledger_t *ledger = context;
+    return ledger->latest[worker] == task && ledger->merged++ == task ? LOGIT_OK
+                                                                      : LOGIT_ERR_ARGUMENT;
+}
+
+START_TEST(a_team_merges_in_order_and_reports_the_first_failure)
+{
+    lg_team_t team;
+    lg_team_start(&team, NULL);
+    for (int workers = 1; workers <= 5; workers++) {
+        ledger_t ledger = {0};
+        assert_fails(lg_team_fold(&team, workers, 1000, note_task, merge_task, &ledger),
+                     LOGIT_ERR_LIMIT, "task 900.");
+        ck_assert_int_eq(ledger.merged, 900);
+    }
+    lg_team_stop(&team);
+}
+END_TEST
+
+static logit_result_t *awkward_result(void)
+{
+    const lg_column_t columns[] = {{"name", LOGIT_TEXT}, {"value", LOGIT_DOUBLE}};
+    const char *names[] = {"\x1b[2J", "年齢", "=1+1,\"x\""};
+    const double values[] = {0.5, NAN, -INFINITY};
+    logit_result_t *result;
+    assert_ok(lg_result_new(&result));
+    logit_table_t *table = lg_result_new_table(result, "rows", LOGIT_KEYED, 2, columns, 3);
+    memcpy(lg_table_texts(table, 0), names, sizeof names);
+    memcpy(lg_table_doubles(table, 1), values, sizeof values);
+    lg_result_show(result, NULL, NULL);
+    assert_ok(lg_result_finish(LOGIT_OK, result, &result));
+    return result;
+}
+
+START_TEST(users_text_stays_text_in_every_format)
+{
+    logit_result_t *result = awkward_result();
+    char *text, *json, *csv;
+    assert_ok(logit_result_format(result, LOGIT_FORMAT_TEXT, &text));
+    ck_assert_str_eq(text, "name        value\n"
+                           "\\u001b[2J  0.5000\n"
+                           "年齢           NA\n"
+                           "=1+1,\"x\"     -Inf\n");
+    assert_ok(logit_result_format(result, LOGIT_FORMAT_JSON, &json));
+    ck_assert(strstr(json, "\"\\u001B[2J\"") && strstr(json, "null") && strstr(json, "\"-Inf\""));
+    assert_ok(logit_table_format(logit_result_table(result, "rows"), LOGIT_FORMAT_CSV, &csv));
+    ck_assert_ptr_nonnull(strstr(csv, "\n年齢,\n\"'=1+1,\"\"x\"\"\","));
+    logit_free(text);
+    logit_free(json);
+    logit_free(csv);
+    logit_result_free(result);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, options_are_checked_when_set_and_when_used);
+    tcase_add_test(tests, omp_num_threads_sets_the_default);
+    tcase_add_test(tests, a_team_merges_in_order_and_reports_the_first_failure);
+    tcase_add_test(tests, users_text_stays_text_in_every_format);
+}
