@@ -145,6 +145,7 @@ static const struct {
     {"y ~ log(.)", LOGIT_ERR_BAD_FORMULA, "'.'"},
     {"y ~ log(factor(x))", LOGIT_ERR_BAD_FORMULA, "not a number"},
     {"y ~ I(2)", LOGIT_ERR_BAD_FORMULA, "no column"},
+    {"cbind(y, 1) ~ x", LOGIT_ERR_BAD_FORMULA, "no column"},
     {"y ~ rcs(x, 2)", LOGIT_ERR_BAD_FORMULA, "3 to 20"},
     {"y ~ rcs(x, c(1, 3, 2))", LOGIT_ERR_BAD_FORMULA, "increasing"},
     {"y ~ log(rcs(x, 3))", LOGIT_ERR_BAD_FORMULA, "another expression"},

@@ -1,10 +1,13 @@
 #include "command.h"
 
-#include <stddef.h>
+#include <string.h>
 
 static logit_status_t run(const arguments_t *arguments)
 {
     const char *save = flag_value(arguments, "save");
+    if (save && !strcmp(save, "-"))
+        return fail(LOGIT_ERR_BAD_OPTION,
+                    "--save needs a file, as the summary goes to standard output");
     logit_status_t status = LOGIT_OK;
     logit_dataset_t *data = NULL;
     logit_model_t *model = NULL;

@@ -30,7 +30,8 @@ const lg_node_t *lg_node_unordered(const lg_node_t *node);
 /* Whether its values are text, rather than numbers or truth values. */
 bool lg_node_is_text(const lg_scope_t *scope, const lg_node_t *node);
 
-/* The values are the frame's own, or are made in `arena`. TRUE is 1, and a spline is its x. */
+/* The node must use a column. The values are the frame's own, or are made in `arena`. TRUE is 1,
+ * and a spline is its x. */
 logit_status_t lg_evaluate_numbers(const lg_scope_t *scope, const lg_node_t *node,
                                    lg_arena_t *arena, const double **out);
 logit_status_t lg_evaluate_factor(const lg_scope_t *scope, const lg_node_t *node, lg_arena_t *arena,

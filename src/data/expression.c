@@ -190,6 +190,7 @@ static logit_status_t check_call(lg_node_t *call, bool is_whole)
         LG_CHECK(check_number(call, x));
     }
     if (kind != LG_CALL_AS_IS && kind != LG_CALL_ARITHMETIC) LG_CHECK(check_varies(x));
+    if (kind == LG_CALL_COUNTS) LG_CHECK(check_varies(second));
     char buffer[LG_NUMBER_SIZE];
     switch (kind) {
     case LG_CALL_SCALE: return check_scaling(call);

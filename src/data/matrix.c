@@ -5,7 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCK_ROWS = 512, TASK_ROWS = 512 * BLOCK_ROWS };
+enum {
+    BLOCK_ROWS = 512,
+    TASK_ROWS = 512 * BLOCK_ROWS,
+    SLAB_CELLS = 1 << 20,
+    FEWEST_SLAB_ROWS = 2048
+};
 
 /* A variable on the frame's rows: numbers, or codes with the design's level for each. */
 typedef struct evaluated {
@@ -22,6 +27,7 @@ typedef struct job {
     const double **columns;
     int64_t n_made, *made; /* the columns that are not borrowed */
     double *cells;
+    int64_t first, n; /* the kept rows that the cells are for */
     int64_t stride, tasks_per_column;
     lg_arena_t arenas[LG_MAX_THREADS];
 } job_t;
@@ -134,8 +140,8 @@ static logit_status_t fill_column(void *context, int64_t task, int worker)
     (void)worker;
     const job_t *job = context;
     const int64_t slot = task / job->tasks_per_column, column = job->made[slot];
-    const int64_t start = task % job->tasks_per_column * TASK_ROWS,
-                  end = LG_MIN(start + TASK_ROWS, job->cases->n);
+    const int64_t start = job->first + task % job->tasks_per_column * TASK_ROWS;
+    const int64_t end = LG_MIN(start + TASK_ROWS, job->first + job->n);
     const lg_term_t *term = &job->design->formula.terms[job->design->term_of[column]];
     int64_t parts[LG_MAX_INTERACTION];
     lg_design_parts(job->design, column, parts);
@@ -143,7 +149,7 @@ static logit_status_t fill_column(void *context, int64_t task, int worker)
         term->order > 1 || (parts[0] && !job->variables[*term->variables].level_of);
     for (int64_t first = start; first < end; first += BLOCK_ROWS) {
         const int64_t n = LG_MIN(BLOCK_ROWS, end - first);
-        double *out = job->cells + slot * job->stride + first, other[BLOCK_ROWS];
+        double *out = job->cells + slot * job->stride + (first - job->first), other[BLOCK_ROWS];
         fill_part(job, term->variables[0], parts[0], first, n, out);
         for (int k = 1; k < term->order; k++) {
             fill_part(job, term->variables[k], parts[k], first, n, other);
@@ -151,7 +157,7 @@ static logit_status_t fill_column(void *context, int64_t task, int worker)
         }
         if (may_overflow) LG_CHECK(check_range(job, column, first, n, out));
     }
-    return lg_team_report(job->team, "building the terms", (double)slot / (double)job->n_made);
+    return lg_team_report(job->team, "building the terms", NAN);
 }
 
 /* The frame's own numbers, if they are the column as it stands. */
@@ -165,15 +171,17 @@ static const double *borrowed_column(const job_t *job, int64_t column)
     return is_plain && !job->cases->index ? series->numbers : NULL;
 }
 
-static logit_status_t place_columns(job_t *job, lg_arena_t *arena)
+/* Makes room for `job->n` rows: all of them, or else a slab. */
+static logit_status_t place_columns(job_t *job, bool whole, lg_arena_t *arena)
 {
-    const int64_t n = job->cases->n, p = job->design->p;
+    const int64_t p = job->design->p;
     LG_CHECK(LG_TAKE(job->arenas, job->made, p));
     for (int64_t j = 0; j < p; j++)
         if (!(job->columns[j] = borrowed_column(job, j))) job->made[job->n_made++] = j;
+    const int64_t slab = LG_MAX(SLAB_CELLS / LG_MAX(job->n_made, 1), FEWEST_SLAB_ROWS);
+    const int64_t n = job->n = whole ? job->cases->n : LG_MIN(job->cases->n, slab);
     /* An odd number of cache lines, so that a row's cells do not compete for one cache set. */
     job->stride = 8 * (lg_divide_up(n, 8) | 1);
-    job->tasks_per_column = lg_divide_up(n, TASK_ROWS);
     /* The system may promise memory that it lacks, and then kill the process. */
     const double bytes = 8.0 * (double)job->stride * (double)job->n_made;
     if (bytes > 1e9 && bytes > (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
@@ -229,25 +237,67 @@ static int workers_to_evaluate(const job_t *job)
     return lg_team_workers(job->team, (double)count * (double)job->cases->n);
 }
 
+/* Everything but the cells. Release `*data` even after a failure. */
+static logit_status_t start(job_t *job, const lg_series_t *offset, bool whole,
+                            logit_dataset_t **data)
+{
+    const int64_t n_variables = job->design->formula.n_variables;
+    LG_CHECK(lg_dataset_from_columns(job->cases->n, job->design->p, &job->columns, data));
+    LG_CHECK(place_columns(job, whole, &(*data)->arena));
+    LG_CHECK(LG_TAKE_ZEROED(job->arenas, job->variables, n_variables));
+    LG_CHECK(lg_team_run(job->team, workers_to_evaluate(job), n_variables, evaluate_variable, job));
+    return set_offset(job, offset, *data);
+}
+
+static logit_status_t fill_columns(job_t *job)
+{
+    const int workers = lg_team_workers(job->team, 2.0 * (double)job->n * (double)job->n_made);
+    job->tasks_per_column = lg_divide_up(job->n, TASK_ROWS);
+    return lg_team_run(job->team, workers, job->n_made * job->tasks_per_column, fill_column, job);
+}
+
+static void finish(job_t *job, logit_dataset_t *data)
+{
+    for (int worker = 0; worker < LG_MAX_THREADS; worker++) lg_arena_free(&job->arenas[worker]);
+    logit_dataset_free(data);
+}
+
 logit_status_t lg_design_matrix(const lg_design_t *design, const lg_cases_t *cases,
                                 const lg_series_t *offset, lg_team_t *team, logit_dataset_t **out)
 {
     logit_status_t status = LOGIT_OK;
     logit_dataset_t *data = NULL;
     job_t job = {design, cases, team};
-    LG_TRY(lg_dataset_from_columns(cases->n, design->p, &job.columns, &data));
+    LG_TRY(start(&job, offset, true, &data));
     LG_TRY(describe_origin(&job, data));
-    LG_TRY(place_columns(&job, &data->arena));
-    LG_TRY(LG_TAKE_ZEROED(job.arenas, job.variables, design->formula.n_variables));
-    LG_TRY(lg_team_run(team, workers_to_evaluate(&job), design->formula.n_variables,
-                       evaluate_variable, &job));
-    LG_TRY(lg_team_run(team, lg_team_workers(team, 2.0 * (double)cases->n * (double)job.n_made),
-                       job.n_made * job.tasks_per_column, fill_column, &job));
-    LG_TRY(set_offset(&job, offset, data));
+    LG_TRY(fill_columns(&job));
     *out = data;
     data = NULL;
 done:
-    for (int worker = 0; worker < LG_MAX_THREADS; worker++) lg_arena_free(&job.arenas[worker]);
-    logit_dataset_free(data);
+    finish(&job, data);
+    return status;
+}
+
+logit_status_t lg_design_slabs(const lg_design_t *design, const lg_cases_t *cases,
+                               const lg_series_t *offset, lg_team_t *team, lg_slab_visitor_t *visit,
+                               void *context)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_dataset_t *data = NULL;
+    job_t job = {design, cases, team};
+    LG_TRY(start(&job, offset, false, &data));
+    for (; job.first < cases->n; job.first += job.n) {
+        logit_dataset_t slab = *data;
+        slab.x.n = job.n = LG_MIN(job.n, cases->n - job.first);
+        if (slab.offset) slab.offset += job.first;
+        for (int64_t j = 0; j < design->p; j++) {
+            const double *column = borrowed_column(&job, j);
+            if (column) job.columns[j] = column + job.first;
+        }
+        LG_TRY(fill_columns(&job));
+        LG_TRY(visit(context, job.first, &slab));
+    }
+done:
+    finish(&job, data);
     return status;
 }

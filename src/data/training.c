@@ -49,12 +49,14 @@ static logit_status_t check_outcome_is_apart(const training_t *t)
 {
     const lg_formula_t *formula = &t->design->formula;
     const lg_series_t *outcome = lg_node_series(&t->cases.scope, formula->outcome.node);
-    for (const lg_variable_t *v = formula->variables; v < formula->variables + formula->n_variables;
-         v++)
-        if (outcome ? outcome == lg_node_series(&t->cases.scope, v->node)
-                    : !strcmp(v->label, formula->outcome.label))
+    for (int64_t v = 0; v < formula->n_variables; v++) {
+        const lg_variable_t *variable = &formula->variables[v];
+        if (outcome ? outcome == lg_node_series(&t->cases.scope, variable->node)
+                    : !strcmp(variable->label, formula->outcome.label))
             return lg_fail(LOGIT_ERR_BAD_FORMULA,
-                           "%.100s is the outcome, so it cannot also be a predictor", v->label);
+                           "%.100s is the outcome, so it cannot also be a predictor",
+                           variable->label);
+    }
     return LOGIT_OK;
 }
 

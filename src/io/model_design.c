@@ -35,6 +35,7 @@ static logit_status_t read_levels(const json_t *file, lg_design_t *design)
         LG_CHECK(list ? lg_read_names(list, variable->label, &design->arena, &levels->count,
                                       &levels->names)
                       : lg_take_given_levels(design, v));
+        if (!list) LG_CHECK(lg_check_distinct(variable->label, levels->count, levels->names));
         if (levels->count < 2 && (list || variable->node->type == LG_TYPE_FACTOR))
             return lg_damaged(
                 "\"levels\" must list two or more for %.200s, with the reference first",

@@ -31,6 +31,8 @@ logit_status_t lg_member_number(const json_t *object, const char *key, double *o
 logit_status_t lg_member_text(const json_t *object, const char *key, lg_arena_t *arena,
                               const char **out);
 
+logit_status_t lg_check_distinct(const char *what, int64_t count, const char *const *names);
+
 /* Reads a list of distinct texts; NULL is an empty one. Numbers are spelt as levels are. */
 logit_status_t lg_read_names(const json_t *list, const char *what, lg_arena_t *arena,
                              int64_t *count, const char ***out);

@@ -32,6 +32,16 @@ logit_status_t lg_member_text(const json_t *object, const char *key, lg_arena_t 
     return LG_GOT(!member || (*out = lg_arena_copy(arena, json_string_value(member))));
 }
 
+logit_status_t lg_check_distinct(const char *what, int64_t count, const char *const *names)
+{
+    lg_lookup_t seen = {0};
+    logit_status_t status = lg_lookup_fill(&seen, count, names);
+    if (status == LOGIT_OK && seen.count < count)
+        status = lg_damaged("\"%.200s\" lists '%.200s' twice", what, names[seen.count]);
+    lg_lookup_free(&seen);
+    return status;
+}
+
 logit_status_t lg_read_names(const json_t *list, const char *what, lg_arena_t *arena,
                              int64_t *count, const char ***out)
 {
@@ -45,12 +55,7 @@ logit_status_t lg_read_names(const json_t *list, const char *what, lg_arena_t *a
         if (!name) return lg_damaged("\"%.200s\" must be a list of texts", what);
         LG_CHECK(LG_GOT((*out)[k] = lg_arena_copy(arena, name)));
     }
-    lg_lookup_t seen = {0};
-    logit_status_t status = lg_lookup_fill(&seen, *count, *out);
-    if (status == LOGIT_OK && seen.count < *count)
-        status = lg_damaged("\"%.200s\" lists '%.200s' twice", what, (*out)[seen.count]);
-    lg_lookup_free(&seen);
-    return status;
+    return lg_check_distinct(what, *count, *out);
 }
 
 logit_status_t lg_check_members(const json_t *object, const char *known)

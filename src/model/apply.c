@@ -128,8 +128,8 @@ logit_status_t lg_application_run(lg_application_t *application, const logit_fra
     const char *const *kept_names = application->columns + application->n_columns - n_kept;
     logit_status_t status = LOGIT_OK;
     lg_cases_t cases;
-    logit_dataset_t *data = NULL;
-    logit_table_t *table = NULL;
+    lg_tabulation_t job = {application->model, application->options, &application->team, NULL,
+                           n_kept};
     const lg_series_t *offset, **sources;
     lg_column_t *leading;
     LG_TRY(lg_cases_start(application->design, frame, false, &cases));
@@ -144,16 +144,15 @@ logit_status_t lg_application_run(lg_application_t *application, const logit_fra
         leading[k] = (lg_column_t){kept_names[k], sources[k]->numbers ? LOGIT_DOUBLE : LOGIT_TEXT};
     }
     LG_TRY(lg_cases_select(&cases, &application->team));
-    LG_TRY(lg_design_matrix(application->design, &cases, offset, &application->team, &data));
-    LG_TRY(lg_tabulate(application->model, data, application->options, n_kept, leading,
-                       frame->n_rows, &application->team, &table));
-    for (int64_t k = 0; k < n_kept; k++) LG_TRY(copy_series(sources[k], table, k));
-    for (int64_t c = n_kept; c < table->n_columns; c++) spread(&cases, lg_table_doubles(table, c));
-    *out = table;
-    table = NULL;
+    LG_TRY(lg_tabulation_start(&job, leading, frame->n_rows));
+    LG_TRY(lg_design_slabs(application->design, &cases, offset, job.team, lg_tabulate, &job));
+    for (int64_t k = 0; k < n_kept; k++) LG_TRY(copy_series(sources[k], job.table, k));
+    for (int64_t c = n_kept; c < job.table->n_columns; c++)
+        spread(&cases, lg_table_doubles(job.table, c));
+    *out = job.table;
+    job.table = NULL;
 done:
-    logit_table_free(table);
-    logit_dataset_free(data);
+    logit_table_free(job.table);
     lg_arena_free(&cases.arena);
     return status;
 }

@@ -75,16 +75,17 @@ static logit_status_t say_references(const lg_design_t *design, logit_result_t *
     logit_table_t *table = lg_result_new_table(result, "references", LOGIT_KEYED, LG_COUNT(columns),
                                                columns, formula->n_variables);
     LG_CHECK(LG_GOT(table));
+    bool *has_reference;
+    LG_CHECK(LG_TAKE_ZEROED(&table->arena, has_reference, formula->n_variables));
+    for (int64_t t = 0; t < formula->n_terms; t++)
+        for (int k = 0; k < formula->terms[t].order; k++)
+            has_reference[formula->terms[t].variables[k]] |=
+                design->spans[t].omits_reference >> k & 1;
     logit_status_t status = LOGIT_OK;
     lg_text_t line = {0};
     table->n_rows = 0;
     for (int64_t v = 0; v < formula->n_variables; v++) {
-        bool is_contrasted = false;
-        for (int64_t t = 0; design->levels[v].count && !is_contrasted && t < formula->n_terms; t++)
-            for (int k = 0; k < formula->terms[t].order; k++)
-                is_contrasted |= formula->terms[t].variables[k] == v &&
-                                 design->spans[t].omits_reference >> k & 1;
-        if (!is_contrasted) continue;
+        if (!has_reference[v]) continue;
         const char *label = formula->variables[v].label, *level = design->levels[v].names[0];
         const int64_t row = table->n_rows++;
         LG_TRY(lg_table_set_text(table, 0, row, label));

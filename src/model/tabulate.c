@@ -76,9 +76,12 @@ logit_status_t lg_check_tabulation(const logit_model_t *model, const logit_optio
     return lg_risk_threshold(options, &threshold);
 }
 
-static logit_status_t new_table(int64_t n_leading, const lg_column_t *leading, int n_outputs,
-                                int64_t n_rows, logit_table_t **out)
+logit_status_t lg_tabulation_start(lg_tabulation_t *tabulation, const lg_column_t *leading,
+                                   int64_t n_rows)
 {
+    const int64_t n_leading = tabulation->n_leading;
+    const int n_outputs =
+        lg_option_flag(tabulation->options, LG_OPT_interval) ? N_OUTPUTS : CLASS + 1;
     logit_status_t status = LOGIT_OK;
     lg_column_t *columns;
     LG_CHECK(LG_NEW(columns, n_leading + n_outputs));
@@ -90,34 +93,26 @@ static logit_status_t new_table(int64_t n_leading, const lg_column_t *leading, i
                 LG_FAIL(LOGIT_ERR_BAD_OPTION,
                         "keeping '%.100s' would make two columns of that name", columns[c].name);
     }
-    LG_TRY(lg_table_new(n_leading + n_outputs, columns, n_rows, out));
+    LG_TRY(lg_table_new(n_leading + n_outputs, columns, n_rows, &tabulation->table));
 done:
     lg_free(columns);
     return status;
 }
 
-logit_status_t lg_tabulate(const logit_model_t *model, const logit_dataset_t *data,
-                           const logit_options_t *options, int64_t n_leading,
-                           const lg_column_t *leading, int64_t n_rows, lg_team_t *team,
-                           logit_table_t **out)
+logit_status_t lg_tabulate(void *tabulation, int64_t first, const logit_dataset_t *data)
 {
-    const int n_outputs = lg_option_flag(options, LG_OPT_interval) ? N_OUTPUTS : CLASS + 1;
-    const double threshold = lg_option_number(options, LG_OPT_threshold);
-    logit_status_t status = LOGIT_OK;
-    logit_table_t *table;
+    const lg_tabulation_t *job = tabulation;
+    const bool interval = lg_option_flag(job->options, LG_OPT_interval);
+    const double threshold = lg_option_number(job->options, LG_OPT_threshold);
     double *outputs[N_OUTPUTS];
-    LG_CHECK(new_table(n_leading, leading, n_outputs, n_rows, &table));
-    for (int c = 0; c < n_outputs; c++) outputs[c] = lg_table_doubles(table, n_leading + c);
-    LG_TRY(lg_predict(model, data, LOGIT_LOG_ODDS, threshold, team, outputs[LOG_ODDS]));
+    for (int c = 0; c < (interval ? N_OUTPUTS : CLASS + 1); c++)
+        outputs[c] = lg_table_doubles(job->table, job->n_leading + c) + first;
+    LG_CHECK(lg_predict(job->model, data, LOGIT_LOG_ODDS, threshold, job->team, outputs[LOG_ODDS]));
     lg_link()->risks(data->x.n, outputs[LOG_ODDS], outputs[RISK]);
     for (int64_t i = 0; i < data->x.n; i++) outputs[CLASS][i] = outputs[RISK][i] >= threshold;
-    if (n_outputs == N_OUTPUTS)
-        LG_TRY(add_intervals(model, data, lg_option_number(options, LG_OPT_level), team, outputs));
-    *out = table;
-    table = NULL;
-done:
-    logit_table_free(table);
-    return status;
+    if (!interval) return LOGIT_OK;
+    return add_intervals(job->model, data, lg_option_number(job->options, LG_OPT_level), job->team,
+                         outputs);
 }
 
 logit_status_t logit_predict_table(const logit_model_t *model, const logit_dataset_t *data,
@@ -128,9 +123,16 @@ logit_status_t logit_predict_table(const logit_model_t *model, const logit_datas
     LG_REQUIRE(data);
     LG_CHECK(lg_options_check(options, "predict tabulate"));
     LG_CHECK(lg_check_tabulation(model, options));
+    logit_status_t status = LOGIT_OK;
     lg_team_t team;
     lg_team_start(&team, options);
-    const logit_status_t status = lg_tabulate(model, data, options, 0, NULL, data->x.n, &team, out);
+    lg_tabulation_t job = {model, options, &team};
+    LG_TRY(lg_tabulation_start(&job, NULL, data->x.n));
+    LG_TRY(lg_tabulate(&job, 0, data));
+    *out = job.table;
+    job.table = NULL;
+done:
+    logit_table_free(job.table);
     lg_team_stop(&team);
     return status;
 }

@@ -8,11 +8,20 @@
 /* Fails unless the options of the steps "predict" and "tabulate" suit the model. */
 logit_status_t lg_check_tabulation(const logit_model_t *model, const logit_options_t *options);
 
-/* The table of liblogit/predict.h for the dataset's rows, which fill the start of its `n_rows`. The
- * `leading` columns come first, and are the caller's to fill. */
-logit_status_t lg_tabulate(const logit_model_t *model, const logit_dataset_t *data,
-                           const logit_options_t *options, int64_t n_leading,
-                           const lg_column_t *leading, int64_t n_rows, lg_team_t *team,
-                           logit_table_t **out);
+typedef struct lg_tabulation {
+    const logit_model_t *model;
+    const logit_options_t *options;
+    lg_team_t *team;
+    logit_table_t *table; /* the caller's to release, even after a failure */
+    int64_t n_leading;
+} lg_tabulation_t;
+
+/* Makes the table of liblogit/predict.h. The `leading` columns come first, and are the caller's to
+ * fill. */
+logit_status_t lg_tabulation_start(lg_tabulation_t *tabulation, const lg_column_t *leading,
+                                   int64_t n_rows);
+
+/* Fills the rows from `first` with a dataset's predictions. It is an lg_slab_visitor_t. */
+logit_status_t lg_tabulate(void *tabulation, int64_t first, const logit_dataset_t *data);
 
 #endif

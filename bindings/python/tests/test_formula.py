@@ -156,3 +156,18 @@ def test_threads_do_not_change_the_bits():
 def test_wrong_calls_are_usage_errors(arguments):
     with pytest.raises(liblogit.UsageError):
         liblogit.fit("y ~ x", **arguments)
+
+
+@pytest.mark.parametrize("n_gaps", [0, 50])
+def test_many_rows_of_a_wide_factor_are_predicted_in_order(n_gaps):
+    rng = np.random.default_rng(2)
+    effects = {f"factor(k){level}": value for level, value in enumerate(rng.normal(size=400))}
+    text = {
+        "formula": "~ factor(k) + x + offset(t) - 1",
+        "levels": {"factor(k)": list(range(400))},
+        "coefficients": {**effects, "x": 2},
+    }
+    k, x, t = rng.integers(0, 400, 9001), rng.normal(size=9001), rng.normal(size=9001)
+    x[rng.integers(0, 9001, n_gaps)] = np.nan
+    got = liblogit.Model.from_bytes(json.dumps(text)).predict({"k": k, "x": x, "t": t}, "log_odds")
+    assert_allclose(got, np.array(list(effects.values()))[k] + 2 * x + t, atol=1e-14)
