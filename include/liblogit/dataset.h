@@ -50,6 +50,10 @@ LOGIT_API logit_status_t logit_dataset_set_offset(logit_dataset_t *data, const d
 /** Borrows n numbers of trials; y then counts the events among them. */
 LOGIT_API logit_status_t logit_dataset_set_trials(logit_dataset_t *data, const double *trials);
 
+/** Copies n labels, or removes them with NULL. Rows with the same label form a cluster, such as one
+ * patient's visits, and a fit's covariance is then cluster-robust. */
+LOGIT_API logit_status_t logit_dataset_set_clusters(logit_dataset_t *data, const int64_t *labels);
+
 LOGIT_API int64_t logit_dataset_n_rows(const logit_dataset_t *data);
 LOGIT_API int64_t logit_dataset_n_columns(const logit_dataset_t *data);
 LOGIT_API void logit_dataset_free(logit_dataset_t *data);

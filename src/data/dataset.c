@@ -143,6 +143,25 @@ logit_status_t logit_dataset_set_trials(logit_dataset_t *data, const double *tri
     return LOGIT_OK;
 }
 
+logit_status_t logit_dataset_set_clusters(logit_dataset_t *data, const int64_t *labels)
+{
+    LG_REQUIRE(data);
+    logit_status_t status = LOGIT_OK;
+    lg_lookup_t seen = {0};
+    int32_t *codes = NULL;
+    if (labels) LG_TRY(LG_TAKE(&data->arena, codes, data->x.n));
+    for (int64_t i = 0, code = 0; labels && i < data->x.n; i++) {
+        if (!i || labels[i] != labels[i - 1])
+            LG_TRY(lg_lookup_add(&seen, &labels[i], sizeof *labels, &code));
+        if (code >= INT32_MAX) LG_FAIL(LOGIT_ERR_LIMIT, "there are over %d clusters", INT32_MAX);
+        codes[i] = (int32_t)code;
+    }
+    data->clusters = codes;
+done:
+    lg_lookup_free(&seen);
+    return status;
+}
+
 int64_t logit_dataset_n_rows(const logit_dataset_t *data)
 {
     return data ? data->x.n : 0;

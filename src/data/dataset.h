@@ -10,6 +10,7 @@
 struct logit_dataset {
     lg_matrix_t x;
     const double *y, *weights, *offset, *trials; /* each may be NULL */
+    const int32_t *clusters;                     /* codes from 0, or NULL */
     const char *const *names;                    /* of the p columns; NULL for x1, x2, ... */
     bool no_intercept;                           /* the formula says - 1 */
 

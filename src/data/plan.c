@@ -5,7 +5,8 @@
 #include "data/names.h"
 
 /* The options that name a column. It is read, and '.' leaves it out. */
-static const lg_option_t column_options[] = {LG_OPT_weights, LG_OPT_offset, LG_OPT_trials};
+static const lg_option_t column_options[] = {LG_OPT_weights, LG_OPT_offset, LG_OPT_trials,
+                                             LG_OPT_cluster};
 
 typedef struct header {
     int64_t count;

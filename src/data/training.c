@@ -11,7 +11,7 @@ typedef struct training {
     const logit_frame_t *frame;
     const logit_options_t *options;
     lg_cases_t cases;
-    const lg_series_t *weights, *offset, *trials;
+    const lg_series_t *weights, *offset, *trials, *cluster;
 } training_t;
 
 static logit_status_t keep_text(lg_design_t *design, const char *text, const char **out)
@@ -67,6 +67,7 @@ static logit_status_t select_rows(training_t *t, lg_team_t *team)
     LG_CHECK(require_option(t, LG_OPT_weights, &t->design->weights, &t->weights));
     LG_CHECK(require_option(t, LG_OPT_offset, &t->design->offset, &t->offset));
     LG_CHECK(require_option(t, LG_OPT_trials, &t->design->trials, &t->trials));
+    LG_CHECK(lg_cases_require(&t->cases, lg_option_text(t->options, LG_OPT_cluster), &t->cluster));
     LG_CHECK(lg_cases_select(&t->cases, team));
     return record_gaps(t->design, &t->cases);
 }
@@ -153,6 +154,17 @@ static logit_status_t set_classes(training_t *t, logit_dataset_t *data)
     return lg_cases_gather(&t->cases, outcome.y, &data->arena, &data->y);
 }
 
+static logit_status_t set_clusters(training_t *t, logit_dataset_t *data)
+{
+    lg_factor_t factor;
+    int32_t *codes;
+    LG_CHECK(lg_series_factor(t->frame, t->cluster, &t->cases.arena, &factor));
+    LG_CHECK(LG_TAKE(&data->arena, codes, t->cases.n));
+    for (int64_t i = 0; i < t->cases.n; i++) codes[i] = factor.codes[lg_frame_row(&t->cases, i)];
+    data->clusters = codes;
+    return LOGIT_OK;
+}
+
 logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
                                const logit_options_t *options, lg_team_t *team,
                                logit_dataset_t **out)
@@ -168,6 +180,7 @@ logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
     LG_TRY(lg_design_lay_out(design));
     LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
     if (weights) LG_TRY(lg_cases_gather(&t.cases, weights, &data->arena, &data->weights));
+    if (t.cluster) LG_TRY(set_clusters(&t, data));
     const bool counts = t.trials || lg_is_call(design->formula.outcome.node, LG_CALL_COUNTS);
     LG_TRY(counts ? set_counts(&t, data) : set_classes(&t, data));
     *out = data;

@@ -14,6 +14,24 @@ static logit_status_t advise(const lg_csv_t *csv, const char *text)
     return status == LOGIT_OK ? LOGIT_ERR_UNKNOWN_COLUMN : status;
 }
 
+/* As numbers, the ids 1.1 and 1.10 would be one cluster, and so would ids of many digits. */
+static logit_status_t keep_ids_as_text(const lg_csv_t *csv, const lg_design_t *design,
+                                       const logit_options_t *options, int64_t n_wanted,
+                                       const char *const *wanted, lg_reading_t *readings)
+{
+    const char *name = lg_option_text(options, LG_OPT_cluster);
+    int64_t cluster, column;
+    if (!name) return LOGIT_OK;
+    LG_CHECK(lg_csv_find(csv, name, &cluster));
+    for (int64_t k = 0; k < design->formula.n_names; k++) {
+        LG_CHECK(lg_csv_find(csv, design->formula.names[k].text, &column));
+        if (column == cluster && design->formula.names[k].in_predictors) return LOGIT_OK;
+    }
+    for (int64_t k = 0; k < n_wanted; k++)
+        if (wanted[k] == lg_csv_names(csv).names[cluster]) readings[k] = LG_AS_LEVELS;
+    return LOGIT_OK;
+}
+
 logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
                                       const logit_options_t *options, logit_dataset_t **out)
 {
@@ -28,6 +46,7 @@ logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
     logit_frame_t *frame = NULL;
     logit_need_t *needs;
     const char **wanted;
+    lg_reading_t *readings;
     int64_t n_wanted = 0;
     lg_team_t team;
     lg_team_start(&team, options);
@@ -40,7 +59,9 @@ logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
     LG_TRY(status == LOGIT_ERR_UNKNOWN_COLUMN ? advise(csv, formula) : status);
     for (int64_t j = 0; j < header.count; j++)
         if (needs[j] == LOGIT_NEED_VALUES) wanted[n_wanted++] = header.names[j];
-    LG_TRY(lg_csv_read(csv, n_wanted, wanted, &team, &frame));
+    LG_TRY(LG_TAKE_ZEROED(&arena, readings, n_wanted));
+    LG_TRY(keep_ids_as_text(csv, design, options, n_wanted, wanted, readings));
+    LG_TRY(lg_csv_read_as(csv, n_wanted, wanted, readings, &team, &frame));
     LG_TRY(lg_design_train(design, frame, options, &team, out));
 done:
     lg_team_stop(&team);

@@ -28,6 +28,7 @@ enum { LG_MODEL_FORMAT = 1 };
 /* These read a member that may be absent or null, which leaves `*out` as it is. */
 logit_status_t lg_member(const json_t *object, const char *key, json_type type, const json_t **out);
 logit_status_t lg_member_number(const json_t *object, const char *key, double *out);
+logit_status_t lg_member_flag(const json_t *object, const char *key, bool *out);
 logit_status_t lg_member_text(const json_t *object, const char *key, lg_arena_t *arena,
                               const char **out);
 
@@ -42,6 +43,10 @@ logit_status_t lg_check_members(const json_t *object, const char *known);
 
 /* The design of a file that has a formula. Release `*out` even after a failure. */
 logit_status_t lg_read_design(const json_t *file, const char *formula, const lg_design_t **out);
+
+/* The member "method" of "fit", which an ordinary fit does not have. */
+json_t *lg_with_method(json_t *fit, const logit_model_t *model);
+logit_status_t lg_read_method(const json_t *fit, logit_model_t *model);
 
 /* Sets the covariance, if there is one, and finishes the model. */
 logit_status_t lg_read_covariance(const json_t *covariance, logit_model_t *model);

@@ -24,6 +24,14 @@ logit_status_t lg_member_number(const json_t *object, const char *key, double *o
     return LOGIT_OK;
 }
 
+logit_status_t lg_member_flag(const json_t *object, const char *key, bool *out)
+{
+    const json_t *member = json_object_get(object, key);
+    if (member && !json_is_boolean(member)) return lg_damaged("\"%s\" must be true or false", key);
+    if (member) *out = json_is_true(member);
+    return LOGIT_OK;
+}
+
 logit_status_t lg_member_text(const json_t *object, const char *key, lg_arena_t *arena,
                               const char **out)
 {

@@ -28,14 +28,6 @@ static logit_status_t check_format(const json_t *file)
                   : "format formula columns offset intercept coefficients covariance fit");
 }
 
-static logit_status_t read_flag(const json_t *file, const char *key, bool *out)
-{
-    const json_t *member = json_object_get(file, key);
-    if (member && !json_is_boolean(member)) return lg_damaged("\"%s\" must be true or false", key);
-    if (member) *out = json_is_true(member);
-    return LOGIT_OK;
-}
-
 /* With no formula, the predictors are "columns", or else the coefficients in the order written. */
 static logit_status_t read_predictors(const json_t *file, lg_arena_t *arena, int64_t *p,
                                       const char *const **out)
@@ -92,6 +84,7 @@ static logit_status_t read_fit(const json_t *fit, logit_model_t *model)
 #define LOAD(name) LG_CHECK(lg_member_number(fit, #name, &model->statistics.name))
     LG_SAVED_STATISTICS(LOAD);
 #undef LOAD
+    LG_CHECK(lg_read_method(fit, model));
     LG_CHECK(lg_member_number(fit, "level", &model->level));
     return model->level > 0 && model->level < 1 ? LOGIT_OK
                                                 : lg_damaged("\"level\" must be between 0 and 1");
@@ -106,7 +99,7 @@ static logit_status_t read_terms(const json_t *file, logit_model_t **out)
     const char *formula = NULL, *const * names;
     bool intercept = true, has_offset = false;
     int64_t p;
-    LG_TRY(read_flag(file, "intercept", &intercept));
+    LG_TRY(lg_member_flag(file, "intercept", &intercept));
     LG_TRY(lg_member_text(file, "formula", &arena, &formula));
     if (formula) {
         LG_TRY(lg_read_design(file, formula, &design));
@@ -116,7 +109,7 @@ static logit_status_t read_terms(const json_t *file, logit_model_t **out)
         has_offset = design->offset || design->formula.n_offsets;
     } else {
         LG_TRY(read_predictors(file, &arena, &p, &names));
-        LG_TRY(read_flag(file, "offset", &has_offset));
+        LG_TRY(lg_member_flag(file, "offset", &has_offset));
     }
     LG_TRY(lg_model_new(p, intercept, names, out));
     (*out)->has_offset = has_offset;

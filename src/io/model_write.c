@@ -85,6 +85,7 @@ static json_t *fit_record(const logit_model_t *model)
 #define SAVE(name) fit = lg_json_set(fit, #name, lg_json_number(model->statistics.name))
     LG_SAVED_STATISTICS(SAVE);
 #undef SAVE
+    fit = lg_with_method(fit, model);
     if (!design) return fit;
     fit = with_text(with_text(fit, "weights", design->weights), "trials", design->trials);
     fit = lg_json_set(fit, "n_dropped", json_integer(design->n_dropped));

@@ -4,7 +4,7 @@
 #include "data/design.h"
 #include "math/distributions.h"
 #include "math/linalg.h"
-#include "solve/newton.h"
+#include "model/method.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,7 +41,8 @@ lg_fit_statistics_t lg_fit_statistics(const lg_rows_t *rows, double loss, double
 }
 
 /* Copies the search's estimate and covariance into the model. It uses up the search's factor. */
-static logit_status_t take_estimate(lg_search_t *search, logit_model_t *model)
+static logit_status_t take_estimate(lg_search_t *search, const int32_t *clusters,
+                                    logit_model_t *model)
 {
     const lg_basis_t *basis = &search->basis;
     const int64_t k = model->k, first = !model->intercept;
@@ -51,9 +52,9 @@ static logit_status_t take_estimate(lg_search_t *search, logit_model_t *model)
     for (int64_t j = 0; j < k; j++)
         if (lg_basis_has(basis, first + j)) model->coefficients[j] = slots[first + j];
 
-    /* The inverse of L L' has the rows of L's inverse as the columns of a root. */
     LG_CHECK(LG_TAKE(&model->arena, model->covariance_root, k * k));
-    lg_invert_lower(basis->k, search->factor, basis->width);
+    LG_CHECK(
+        lg_covariance_root(search, model->method.covariance, clusters, &model->method.n_clusters));
     for (int64_t m = 0; m < basis->k; m++)
         lg_basis_to_original(basis, search->factor + m * basis->width);
     for (int64_t j = 0; j < k; j++)
@@ -63,8 +64,9 @@ static logit_status_t take_estimate(lg_search_t *search, logit_model_t *model)
     return lg_model_finish(model);
 }
 
-logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *options,
-                      const logit_model_t *start, lg_team_t *team, logit_model_t **out)
+static logit_status_t fit(const logit_dataset_t *data, const logit_options_t *options,
+                          const logit_model_t *start, bool thorough, lg_team_t *team,
+                          logit_model_t **out)
 {
     const bool intercept = lg_option_flag(options, LG_OPT_intercept) && !data->no_intercept;
     logit_status_t status = LOGIT_OK;
@@ -77,21 +79,34 @@ logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *option
     LG_TRY(lg_rows_from_dataset(data, &arena, &rows));
     LG_TRY(lg_fit_null(&rows, intercept, team, &null));
     if (start) LG_TRY(lg_model_slots(start, &arena, &guess));
-    LG_TRY(lg_newton(&rows, intercept, &null, guess, team, &arena, &search));
 
     LG_TRY(lg_model_new(data->x.p, intercept, data->names, &model));
     model->design = lg_design_retain(data->design);
     model->has_offset = data->offset != NULL;
     model->level = lg_option_number(options, LG_OPT_level);
+    LG_TRY(lg_choose_method(data, options, intercept, thorough, &model->method));
+    LG_TRY(lg_estimate(&rows, &null, guess, team, &arena, &search, model));
     model->statistics = lg_fit_statistics(&rows, search.passer.sums.loss, null.loss);
     model->statistics.iterations = (double)search.iterations;
-    LG_TRY(take_estimate(&search, model));
+    LG_TRY(take_estimate(&search, data->clusters, model));
     *out = model;
     model = NULL;
 done:
     logit_model_free(model);
     lg_arena_free(&arena);
     return status;
+}
+
+logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *options,
+                      const logit_model_t *start, lg_team_t *team, logit_model_t **out)
+{
+    return fit(data, options, start, true, team, out);
+}
+
+logit_status_t lg_fit_coefficients(const logit_dataset_t *data, const logit_options_t *options,
+                                   const logit_model_t *start, lg_team_t *team, logit_model_t **out)
+{
+    return fit(data, options, start, false, team, out);
 }
 
 logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *options,

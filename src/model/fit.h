@@ -12,6 +12,12 @@
 logit_status_t lg_fit(const logit_dataset_t *data, const logit_options_t *options,
                       const logit_model_t *start, lg_team_t *team, logit_model_t **out);
 
+/* The same for a resample, whose coefficients alone will be read. It skips profiles and sandwiches,
+ * and ignores clusters. */
+logit_status_t lg_fit_coefficients(const logit_dataset_t *data, const logit_options_t *options,
+                                   const logit_model_t *start, lg_team_t *team,
+                                   logit_model_t **out);
+
 /* From the losses of the model and of the null model. The iterations are left at 0. */
 lg_fit_statistics_t lg_fit_statistics(const lg_rows_t *rows, double loss, double null_loss);
 

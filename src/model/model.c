@@ -20,7 +20,11 @@ logit_status_t lg_model_new(int64_t p, bool intercept, const char *const *names,
     logit_status_t status = LOGIT_OK;
     logit_model_t *model;
     LG_CHECK(LG_NEW(model, 1));
-    *model = (logit_model_t){p, p + intercept, intercept, .level = 0.95,
+    *model = (logit_model_t){p,
+                             p + intercept,
+                             intercept,
+                             .level = 0.95,
+                             .method = {.n_clusters = NAN, .chi2 = NAN},
                              .statistics = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
     LG_TRY(take_undefined(model, &model->coefficients));
     LG_TRY(take_undefined(model, &model->odds_ratios));

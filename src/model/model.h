@@ -2,6 +2,7 @@
 #define LG_MODEL_MODEL_H
 
 #include "base/memory.h"
+#include "solve/sandwich.h"
 
 #include <liblogit/model.h>
 
@@ -14,6 +15,21 @@ typedef struct lg_fit_statistics {
     double null_loss; /* minus the null log-likelihood, without binomial coefficients */
     double iterations;
 } lg_fit_statistics_t;
+
+/* How a model was estimated, and where its uncertainty comes from. */
+typedef struct lg_method {
+    bool firth, flic, profile;
+    bool tested;         /* `chi2` is wanted */
+    bool several_maxima; /* of the penalised likelihood */
+    lg_covariance_t covariance;
+    double n_clusters; /* or NaN */
+    double chi2;       /* the penalised likelihood ratio of all the slopes, or NaN */
+} lg_method_t;
+
+/* A coefficient's profile limits and, with Firth's method, its likelihood ratio against 0. */
+typedef struct lg_profile {
+    double low, high, chi2;
+} lg_profile_t;
 
 struct logit_model {
     int64_t p; /* predictors */
@@ -29,6 +45,9 @@ struct logit_model {
      * term where the root has 0. Take a variance x'Vx as |root' x|^2, which cancels only half as
      * many digits when columns are nearly collinear. */
     double *covariance, *covariance_root;
+
+    lg_method_t method;
+    lg_profile_t *profiles; /* k, if the method has them */
 
     lg_fit_statistics_t statistics;
     const struct lg_design *design; /* shared; NULL unless the terms came from a formula */

@@ -2,7 +2,7 @@
 #include "base/result.h"
 #include "base/text.h"
 #include "math/distributions.h"
-#include "model/model.h"
+#include "model/method.h"
 #include "model/origin.h"
 
 #include <math.h>
@@ -14,12 +14,13 @@ static logit_status_t add_coefficients(const logit_model_t *model, logit_result_
     char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
     lg_format(low, sizeof low, "%.6g %%", 50 * (1 - model->level));
     lg_format(high, sizeof high, "%.6g %%", 50 * (1 + model->level));
+    const bool wald = !(model->method.firth && model->method.profile);
     const lg_column_t columns[] = {
         {"term", LOGIT_TEXT, ""},
         {"estimate", LOGIT_DOUBLE, "Estimate"},
         {"std_error", LOGIT_DOUBLE, "Std. Error"},
         {"z", LOGIT_DOUBLE, "z value"},
-        {"p_value", LOGIT_DOUBLE, "Pr(>|z|)", LG_P_VALUE},
+        {"p_value", LOGIT_DOUBLE, wald ? "Pr(>|z|)" : "p-value", LG_P_VALUE},
         {"ci_low", LOGIT_DOUBLE, low},
         {"ci_high", LOGIT_DOUBLE, high},
         {"odds_ratio", LOGIT_DOUBLE, "Odds ratio"},
@@ -40,13 +41,21 @@ static logit_status_t add_coefficients(const logit_model_t *model, logit_result_
                         [CI_HIGH] = beta + critical * se,
                         [ODDS_RATIO] = model->odds_ratios[j],
                         [OR_HIGH] = 0};
+        if (lg_is_profiled(model, j)) {
+            row[CI_LOW] = model->profiles[j].low;
+            row[CI_HIGH] = model->profiles[j].high;
+            if (model->method.firth)
+                row[P_VALUE] = lg_chi_square_p_value(model->profiles[j].chi2, 1);
+        }
         row[OR_LOW] = exp(row[CI_LOW]);
         row[OR_HIGH] = exp(row[CI_HIGH]);
         LG_CHECK(lg_table_set_text(table, TERM, j, model->names[j]));
         for (int c = ESTIMATE; c <= OR_HIGH; c++) lg_table_doubles(table, c)[j] = row[c];
     }
     if (model->covariance) {
-        lg_result_show(result, "Coefficients:", "term estimate std_error z p_value");
+        lg_result_show(result, "Coefficients:",
+                       wald ? "term estimate std_error z p_value"
+                            : "term estimate std_error p_value");
         lg_result_say(result, "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1");
         lg_result_show(result, "Odds ratios:", "term odds_ratio or_low or_high");
     } else {
@@ -84,7 +93,8 @@ static void add_statistics(const logit_model_t *model, logit_result_t *result)
     const double aic = 2 * rank - 2 * fit->log_likelihood;
     const double bic = rank * log(fit->observations) - 2 * fit->log_likelihood;
     const double chi2 = df_model ? fmax(fit->null_deviance - fit->deviance, 0) : 0;
-    const double p_value = lg_chi_square_p_value(chi2, df_model);
+    const double statistic = model->method.firth ? model->method.chi2 : chi2;
+    const double p_value = lg_chi_square_p_value(statistic, df_model);
 
     /* McFadden (1974) and Nagelkerke (1991). Both take each trial as one observation, so they do
      * not depend on how rows are grouped. */
@@ -108,7 +118,7 @@ static void add_statistics(const logit_model_t *model, logit_result_t *result)
         {{"iterations", LOGIT_DOUBLE}, fit->iterations},
     };
     lg_result_add_fields(result, "statistics", LOGIT_FIELDS, LG_COUNT(fields), fields);
-    const lg_field_t test[] = {{{"chi2", LOGIT_DOUBLE}, chi2},
+    const lg_field_t test[] = {{{"chi2", LOGIT_DOUBLE}, statistic},
                                {{"df", LOGIT_DOUBLE}, df_model},
                                {{"p_value", LOGIT_DOUBLE}, p_value}};
     lg_result_add_fields(result, "likelihood_ratio", LOGIT_RECORD, LG_COUNT(test), test);
@@ -120,8 +130,11 @@ static void add_statistics(const logit_model_t *model, logit_result_t *result)
     lg_result_say(result, "AIC: %.2f   BIC: %.2f   Log-likelihood: %.2f", aic, bic,
                   fit->log_likelihood);
     if (!df_model) return;
-    lg_result_say(result, "Likelihood-ratio test: chi-square %.2f on %.0f df, p %s %.3g", chi2,
-                  df_model, p_value < 1e-300 ? "<" : "=", fmax(p_value, 1e-300));
+    lg_result_say(result, "Likelihood-ratio test%s: chi-square %.2f on %.0f df, p %s %.3g",
+                  model->method.firth                     ? " (penalised)"
+                  : model->method.covariance != LG_FISHER ? " (not robust)"
+                                                          : "",
+                  statistic, df_model, p_value < 1e-300 ? "<" : "=", fmax(p_value, 1e-300));
     lg_result_say(result, "R-squared: McFadden %.4f, Nagelkerke %.4f", mcfadden, nagelkerke);
 }
 
@@ -141,6 +154,7 @@ logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **
                       100 * fit->events / (fit->events + fit->non_events));
     if (model->design && fitted) LG_TRY(lg_say_dropped(model->design, result));
     if (model->design) LG_TRY(lg_say_coding(model->design, result));
+    if (fitted && model->covariance) lg_say_method(model, result);
     LG_TRY(note_aliased(model, result));
     LG_TRY(add_coefficients(model, result));
     if (fitted) add_statistics(model, result);

@@ -13,8 +13,15 @@ enum { MAX_SHORTENINGS = 60 };
 logit_status_t lg_search_new(const lg_rows_t *rows, bool intercept, lg_team_t *team,
                              lg_arena_t *arena, lg_search_t *search)
 {
-    *search = (lg_search_t){.arena = arena};
-    LG_CHECK(lg_basis_new(rows, intercept, arena, &search->basis));
+    lg_basis_t basis;
+    LG_CHECK(lg_basis_new(rows, intercept, arena, &basis));
+    return lg_search_in(rows, &basis, team, arena, search);
+}
+
+logit_status_t lg_search_in(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
+                            lg_arena_t *arena, lg_search_t *search)
+{
+    *search = (lg_search_t){*basis, .arena = arena};
     LG_CHECK(lg_passer_new(rows, &search->basis, team, arena, &search->passer));
     const int64_t width = search->basis.width;
     LG_CHECK(LG_TAKE_ZEROED(arena, search->beta, width));

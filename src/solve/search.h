@@ -27,6 +27,10 @@ typedef struct lg_search {
 logit_status_t lg_search_new(const lg_rows_t *rows, bool intercept, lg_team_t *team,
                              lg_arena_t *arena, lg_search_t *search);
 
+/* The same in a given basis, whose arrays it shares. */
+logit_status_t lg_search_in(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
+                            lg_arena_t *arena, lg_search_t *search);
+
 /* A pass at beta. If the sums are not finite, the error names the value that is the cause. */
 logit_status_t lg_search_measure(lg_search_t *search, lg_hessian_t hessian, double sample_size);
 

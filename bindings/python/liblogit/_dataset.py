@@ -23,11 +23,13 @@ _setters = {
     name: declare("dataset_set_" + name, c_int, c_void_p, c_void_p)
     for name in ("weights", "offset", "trials")
 }
+_set_clusters = declare("dataset_set_clusters", c_int, c_void_p, c_void_p)
 _from_frame = declare("dataset_from_frame", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 _from_csv = declare("dataset_from_csv", c_int, c_char_p, c_char_p, c_void_p, c_void_p)
 _formula_needs = declare("formula_needs", c_int, c_char_p, c_void_p, c_int64, c_void_p, c_void_p)
 n_rows = declare("dataset_n_rows", c_int64, c_void_p)
 
+_PER_ROW = (*_setters, "cluster")
 _FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
 _NEED_NAME, _NEED_VALUES = 1, 2  # logit_need_t
 
@@ -50,10 +52,24 @@ def _matrix(X: ArrayLike) -> NDArray[Any]:
     return array
 
 
+def _cluster_labels(values: ArrayLike, n: int) -> NDArray[np.int64]:
+    labels = np.asarray(values)
+    if labels.shape != (n,):
+        raise UsageError(f"cluster must have one label for each of {n} rows")
+    if labels.dtype.kind in "iub" and not np.ma.is_masked(values):
+        return np.ascontiguousarray(labels, np.int64)
+    codes: dict[Any, int] = {}
+    numbered = [codes.setdefault(label, len(codes)) for label in labels.tolist()]
+    if np.ma.is_masked(values) or any(x is None or (x == x) is not True for x in codes):
+        raise UsageError("a cluster label is missing; leave that row out")
+    return np.array(numbered, np.int64)
+
+
 def from_arrays(
     X: ArrayLike,
     y: ArrayLike | None,
     names: Iterable[str] | None = None,
+    cluster: ArrayLike | None = None,
     **per_row: ArrayLike | None,
 ) -> DatasetHandle:
     """Borrows X, and y and any `weights`, `offset` or `trials`."""
@@ -73,6 +89,9 @@ def from_arrays(
         if values is not None:
             borrowed.append(vector(values, name, n))
             check(_setters[name](handle, address(borrowed[-1])))
+    if cluster is not None:
+        labels = _cluster_labels(cluster, n)
+        check(_set_clusters(handle, address(labels)))
     if names is not None:
         texts = text_array(names)
         if len(texts) != p:
@@ -84,7 +103,7 @@ def from_arrays(
 def name_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
     """Swaps each array among the options that name columns for a name, and returns the arrays."""
     arrays = {}
-    for option in _setters:
+    for option in _PER_ROW:
         if not isinstance(keywords.get(option), str | None):
             arrays[f"({option})"] = keywords[option]
             keywords[option] = f"({option})"
@@ -151,5 +170,5 @@ def from_any(
     if names is None and labels and all(isinstance(label, str) for label in labels):
         names = labels
     rest = dict(keywords)
-    per_row = {option: rest.pop(option, None) for option in _setters}
+    per_row = {option: rest.pop(option, None) for option in _PER_ROW}
     return from_arrays(X, y, names, **per_row), make_options(steps, rest)

@@ -282,7 +282,7 @@ def fit(
 
     The `options` are those of `logit fit`, such as `event`, `level` and `threads`.
     """
-    if type(X) is np.ndarray and data is None:
+    if type(X) is np.ndarray and data is None and "cluster" not in options:
         rows = _dataset.from_arrays(X, y, names, weights=weights, offset=offset, trials=trials)
         settings = make_options("fit", options)
     else:

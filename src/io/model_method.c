@@ -1,0 +1,79 @@
+/* The member "method" of a model file's "fit": how it was estimated, and its profiles. */
+#include "io/model_file.h"
+#include "model/method.h"
+
+#include <math.h>
+#include <string.h>
+
+static json_t *profiles_of(const logit_model_t *model)
+{
+    json_t *profiles = json_object();
+    for (int64_t j = 0; j < model->k; j++) {
+        json_t *profile = lg_json_set(json_object(), "low", lg_json_number(model->profiles[j].low));
+        profile = lg_json_set(profile, "high", lg_json_number(model->profiles[j].high));
+        profile = lg_json_set(profile, "chi2", lg_json_number(model->profiles[j].chi2));
+        profiles = lg_json_set(profiles, model->names[j], profile);
+    }
+    return profiles;
+}
+
+json_t *lg_with_method(json_t *fit, const logit_model_t *model)
+{
+    const lg_method_t *method = &model->method;
+    if (!method->firth && !method->profile && method->covariance == LG_FISHER) return fit;
+    json_t *record = json_pack("{s:b,s:b,s:b,s:s}", "firth", method->firth, "flic", method->flic,
+                               "several_maxima", method->several_maxima, "covariance",
+                               lg_covariance_names[method->covariance]);
+    record = lg_json_set(record, "n_clusters", lg_json_number(method->n_clusters));
+    record = lg_json_set(record, "chi2", lg_json_number(method->chi2));
+    if (method->profile) record = lg_json_set(record, "profiles", profiles_of(model));
+    return lg_json_set(fit, "method", record);
+}
+
+static logit_status_t read_profiles(const json_t *profiles, logit_model_t *model)
+{
+    LG_CHECK(LG_TAKE(&model->arena, model->profiles, model->k));
+    for (int64_t j = 0; j < model->k; j++) {
+        const json_t *members = NULL;
+        lg_profile_t *profile = &model->profiles[j];
+        *profile = (lg_profile_t){NAN, NAN, NAN};
+        LG_CHECK(lg_member(profiles, model->names[j], JSON_OBJECT, &members));
+        if (!members) return lg_damaged("\"profiles\" lacks the term '%.200s'", model->names[j]);
+        LG_CHECK(lg_check_members(members, "low high chi2"));
+        LG_CHECK(lg_member_number(members, "low", &profile->low));
+        LG_CHECK(lg_member_number(members, "high", &profile->high));
+        LG_CHECK(lg_member_number(members, "chi2", &profile->chi2));
+        if (profile->low > profile->high || profile->chi2 < 0)
+            return lg_damaged("the profile of '%.200s' is impossible", model->names[j]);
+    }
+    model->method.profile = true;
+    return LOGIT_OK;
+}
+
+static logit_status_t read_covariance_kind(const json_t *record, lg_covariance_t *out)
+{
+    const char *name = json_string_value(json_object_get(record, "covariance"));
+    for (*out = LG_FISHER; name && *out <= LG_HC3; ++*out)
+        if (!strcmp(name, lg_covariance_names[*out])) return LOGIT_OK;
+    return lg_damaged("the method's \"covariance\" must be fisher, hc0, hc1 or hc3");
+}
+
+logit_status_t lg_read_method(const json_t *fit, logit_model_t *model)
+{
+    lg_method_t *method = &model->method;
+    const json_t *record = NULL, *profiles = NULL;
+    LG_CHECK(lg_member(fit, "method", JSON_OBJECT, &record));
+    if (!record) return LOGIT_OK;
+    LG_CHECK(
+        lg_check_members(record, "firth flic several_maxima covariance n_clusters chi2 profiles"));
+    LG_CHECK(lg_member_flag(record, "firth", &method->firth));
+    LG_CHECK(lg_member_flag(record, "flic", &method->flic));
+    LG_CHECK(lg_member_flag(record, "several_maxima", &method->several_maxima));
+    LG_CHECK(read_covariance_kind(record, &method->covariance));
+    LG_CHECK(lg_member_number(record, "n_clusters", &method->n_clusters));
+    LG_CHECK(lg_member_number(record, "chi2", &method->chi2));
+    if (!isnan(method->n_clusters) && method->covariance == LG_FISHER)
+        return lg_damaged("\"n_clusters\" goes with a robust \"covariance\"");
+    LG_CHECK(lg_member(record, "profiles", JSON_OBJECT, &profiles));
+    return profiles ? read_profiles(profiles, model) : LOGIT_OK;
+}

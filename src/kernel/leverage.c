@@ -1,0 +1,54 @@
+#include "kernel/leverage.h"
+
+#include "kernel/vector.h"
+
+/* Adds the squares of `vectors` vectors of z U from column j, for each of LG_PAD rows. */
+SPECIALISED void add_squares(const double *z, int64_t width, int64_t k, const double *upper,
+                             int64_t j, int vectors, vec_t squares[LG_PAD])
+{
+    const int64_t end = j + (int64_t)vectors * LANES, depth = end < k ? end : k;
+    vec_t sums[LG_PAD][2] = {0};
+    for (int64_t m = 0; m < depth; m++) {
+        UNROLLED for (int64_t v = 0; v < vectors; v++)
+        {
+            const vec_t u = vec_load(upper + m * width + j + v * LANES);
+            UNROLLED for (int r = 0; r < LG_PAD; r++) sums[r][v] += z[r * width + m] * u;
+        }
+    }
+    UNROLLED for (int r = 0; r < LG_PAD; r++)
+    {
+        UNROLLED for (int v = 0; v < vectors; v++) squares[r] += sums[r][v] * sums[r][v];
+    }
+}
+
+static void variances(const lg_block_t *block, int64_t k, const double *upper, double *out)
+{
+    const int64_t width = block->width;
+    for (int64_t i = 0; i < block->n_rows; i += LG_PAD) {
+        const double *z = block->z + i * width;
+        vec_t squares[LG_PAD] = {0};
+        int64_t j = 0;
+        for (; REGISTERS > 16 && j + LANES < k; j += (int64_t)2 * LANES)
+            add_squares(z, width, k, upper, j, 2, squares);
+        for (; j < k; j += LANES) add_squares(z, width, k, upper, j, 1, squares);
+        UNROLLED for (int r = 0; r < LG_PAD; r += LANES)
+            vec_store(out + i + r, vec_sums(squares + r));
+    }
+}
+
+static void pulls(const lg_outcomes_t *outcomes, int64_t first, int64_t n, double *log_odds,
+                  const double *variances, double *out)
+{
+    for (int64_t i = 0; i < n; i += LANES) {
+        vec_t eta = vec_load(log_odds + i), pull = vec_load(variances + i);
+        if (outcomes->offset) eta += vec_load_some(outcomes->offset + first + i, n - i);
+        if (outcomes->weights) pull *= vec_load_some(outcomes->weights + first + i, n - i);
+        if (outcomes->trials) pull *= vec_load_some(outcomes->trials + first + i, n - i);
+        const vec_t e = vec_exp(-vec_abs(eta)), larger = 1 / (1 + e);
+        pull *= e * larger * larger * (larger - 0.5);
+        vec_store(log_odds + i, eta);
+        vec_store(out + i, vec_choose(eta >= 0, -pull, pull));
+    }
+}
+
+const lg_leverage_kernels_t LG_KERNEL_TABLE(lg_leverage) = {variances, pulls};

@@ -1,0 +1,20 @@
+/* How much each row says about its own log odds. */
+#ifndef LG_KERNEL_LEVERAGE_H
+#define LG_KERNEL_LEVERAGE_H
+
+#include "kernel/block.h"
+#include "kernel/link.h"
+
+typedef struct lg_leverage_kernels {
+    /* For each row z, |z U|^2. U is upper triangular, with k rows of the block's width. */
+    void (*variances)(const lg_block_t *block, int64_t k, const double *upper, double *out);
+
+    /* What Firth's penalty adds to each row's residual: its leverage times (1/2 - risk). Adds the
+     * offset to `log_odds`. The three arrays start at row `first`, and are padded. */
+    void (*pulls)(const lg_outcomes_t *outcomes, int64_t first, int64_t n, double *log_odds,
+                  const double *variances, double *out);
+} lg_leverage_kernels_t;
+
+LG_DECLARE_KERNELS(lg_leverage_kernels_t, lg_leverage)
+
+#endif

@@ -1,0 +1,135 @@
+#include "model/method.h"
+
+#include "base/options.h"
+#include "math/distributions.h"
+#include "solve/profile.h"
+
+#include <math.h>
+
+/* With fewer, sandwiches are known to be too narrow. */
+enum { FEW_CLUSTERS = 30 };
+
+const char *const lg_covariance_names[4] = {"fisher", "hc0", "hc1", "hc3"};
+
+#define REFUSE(...) lg_fail(LOGIT_ERR_BAD_OPTION, __VA_ARGS__)
+
+static logit_status_t check_sandwich(const lg_method_t *method, bool clustered)
+{
+    const char *option = clustered ? "cluster" : "cov";
+    if (method->covariance == LG_FISHER) return LOGIT_OK;
+    if (method->firth)
+        return REFUSE("'%s' does not go with Firth's method: where that is needed, residuals are "
+                      "too small for a sandwich; drop one of the two",
+                      option);
+    if (method->profile)
+        return REFUSE("'%s' does not go with profile intervals, which trust the likelihood; drop "
+                      "one of the two",
+                      option);
+    if (clustered && method->covariance == LG_HC3)
+        return REFUSE("with clusters, 'cov' must be hc0 or hc1");
+    return LOGIT_OK;
+}
+
+logit_status_t lg_choose_method(const logit_dataset_t *data, const logit_options_t *options,
+                                bool intercept, bool thorough, lg_method_t *out)
+{
+    const bool flic = lg_option_flag(options, LG_OPT_flic);
+    const bool firth = lg_option_flag(options, LG_OPT_firth);
+    if (flic && !intercept) return REFUSE("'flic' refits the intercept, but the model has none");
+    *out = (lg_method_t){firth || flic, flic, .n_clusters = NAN, .chi2 = NAN};
+    out->profile = lg_option_is_set(options, LG_OPT_ci)
+                       ? lg_option_is(options, LG_OPT_ci, "profile")
+                       : out->firth;
+    out->covariance = data->clusters ? LG_HC0 : LG_FISHER;
+    for (int kind = LG_HC0; kind <= LG_HC3 && lg_option_is_set(options, LG_OPT_cov); kind++)
+        if (lg_option_is(options, LG_OPT_cov, lg_covariance_names[kind])) out->covariance = kind;
+    if (thorough) {
+        out->tested = out->firth;
+        return check_sandwich(out, data->clusters);
+    }
+    out->profile = false;
+    out->covariance = LG_FISHER;
+    return LOGIT_OK;
+}
+
+static logit_status_t take_profiles(lg_descent_t *descent, lg_optima_t *optima,
+                                    logit_model_t *model)
+{
+    lg_profiles_t profiles;
+    LG_CHECK(lg_profile(descent, optima, lg_normal_critical(model->level), &profiles));
+    LG_CHECK(LG_TAKE(&model->arena, model->profiles, model->k));
+    for (int64_t j = 0, slot = !model->intercept; j < model->k; j++, slot++)
+        model->profiles[j] =
+            (lg_profile_t){profiles.low[slot], profiles.high[slot], profiles.chi2[slot]};
+    return LOGIT_OK;
+}
+
+logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, const double *start,
+                           lg_team_t *team, lg_arena_t *arena, lg_search_t *search,
+                           logit_model_t *model)
+{
+    lg_method_t *method = &model->method;
+    lg_descent_t descent;
+    lg_optima_t optima = {0};
+    if (!method->firth) {
+        LG_CHECK(lg_newton(rows, model->intercept, null, start, team, arena, search));
+        if (!method->profile) return LOGIT_OK;
+        LG_CHECK(lg_descent_new(search, false, &descent));
+        return take_profiles(&descent, &optima, model);
+    }
+    LG_CHECK(lg_firth(rows, model->intercept, null, start, team, arena, search, &descent, &optima));
+    if (method->profile) LG_CHECK(take_profiles(&descent, &optima, model));
+    if (method->tested) LG_CHECK(lg_test_all_slopes(&descent, &method->chi2));
+    method->several_maxima = optima.count > 1;
+    return method->flic ? lg_refit_intercept(&descent) : LOGIT_OK;
+}
+
+static void note_doubts(const logit_model_t *model, logit_result_t *result)
+{
+    const lg_method_t *method = &model->method;
+    if (method->several_maxima)
+        lg_result_note(result, "The penalised likelihood has more than one maximum, so a few rows "
+                               "weigh heavily. The estimate is the highest that was found.");
+    if (method->n_clusters < FEW_CLUSTERS)
+        lg_result_note(result, "With only %.0f clusters, the standard errors may be too small.",
+                       method->n_clusters);
+    for (int64_t j = 0; j < model->k; j++) {
+        if (!lg_is_profiled(model, j) || isnan(model->coefficients[j])) continue;
+        const lg_profile_t *profile = &model->profiles[j];
+        if (isnan(profile->low) || isnan(profile->high) || (method->firth && isnan(profile->chi2)))
+            lg_result_note(result,
+                           "Part of the profile of %s is beyond double precision, so a limit or "
+                           "p-value is undefined.",
+                           model->names[j]);
+    }
+}
+
+void lg_say_method(const logit_model_t *model, logit_result_t *result)
+{
+    static const char *const sandwiches[] = {NULL, "HC0", "HC1", "HC3"};
+    const lg_method_t *method = &model->method;
+    const char *estimate = method->flic ? "flic" : method->firth ? "firth" : "maximum_likelihood";
+    const lg_field_t fields[] = {
+        {{"estimate", LOGIT_TEXT}, .text = estimate},
+        {{"covariance", LOGIT_TEXT}, .text = lg_covariance_names[method->covariance]},
+        {{"n_clusters", LOGIT_DOUBLE}, method->n_clusters},
+        {{"intervals", LOGIT_TEXT}, .text = method->profile ? "profile" : "wald"},
+        {{"p_values", LOGIT_TEXT}, .text = method->profile && method->firth ? "profile" : "wald"},
+    };
+    lg_result_add_fields(result, "method", LOGIT_RECORD, LG_COUNT(fields), fields);
+    if (method->firth)
+        lg_result_say(result, "Method: Firth's penalised likelihood%s",
+                      method->flic ? ", with the intercept refitted (FLIC)" : "");
+    if (method->firth)
+        lg_result_say(result, "Intervals and p-values: %s%s",
+                      method->profile ? "profile penalised likelihood" : "Wald",
+                      method->profile && method->flic ? "; Wald for the intercept" : "");
+    else if (method->profile)
+        lg_result_say(result, "Intervals: profile likelihood   P-values: Wald");
+    if (!isnan(method->n_clusters))
+        lg_result_say(result, "Standard errors: cluster-robust (%s), from %.0f clusters",
+                      sandwiches[method->covariance], method->n_clusters);
+    else if (method->covariance != LG_FISHER)
+        lg_result_say(result, "Standard errors: robust (%s)", sandwiches[method->covariance]);
+    note_doubts(model, result);
+}

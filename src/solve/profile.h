@@ -1,0 +1,32 @@
+/* Limits and tests from the profile of a descent's objective. */
+#ifndef LG_SOLVE_PROFILE_H
+#define LG_SOLVE_PROFILE_H
+
+#include "solve/firth.h"
+
+/* One for each slot, on the scale of the caller's columns. NaN for a slot that is left out, and for
+ * what double precision cannot reach. */
+typedef struct lg_profiles {
+    double *low, *high;
+    double *chi2; /* against 0; only with Firth's penalty */
+} lg_profiles_t;
+
+/*
+ * For each coefficient, the outermost values at which twice the profile has risen by critical^2.
+ * The descent is at the optimum. Should profiling meet a better one, the descent moves there.
+ */
+logit_status_t lg_profile(lg_descent_t *descent, lg_optima_t *optima, double critical,
+                          lg_profiles_t *out);
+
+/* The least objective with `count` combinations of the unmixed slots at 0; NaN if out of reach.
+ * `descent` is a branch of `origin`. */
+logit_status_t lg_least_without(lg_descent_t *descent, const lg_descent_t *origin, int64_t count,
+                                const double *held, double *out);
+
+/* The likelihood-ratio statistic for every slot but the intercept. */
+logit_status_t lg_test_all_slopes(const lg_descent_t *origin, double *chi2);
+
+/* How many workers suit `count` descents from this one. */
+int lg_descent_workers(const lg_descent_t *origin, int64_t count);
+
+#endif
