@@ -98,6 +98,11 @@ START_TEST(without_an_intercept_the_null_risk_is_a_half)
 }
 END_TEST
 
+static void assert_predicted(const double got[4], const double want[4])
+{
+    for (int i = 0; i < 4; i++) assert_close(got[i], want[i], 0);
+}
+
 START_TEST(a_published_score_predicts_on_each_scale)
 {
     use_instruction_set(_i);
@@ -110,13 +115,13 @@ START_TEST(a_published_score_predicts_on_each_scale)
     assert_ok(logit_dataset_from_dense(4, 2, x, LOGIT_ROW_MAJOR, NULL, &data));
     ck_assert_ptr_null(logit_model_covariance(model));
     assert_ok(logit_predict(model, data, LOGIT_LOG_ODDS, NULL, out));
-    ck_assert_mem_eq(out, log_odds, sizeof out);
+    assert_predicted(out, log_odds);
     assert_ok(logit_predict(model, data, LOGIT_RISK, NULL, out));
     for (int i = 0; i < 4; i++) assert_close(out[i], 1 / (1 + exp(-log_odds[i])), 1e-15);
     assert_ok(logit_predict(model, data, LOGIT_CLASS, NULL, out));
-    ck_assert_mem_eq(out, ((double[]){0, 1, 1, 0}), sizeof out);
+    assert_predicted(out, (double[]){0, 1, 1, 0});
     assert_ok(logit_predict(model, data, LOGIT_CLASS, strict, out));
-    ck_assert_mem_eq(out, ((double[]){0, 0, 1, 0}), sizeof out);
+    assert_predicted(out, (double[]){0, 0, 1, 0});
     logit_options_free(strict);
     logit_dataset_free(data);
     logit_model_free(model);
