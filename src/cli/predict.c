@@ -35,9 +35,8 @@ const command_t predict_command = {
     .max_operands = 2,
     .steps = "read predict tabulate apply",
     .flags = {{"output", "FILE", "write to this file, not to standard output"}},
-    .details =
-        "The columns are risk, log_odds and class. They are empty where a predictor is missing.\n\n"
-        "Example:\n  logit fit old.csv 'dead ~ sex + age' --save model.json\n"
-        "  logit predict model.json new.csv --keep id --interval\n",
+    .details = "The columns are risk, log_odds and class, empty where a predictor is missing.\n\n"
+               "Example:\n  logit fit old.csv 'dead ~ sex + age' --save model.json\n"
+               "  logit predict model.json new.csv --keep id --interval\n",
     .run = run,
 };

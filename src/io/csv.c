@@ -44,6 +44,11 @@ logit_status_t lg_csv_open_bytes(const char *bytes, int64_t size, const logit_op
                        out);
 }
 
+void lg_csv_keep_empty_rows(lg_csv_t *csv)
+{
+    csv->keeps_empty_rows = true;
+}
+
 void lg_csv_close(lg_csv_t *csv)
 {
     if (!csv) return;

@@ -25,6 +25,9 @@ lg_csv_names_t lg_csv_names(const lg_csv_t *csv);
 /* Finds a name among those as lg_name_find() does, with advice on the file if it is not there. */
 logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out);
 
+/* From now on, a row whose fields are all there, but empty, is a row of missing values. */
+void lg_csv_keep_empty_rows(lg_csv_t *csv);
+
 /* Series k of the frame is the column that names[k] finds, under that name; a column may be asked
  * for twice. NULL names are all the columns. It may be called again, even for standard input. */
 logit_status_t lg_csv_read(const lg_csv_t *csv, int64_t n_columns, const char *const *names,

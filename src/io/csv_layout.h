@@ -12,6 +12,7 @@ struct lg_csv {
     const logit_options_t *options;
     lg_source_t source;
     char separator;
+    bool keeps_empty_rows;
 
     int64_t header_line;
     lg_names_t header;

@@ -274,7 +274,8 @@ static logit_status_t plan(reader_t *reader)
     LG_CHECK(LG_TAKE(&reader->arena, reader->workers, n_workers));
     for (; reader->n_workers < n_workers; reader->n_workers++) {
         worker_t *worker = &reader->workers[reader->n_workers];
-        *worker = (worker_t){{&csv->source, csv->separator}, .row = -1};
+        *worker = (worker_t){{&csv->source, csv->separator, csv->keeps_empty_rows ? csv->width : 0},
+                             .row = -1};
         LG_CHECK(LG_TAKE_ZEROED(&reader->arena, worker->texts, reader->n_columns));
     }
     return LOGIT_OK;

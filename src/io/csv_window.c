@@ -69,19 +69,21 @@ static int32_t take_rows(lg_window_t *window, const lg_csv_scan_t *scan, int64_t
     int32_t first = 0, start = 0, row = 0, line = 0, narrowest = INT32_MAX, widest = 0;
     for (int32_t k = 0; k < scan->n_breaks && start < length; k++) {
         const int32_t width = scan->breaks[k] - first, end = scan->ends[first + width - 1];
-        if (end > start) {
+        const bool ends_line = lg_ends_line(text[end - 1], text[end]),
+                   kept = width == window->kept_width;
+        if (end > start || (kept && ends_line)) {
             window->firsts[row] = first;
             window->widths[row] = width;
             window->lines[row] = line;
             const int32_t inner = scan->quoted_breaks ? count_inner_lines(window, row) : 0;
             if (window->fault) break;
             line += inner;
-            if (!is_blank(window, row, text + start)) {
+            if (kept || !is_blank(window, row, text + start)) {
                 narrowest = LG_MIN(narrowest, width), widest = LG_MAX(widest, width);
                 row++;
             }
         }
-        line += lg_ends_line(text[end - 1], text[end]);
+        line += ends_line;
         first += width;
         start = end + 1;
     }

@@ -13,6 +13,7 @@ typedef enum { LG_SOUND, LG_UNCLOSED_QUOTE, LG_STRAY_QUOTE, LG_LONG_ROW } lg_win
 typedef struct lg_window {
     const lg_source_t *source;
     char separator;
+    int32_t kept_width; /* if not 0, an empty row of this many fields is taken after all */
 
     int64_t begin, end; /* offsets in the source of the rows that were taken */
     const char *text;   /* from `begin` */

@@ -66,9 +66,21 @@ run 0 logit predict model.json new.csv --keep id --output link.csv
 grep -q '^007,' risks.csv
 [ -z "$(find . -name '.logit-*')" ] || fail "a temporary file was left"
 
-# Many rows keep their order, at any thread count.
+# A patient with no values at all keeps a row, unless an id or outcome shows that there is none.
+echo '{"formula": "~ a + b - 1", "coefficients": {"a": 1, "b": 1}}' >sum.json
 echo '{"formula": "~ x - 1", "coefficients": {"x": 1}}' >identity.json
-{ echo x && seq 50000; } >many.csv
+log_odds() { printf '%b' "$2" | logit predict "$1" - | sed 1d | cut -d, -f2 | paste -sd/ >output; }
+log_odds sum.json 'a,b\n,\n1,2\n\n,\n3,4\n,\n'
+has '^/3//7/$'
+log_odds sum.json 'id,a,b\n1,1,2\n,,\n2,3,4\n,,\n'
+has '^3/7$'
+log_odds identity.json 'x\r\n\r\n1\r\n\r\n""\r\n2\r\n'
+has '^/1///2$'
+log_odds identity.json 'x\n1\n\n2'
+has '^1//2$'
+
+# Many rows keep their order, at any thread count.
+{ echo x && seq 100000 | sed 's/.*7$//'; } >many.csv
 for threads in 1 3; do
     logit predict identity.json many.csv --threads "$threads" | cut -d, -f2 | sed 1s/log_odds/x/ | cmp - many.csv
 done
