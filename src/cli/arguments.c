@@ -35,6 +35,18 @@ static bool is_switch(const logit_table_t *options, int64_t row)
     return row >= 0 && !strcmp(logit_table_texts(options, "type")[row], "flag");
 }
 
+/* A second list would replace the first, where people expect them to add up. */
+static bool is_repeated_list(const logit_table_t *options, int64_t row, const char *word,
+                             char **rest)
+{
+    const size_t length = strcspn(word, "=");
+    const char *type = logit_table_texts(options, "type")[row];
+    if (strcmp(type, "names") != 0 && strcmp(type, "numbers") != 0) return false;
+    for (; *rest; rest++)
+        if (strcspn(*rest, "=") == length && !strncmp(*rest, word, length)) return true;
+    return false;
+}
+
 /* Reads "--name", "--no-name", "--name=value" or "--name value", and steps over what it used. */
 static logit_status_t read_flag(char ***words, const logit_table_t *options, arguments_t *arguments)
 {
@@ -63,6 +75,9 @@ static logit_status_t read_flag(char ***words, const logit_table_t *options, arg
             return fail(LOGIT_ERR_BAD_OPTION, "%s needs a value", word);
         value = *(*words)++;
     }
+    if (own < 0 && is_repeated_list(options, row, word, *words))
+        return fail(LOGIT_ERR_BAD_OPTION, "give %.*s once, with commas between its values", length,
+                    word);
     if (own < 0) return logit_options_set(arguments->options, name, value);
     arguments->flag_values[own] = value;
     return LOGIT_OK;

@@ -43,6 +43,8 @@ run 1 logit predict model.json unseen.csv
 has "'1b' at line 3.*01 and 1a"
 run 2 logit predict model.json new.csv --level 0.9
 has "needs option 'interval'"
+run 2 logit predict model.json new.csv --keep id --keep=ward
+has "give --keep once"
 run 1 logit predict old.csv model.json
 has 'cannot load old.csv'
 
