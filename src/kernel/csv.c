@@ -8,6 +8,14 @@
 #include <immintrin.h>
 #endif
 
+#if defined(__AVX512F__)
+#define X86(operation) _mm512_##operation
+typedef __m512i integers_t;
+#elif defined(__AVX2__)
+#define X86(operation) _mm256_##operation
+typedef __m256i integers_t;
+#endif
+
 /* Without fused multiply-adds in hardware, long numbers are better left to the caller. */
 #if defined(__FMA__) || defined(__aarch64__)
 enum { FAST_FMA = true };
@@ -156,12 +164,17 @@ static void scan(const char *text, int32_t length, char separator, lg_csv_scan_t
  * pairs, then fours, then the whole; and a small integer is a double's mantissa less 2^52. */
 static inline vec_t digits_to_double(words_t digits)
 {
+#if defined(__AVX2__)
+    const integers_t pairs = X86(maddubs_epi16)((integers_t)digits, X86(set1_epi16)(1 << 8 | 10));
+    const integers_t fours = X86(madd_epi16)(pairs, X86(set1_epi32)(1 << 16 | 100));
+    const words_t high = (words_t)X86(mul_epu32)(fours, X86(set1_epi32)(10000));
+#else
     const quarters_t bytes = (quarters_t)digits;
     const halves_t pairs = (halves_t)((bytes & 0xFF) * 10 + (bytes >> 8));
     const words_t fours = (words_t)((pairs & 0xFFFF) * 100 + (pairs >> 16));
-    const words_t two_to_52 = (words_t)vec_all(0x1p52);
-    const vec_t high = (vec_t)((fours & 0xFFFFFFFF) | two_to_52) - 0x1p52;
-    return high * 1e4 + ((vec_t)(fours >> 32 | two_to_52) - 0x1p52);
+    const words_t high = (fours & 0xFFFFFFFF) * 10000;
+#endif
+    return (vec_t)((high + ((words_t)fours >> 32)) | (words_t)vec_all(0x1p52)) - 0x1p52;
 }
 
 /* Up to 8 bytes of a number, without its decimal mark. */
@@ -200,10 +213,8 @@ static inline vec_t short_decimals(words_t word, mask_t length, char mark)
 /* a * b + c with one rounding. */
 static inline vec_t fused(vec_t a, vec_t b, vec_t c)
 {
-#if defined(__AVX512F__)
-    return _mm512_fmadd_pd(a, b, c);
-#elif defined(__FMA__)
-    return _mm256_fmadd_pd(a, b, c);
+#if defined(__AVX2__)
+    return X86(fmadd_pd)(a, b, c);
 #else
     for (int k = 0; k < LANES; k++) c[k] = fma(a[k], b[k], c[k]);
     return c;
