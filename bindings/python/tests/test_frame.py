@@ -1,0 +1,128 @@
+"""Each kind of column gives the fit that the same values give as plain arrays."""
+
+import datetime
+import decimal
+
+import numpy as np
+import pytest
+
+import liblogit
+
+pd = pytest.importorskip("pandas")
+pl = pytest.importorskip("polars")
+
+rng = np.random.default_rng(3)
+N = 120
+Y = rng.integers(0, 2, N)
+DOSE = [None if i % 17 == 3 else int(v) for i, v in enumerate(rng.integers(0, 9, N))]
+FLAG = [None if v is None else v > 4 for v in DOSE]
+GRADE = [None if v is None else ("low", "mid", "high")[v % 3] for v in DOSE]
+ORDER = ["low", "mid", "high"]
+KEPT = np.array([v is not None for v in DOSE])
+
+
+def fit(column):
+    return liblogit.fit("y ~ x", data={"y": Y, "x": column})
+
+
+def plain(*columns):
+    return liblogit.fit(np.array(columns, float).T[KEPT], Y[KEPT]).coef
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        DOSE,
+        np.array(DOSE, np.float32),
+        np.repeat(np.array(DOSE, float), 2)[::2],
+        np.ma.array([v or 0 for v in DOSE], mask=~KEPT),
+        ["NA" if v is None else f" {v}" for v in DOSE],
+        [v and decimal.Decimal(v) for v in DOSE],
+        [pd.NA if v is None else v for v in DOSE],
+        pd.Series(DOSE, dtype="Int64"),
+        pd.Series(DOSE, dtype=object),
+        pd.array(DOSE, dtype="Float64"),
+        pl.Series(DOSE),
+        pl.concat([pl.Series(DOSE[:50]), pl.Series(DOSE[50:])], rechunk=False).cast(pl.Float64),
+    ],
+)
+def test_numbers_with_gaps(column):
+    np.testing.assert_allclose(fit(column).coef, plain(DOSE), rtol=1e-10)
+
+
+@pytest.mark.parametrize("column", [FLAG, pd.Series(FLAG, dtype="boolean"), pl.Series(FLAG)])
+def test_logical_columns_are_0_and_1(column):
+    np.testing.assert_allclose(fit(column).coef, plain(FLAG), rtol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("column", "levels"),
+    [
+        (GRADE, sorted(ORDER)),
+        (np.array([v or "" for v in GRADE]), sorted(ORDER)),
+        (np.array([v or "" for v in GRADE], "S"), sorted(ORDER)),
+        (pd.Series(GRADE), sorted(ORDER)),
+        (pd.Series(GRADE, dtype="string"), sorted(ORDER)),
+        (pl.Series(GRADE), sorted(ORDER)),
+        (pl.Series(GRADE, dtype=pl.Categorical), sorted(ORDER)),
+        (pd.Categorical(GRADE, ORDER), ORDER),
+        (pd.Series(pd.Categorical(GRADE, ["unused", *ORDER])), ORDER),
+        (pl.Series(GRADE, dtype=pl.Enum(ORDER)), ORDER),
+    ],
+)
+def test_text_is_sorted_and_categories_keep_their_order(column, levels):
+    model = fit(column)
+    assert model.names[1:] == ["x" + level for level in levels[1:]]
+    expected = plain(*([v == level for v in GRADE] for level in levels[1:]))
+    np.testing.assert_allclose(model.coef, expected, rtol=1e-10)
+
+
+DAYS = [datetime.date(2024, 1, 1 + i % 4) for i in range(N)]
+
+
+@pytest.mark.parametrize(
+    "column", [DAYS, np.array(DAYS, "M8[D]"), pd.to_datetime(pd.Series(DAYS)), pl.Series(DAYS)]
+)
+def test_dates_are_refused(column):
+    with pytest.raises(liblogit.DataError, match="days since entry"):
+        fit(column)
+
+
+@pytest.mark.parametrize("column", [pl.Series([None] * N, dtype=pl.String), [None] * N])
+def test_a_column_with_no_values_leaves_no_rows(column):
+    with pytest.raises(liblogit.DataError, match="'x'"):
+        fit(column)
+
+
+@pytest.mark.parametrize("kind", [dict, pd.DataFrame, pl.DataFrame])
+def test_only_the_used_columns_are_touched(kind):
+    data = kind({"Y": Y, "day": DAYS, "Dose": DOSE, "visits": [[1, 2]] * N})
+    np.testing.assert_allclose(liblogit.fit("y ~ dose", data=data).coef, plain(DOSE), rtol=1e-10)
+    with pytest.raises(liblogit.DataError, match="did you mean 'Dose'"):
+        liblogit.fit("y ~ dosse", data=data)
+
+
+def test_malformed_data_is_refused():
+    for column, message in [(DOSE[1:], "119"), (3, "sequence"), ([[1]] * N, "numbers or text")]:
+        with pytest.raises(liblogit.UsageError, match=message):
+            fit(column)
+    with pytest.raises(liblogit.UsageError, match="two columns"):
+        liblogit.fit("y ~ x", data=pd.DataFrame(np.c_[Y, Y, Y], columns=["y", "x", "x"]))
+
+
+@pytest.mark.parametrize(
+    ("style", "options"),
+    [
+        ({}, {}),
+        ({"sep": ";", "decimal": ",", "encoding": "utf-8-sig", "lineterminator": "\r\n"}, {}),
+        ({"sep": "\t", "encoding": "utf-16"}, {"encoding": "UTF-16"}),
+        ({"quoting": 1, "na_rep": "?"}, {"missing": "?"}),
+    ],
+)
+def test_a_file_from_pandas_gives_the_fit_of_its_frame(tmp_path, style, options):
+    frame = pd.DataFrame({"y": Y > 0, "größe": np.sqrt(np.arange(N)), "grade": GRADE})
+    frame.to_csv(tmp_path / "data.csv", **style)
+    from_file = liblogit.fit("y ~ .", data=tmp_path / "data.csv", **options)
+    in_memory = liblogit.fit("y ~ .", data=frame)
+    assert from_file.names == in_memory.names
+    np.testing.assert_array_equal(from_file.coef, in_memory.coef)
