@@ -9,6 +9,7 @@
 #include <liblogit/holdout.h>
 #include <liblogit/model.h>
 #include <liblogit/options.h>
+#include <liblogit/path.h>
 #include <liblogit/predict.h>
 #include <liblogit/result.h>
 #include <liblogit/save.h>

@@ -24,8 +24,8 @@ static logit_status_t check_format(const json_t *file)
     return lg_check_members(
         file, json_object_get(file, "formula")
                   ? "format formula columns event non_event offset intercept levels knots scaling "
-                    "coefficients covariance fit"
-                  : "format formula columns offset intercept coefficients covariance fit");
+                    "coefficients covariance fit penalty"
+                  : "format formula columns offset intercept coefficients covariance fit penalty");
 }
 
 /* With no formula, the predictors are "columns", or else the coefficients in the order written. */
@@ -90,6 +90,34 @@ static logit_status_t read_fit(const json_t *fit, logit_model_t *model)
                                                 : lg_damaged("\"level\" must be between 0 and 1");
 }
 
+static logit_status_t read_penalty(const json_t *file, logit_model_t *model)
+{
+    const json_t *record = NULL, *list = NULL;
+    lg_model_penalty_t *penalty = &model->penalty;
+    LG_CHECK(lg_member(file, "penalty", JSON_OBJECT, &record));
+    if (!record) return LOGIT_OK;
+    *penalty = (lg_model_penalty_t){true, NAN, .objective = NAN};
+    LG_CHECK(lg_check_members(record, "lambda alpha standardize objective factors"));
+    LG_CHECK(lg_member_number(record, "lambda", &penalty->lambda));
+    LG_CHECK(lg_member_number(record, "alpha", &penalty->alpha));
+    LG_CHECK(lg_member_number(record, "objective", &penalty->objective));
+    LG_CHECK(lg_member_flag(record, "standardize", &penalty->standardize));
+    if (!(penalty->lambda >= 0 && penalty->alpha >= 0 && penalty->alpha <= 1))
+        return lg_damaged("a penalty needs a \"lambda\" from 0 and an \"alpha\" from 0 to 1");
+    LG_CHECK(lg_member(record, "factors", JSON_ARRAY, &list));
+    if (!list) return LOGIT_OK;
+    double *factors;
+    LG_CHECK(LG_TAKE(&model->arena, factors, model->p));
+    for (int64_t j = 0; j < model->p; j++) {
+        const json_t *factor = json_array_get(list, (size_t)j);
+        factors[j] = json_real_value(factor);
+        if ((int64_t)json_array_size(list) != model->p || !json_is_real(factor) || factors[j] < 0)
+            return lg_damaged("\"factors\" must have a number from 0 for each column");
+    }
+    penalty->factors = factors;
+    return LOGIT_OK;
+}
+
 /* Makes a model with its terms, and no numbers yet. */
 static logit_status_t read_terms(const json_t *file, logit_model_t **out)
 {
@@ -137,6 +165,7 @@ static logit_status_t read_model(json_t *file, const json_error_t *error, const 
     LG_TRY(read_coefficients(json_object_get(file, "coefficients"), model));
     LG_TRY(lg_member(file, "fit", JSON_OBJECT, &fit));
     LG_TRY(read_fit(fit, model));
+    LG_TRY(read_penalty(file, model));
     LG_TRY(lg_member(file, "covariance", JSON_OBJECT, &covariance));
     LG_TRY(lg_read_covariance(covariance, model));
     *out = model;

@@ -96,6 +96,17 @@ static json_t *fit_record(const logit_model_t *model)
     return with_unless_empty(fit, "missing", missing);
 }
 
+static json_t *penalty_record(const logit_model_t *model)
+{
+    const lg_model_penalty_t *penalty = &model->penalty;
+    json_t *record = json_pack("{s:f,s:f,s:b}", "lambda", penalty->lambda, "alpha", penalty->alpha,
+                               "standardize", penalty->standardize);
+    record = lg_json_set(record, "objective", lg_json_number(penalty->objective));
+    return penalty->factors
+               ? lg_json_set(record, "factors", number_list(model->p, penalty->factors))
+               : record;
+}
+
 static json_t *model_document(const logit_model_t *model)
 {
     const int64_t k = model->k;
@@ -106,6 +117,7 @@ static json_t *model_document(const logit_model_t *model)
             lg_json_set(coefficients, model->names[j], lg_json_number(model->coefficients[j]));
     file = lg_json_set(file, "coefficients", coefficients);
     if (!isnan(model->statistics.n)) file = lg_json_set(file, "fit", fit_record(model));
+    if (model->penalty.present) file = lg_json_set(file, "penalty", penalty_record(model));
     if (!model->covariance) return file;
     json_t *covariance = lg_json_set(json_object(), "terms", text_list(k, model->names));
     covariance = lg_json_set(covariance, "matrix", square_matrix(k, model->covariance));

@@ -5,6 +5,8 @@
 #include "math/distributions.h"
 #include "math/linalg.h"
 #include "model/method.h"
+#include "model/path.h"
+#include "model/penalty.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,6 +70,10 @@ static logit_status_t fit(const logit_dataset_t *data, const logit_options_t *op
                           const logit_model_t *start, bool thorough, lg_team_t *team,
                           logit_model_t **out)
 {
+    bool penalized;
+    LG_CHECK(lg_wants_penalty(options, &penalized));
+    if (penalized) return lg_fit_penalized(data, options, start, team, out);
+
     const bool intercept = lg_option_flag(options, LG_OPT_intercept) && !data->no_intercept;
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
@@ -115,6 +121,7 @@ logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *opt
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(data);
     LG_CHECK(lg_options_check(options, "fit"));
+    LG_CHECK(lg_refuse_penalized_inference(data, options));
     lg_team_t team;
     lg_team_start(&team, options);
     const logit_status_t status = lg_fit(data, options, NULL, &team, out);

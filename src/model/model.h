@@ -31,6 +31,15 @@ typedef struct lg_profile {
     double low, high, chi2;
 } lg_profile_t;
 
+/* See lg_penalty_t. All 0 for a model with no penalty. */
+typedef struct lg_model_penalty {
+    bool present;
+    double lambda, alpha;
+    bool standardize;
+    const double *factors; /* of the p predictors, or NULL */
+    double objective;
+} lg_model_penalty_t;
+
 struct logit_model {
     int64_t p; /* predictors */
     int64_t k; /* coefficients: p + intercept */
@@ -50,6 +59,7 @@ struct logit_model {
     lg_profile_t *profiles; /* k, if the method has them */
 
     lg_fit_statistics_t statistics;
+    lg_model_penalty_t penalty;
     const struct lg_design *design; /* shared; NULL unless the terms came from a formula */
     lg_arena_t arena;
 };

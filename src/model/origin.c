@@ -1,5 +1,7 @@
 #include "model/origin.h"
 
+#include <math.h>
+
 /* A line for people names this many items; the tables have them all. */
 enum { MAX_LISTED = 12 };
 
@@ -126,4 +128,18 @@ logit_status_t lg_say_coding(const lg_design_t *design, logit_result_t *result)
 {
     LG_CHECK(say_references(design, result));
     return say_knots(design, result);
+}
+
+logit_status_t lg_say_origin(const logit_model_t *model, logit_result_t *result)
+{
+    const lg_fit_statistics_t *fit = &model->statistics;
+    const bool fitted = !isnan(fit->n);
+    if (model->design) lg_say_formula(model->design, result);
+    if (fitted)
+        lg_result_say(result, "Rows: %.0f   Events: %.10g of %.10g (%.3g%%)", fit->n, fit->events,
+                      fit->events + fit->non_events,
+                      100 * fit->events / (fit->events + fit->non_events));
+    if (model->design && fitted) LG_CHECK(lg_say_dropped(model->design, result));
+    if (model->design) LG_CHECK(lg_say_coding(model->design, result));
+    return LOGIT_OK;
 }

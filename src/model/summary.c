@@ -4,6 +4,7 @@
 #include "math/distributions.h"
 #include "model/method.h"
 #include "model/origin.h"
+#include "model/penalty.h"
 
 #include <math.h>
 
@@ -87,7 +88,9 @@ static logit_status_t note_aliased(const logit_model_t *model, logit_result_t *r
 static void add_statistics(const logit_model_t *model, logit_result_t *result)
 {
     const lg_fit_statistics_t *fit = &model->statistics;
-    const double rank = (double)rank_of(model), df_model = rank - model->intercept;
+    /* A penalty leaves no count of parameters, and so nothing that rests on one. */
+    const double rank = model->penalty.present ? NAN : (double)rank_of(model),
+                 df_model = rank - model->intercept;
     const double df_null = fit->observations - model->intercept;
     const double df_residual = fit->observations - rank;
     const double aic = 2 * rank - 2 * fit->log_likelihood;
@@ -118,10 +121,11 @@ static void add_statistics(const logit_model_t *model, logit_result_t *result)
         {{"iterations", LOGIT_DOUBLE}, fit->iterations},
     };
     lg_result_add_fields(result, "statistics", LOGIT_FIELDS, LG_COUNT(fields), fields);
-    const lg_field_t test[] = {{{"chi2", LOGIT_DOUBLE}, statistic},
+    const lg_field_t test[] = {{{"chi2", LOGIT_DOUBLE}, isnan(rank) ? NAN : statistic},
                                {{"df", LOGIT_DOUBLE}, df_model},
                                {{"p_value", LOGIT_DOUBLE}, p_value}};
     lg_result_add_fields(result, "likelihood_ratio", LOGIT_RECORD, LG_COUNT(test), test);
+    if (model->penalty.present) return;
 
     lg_result_say(result, "    Null deviance: %.2f on %.10g degrees of freedom", fit->null_deviance,
                   df_null);
@@ -142,22 +146,16 @@ logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **
 {
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(model);
-    const lg_fit_statistics_t *fit = &model->statistics;
-    const bool fitted = !isnan(fit->n);
+    const bool fitted = !isnan(model->statistics.n);
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
     LG_TRY(lg_result_new(&result));
-    if (model->design) lg_say_formula(model->design, result);
-    if (fitted)
-        lg_result_say(result, "Rows: %.0f   Events: %.10g of %.10g (%.3g%%)", fit->n, fit->events,
-                      fit->events + fit->non_events,
-                      100 * fit->events / (fit->events + fit->non_events));
-    if (model->design && fitted) LG_TRY(lg_say_dropped(model->design, result));
-    if (model->design) LG_TRY(lg_say_coding(model->design, result));
+    LG_TRY(lg_say_origin(model, result));
     if (fitted && model->covariance) lg_say_method(model, result);
     LG_TRY(note_aliased(model, result));
     LG_TRY(add_coefficients(model, result));
     if (fitted) add_statistics(model, result);
+    if (model->penalty.present) LG_TRY(lg_add_penalized_statistics(model, result));
 done:
     return lg_result_finish(status, result, out);
 }

@@ -16,6 +16,7 @@ typedef struct {
     const lg_request_t *request;
     /* Floats need weights near 1, so a sampled Hessian is summed in units of the mean weight. */
     double unit;
+    const double *curvatures; /* for a product */
 } pass_t;
 
 static int64_t panel_depth(const lg_rows_t *rows, int64_t width)
@@ -23,25 +24,29 @@ static int64_t panel_depth(const lg_rows_t *rows, int64_t width)
     return LG_MIN(width <= 128 ? 64 : 192, rows->n);
 }
 
-static logit_status_t take_sums(int64_t width, lg_arena_t *arena, lg_sums_t *sums)
+logit_status_t lg_passer_new_without_hessian(const lg_rows_t *rows, const lg_basis_t *basis,
+                                             lg_team_t *team, lg_arena_t *arena, lg_passer_t *out)
 {
-    LG_CHECK(LG_TAKE(arena, sums->score, width));
-    return LG_TAKE(arena, sums->hessian, width * width);
+    *out = (lg_passer_t){0};
+    LG_CHECK(lg_sweeper_new(rows, basis, 10 + (double)basis->width / 20, "fitting", team, arena,
+                            &out->sweeper));
+    LG_CHECK(LG_TAKE(arena, out->sums.score, basis->width));
+    LG_CHECK(LG_TAKE_ZEROED(arena, out->partials, out->sweeper.workers));
+    for (int w = 0; w < out->sweeper.workers; w++)
+        LG_CHECK(LG_TAKE(arena, out->partials[w].sums.score, basis->width));
+    return LOGIT_OK;
 }
 
 logit_status_t lg_passer_new(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
                              lg_arena_t *arena, lg_passer_t *out)
 {
     const int64_t width = basis->width, depth = panel_depth(rows, width);
-    *out = (lg_passer_t){0};
-    LG_CHECK(lg_sweeper_new(rows, basis, 10 + (double)width / 20, "fitting", team, arena,
-                            &out->sweeper));
-    LG_CHECK(take_sums(width, arena, &out->sums));
-    LG_CHECK(LG_TAKE(arena, out->partials, out->sweeper.workers));
+    LG_CHECK(lg_passer_new_without_hessian(rows, basis, team, arena, out));
+    LG_CHECK(LG_TAKE(arena, out->sums.hessian, width * width));
     for (partial_t *partial = out->partials; partial < out->partials + out->sweeper.workers;
          partial++) {
         double *panels;
-        LG_CHECK(take_sums(width, arena, &partial->sums));
+        LG_CHECK(LG_TAKE(arena, partial->sums.hessian, width * width));
         LG_CHECK(LG_TAKE(arena, panels, lg_gram_panel_doubles(width, depth)));
         partial->gram = (lg_gram_t){basis->k, width, partial->sums.hessian, panels, depth};
     }
@@ -76,6 +81,11 @@ static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *
     if (visit->ends_task) lg_gram()->flush(&partial->gram);
 }
 
+static void keep_rows(const lg_visit_t *visit, const double *values, double *kept)
+{
+    if (kept) memcpy(kept + visit->first, values, (size_t)visit->block.n_rows * sizeof *kept);
+}
+
 static logit_status_t add_block(void *context, const lg_visit_t *visit)
 {
     const pass_t *pass = context;
@@ -102,6 +112,8 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
         lg_link()->watch_moves(outcomes, visit->first, block->n_rows, log_odds, moves,
                                &sums->moves);
     lg_block()->add_rows(block, residuals, sums->score);
+    keep_rows(visit, residuals, request->residuals);
+    keep_rows(visit, curvatures, request->curvatures);
     if (request->hessian) add_to_hessian(pass, visit, curvatures, norms);
     return LOGIT_OK;
 }
@@ -134,6 +146,26 @@ logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request)
     clear(&passer->sums, passer->sweeper.basis->width, request->hessian);
     passer->n_passes++;
     return lg_sweep(&passer->sweeper, add_block, merge, &pass);
+}
+
+static logit_status_t multiply_block(void *context, const lg_visit_t *visit)
+{
+    const pass_t *pass = context;
+    const double *curvatures = pass->curvatures + visit->first;
+    lg_sums_t *sums = &pass->passer->partials[visit->worker].sums;
+    double *moves = visit->per_row[0];
+    if (visit->starts_task) clear(sums, visit->block.width, false);
+    lg_block()->products(&visit->block, pass->request->beta, NULL, NULL, moves, NULL, NULL);
+    for (int64_t i = 0; i < visit->block.n_rows; i++) moves[i] *= curvatures[i];
+    lg_block()->add_rows(&visit->block, moves, sums->score);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_pass_product(lg_passer_t *passer, const double *curvatures, const double *vector)
+{
+    pass_t pass = {passer, &(lg_request_t){vector}, .curvatures = curvatures};
+    clear(&passer->sums, passer->sweeper.basis->width, false);
+    return lg_sweep(&passer->sweeper, multiply_block, merge, &pass);
 }
 
 bool lg_pass_is_finite(const lg_passer_t *passer, bool hessian)

@@ -18,7 +18,8 @@ typedef struct lg_request {
     lg_hessian_t hessian;
     /* With a Hessian: rows are measured by sum(metric * z^2). Best is 1 over its diagonal. */
     const double *metric;
-    double sample_size; /* rows to aim for, given that metric */
+    double sample_size;             /* rows to aim for, given that metric */
+    double *residuals, *curvatures; /* each NULL, or room to keep one for every row */
 } lg_request_t;
 
 typedef struct lg_sums {
@@ -39,6 +40,13 @@ typedef struct lg_passer {
 
 logit_status_t lg_passer_new(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
                              lg_arena_t *arena, lg_passer_t *out);
+
+/* For any number of columns: it has no room for a Hessian. */
+logit_status_t lg_passer_new_without_hessian(const lg_rows_t *rows, const lg_basis_t *basis,
+                                             lg_team_t *team, lg_arena_t *arena, lg_passer_t *out);
+
+/* Leaves in the score the product of `vector` and the Hessian that these rows' curvatures make. */
+logit_status_t lg_pass_product(lg_passer_t *passer, const double *curvatures, const double *vector);
 
 /* The sums may not be finite: see lg_pass_is_finite() and lg_rows_blame(). */
 logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request);

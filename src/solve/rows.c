@@ -91,11 +91,14 @@ logit_status_t lg_rows_from_dataset(const logit_dataset_t *data, lg_arena_t *are
     if (!out->tally.n_empty) return LOGIT_OK;
 
     int64_t *positions, n = 0;
+    bool only_chooses = true;
     LG_CHECK(LG_TAKE(arena, positions, out->n));
     for (int64_t i = 0; i < out->n; i++) {
         positions[n] = i;
         n += lg_rows_weight(out, i) * lg_rows_trials(out, i) > 0;
+        only_chooses &= lg_rows_weight(out, i) == 0 || lg_rows_weight(out, i) == 1;
     }
+    if (only_chooses) out->outcomes.weights = NULL; /* the loss is faster without them */
     return lg_rows_subset(out, n, positions, arena, out);
 }
 

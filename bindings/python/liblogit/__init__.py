@@ -10,6 +10,7 @@ from ._errors import (
 from ._eval import auc, auc_interval, confusion, evaluate, net_benefit
 from ._library import __version__
 from ._model import Model, fit, load
+from ._path import Path, path
 from ._result import Result, Table
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "LogitError",
     "Model",
     "NotConvergedError",
+    "Path",
     "Result",
     "SeparationError",
     "Table",
@@ -29,4 +31,5 @@ __all__ = [
     "fit",
     "load",
     "net_benefit",
+    "path",
 ]

@@ -1,0 +1,74 @@
+#include "command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static logit_status_t write_coefficients(const logit_result_t *summary, const char *file)
+{
+    char *csv;
+    logit_status_t status =
+        logit_table_format(logit_result_table(summary, "coefficients"), LOGIT_FORMAT_CSV, &csv);
+    if (status == LOGIT_OK) status = logit_write_file(file, csv, (int64_t)strlen(csv));
+    logit_free(csv);
+    return status;
+}
+
+static logit_status_t take_point(const logit_path_t *path, const char *text, logit_model_t **out)
+{
+    char *end;
+    const long long point = strtoll(text, &end, 10), count = logit_path_n_points(path);
+    if (*end || point < 1 || point > count)
+        return fail(LOGIT_ERR_BAD_OPTION, "--point must be from 1 to %lld, not '%s'", count, text);
+    return logit_path_model(path, point - 1, out);
+}
+
+static logit_status_t run(const arguments_t *arguments)
+{
+    const char *output = flag_value(arguments, "output"), *point = flag_value(arguments, "point"),
+               *save = flag_value(arguments, "save");
+    logit_status_t status = LOGIT_OK;
+    logit_dataset_t *data = NULL;
+    logit_path_t *path = NULL;
+    logit_model_t *model = NULL;
+    logit_result_t *summary = NULL, *model_summary = NULL;
+    if (save && !point) return fail(LOGIT_ERR_BAD_OPTION, "--save needs --point");
+    if ((save && !strcmp(save, "-")) || (output && !strcmp(output, "-")))
+        return fail(LOGIT_ERR_BAD_OPTION,
+                    "--save and --output need files, as the summary goes to standard output");
+    if (save && output && !strcmp(save, output))
+        return fail(LOGIT_ERR_BAD_OPTION, "--save and --output name the same file");
+    TRY(spare_inputs(arguments, 1, output));
+    TRY(spare_inputs(arguments, 1, save));
+    TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
+                               &data));
+    TRY(logit_path(data, arguments->options, &path));
+    TRY(logit_path_summary(path, output || (arguments->json && !point), &summary));
+    if (point) TRY(take_point(path, point, &model));
+    if (point) TRY(logit_model_summary(model, &model_summary));
+    if (output) TRY(write_coefficients(summary, output));
+    if (save) TRY(logit_model_save(model, save));
+    TRY(print_result(arguments, point ? model_summary : summary));
+done:
+    logit_result_free(model_summary);
+    logit_result_free(summary);
+    logit_model_free(model);
+    logit_path_free(path);
+    logit_dataset_free(data);
+    return status;
+}
+
+const command_t path_command = {
+    .name = "path",
+    .operands = "FILE FORMULA",
+    .summary = "fit ridge, the lasso or the elastic net over a grid of penalties",
+    .min_operands = 2,
+    .max_operands = 2,
+    .steps = "read design path",
+    .flags = {{"output", "FILE", "write every point's non-zero coefficients to this CSV file"},
+              {"point", "N", "print the model at this point of the path, counting from 1"},
+              {"save", "MODEL", "write that model to this file, for 'logit predict'"}},
+    .details =
+        "FILE and FORMULA are as for 'logit fit'.\n\n"
+        "Example:\n  logit path melanoma.csv 'dead ~ sex + age + thickness + ulcer' --alpha 1\n",
+    .run = run,
+};

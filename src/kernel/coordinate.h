@@ -1,0 +1,44 @@
+/* Coordinate descent on a quadratic with an elastic-net penalty (Friedman, Hastie and Tibshirani
+ * 2010). */
+#ifndef LG_KERNEL_COORDINATE_H
+#define LG_KERNEL_COORDINATE_H
+
+#include "kernel/dispatch.h"
+
+#include <math.h>
+#include <stdint.h>
+
+/*
+ * Minimise a convex quadratic plus sum(l1 |beta| + l2 beta^2 / 2). Vectors have `width` entries, a
+ * multiple of 8. A slot with no curvature has no pull, and so stays where it is.
+ */
+typedef struct lg_quadratic {
+    int64_t k, width;
+    const double *l1, *l2;
+    const double *allowed; /* the breach that each slot may be left with */
+    double *beta;
+    double *pull; /* minus the quadratic's gradient at beta */
+} lg_quadratic_t;
+
+/* Minus the smallest subgradient of the whole objective: 0 in every slot just at the optimum. */
+static inline double lg_breach(double beta, double pull, double l1, double l2)
+{
+    if (beta != 0) return pull - l2 * beta - copysign(l1, beta);
+    return fabs(pull) > l1 ? pull - copysign(l1, pull) : 0;
+}
+
+/* A `hessian` is k by width, and has both of its triangles. */
+typedef struct lg_coordinate_kernels {
+    /* Minimises over each slot in turn whose breach is not allowed. Returns how many there were. */
+    int64_t (*cycle)(const lg_quadratic_t *problem, const double *hessian);
+
+    /* Sets one coefficient, and keeps the pull up to date. */
+    void (*move)(const lg_quadratic_t *problem, const double *hessian, int64_t slot, double value);
+
+    /* hessian += a a' - b b' */
+    void (*update)(int64_t k, int64_t width, const double *a, const double *b, double *hessian);
+} lg_coordinate_kernels_t;
+
+LG_DECLARE_KERNELS(lg_coordinate_kernels_t, lg_coordinate)
+
+#endif

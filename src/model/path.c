@@ -1,0 +1,283 @@
+#include "model/path.h"
+
+#include "base/options.h"
+#include "data/design.h"
+#include "model/fit.h"
+#include "model/penalty.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double FIT_TOLERANCE = 1e-9, PATH_TOLERANCE = 1e-5;
+
+/* Start from {0}. */
+typedef struct {
+    lg_rows_t rows;
+    lg_tracer_t tracer;
+    lg_arena_t arena;
+} fitter_t;
+
+static logit_status_t start_fitter(const logit_dataset_t *data, const logit_options_t *options,
+                                   bool single, lg_team_t *team, fitter_t *fitter)
+{
+    lg_penalty_t penalty;
+    LG_CHECK(lg_read_penalty(data, options, single ? FIT_TOLERANCE : PATH_TOLERANCE, &fitter->arena,
+                             &penalty));
+    LG_CHECK(lg_rows_from_dataset(data, &fitter->arena, &fitter->rows));
+    return lg_tracer_start(&fitter->rows, &penalty, single, team, &fitter->tracer);
+}
+
+static void stop_fitter(fitter_t *fitter)
+{
+    lg_tracer_free(&fitter->tracer);
+    lg_arena_free(&fitter->arena);
+}
+
+static double lambda_of_c(const fitter_t *fitter, double c)
+{
+    return fmin(1 / (c * (fitter->rows.tally.events + fitter->rows.tally.non_events)), 1e100);
+}
+
+static logit_status_t automatic_grid(const fitter_t *fitter, const logit_options_t *options,
+                                     int64_t count, double *lambdas)
+{
+    const double largest = lg_tracer_largest_lambda(&fitter->tracer);
+    double ratio = lg_option_number(options, LG_OPT_lambda_ratio);
+    if (isnan(ratio)) ratio = fitter->rows.n < fitter->rows.x.p ? 1e-2 : 1e-4;
+    if (!(largest > 0 && largest < 1e100))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "no penalised column bears on the outcome, so there is no automatic grid; "
+                       "give option 'lambdas'");
+    for (int64_t m = 0; m < count; m++)
+        lambdas[m] = largest * pow(ratio, (double)m / (double)(count - 1));
+    return LOGIT_OK;
+}
+
+static logit_status_t choose_grid(const fitter_t *fitter, const logit_options_t *options,
+                                  lg_arena_t *arena, int64_t *count, double **lambdas)
+{
+    const bool by_c = lg_option_is_set(options, LG_OPT_Cs);
+    const bool by_lambda = lg_option_is_set(options, LG_OPT_lambdas);
+    const bool automatic = lg_option_is_set(options, LG_OPT_n_lambdas) ||
+                           lg_option_is_set(options, LG_OPT_lambda_ratio);
+    if (by_c + by_lambda + automatic > 1)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "give one grid: option 'lambdas', option 'Cs', or "
+                                             "options 'n_lambdas' and 'lambda_ratio'");
+    const double *given = NULL;
+    *count = by_c || by_lambda
+                 ? lg_option_numbers(options, by_c ? LG_OPT_Cs : LG_OPT_lambdas, &given)
+                 : lg_option_integer(options, LG_OPT_n_lambdas);
+    if (!*count) return lg_fail(LOGIT_ERR_BAD_OPTION, "the grid has no values");
+    LG_CHECK(LG_TAKE(arena, *lambdas, *count));
+    if (!given) return automatic_grid(fitter, options, *count, *lambdas);
+    for (int64_t m = 0; m < *count; m++)
+        (*lambdas)[m] = by_c ? lambda_of_c(fitter, given[m]) : given[m];
+    return LOGIT_OK;
+}
+
+logit_status_t lg_path_grid(const logit_dataset_t *data, const logit_options_t *options,
+                            lg_team_t *team, lg_arena_t *arena, int64_t *count, double **lambdas)
+{
+    fitter_t fitter = {0};
+    logit_status_t status = start_fitter(data, options, false, team, &fitter);
+    if (status == LOGIT_OK) status = choose_grid(&fitter, options, arena, count, lambdas);
+    stop_fitter(&fitter);
+    return status;
+}
+
+static logit_status_t copy_factors(const double *factors, logit_model_t *model)
+{
+    double *copy = NULL;
+    if (factors) LG_CHECK(LG_TAKE(&model->arena, copy, model->p));
+    model->penalty.factors =
+        factors ? memcpy(copy, factors, (size_t)model->p * sizeof *copy) : NULL;
+    return LOGIT_OK;
+}
+
+static logit_status_t describe_null(const logit_dataset_t *data, const fitter_t *fitter,
+                                    logit_model_t **out)
+{
+    const lg_penalty_t *penalty = &fitter->tracer.penalty;
+    const double loss = fitter->tracer.null.loss;
+    LG_CHECK(lg_model_new(data->x.p, penalty->intercept, data->names, out));
+    logit_model_t *model = *out;
+    model->has_offset = data->offset != NULL;
+    model->design = lg_design_retain(data->design);
+    model->statistics = lg_fit_statistics(&fitter->rows, loss, loss);
+    model->penalty = (lg_model_penalty_t){true, .alpha = penalty->alpha, penalty->standardize};
+    return copy_factors(penalty->factors, model);
+}
+
+static int by_falling_value(const void *a, const void *b)
+{
+    const double *left = *(const double *const *)a, *right = *(const double *const *)b;
+    if (*left != *right) return *left > *right ? -1 : 1;
+    return left < right ? -1 : 1;
+}
+
+/* Once the path has its lambdas. They are fitted from the largest down. */
+static logit_status_t fit_points(const logit_dataset_t *data, fitter_t *fitter, logit_path_t *path)
+{
+    const int64_t count = path->n_points;
+    const double **order;
+    lg_point_t *sorted;
+    LG_CHECK(LG_TAKE(&fitter->arena, order, count));
+    LG_CHECK(LG_TAKE(&fitter->arena, sorted, count));
+    LG_CHECK(LG_TAKE(&path->arena, path->points, count));
+    for (int64_t m = 0; m < count; m++) order[m] = &path->lambdas[m];
+    qsort(order, (size_t)count, sizeof *order, by_falling_value);
+    for (int64_t m = 0; m < count; m++) sorted[m] = (lg_point_t){*order[m]};
+    LG_CHECK(lg_trace(&fitter->tracer, count, sorted, &path->arena));
+    for (int64_t m = 0; m < count; m++) path->points[order[m] - path->lambdas] = sorted[m];
+    return describe_null(data, fitter, &path->null);
+}
+
+logit_status_t lg_path_fit(const logit_dataset_t *data, const logit_options_t *options,
+                           int64_t count, const double *lambdas, lg_team_t *team,
+                           logit_path_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    fitter_t fitter = {0};
+    logit_path_t *path;
+    LG_CHECK(LG_NEW_ZEROED(path, 1));
+    LG_TRY(start_fitter(data, options, false, team, &fitter));
+    if (lambdas) {
+        LG_TRY(LG_TAKE(&path->arena, path->lambdas, path->n_points = count));
+        memcpy(path->lambdas, lambdas, (size_t)count * sizeof *lambdas);
+    } else {
+        LG_TRY(choose_grid(&fitter, options, &path->arena, &path->n_points, &path->lambdas));
+    }
+    LG_TRY(fit_points(data, &fitter, path));
+    *out = path;
+    path = NULL;
+done:
+    logit_path_free(path);
+    stop_fitter(&fitter);
+    return status;
+}
+
+void lg_path_describe(const logit_path_t *path, int64_t point, lg_fit_statistics_t *statistics,
+                      lg_model_penalty_t *penalty)
+{
+    const lg_point_t *at = &path->points[point];
+    lg_fit_statistics_t fit = path->null->statistics;
+    const double saturated_loss = fit.null_loss - fit.null_deviance / 2;
+    fit.log_likelihood = (fit.log_likelihood + fit.null_loss) - at->loss;
+    fit.deviance = fmax(2 * (at->loss - saturated_loss), 0);
+    fit.iterations = (double)at->iterations;
+    *statistics = fit;
+    *penalty = path->null->penalty;
+    penalty->lambda = at->lambda;
+    penalty->objective = (at->loss + at->charge) / (fit.events + fit.non_events);
+}
+
+static void expand_point(const logit_path_t *path, int64_t point, double *coefficients)
+{
+    const lg_point_t *at = &path->points[point];
+    const int64_t first = !path->null->intercept;
+    memset(coefficients, 0, (size_t)path->null->k * sizeof *coefficients);
+    for (int64_t m = first; m < at->count; m++) coefficients[at->slots[m] - first] = at->values[m];
+}
+
+/* `model` has the path's terms, and may be its null model. */
+static logit_status_t take_point(const logit_path_t *path, int64_t point, logit_model_t *model)
+{
+    expand_point(path, point, model->coefficients);
+    lg_path_describe(path, point, &model->statistics, &model->penalty);
+    return lg_model_finish(model);
+}
+
+logit_status_t lg_fit_penalized(const logit_dataset_t *data, const logit_options_t *options,
+                                const logit_model_t *start, lg_team_t *team, logit_model_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    fitter_t fitter = {0};
+    double lambda = lg_option_number(options, LG_OPT_lambda), *guess;
+    logit_path_t path = {1, .lambdas = &lambda};
+    LG_TRY(start_fitter(data, options, true, team, &fitter));
+    if (isnan(lambda)) lambda = lambda_of_c(&fitter, lg_option_number(options, LG_OPT_C));
+    if (start) {
+        LG_TRY(lg_model_slots(start, &fitter.arena, &guess));
+        LG_TRY(lg_tracer_guess(&fitter.tracer, lambda, guess));
+    }
+    LG_TRY(fit_points(data, &fitter, &path));
+    LG_TRY(take_point(&path, 0, path.null));
+    *out = path.null;
+    path.null = NULL;
+done:
+    logit_model_free(path.null);
+    lg_arena_free(&path.arena);
+    stop_fitter(&fitter);
+    return status;
+}
+
+logit_status_t logit_path(const logit_dataset_t *data, const logit_options_t *options,
+                          logit_path_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "path"));
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_path_fit(data, options, 0, NULL, &team, out);
+    lg_team_stop(&team);
+    return status;
+}
+
+logit_status_t logit_path_model(const logit_path_t *path, int64_t point, logit_model_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    if (point < 0 || point >= path->n_points)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the path has points 0 to %lld, not %lld",
+                       (long long)path->n_points - 1, (long long)point);
+    const logit_model_t *null = path->null;
+    logit_status_t status = LOGIT_OK;
+    logit_model_t *model;
+    LG_CHECK(lg_model_new(null->p, null->intercept, null->names + null->intercept, &model));
+    model->has_offset = null->has_offset;
+    model->design = lg_design_retain(null->design);
+    LG_TRY(take_point(path, point, model));
+    LG_TRY(copy_factors(null->penalty.factors, model));
+    *out = model;
+    model = NULL;
+done:
+    logit_model_free(model);
+    return status;
+}
+
+logit_status_t logit_path_coefficients(const logit_path_t *path, double *out)
+{
+    LG_REQUIRE(path);
+    LG_REQUIRE(out);
+    for (int64_t m = 0; m < path->n_points; m++) expand_point(path, m, out + m * path->null->k);
+    return LOGIT_OK;
+}
+
+void logit_path_free(logit_path_t *path)
+{
+    if (!path) return;
+    logit_model_free(path->null);
+    lg_arena_free(&path->arena);
+    lg_free(path);
+}
+
+int64_t logit_path_n_points(const logit_path_t *path)
+{
+    return path ? path->n_points : 0;
+}
+
+const double *logit_path_lambdas(const logit_path_t *path)
+{
+    return path ? path->lambdas : NULL;
+}
+
+int64_t logit_path_n_coefficients(const logit_path_t *path)
+{
+    return path ? path->null->k : 0;
+}
+
+const char *const *logit_path_names(const logit_path_t *path)
+{
+    return path ? path->null->names : NULL;
+}

@@ -1,0 +1,46 @@
+/* Penalised fits from inside the library, on the caller's team. Each may be called within a task.
+ */
+#ifndef LG_MODEL_PATH_H
+#define LG_MODEL_PATH_H
+
+#include "model/model.h"
+#include "solve/trace.h"
+
+#include <liblogit/path.h>
+
+struct logit_path {
+    int64_t n_points;
+    lg_point_t *points; /* in the order of the grid */
+    double *lambdas;
+    /* What the points' models share: names, design, penalty, and the null model's statistics. */
+    logit_model_t *null;
+    lg_arena_t arena;
+};
+
+/*
+ * As logit_path(), but options of other steps are ignored. The grid is the `count` lambdas, in any
+ * order; or the options' if `lambdas` is NULL. Rows of weight 0 are never read, so a fold is a view
+ * of the dataset with other weights.
+ */
+logit_status_t lg_path_fit(const logit_dataset_t *data, const logit_options_t *options,
+                           int64_t count, const double *lambdas, lg_team_t *team,
+                           logit_path_t **out);
+
+/* The grid that the options give for this dataset, without fitting it. An automatic one falls. */
+logit_status_t lg_path_grid(const logit_dataset_t *data, const logit_options_t *options,
+                            lg_team_t *team, lg_arena_t *arena, int64_t *count, double **lambdas);
+
+/* The log odds, with the dataset's offset, of `n` rows: those in `index`, or the first n if it is
+ * NULL. Row i at point m goes to out[m * n + i]. The dataset has the path's columns. */
+logit_status_t lg_path_predict(const logit_path_t *path, const logit_dataset_t *data, int64_t n,
+                               const int64_t *index, lg_team_t *team, double *out);
+
+/* A point's statistics and penalty, as its model has them. */
+void lg_path_describe(const logit_path_t *path, int64_t point, lg_fit_statistics_t *statistics,
+                      lg_model_penalty_t *penalty);
+
+/* lg_fit() for options that have a penalty. */
+logit_status_t lg_fit_penalized(const logit_dataset_t *data, const logit_options_t *options,
+                                const logit_model_t *start, lg_team_t *team, logit_model_t **out);
+
+#endif

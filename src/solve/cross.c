@@ -1,0 +1,112 @@
+#include "solve/cross.h"
+
+#include "math/linalg.h"
+#include "solve/sweep.h"
+
+#include <string.h>
+
+/* Columns in a strip whose block and sums stay in the first-level cache. */
+enum { STRIP = 247 };
+
+typedef struct {
+    const lg_rows_t *rows;
+    const lg_basis_t *basis;
+    int64_t count; /* of results */
+    bool moments;
+    const double *factors;
+    lg_team_t *team;
+    double *out, *partials;
+} cross_t;
+
+static double *partial_of(const cross_t *cross, int worker)
+{
+    return cross->partials + worker * cross->count * cross->basis->width;
+}
+
+static logit_status_t cross_block(void *context, const lg_visit_t *visit)
+{
+    const cross_t *cross = context;
+    const lg_block_t *block = &visit->block;
+    const double *factors = cross->factors + visit->first;
+    const int64_t width = block->width;
+    double *sums = partial_of(cross, visit->worker);
+    if (visit->starts_task) memset(sums, 0, (size_t)(cross->count * width) * sizeof *sums);
+    for (int64_t m = 0; m < cross->count; m++) {
+        for (int64_t at = 0; cross->moments && m && at < block->n_rows * width; at++)
+            block->z[at] *= block->z[at];
+        lg_block()->add_rows(block, factors + (cross->moments ? 0 : m * cross->rows->n),
+                             sums + m * width);
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t merge(void *context, int64_t task, int worker)
+{
+    (void)task;
+    const cross_t *cross = context;
+    lg_add_scaled(cross->count * cross->basis->width, 1, partial_of(cross, worker), cross->out);
+    return LOGIT_OK;
+}
+
+static logit_status_t sweep_rows(cross_t *cross, lg_arena_t *arena)
+{
+    const int64_t size = cross->count * cross->basis->width;
+    lg_sweeper_t sweeper;
+    LG_CHECK(lg_sweeper_new(cross->rows, cross->basis, 1, "fitting", cross->team, arena, &sweeper));
+    LG_CHECK(LG_TAKE(arena, cross->partials, sweeper.workers * size));
+    memset(cross->out, 0, (size_t)size * sizeof(double));
+    return lg_sweep(&sweeper, cross_block, merge, cross);
+}
+
+static logit_status_t cross_strip(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const cross_t *whole = context;
+    const int64_t first = task * STRIP, p = LG_MIN(STRIP, whole->rows->x.p - first);
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_rows_t rows = *whole->rows;
+    lg_basis_t basis;
+    cross_t strip = {&rows, &basis, whole->count, whole->moments, whole->factors, whole->team};
+    rows.x.columns += first;
+    rows.x.p = p;
+    LG_TRY(lg_basis_new_raw(p, &arena, &basis));
+    basis.scale[0] = whole->basis->scale[0];
+    memcpy(basis.centre + 1, whole->basis->centre + 1 + first, (size_t)p * sizeof(double));
+    memcpy(basis.scale + 1, whole->basis->scale + 1 + first, (size_t)p * sizeof(double));
+    LG_TRY(LG_TAKE(&arena, strip.out, strip.count * basis.width));
+    LG_TRY(sweep_rows(&strip, &arena));
+    for (int64_t m = 0; m < strip.count; m++)
+        for (int64_t j = task ? 1 : 0; j <= p; j++)
+            whole->out[m * whole->basis->width + first + j] = strip.out[m * basis.width + j];
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+static logit_status_t run(cross_t *cross)
+{
+    const lg_rows_t *rows = cross->rows;
+    if (rows->x.p > 2 * (int64_t)STRIP) {
+        const int workers =
+            lg_team_workers(cross->team, 0.25 * (double)rows->n * (double)rows->x.p);
+        return lg_team_run(cross->team, workers, lg_divide_up(rows->x.p, STRIP), cross_strip,
+                           cross);
+    }
+    lg_arena_t arena = {0};
+    const logit_status_t status = sweep_rows(cross, &arena);
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t count,
+                        const double *factors, lg_team_t *team, double *out)
+{
+    return run(&(cross_t){rows, basis, count, false, factors, team, out});
+}
+
+logit_status_t lg_cross_moments(const lg_rows_t *rows, const lg_basis_t *basis,
+                                const double *weights, lg_team_t *team, double *out)
+{
+    return run(&(cross_t){rows, basis, 2, true, weights, team, out});
+}

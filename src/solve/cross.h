@@ -1,0 +1,19 @@
+/* Sums down every column at once, for matrices of any width. The basis must be unmixed. */
+#ifndef LG_SOLVE_CROSS_H
+#define LG_SOLVE_CROSS_H
+
+#include "base/team.h"
+#include "solve/basis.h"
+
+/* Reading the matrix costs about as much as this many products with it. */
+enum { LG_MAX_CROSSES = 8 };
+
+/* Z' f for `count` vectors f, which lie end to end, as the results do. */
+logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t count,
+                        const double *factors, lg_team_t *team, double *out);
+
+/* Two vectors, end to end: each slot's sum of weight * z, and of weight * z^2. */
+logit_status_t lg_cross_moments(const lg_rows_t *rows, const lg_basis_t *basis,
+                                const double *weights, lg_team_t *team, double *out);
+
+#endif

@@ -1,0 +1,22 @@
+/* Penalised quadratics whose Hessian is held as a matrix. */
+#ifndef LG_SOLVE_EXPLICIT_H
+#define LG_SOLVE_EXPLICIT_H
+
+#include "base/memory.h"
+#include "base/team.h"
+#include "kernel/coordinate.h"
+
+typedef struct lg_explicit {
+    double *hessian; /* positive definite, with both triangles; the caller fills it */
+    double *factor;  /* of the support's part of it */
+    int64_t *support;
+    double *step, *cosines, *sines;
+} lg_explicit_t;
+
+logit_status_t lg_explicit_new(int64_t k, int64_t width, lg_arena_t *arena, lg_explicit_t *out);
+
+/* Lowers the objective until the breaches are allowed, or rounding prevents that. */
+logit_status_t lg_explicit_solve(lg_explicit_t *solver, const lg_quadratic_t *problem,
+                                 lg_team_t *team);
+
+#endif

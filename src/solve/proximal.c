@@ -1,0 +1,232 @@
+#include "solve/proximal.h"
+
+#include "math/linalg.h"
+
+#include <float.h>
+#include <string.h>
+
+/* As in a search without a penalty. */
+static const double MAX_WRONGWARD_MOVE = 10, LOSS_ROUNDING = 1e-12;
+/* The share of the error that a step on a new Hessian is expected to leave. */
+static const double BEST_RATE = 0.01;
+static const double ROUNDING = 16 * DBL_EPSILON, MAX_CHARGE = 1e250;
+enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 60 };
+/* If conjugate gradients crawl, a Hessian up to this size is held after all. */
+enum { PRODUCTS_BEFORE_DOUBT = 1000, MAX_HELD = 4000 };
+
+static lg_hessian_t hessian_kind(const lg_proximal_t *fit)
+{
+    return !fit->model.held ? LG_NO_HESSIAN : fit->exact ? LG_EXACT_HESSIAN : LG_SAMPLED_HESSIAN;
+}
+
+/* Sums at `beta`, and says whether they are finite. A Hessian in floats takes every row. */
+static logit_status_t pass(lg_proximal_t *fit, const double *beta, const double *step, bool renew,
+                           bool *finite)
+{
+    lg_request_t request = {beta, step, renew ? hessian_kind(fit) : LG_NO_HESSIAN};
+    request.metric = request.hessian == LG_SAMPLED_HESSIAN ? fit->selection->basis.scale : NULL;
+    request.sample_size = INFINITY;
+    request.residuals = fit->residuals;
+    request.curvatures = fit->model.of_rows;
+    LG_CHECK(lg_pass(&fit->passer, &request));
+    *finite = lg_pass_is_finite(&fit->passer, request.hessian);
+    if (*finite || request.hessian != LG_SAMPLED_HESSIAN) return LOGIT_OK;
+    fit->exact = true;
+    return pass(fit, beta, step, renew, finite);
+}
+
+static logit_status_t adopt_sums(lg_proximal_t *fit, bool renew)
+{
+    const lg_sums_t *sums = &fit->passer.sums;
+    memcpy(fit->score, sums->score, (size_t)fit->selection->basis.k * sizeof(double));
+    fit->loss = sums->loss;
+    fit->curvature = sums->curvature;
+    if (!renew) return LOGIT_OK;
+    fit->waste = 0;
+    return lg_curvature_renew(&fit->model, hessian_kind(fit));
+}
+
+static logit_status_t start_model(lg_proximal_t *fit, bool held, lg_team_t *team)
+{
+    const lg_selection_t *selection = fit->selection;
+    bool finite;
+    LG_CHECK((held ? lg_passer_new : lg_passer_new_without_hessian)(
+        &selection->rows, &selection->basis, team, &fit->arena, &fit->passer));
+    LG_CHECK(lg_curvature_new(&fit->passer, held, &fit->arena, &fit->model));
+    LG_CHECK(pass(fit, fit->beta, NULL, true, &finite));
+    return finite ? adopt_sums(fit, true) : LOGIT_ERR_BAD_VALUE;
+}
+
+logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_selection_t *selection,
+                                 lg_charges_t charges, const double *beta, double *residuals,
+                                 lg_team_t *team)
+{
+    const lg_basis_t *basis = &selection->basis;
+    lg_arena_free(&fit->arena);
+    *fit = (lg_proximal_t){selection, charges, .residuals = residuals, .exact = fit->exact,
+                           .iterations = fit->iterations};
+    double **vectors[] = {&fit->beta,    &fit->score,  &fit->l1,    &fit->l2,  &fit->limits,
+                          &fit->allowed, &fit->target, &fit->trial, &fit->step};
+    for (int64_t v = 0; v < LG_COUNT(vectors); v++)
+        LG_CHECK(LG_TAKE_ZEROED(&fit->arena, *vectors[v], basis->width));
+    for (int64_t j = 0; j < basis->k; j++) fit->beta[j] = beta[selection->slots[j]];
+    return start_model(fit, lg_curvature_is_small(&selection->rows, basis->k), team);
+}
+
+void lg_proximal_free(lg_proximal_t *fit)
+{
+    lg_arena_free(&fit->arena);
+}
+
+/* The largest breach of the optimality conditions, as a multiple of two bounds. */
+typedef struct {
+    double of_limit, of_rounding;
+} breach_t;
+
+/* Also sets the limits, and leaves each score's rounding in `allowed`. */
+static breach_t measure_breach(const lg_proximal_t *fit, double tolerance)
+{
+    const int64_t k = fit->selection->basis.k;
+    const double *spreads = fit->model.spreads;
+    double size = 1; /* of the terms that cancel in a log odds */
+    for (int64_t j = 0; j < k; j++) size += fabs(fit->beta[j]) * spreads[j];
+    breach_t worst = {0};
+    for (int64_t j = 0; j < k; j++) {
+        const double l1 = fit->l1[j], ridge = fit->l2[j] * fabs(fit->beta[j]);
+        /* The score that this slot would remove by moving the log odds by 1. */
+        const double unit = spreads[j] * fit->curvature;
+        const double rounding =
+            ROUNDING * (unit * size + spreads[j] * fit->loss + ridge + fabs(fit->score[j])) +
+            DBL_MIN;
+        const double limit = tolerance * (l1 > 0 ? LG_MIN(l1, unit + ridge) : unit + ridge);
+        const double breach = fabs(lg_breach(fit->beta[j], fit->score[j], l1, fit->l2[j]));
+        fit->allowed[j] = rounding;
+        fit->limits[j] = LG_MAX(limit, rounding);
+        worst.of_limit = LG_MAX(worst.of_limit, breach / fit->limits[j]);
+        worst.of_rounding = LG_MAX(worst.of_rounding, breach / rounding);
+    }
+    return worst;
+}
+
+/* Solves the model no more exactly than it is true. */
+static logit_status_t choose_target(lg_proximal_t *fit, double breach, double rate)
+{
+    const lg_basis_t *basis = &fit->selection->basis;
+    const double share = fmax(rate * breach, fmin(0.3, breach / 10));
+    for (int64_t j = 0; j < basis->k; j++) {
+        const double mean = 2 * fabs(fit->model.means[j]);
+        fit->allowed[j] = LG_MAX(share * fit->limits[j], fit->allowed[j] / 4);
+        /* What is left in the intercept's score shows in the others', times their means. */
+        if (mean * fit->allowed[0] > fit->allowed[j]) fit->allowed[0] = fit->allowed[j] / mean;
+    }
+    memcpy(fit->target, fit->beta, (size_t)basis->k * sizeof(double));
+    const lg_quadratic_t problem = {basis->k, basis->width, fit->l1,
+                                    fit->l2,  fit->allowed, fit->target};
+    LG_CHECK(lg_curvature_solve(&fit->model, problem, fit->score));
+    for (int64_t j = 0; j < basis->k; j++) fit->step[j] = fit->target[j] - fit->beta[j];
+    return LOGIT_OK;
+}
+
+/* About how far the step moves the log odds, in root mean square. */
+static double typical_move(const lg_proximal_t *fit)
+{
+    double square = 0;
+    for (int64_t j = 0; j < fit->selection->basis.k; j++)
+        square += fit->step[j] * (fit->score[j] - fit->model.pull[j]);
+    return sqrt(fabs(square) / fit->curvature);
+}
+
+/* The objective is convex, so it has fallen if it is still falling, whatever rounding says. */
+static bool objective_fell(const lg_proximal_t *fit)
+{
+    const lg_sums_t *sums = &fit->passer.sums;
+    double rise = sums->loss - fit->loss, slope = 0;
+    for (int64_t j = 0; j < fit->selection->basis.k; j++) {
+        const double from = fit->beta[j], to = fit->trial[j], step = fit->step[j];
+        rise += fit->l1[j] * (fabs(to) - fabs(from)) + fit->l2[j] * step * (from + to) / 2;
+        slope +=
+            step * (fit->l2[j] * to + copysign(fit->l1[j], to != 0 ? to : from) - sums->score[j]);
+    }
+    return rise <= LOSS_ROUNDING * fit->loss || slope <= 0;
+}
+
+/* Finds the share of the step that is safe, and leaves the sums at `trial`, where it ends. */
+static logit_status_t search_line(lg_proximal_t *fit, bool renew, double *share)
+{
+    const int64_t k = fit->selection->basis.k;
+    memcpy(fit->trial, fit->target, (size_t)k * sizeof(double));
+    *share = 1;
+    for (int shortenings = 0; shortenings < MAX_SHORTENINGS; shortenings++) {
+        bool finite;
+        LG_CHECK(pass(fit, fit->trial, fit->step, renew, &finite));
+        const double excess = fit->passer.sums.moves.wrongward / MAX_WRONGWARD_MOVE;
+        if (finite && excess <= 1 && objective_fell(fit)) return LOGIT_OK;
+        const double cut = !finite ? 1e-8 : LG_MIN(0.5, 0.99 / excess);
+        *share *= cut;
+        for (int64_t j = 0; j < k; j++) fit->trial[j] = fit->beta[j] + (fit->step[j] *= cut);
+    }
+    return lg_fail(LOGIT_ERR_NOT_CONVERGED,
+                   "the fit did not converge: no step lowers the penalised deviance");
+}
+
+/* In passes, as the time to sum a Hessian of floats over that of a pass and a solution. */
+static double renewal_cost(const lg_proximal_t *fit)
+{
+    const double k = (double)fit->selection->basis.k, n = (double)fit->selection->rows.n;
+    return fit->model.held ? (0.3 + k / 110) / (1 + 4 * k / n) : INFINITY;
+}
+
+/* `move` is how far the last step went, and then this one. */
+static logit_status_t take_step(lg_proximal_t *fit, breach_t breach, bool in_doubt, double *move)
+{
+    const double rate = fit->model.held ? BEST_RATE : fmax(fmin(*move, 0.2), 1e-4);
+    double share;
+    LG_CHECK(choose_target(fit, breach.of_limit, rate));
+    *move = typical_move(fit);
+    const bool renew = in_doubt || *move > 0.2 || fit->waste >= renewal_cost(fit) ||
+                       (!fit->model.held && (fit->waste += *move) > 0.1);
+    LG_CHECK(search_line(fit, renew, &share));
+    if (!renew && breach.of_rounding > 1e3)
+        lg_curvature_correct(&fit->model, share, fit->step, fit->score, fit->passer.sums.score);
+    memcpy(fit->beta, fit->trial, (size_t)fit->selection->basis.k * sizeof(double));
+    fit->iterations++;
+    return adopt_sums(fit, renew);
+}
+
+static void set_lambda(const lg_proximal_t *fit, double lambda)
+{
+    for (int64_t j = 0; j < fit->selection->basis.k; j++) {
+        const int64_t slot = fit->selection->slots[j];
+        fit->l1[j] = LG_MIN(lambda * fit->charges.l1[slot], MAX_CHARGE);
+        fit->l2[j] = LG_MIN(lambda * fit->charges.l2[slot], MAX_CHARGE);
+    }
+}
+
+logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance)
+{
+    set_lambda(fit, lambda);
+    fit->model.products.n_products = 0;
+    breach_t breach = measure_breach(fit, tolerance);
+    double move = 0.05, furthest = 0;
+    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+        /* A row with a huge value hides the other rows' pull for as long as it is still moving. */
+        if (breach.of_rounding <= 1 || (breach.of_limit <= 1 && furthest <= sqrt(tolerance)))
+            return LOGIT_OK;
+        const bool in_doubt = iteration >= ITERATIONS_BEFORE_DOUBT;
+        fit->exact |= in_doubt;
+        if (fit->model.products.n_products > PRODUCTS_BEFORE_DOUBT &&
+            fit->selection->basis.k <= MAX_HELD) {
+            LG_CHECK(start_model(fit, true, fit->passer.sweeper.team));
+            breach = measure_breach(fit, tolerance);
+        }
+        const double before = breach.of_limit;
+        LG_CHECK(take_step(fit, breach, in_doubt, &move));
+        furthest = fit->passer.sums.moves.relative;
+        breach = measure_breach(fit, tolerance);
+        if (fit->model.held && breach.of_limit > 1)
+            fit->waste += fmax(0, 1 - log(breach.of_limit / before) / log(BEST_RATE));
+    }
+    return lg_fail(LOGIT_ERR_NOT_CONVERGED,
+                   "the fit at lambda = %g did not converge in %d iterations; use a larger penalty",
+                   lambda, MAX_ITERATIONS);
+}

@@ -1,0 +1,45 @@
+/*
+ * The proximal Newton method (Lee, Sun and Saunders 2014): minimise the loss plus
+ * lambda * sum(l1 |beta| + l2 beta^2 / 2) over the slots of a selection.
+ */
+#ifndef LG_SOLVE_PROXIMAL_H
+#define LG_SOLVE_PROXIMAL_H
+
+#include "solve/curvature.h"
+#include "solve/penalty.h"
+#include "solve/selection.h"
+
+/* Start from {0}. It points into itself, so do not copy it. Vectors are in the selection's basis.
+ */
+typedef struct lg_proximal {
+    const lg_selection_t *selection;
+    lg_charges_t charges;
+    lg_passer_t passer;
+    lg_curvature_t model;
+    double *beta, *score, loss, curvature; /* the last three at beta */
+    double *residuals;                     /* of the rows at beta, if they are wanted */
+    double *l1, *l2, *limits, *allowed, *target, *trial, *step;
+    double waste; /* passes lost to the Hessian's age */
+    bool exact;   /* Hessians in floats have not been good enough */
+    int64_t iterations;
+    lg_arena_t arena;
+} lg_proximal_t;
+
+/*
+ * Starts afresh at the selected slots of `beta`, which is in the whole basis. `residuals` is NULL
+ * or has room for each row. Here and below, LOGIT_ERR_BAD_VALUE comes without a message.
+ */
+logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_selection_t *selection,
+                                 lg_charges_t charges, const double *beta, double *residuals,
+                                 lg_team_t *team);
+
+/*
+ * Moves on to the optimum for this lambda, or fails. At the end no slot breaches the optimality
+ * conditions by more than `tolerance` times its l1 penalty, nor by enough to move the log odds by
+ * `tolerance`, unless rounding in its score is greater.
+ */
+logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance);
+
+void lg_proximal_free(lg_proximal_t *fit);
+
+#endif

@@ -1,0 +1,170 @@
+#include "solve/screen.h"
+
+#include "math/linalg.h"
+#include "solve/cross.h"
+
+#include <string.h>
+
+enum { BISECTIONS = 24, FEW_COLUMNS = 256 };
+
+static void mark(const lg_selection_t *selection, bool value, bool *chosen)
+{
+    for (int64_t j = 0; j < selection->basis.k; j++) chosen[selection->slots[j]] = value;
+}
+
+/* Marks just the columns that cannot be left out, and counts them. */
+static int64_t mark_support(const lg_screen_t *screen, const lg_selection_t *among)
+{
+    int64_t count = 0;
+    for (int64_t j = 0; j < among->basis.k; j++) {
+        const int64_t slot = among->slots[j];
+        const bool free = screen->charges.l1[slot] == 0 && lg_basis_has(&among->basis, j);
+        count += screen->chosen[slot] = free || screen->beta[slot] != 0;
+    }
+    return count;
+}
+
+static int64_t count_above(int64_t count, const double *values, double bar)
+{
+    int64_t above = 0;
+    for (int64_t j = 0; j < count; j++) above += values[j] > bar;
+    return above;
+}
+
+/* Lists the urge of each column that is not marked, and counts those above `bar`. */
+static int64_t list_urges(const lg_screen_t *screen, const lg_selection_t *among, double bar)
+{
+    for (int64_t j = 0; j < among->basis.k; j++) {
+        const int64_t slot = among->slots[j];
+        screen->urges[j] =
+            screen->chosen[slot] ? 0 : lg_screen_urge(screen, slot, screen->score[slot]);
+    }
+    return count_above(among->basis.k, screen->urges, bar);
+}
+
+/* Marks about `wanted` more columns, by their listed urges, and counts all that are marked. */
+static int64_t mark_most_urgent(const lg_screen_t *screen, const lg_selection_t *among,
+                                int64_t wanted, double lambda)
+{
+    const int64_t k = among->basis.k;
+    double low = lambda / 4, high = low;
+    for (int64_t j = 0; j < k; j++) high = LG_MAX(high, screen->urges[j]);
+    int64_t count = count_above(k, screen->urges, low);
+    for (int round = 0; round < BISECTIONS && count > wanted + wanted / 16; round++) {
+        const double middle = sqrt(low) * sqrt(high);
+        const int64_t above = count_above(k, screen->urges, middle);
+        *(above >= wanted ? &low : &high) = middle;
+        if (above >= wanted) count = above;
+    }
+    count = 0;
+    for (int64_t j = 0; j < k; j++)
+        count += screen->chosen[among->slots[j]] |= screen->urges[j] > low;
+    return count;
+}
+
+static void publish(const lg_screen_t *screen)
+{
+    const lg_selection_t *working = screen->fit.selection;
+    for (int64_t j = 0; j < working->basis.k; j++) {
+        screen->beta[working->slots[j]] = screen->fit.beta[j];
+        screen->score[working->slots[j]] = screen->fit.score[j];
+    }
+}
+
+static logit_status_t work_on(lg_screen_t *screen, const lg_selection_t *among, bool everything)
+{
+    lg_selector_t *selector = &screen->selector;
+    if (!everything) LG_CHECK(lg_select(selector, among, screen->chosen, &screen->working));
+    LG_CHECK(lg_proximal_start(&screen->fit, everything ? &selector->whole : &screen->working,
+                               screen->charges, screen->beta, everything ? NULL : screen->residuals,
+                               selector->team));
+    publish(screen);
+    return LOGIT_OK;
+}
+
+static logit_status_t score_candidates(const lg_screen_t *screen, const lg_selection_t *candidates)
+{
+    if (screen->fit.selection->basis.k == candidates->basis.k) return LOGIT_OK;
+    LG_CHECK(lg_cross(&candidates->rows, &candidates->basis, 1, screen->residuals,
+                      screen->selector.team, screen->sums));
+    for (int64_t j = 0; j < candidates->basis.k; j++)
+        screen->score[candidates->slots[j]] = screen->sums[j];
+    return lg_all_finite(candidates->basis.k, screen->sums) ? LOGIT_OK : LOGIT_ERR_BAD_VALUE;
+}
+
+logit_status_t lg_screen_start(lg_screen_t *screen, bool everything, lg_arena_t *arena)
+{
+    const lg_selection_t *whole = &screen->selector.whole;
+    LG_CHECK(LG_TAKE(arena, screen->score, whole->basis.width));
+    if (everything) return work_on(screen, whole, true);
+    LG_CHECK(LG_TAKE(arena, screen->sums, whole->basis.width));
+    LG_CHECK(LG_TAKE(arena, screen->urges, whole->basis.k));
+    LG_CHECK(LG_TAKE(arena, screen->chosen, whole->basis.k));
+    LG_CHECK(LG_TAKE(arena, screen->residuals, whole->rows.n));
+    mark_support(screen, whole);
+    LG_CHECK(work_on(screen, whole, false));
+    return score_candidates(screen, whole);
+}
+
+void lg_screen_free(lg_screen_t *screen)
+{
+    lg_proximal_free(&screen->fit);
+    lg_selection_free(&screen->working);
+    lg_selection_free(&screen->selector.whole);
+}
+
+logit_status_t lg_screen_candidates(lg_screen_t *screen, double lambda, lg_selection_t *room,
+                                    const lg_selection_t **out)
+{
+    const lg_selection_t *whole = *out = &screen->selector.whole;
+    if (lg_screen_is_off(screen)) return LOGIT_OK;
+    const int64_t support = mark_support(screen, whole);
+    mark(&screen->working, true, screen->chosen);
+    const int64_t wanted = list_urges(screen, whole, lambda) + support + 64;
+    if (3 * mark_most_urgent(screen, whole, wanted, lambda) > whole->basis.k) return LOGIT_OK;
+    *out = room;
+    return lg_select(&screen->selector, whole, screen->chosen, room);
+}
+
+/* A new working set has room to spare, so that it and its Hessian serve several lambdas. It at
+ * most doubles, since most of the columns that want to join would then no longer. */
+static logit_status_t choose_working_set(lg_screen_t *screen, const lg_selection_t *candidates,
+                                         double lambda, bool keep)
+{
+    const int64_t k = screen->selector.whole.basis.k, support = mark_support(screen, candidates);
+    if (keep) mark(&screen->working, true, screen->chosen);
+    const int64_t eager = list_urges(screen, candidates, lambda);
+    const int64_t wanted = LG_MIN(eager + support / 4 + 16, support + 64);
+    const int64_t count = mark_most_urgent(screen, candidates, wanted, lambda);
+    const bool most =
+        candidates->basis.k == k && (k <= FEW_COLUMNS ? 2 * count : 5 * count / 4) > k;
+    return work_on(screen, candidates, most);
+}
+
+logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda)
+{
+    return choose_working_set(screen, &screen->selector.whole, lambda, false);
+}
+
+static bool any_would_join(const lg_screen_t *screen, const lg_selection_t *candidates, double bar)
+{
+    if (lg_screen_is_off(screen)) return false;
+    mark(candidates, false, screen->chosen);
+    mark(&screen->working, true, screen->chosen);
+    return list_urges(screen, candidates, bar) > 0;
+}
+
+logit_status_t lg_screen_solve(lg_screen_t *screen, const lg_selection_t *candidates, double lambda,
+                               double tolerance)
+{
+    const double bar = lambda * (1 + tolerance);
+    if (any_would_join(screen, candidates, bar))
+        LG_CHECK(choose_working_set(screen, candidates, lambda, false));
+    for (;;) {
+        LG_CHECK(lg_proximal_solve(&screen->fit, lambda, tolerance));
+        publish(screen);
+        LG_CHECK(score_candidates(screen, candidates));
+        if (!any_would_join(screen, candidates, bar)) return LOGIT_OK;
+        LG_CHECK(choose_working_set(screen, candidates, lambda, true));
+    }
+}
