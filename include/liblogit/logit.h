@@ -13,6 +13,7 @@
 #include <liblogit/predict.h>
 #include <liblogit/result.h>
 #include <liblogit/save.h>
+#include <liblogit/split.h>
 #include <liblogit/status.h>
 
 #endif

@@ -12,6 +12,7 @@ from ._library import __version__
 from ._model import Model, fit, load
 from ._path import Path, path
 from ._result import Result, Table
+from ._split import split
 
 __all__ = [
     "DataError",
@@ -32,4 +33,5 @@ __all__ = [
     "load",
     "net_benefit",
     "path",
+    "split",
 ]

@@ -130,5 +130,11 @@ class Result(Record):
         result._text = take_text(_format, handle, _TEXT_FORMAT)
         return result
 
+    def adding(self, members: Mapping[str, Any]) -> "Result":
+        """The same with further members, such as a model, which are not printed."""
+        result = type(self)({**self, **members})
+        result._text = self._text
+        return result
+
     def __repr__(self) -> str:
         return self._text.rstrip("\n") or super().__repr__()

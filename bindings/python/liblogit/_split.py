@@ -1,0 +1,76 @@
+"""Splitting rows into train, validation and test parts."""
+
+import os
+from ctypes import byref, c_char_p, c_int, c_void_p
+from typing import Any
+
+import numpy as np
+
+from . import _frame
+from ._errors import UsageError
+from ._frame import encoded_path, is_path
+from ._library import address, check, declare, encoded
+from ._options import make_options
+from ._result import Result, ResultHandle
+
+_split_frame = declare("split_frame", c_int, c_void_p, c_char_p, *[c_void_p] * 3)
+_split_csv = declare("split_csv", c_int, *[c_char_p] * 3, c_void_p, c_void_p)
+
+_PARTS = ("train", "validation", "test")  # logit_part_t
+
+
+def _comparable(column: Any) -> Any:
+    """Dates, which a model would refuse, are only compared here."""
+    dtype = getattr(column, "dtype", None)
+    if getattr(dtype, "kind", "") in ("m", "M") or getattr(dtype, "is_temporal", bool)():
+        return np.asarray(column).astype(str)
+    return column
+
+
+def _columns(data: Any) -> dict[Any, Any]:
+    if not hasattr(data, "keys") and not hasattr(data, "columns"):
+        data = np.asarray(data)
+        if not data.dtype.names:
+            if data.ndim != 2:
+                raise UsageError(f"a matrix has rows and columns, but the shape is {data.shape}")
+            return {f"x{j}": column for j, column in enumerate(data.T, 1)}
+    return {key: _comparable(data[key]) for key in _frame._keys(data)}
+
+
+def split(
+    data: Any,
+    outcome: Any,
+    *,
+    cluster: Any = None,
+    prefix: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Result:
+    """Splits rows at random, so that each part has its share of each value of the outcome.
+
+    `data` is a matrix, a DataFrame, a dict of columns or the path of a CSV file. `outcome` (None
+    not to stratify) and `cluster`, whose rows stay together, are names of columns or arrays.
+    The result's `train`, `validation` and `test` hold the positions of each part's rows. With a
+    path and a `prefix`, the parts are instead written to PREFIX-train.csv and so on.
+
+    The `options` are those of `logit split`, such as `shares` and `seed`.
+    """
+    given = {"(outcome)": outcome, "(cluster)": cluster}
+    arrays = {name: value for name, value in given.items() if not isinstance(value, str | None)}
+    outcome, cluster = (name if name in arrays else value for name, value in given.items())
+    name = None if outcome is None else encoded(outcome)
+    steps = f"{'read ' if is_path(data) else ''}split{'' if prefix is None else ' split_file'}"
+    settings, handle = make_options(steps, {**options, "cluster": cluster}), ResultHandle()
+    if prefix is not None:
+        if arrays or not is_path(data):
+            raise UsageError("to write the parts, give a file and the names of its columns")
+        check(_split_csv(encoded_path(data), name, encoded_path(prefix), settings, byref(handle)))
+        return Result.from_handle(handle)
+
+    frame = _frame.make_frame(data if is_path(data) else _columns(data), None, settings)
+    for column, values in arrays.items():
+        _frame.add_column(frame, column, _comparable(values))
+    parts = np.empty(_frame.n_rows(frame), np.int32)
+    check(_split_frame(frame, name, settings, address(parts), byref(handle)))
+    return Result.from_handle(handle).adding(
+        {part: np.flatnonzero(parts == code) for code, part in enumerate(_PARTS)}
+    )

@@ -1,0 +1,171 @@
+/* Splitting a file. Its lines are copied, never written afresh, so no cell can change. */
+#include "base/options.h"
+#include "base/text.h"
+#include "io/csv_layout.h"
+#include "resample/split.h"
+
+#include <liblogit/save.h>
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const lg_csv_t *csv;
+    const logit_frame_t *frame;
+    int32_t *parts;
+    char paths[LG_N_SPLIT_PARTS][PATH_MAX];
+    lg_text_t texts[LG_N_SPLIT_PARTS];
+} splitter_t;
+
+static logit_status_t name_files(splitter_t *splitter, const char *path, const char *prefix)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    const size_t length = prefix              ? strlen(prefix)
+                          : dot && dot > name ? (size_t)(dot - path)
+                                              : strlen(path);
+    for (int k = 0; k < LG_N_SPLIT_PARTS; k++)
+        if (lg_format(splitter->paths[k], PATH_MAX, "%.*s-%s.%s", (int)LG_MIN(length, PATH_MAX),
+                      prefix ? prefix : path, lg_part_names[k],
+                      splitter->csv->separator == '\t' ? "tsv" : "csv") >= PATH_MAX)
+            return lg_fail(LOGIT_ERR_WRITE, "the names of the parts would be too long");
+    return LOGIT_OK;
+}
+
+static logit_status_t check_files(const splitter_t *splitter, const char *path)
+{
+    struct stat input, target;
+    const bool has_input = (strcmp(path, "-") ? stat(path, &input) : fstat(0, &input)) == 0;
+    for (int k = 0; k < LG_N_SPLIT_PARTS; k++) {
+        const char *name = splitter->paths[k];
+        if (stat(name, &target) != 0) continue;
+        if (has_input && input.st_dev == target.st_dev && input.st_ino == target.st_ino)
+            return lg_fail(LOGIT_ERR_WRITE, "%.500s is the input; give the parts another prefix",
+                           name);
+        if (!lg_option_flag(splitter->csv->options, LG_OPT_overwrite))
+            return lg_fail(LOGIT_ERR_WRITE,
+                           "%.500s exists; give the parts another prefix, or set 'overwrite'",
+                           name);
+        if (S_ISDIR(target.st_mode) || access(name, W_OK) != 0)
+            return lg_fail(LOGIT_ERR_WRITE, "%.500s cannot be replaced", name);
+    }
+    return LOGIT_OK;
+}
+
+/* As numbers, the ids 1.1 and 1.10 would be one cluster. */
+static logit_status_t read_cells(const lg_csv_t *csv, lg_team_t *team, logit_frame_t **out)
+{
+    const char *cluster = lg_option_text(csv->options, LG_OPT_cluster);
+    int64_t column;
+    lg_reading_t *readings;
+    if (!cluster) return lg_csv_read(csv, 0, NULL, team, out);
+    LG_CHECK(lg_csv_find(csv, cluster, &column));
+    LG_CHECK(LG_NEW_ZEROED(readings, csv->header.count));
+    readings[column] = LG_AS_LEVELS;
+    const logit_status_t status = lg_csv_read_as(csv, 0, NULL, readings, team, out);
+    lg_free(readings);
+    return status;
+}
+
+/* Steps over this many lines. */
+static const char *skip_lines(const char *at, const char *end, int64_t count)
+{
+    for (; count > 0 && at < end; count--) {
+        while (at < end && *at != '\n' && *at != '\r') at++;
+        if (at < end) at += 1 + (at[0] == '\r' && at + 1 < end && at[1] == '\n');
+    }
+    return at;
+}
+
+/* A row takes along any blank lines that follow it. */
+static logit_status_t copy_rows(splitter_t *splitter)
+{
+    const lg_csv_t *csv = splitter->csv;
+    const logit_frame_t *frame = splitter->frame;
+    char *bytes;
+    LG_CHECK(LG_NEW(bytes, csv->source.size));
+    const logit_status_t status = lg_source_read(&csv->source, 0, csv->source.size, bytes);
+    const char *at = bytes + csv->sample.begin, *end = bytes + csv->source.size;
+    if (status == LOGIT_OK && at < end && at[-1] == '\r' && *at == '\n') at++;
+    const int64_t heading = at - bytes;
+    for (int64_t i = -1, line = csv->first_line; status == LOGIT_OK && i < frame->n_rows; i++) {
+        const int64_t next_line = i + 1 < frame->n_rows ? lg_frame_line(frame, i + 1) : INT64_MAX;
+        const char *next = skip_lines(at, end, next_line - line);
+        if (i >= 0) {
+            lg_text_t *text = &splitter->texts[splitter->parts[i]];
+            if (!text->length) lg_text_append(text, bytes, heading);
+            lg_text_append(text, at, next - at);
+        }
+        at = next;
+        line = next_line;
+    }
+    lg_free(bytes);
+    for (int k = 0; k < LG_N_SPLIT_PARTS; k++)
+        if (splitter->texts[k].failed) return LOGIT_ERR_MEMORY;
+    return status;
+}
+
+static logit_status_t write_files(const splitter_t *splitter, logit_result_t *result)
+{
+    static const lg_column_t columns[] = {{"part", LOGIT_TEXT, ""}, {"path", LOGIT_TEXT, "Path"}};
+    logit_table_t *table = lg_result_new_table(result, "files", LOGIT_KEYED, LG_COUNT(columns),
+                                               columns, LG_N_SPLIT_PARTS);
+    LG_CHECK(LG_GOT(table));
+    table->n_rows = 0;
+    for (int k = 0; k < LG_N_SPLIT_PARTS; k++) {
+        const lg_text_t *text = &splitter->texts[k];
+        char shown[PATH_MAX];
+        lg_printable(splitter->paths[k], shown, sizeof shown);
+        if (!text->length) {
+            if (access(splitter->paths[k], F_OK) == 0)
+                lg_result_note(result, "%s is from an earlier split; do not use it.", shown);
+            continue;
+        }
+        const logit_status_t status =
+            logit_write_file(splitter->paths[k], text->bytes, text->length);
+        if (status != LOGIT_OK)
+            return lg_fail(status, "%s%s", logit_last_error(),
+                           k ? "; the split is incomplete, so use none of its files" : "");
+        lg_table_texts(table, 0)[table->n_rows] = lg_part_names[k];
+        LG_CHECK(lg_table_set_text(table, 1, table->n_rows++, shown));
+    }
+    lg_result_show(result, "Files:", NULL);
+    return LOGIT_OK;
+}
+
+logit_status_t logit_split_csv(const char *path, const char *outcome, const char *prefix,
+                               const logit_options_t *options, logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    LG_CHECK(lg_options_check(options, "read split split_file"));
+    if (!prefix && !strcmp(path, "-"))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "standard input has no name; give the parts a prefix");
+    logit_status_t status = LOGIT_OK;
+    lg_csv_t *csv = NULL;
+    logit_frame_t *frame = NULL;
+    logit_result_t *result = NULL;
+    splitter_t splitter = {0};
+    lg_team_t team;
+    lg_team_start(&team, options);
+    LG_TRY(lg_csv_open(path, options, &csv));
+    splitter.csv = csv;
+    LG_TRY(name_files(&splitter, path, prefix));
+    LG_TRY(check_files(&splitter, path));
+    LG_TRY(read_cells(csv, &team, &frame));
+    splitter.frame = frame;
+    LG_TRY(LG_NEW(splitter.parts, frame->n_rows));
+    LG_TRY(lg_result_new(&result));
+    LG_TRY(lg_split(frame, outcome, options, splitter.parts, result));
+    LG_TRY(copy_rows(&splitter));
+    LG_TRY(lg_team_report(&team, "splitting", 1));
+    LG_TRY(write_files(&splitter, result));
+done:
+    for (int k = 0; k < LG_N_SPLIT_PARTS; k++) lg_text_free(&splitter.texts[k]);
+    lg_free(splitter.parts);
+    lg_team_stop(&team);
+    logit_frame_free(frame);
+    lg_csv_close(csv);
+    return lg_result_finish(status, result, out);
+}

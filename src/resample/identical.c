@@ -1,0 +1,65 @@
+#include "resample/identical.h"
+
+#include "base/random.h"
+
+#include <math.h>
+
+/* Equal for equal values, and only for them. */
+static uint64_t bits_at(const lg_series_t *series, int64_t row)
+{
+    if (!series->numbers) return (uint64_t)LG_MAX(series->factor.codes[row], -1);
+    const double value = series->numbers[row] + 0.0; /* -0 is 0 */
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return isnan(value) ? UINT64_MAX : bits;
+}
+
+static bool rows_agree(int64_t n_series, const lg_series_t *const *series, int64_t a, int64_t b)
+{
+    for (int64_t k = 0; k < n_series; k++)
+        if (bits_at(series[k], a) != bits_at(series[k], b)) return false;
+    return true;
+}
+
+/* Not lg_lookup_t, whose keys would need a copy of the frame, row by row. */
+logit_status_t lg_label_rows(int64_t n, int64_t n_series, const lg_series_t *const *series,
+                             lg_arena_t *arena, lg_labels_t *out)
+{
+    if (n > INT32_MAX) return lg_fail(LOGIT_ERR_LIMIT, "the limit is %d rows", INT32_MAX);
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t scratch = {0};
+    uint64_t *hashes, mask = 1;
+    int32_t *labels, *slots, count = 0; /* a slot holds 1 + the first row of a label */
+    while (mask < 2 * (uint64_t)n) mask = 2 * mask + 1;
+    LG_TRY(LG_TAKE(arena, labels, n));
+    LG_TRY(LG_TAKE_ZEROED(&scratch, hashes, n));
+    LG_TRY(LG_TAKE_ZEROED(&scratch, slots, (int64_t)mask + 1));
+    for (int64_t k = 0; k < n_series; k++)
+        for (int64_t i = 0; i < n; i++) hashes[i] = lg_mix(hashes[i] + bits_at(series[k], i));
+    for (int32_t i = 0; i < n; i++) {
+        uint64_t at = hashes[i] & mask;
+        while (slots[at] && (hashes[slots[at] - 1] != hashes[i] ||
+                             !rows_agree(n_series, series, slots[at] - 1, i)))
+            at = (at + 1) & mask;
+        labels[i] = slots[at] ? labels[slots[at] - 1] : count++;
+        if (!slots[at]) slots[at] = i + 1;
+    }
+    *out = (lg_labels_t){count, labels};
+done:
+    lg_arena_free(&scratch);
+    return status;
+}
+
+logit_status_t lg_count_seen_before(int64_t n, lg_labels_t labels, const int32_t *parts,
+                                    int32_t n_parts, int64_t *counts)
+{
+    int32_t *earliest;
+    LG_CHECK(LG_NEW(earliest, labels.count));
+    for (int64_t k = 0; k < labels.count; k++) earliest[k] = n_parts;
+    for (int64_t i = 0; i < n; i++)
+        earliest[labels.of[i]] = LG_MIN(earliest[labels.of[i]], parts[i]);
+    memset(counts, 0, (size_t)n_parts * sizeof *counts);
+    for (int64_t i = 0; i < n; i++) counts[parts[i]] += earliest[labels.of[i]] < parts[i];
+    lg_free(earliest);
+    return LOGIT_OK;
+}
