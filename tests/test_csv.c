@@ -109,6 +109,7 @@ static const struct {
     const char *result;
 } settled[] = {
     {{"pay,site\n1.234,a\n"}, "1.234 a"},
+    {{"\"pay\",\"site\"\n\"4\",1,\"a;b\"\n\"9\",2,\"a;c\"\n"}, "1 a;b|2 a;c"},
     {{"pay\tsite\tticked\n1.234\ta\t1,3\n"}, "1.234 a"},
     {{"pay\tsite\tx\n1,5\ta\t0,5\n"}, "1.5 a"},
     {{"pay,site,\n,a,\nNA,a,see me\n"}, "nan a|nan a"},
@@ -160,6 +161,7 @@ static const struct {
     {{"pay\tsite\n1\ta\n1,2\ta\n"}, VALUE, "line 3, column 'pay': '1,2'", "'decimal'"},
     {{"pay\tsite\tticked\n1,234\ta\t1,3\n"}, VALUE, "line 2, column 'pay'", "'decimal'"},
     {{"Two tables\npay,site\n1,a\n\npay,site\n2,a\n"}, VALUE, "line 5, column 'pay'", "number"},
+    {{"pay\tsite\n1\ta\t\n2\ta\tnote\n"}, FORM, "line 3 has 3 fields", "quotes"},
     {{"pay,site\n1,a\n2,a,b,c,d\n"}, FORM, "line 3 has 5 fields", "quotes"},
     {{"pay;site\n1,5;a\n2.5;a\n3,5;a\n"}, VALUE, "line 3, column 'pay': '2.5'", "decimal comma"},
     {{"pay,site\n1.5,a\n", "decimal", "comma"}, VALUE, "line 2, column 'pay'", "'decimal'"},

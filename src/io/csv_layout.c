@@ -50,17 +50,27 @@ static logit_status_t read_opening(lg_csv_t *csv, int64_t *begin, int64_t *line)
     return LOGIT_OK;
 }
 
+/* Whether the row is split, and not just inside text that a file of commas has in quotes. */
+static bool is_split(const lg_window_t *window, int32_t row)
+{
+    const lg_cell_t first = lg_window_cell(window, row, 0);
+    return window->widths[row] > 1 &&
+           (window->separator == ',' || !memmem(first.text, (size_t)first.length, ",\"", 2));
+}
+
 /* How many of the first rows a separator splits. Commas also come in numbers and prose, so they,
  * and bars, count only in rows of the commonest width. */
 static int count_split_rows(const lg_window_t *window)
 {
     const int32_t n = LG_MIN(window->n_rows, ROWS_TO_JUDGE);
     const bool any_width = window->separator == '\t' || window->separator == ';';
+    bool split[ROWS_TO_JUDGE];
+    for (int32_t r = 0; r < n; r++) split[r] = is_split(window, r);
     int most = 0;
     for (int32_t r = 0; r < n && most < n - r; r++) {
         int count = 0;
         for (int32_t s = r; s < n; s++)
-            count += window->widths[s] > 1 && (any_width || window->widths[s] == window->widths[r]);
+            count += split[s] && (any_width || window->widths[s] == window->widths[r]);
         most = LG_MAX(most, count);
     }
     return most;
@@ -166,20 +176,23 @@ static logit_status_t read_names(lg_csv_t *csv, int32_t row)
     return lg_fail(LOGIT_ERR_BAD_FILE, "line %lld names no columns", (long long)csv->header_line);
 }
 
-/* R's write.table puts nothing above its row names, so its rows are one field wider. A separator
- * inside every row's text would look the same, so the names must be quoted or count the rows. */
+/* R's write.table puts nothing above its row names, so its rows are one field wider. A stray
+ * separator in every row would look the same, so the names must be quoted or count the rows; and
+ * between commas, be quoted numbers. */
 static bool has_headless_row_names(const lg_csv_t *csv)
 {
     const lg_window_t *sample = &csv->sample;
     if (sample->narrowest != csv->width + 1 || sample->widest != csv->width + 1) return false;
-    bool quoted = true, counting = true, last_filled = false;
+    bool quoted = true, numbers = true, counting = true;
     for (int32_t r = 0; r < lg_csv_sample_rows(csv); r++) {
-        double number;
+        if (!lg_cell_trim(lg_window_field(sample, r, csv->width)).length) return false;
+        double number = 0;
         quoted &= *lg_window_field(sample, r, 0).text == '"';
-        counting &= lg_cell_number(lg_window_cell(sample, r, 0), '.', &number) && number == r + 1;
-        last_filled |= lg_window_cell(sample, r, csv->width).length > 0;
+        numbers &= lg_cell_number(lg_window_cell(sample, r, 0), '.', &number);
+        counting &= number == r + 1;
     }
-    return last_filled && csv->separator != ',' && (quoted || counting);
+
+    return csv->separator == ',' ? quoted && numbers : quoted || (numbers && counting);
 }
 
 /* The decimal mark that a field's first telling cell needs, or 0. */

@@ -110,7 +110,7 @@ class _Builder:
             self.numbers(np.array(cells, np.float64)[codes])
             return
         texts = text_array("" if cell is None else _label(cell) for cell in cells)
-        pointers = np.frombuffer(texts, np.uintp)[codes]
+        pointers = np.frombuffer(bytes(texts), np.uintp)[codes]
         check(_add_texts(self.frame, encoded(self.name), address(pointers)))
 
     def objects(self, values: Iterable[Any]) -> None:
