@@ -35,13 +35,14 @@ static void use_in_each_role(const logit_frame_t *frame, const lg_series_t *seri
     if (lg_series_numbers(frame, series, &numbers) == LOGIT_OK)
         for (int64_t i = 0; i < frame->n_rows; i++)
             require(series->complete ? isfinite(numbers[i]) : !isinf(numbers[i]));
-    require(lg_series_factor(frame, series, &arena, &factor) == LOGIT_OK);
+    if (lg_series_factor(frame, series, &arena, &factor) != LOGIT_OK) goto done;
     for (int64_t i = 0; i < frame->n_rows; i++) require(factor.codes[i] < factor.n_levels);
     const char *event = factor.n_levels && frame->n_rows % 2 ? factor.levels[0] : NULL;
     if (lg_series_outcome(frame, series, event, NULL, &arena, &outcome) == LOGIT_OK)
         for (int64_t i = 0; i < frame->n_rows; i++)
             require(factor.codes[i] < 0 ? isnan(outcome.y[i])
                                         : outcome.y[i] == 0 || outcome.y[i] == 1);
+done:
     lg_arena_free(&arena);
 }
 

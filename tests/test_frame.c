@@ -45,6 +45,9 @@ START_TEST(levels_sort_by_code_point_and_numbers_by_value)
     ck_assert_mem_eq(factor.codes, ((int32_t[]){3, 2, -1, 1, 1, 0}), 6 * sizeof(int32_t));
     ck_assert_str_eq(factor.levels[1], "0");
     ck_assert_str_eq(factor.levels[2], "2");
+
+    const lg_series_t *ids = TEXTS("7", "12345678901234567891", "12345678901234567892");
+    assert_fails(lg_series_factor(frame, ids, &arena, &factor), LOGIT_ERR_BAD_VALUE, "row 2");
 }
 END_TEST
 

@@ -74,7 +74,8 @@ logit_status_t lg_series_numbers(const logit_frame_t *frame, const lg_series_t *
                                  const double **out);
 
 /* The column as a factor, with the values as written. Numbers sort by value, and 2.0 is named 2.
- * What has to be made is made in `arena`. */
+ * Numbers from 2^53 up are refused, as different ids may have become equal. What has to be made is
+ * made in `arena`. */
 logit_status_t lg_series_factor(const logit_frame_t *frame, const lg_series_t *series,
                                 lg_arena_t *arena, lg_factor_t *out);
 

@@ -26,17 +26,22 @@ static logit_status_t name_number(double value, lg_arena_t *arena, const char **
 }
 
 /* Gives each distinct number a code, in order of appearance. */
-static logit_status_t code_numbers(int64_t n, const double *numbers, lg_dictionary_t *distinct,
-                                   int32_t *codes)
+static logit_status_t code_numbers(const logit_frame_t *frame, const lg_series_t *series,
+                                   lg_dictionary_t *distinct, int32_t *codes)
 {
     enum { SMALL = 256 }; /* most such columns hold small whole numbers, which need no hashing */
     int32_t small[SMALL];
     memset(small, -1, sizeof small);
-    for (int64_t i = 0; i < n; i++) {
-        const double value = numbers[i] + 0.0;
+    for (int64_t i = 0; i < frame->n_rows; i++) {
+        const double value = series->numbers[i] + 0.0;
         const bool is_small = value >= 0 && value < SMALL && value == (int)value;
         codes[i] = is_small ? small[(int)value] : -1;
         if (codes[i] >= 0 || isnan(value)) continue;
+        if (fabs(value) >= 0x1p53 && isfinite(value))
+            return lg_fail_at(frame, series, i,
+                              "%.3g has too many digits to tell it from its neighbours; use "
+                              "shorter codes, or put a letter before each",
+                              value);
         const lg_cell_t bytes = {(const char *)&value, sizeof value};
         LG_CHECK(lg_dictionary_code(distinct, bytes, &codes[i]));
         if (is_small) small[(int)value] = codes[i];
@@ -57,7 +62,7 @@ logit_status_t lg_series_factor(const logit_frame_t *frame, const lg_series_t *s
     const char **levels;
 
     LG_TRY(LG_TAKE(arena, codes, frame->n_rows));
-    LG_TRY(code_numbers(frame->n_rows, series->numbers, &distinct, codes));
+    LG_TRY(code_numbers(frame, series, &distinct, codes));
     const int64_t n_levels = distinct.n_cells;
     LG_TRY(LG_TAKE(&distinct.arena, entries, n_levels));
     LG_TRY(LG_TAKE(&distinct.arena, rank, n_levels));
