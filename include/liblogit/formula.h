@@ -34,6 +34,24 @@ LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *fo
                                                 const logit_options_t *options,
                                                 logit_dataset_t **out);
 
+/**
+ * Makes a dataset of the same formula from the rows of `data` followed by those of a frame, such as
+ * a validation set. Knots and scaling are learnt from all of them.
+ *
+ * @param data     From a formula. Neither it nor the frame need outlive the new dataset.
+ * @param options  Step "design", as `data` was given them.
+ * @return LOGIT_ERR_BAD_VALUE for a level that `data` does not have.
+ */
+LOGIT_API logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data,
+                                                   const logit_frame_t *frame,
+                                                   const logit_options_t *options,
+                                                   logit_dataset_t **out);
+
+/** The same for a CSV file, or standard input if `path` is "-". Reads step "read" as well. */
+LOGIT_API logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, const char *path,
+                                                 const logit_options_t *options,
+                                                 logit_dataset_t **out);
+
 typedef enum logit_need {
     LOGIT_NEED_NOTHING = 0,
     LOGIT_NEED_NAME = 1, /**< The column must exist, but is never read: id in "y ~ . - id". */

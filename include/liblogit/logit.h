@@ -2,6 +2,7 @@
 #ifndef LIBLOGIT_LOGIT_H
 #define LIBLOGIT_LOGIT_H
 
+#include <liblogit/cv.h>
 #include <liblogit/dataset.h>
 #include <liblogit/eval.h>
 #include <liblogit/formula.h>

@@ -256,6 +256,15 @@ logit_status_t lg_options_check(const logit_options_t *options, const char *step
     return LOGIT_OK;
 }
 
+lg_option_t lg_first_option(const logit_options_t *options, const char *steps, const char *except)
+{
+    for (int k = 0; options && k < LG_N_OPTIONS; k++)
+        if (options->values[k].set && belongs_to(&specs[k], steps) &&
+            !belongs_to(&specs[k], except))
+            return (lg_option_t)k;
+    return LG_N_OPTIONS;
+}
+
 logit_status_t logit_options_share(logit_options_t *options, const char *steps)
 {
     LG_REQUIRE(options);

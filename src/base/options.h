@@ -17,6 +17,10 @@ typedef enum {
  * Each public function that takes options starts with this. */
 logit_status_t lg_options_check(const logit_options_t *options, const char *steps);
 
+/* The first option that is set, and belongs to one of `steps` but to none of `except`; or else
+ * LG_N_OPTIONS. */
+lg_option_t lg_first_option(const logit_options_t *options, const char *steps, const char *except);
+
 bool lg_option_is_set(const logit_options_t *options, lg_option_t option);
 const char *lg_option_name(lg_option_t option);
 

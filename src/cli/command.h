@@ -51,9 +51,16 @@ int report_failure(logit_status_t status, bool json);
 /* Fails if writing `output`, which may be NULL, would replace one of the first `n_inputs` operands.
  */
 logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const char *output);
+/* The same for one input, which may be NULL. */
+logit_status_t spare_input(const char *path, const char *output);
 
 /* As text, or as JSON after --json. */
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result);
+
+/* For commands with a flag --table NAME, which prints one table as CSV. Check it before any work.
+ */
+logit_status_t check_table_flag(const arguments_t *arguments);
+logit_status_t print_result_or_table(const arguments_t *arguments, const logit_result_t *result);
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

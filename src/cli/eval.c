@@ -55,21 +55,12 @@ done:
     return status;
 }
 
-static logit_status_t print_table(const logit_result_t *result, const char *group, const char *name)
+static logit_status_t print_group(const arguments_t *arguments, const logit_result_t *result,
+                                  const char *group)
 {
     if (group) result = logit_result_child(logit_result_child(result, "groups"), group);
     if (!result) return fail(LOGIT_ERR_BAD_OPTION, "there is no subgroup '%s'; see --by", group);
-    const logit_table_t *table = logit_result_table(result, name);
-    if (!table)
-        return fail(LOGIT_ERR_BAD_OPTION,
-                    "this evaluation has no table '%s'; 'logit eval --help' lists the tables and "
-                    "the options that make them",
-                    name);
-    char *text;
-    const logit_status_t status = logit_table_format(table, LOGIT_FORMAT_CSV, &text);
-    if (status == LOGIT_OK) fputs(text, stdout);
-    logit_free(text);
-    return status;
+    return print_result_or_table(arguments, result);
 }
 
 static logit_status_t evaluate(const arguments_t *arguments, logit_result_t **out)
@@ -96,14 +87,13 @@ static logit_status_t run(const arguments_t *arguments)
 {
     const char *saved = flag_value(arguments, "thresholds-from");
     const char *table = flag_value(arguments, "table"), *group = flag_value(arguments, "group");
-    if (table && arguments->json)
-        return fail(LOGIT_ERR_BAD_OPTION, "--table writes CSV, so it cannot go with --json");
     if (group && !table) return fail(LOGIT_ERR_BAD_OPTION, "--group has no effect without --table");
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
+    TRY(check_table_flag(arguments));
     if (saved) TRY(apply_saved_thresholds(saved, arguments->options));
     TRY(evaluate(arguments, &result));
-    TRY(table ? print_table(result, group, table) : print_result(arguments, result));
+    TRY(print_group(arguments, result, group));
 done:
     logit_result_free(result);
     return status;

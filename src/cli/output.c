@@ -47,18 +47,22 @@ int report_failure(logit_status_t status, bool json)
     return exit_status(status);
 }
 
-logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const char *output)
+logit_status_t spare_input(const char *path, const char *output)
 {
     struct stat target, input;
-    if (!output || stat(output, &target) != 0 || !S_ISREG(target.st_mode)) return LOGIT_OK;
-    for (int k = 0; k < n_inputs; k++) {
-        const char *path = arguments->operands[k];
-        if ((strcmp(path, "-") != 0 ? stat(path, &input) : fstat(0, &input)) == 0 &&
-            input.st_dev == target.st_dev && input.st_ino == target.st_ino)
-            return fail(LOGIT_ERR_BAD_OPTION, "%s is an input; give the output another name",
-                        output);
-    }
+    if (!path || !output || stat(output, &target) != 0 || !S_ISREG(target.st_mode)) return LOGIT_OK;
+    if ((strcmp(path, "-") != 0 ? stat(path, &input) : fstat(0, &input)) == 0 &&
+        input.st_dev == target.st_dev && input.st_ino == target.st_ino)
+        return fail(LOGIT_ERR_BAD_OPTION, "%s is an input; give the output another name", output);
     return LOGIT_OK;
+}
+
+logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const char *output)
+{
+    logit_status_t status = LOGIT_OK;
+    for (int k = 0; k < n_inputs && status == LOGIT_OK; k++)
+        status = spare_input(arguments->operands[k], output);
+    return status;
 }
 
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result)
@@ -66,6 +70,29 @@ logit_status_t print_result(const arguments_t *arguments, const logit_result_t *
     char *text;
     const logit_status_t status =
         logit_result_format(result, arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_TEXT, &text);
+    if (status == LOGIT_OK) fputs(text, stdout);
+    logit_free(text);
+    return status;
+}
+
+logit_status_t check_table_flag(const arguments_t *arguments)
+{
+    if (!flag_value(arguments, "table") || !arguments->json) return LOGIT_OK;
+    return fail(LOGIT_ERR_BAD_OPTION, "--table writes CSV, so it cannot go with --json");
+}
+
+logit_status_t print_result_or_table(const arguments_t *arguments, const logit_result_t *result)
+{
+    const char *name = flag_value(arguments, "table");
+    if (!name) return print_result(arguments, result);
+    const logit_table_t *table = logit_result_table(result, name);
+    if (!table)
+        return fail(LOGIT_ERR_BAD_OPTION,
+                    "this result has no table '%s'; 'logit %s --help' lists the tables and "
+                    "the options that make them",
+                    name, arguments->command->name);
+    char *text;
+    const logit_status_t status = logit_table_format(table, LOGIT_FORMAT_CSV, &text);
     if (status == LOGIT_OK) fputs(text, stdout);
     logit_free(text);
     return status;

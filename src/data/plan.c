@@ -4,9 +4,9 @@
 #include "base/options.h"
 #include "data/names.h"
 
-/* The options that name a column. It is read, and '.' leaves it out. */
-static const lg_option_t column_options[] = {LG_OPT_weights, LG_OPT_offset, LG_OPT_trials,
-                                             LG_OPT_cluster};
+const lg_option_t lg_column_options[] = {LG_OPT_weights, LG_OPT_offset, LG_OPT_trials,
+                                         LG_OPT_cluster, LG_OPT_fold_column};
+const int lg_n_column_options = LG_COUNT(lg_column_options);
 
 typedef struct header {
     int64_t count;
@@ -50,9 +50,9 @@ static logit_status_t find_needs(lg_design_t *design, const logit_options_t *opt
         LG_CHECK(lg_lookup_put_text(&header->places, header->names[j], j));
         needs[j] = LOGIT_NEED_NOTHING;
     }
-    for (int k = 0; k < LG_COUNT(column_options); k++) {
-        if (!lg_option_is_set(options, column_options[k])) continue;
-        LG_CHECK(find(header, lg_option_text(options, column_options[k]), &j));
+    for (int k = 0; k < lg_n_column_options; k++) {
+        if (!lg_option_is_set(options, lg_column_options[k])) continue;
+        LG_CHECK(find(header, lg_option_text(options, lg_column_options[k]), &j));
         needs[j] = LOGIT_NEED_VALUES;
     }
     LG_CHECK(expand(design, header, needs));

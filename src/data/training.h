@@ -2,9 +2,14 @@
 #ifndef LG_DATA_TRAINING_H
 #define LG_DATA_TRAINING_H
 
+#include "base/options.h"
 #include "data/design.h"
 
 #include <liblogit/formula.h>
+
+/* The options that name a column. It is read, and '.' leaves it out. */
+extern const lg_option_t lg_column_options[];
+extern const int lg_n_column_options;
 
 /* Works out a formula's terms from the names of the columns that there are, and what it needs of
  * each. The design has learnt nothing yet. */

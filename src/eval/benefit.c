@@ -1,12 +1,8 @@
 #include "eval/benefit.h"
 
-#include "base/random.h"
-#include "math/distributions.h"
+#include "math/draws.h"
 
 #include <math.h>
-
-/* A binomial draw takes time in the square root of this. */
-static const double MAX_DRAWS = 1e10;
 
 logit_status_t lg_require_risks(const lg_ranking_t *ranking, const char *name)
 {
@@ -56,24 +52,6 @@ int64_t lg_useful_ranges(const lg_ranking_t *ranking, double *low, double *high)
     return n;
 }
 
-/* By inversion, searching outwards from the mode (Kemp 1986): O(standard deviation) time. */
-static double draw_binomial(lg_random_t *random, double n, double p)
-{
-    if (n == 0 || !(p > 0)) return 0;
-    if (p >= 1) return n;
-    const double mode = fmin(floor((n + 1) * p), n), odds = p / (1 - p);
-    double above = exp(lg_log_binomial(mode, n - mode) + mode * log(p) + (n - mode) * log1p(-p));
-    double below = above, left = lg_random_uniform(random) - above;
-    for (int64_t k = 1; left > 0 && above + below > 1e-20; k++) {
-        const double up = mode + (double)k, down = mode - (double)k;
-        above *= up <= n ? (n - up + 1) * odds / up : 0;
-        if ((left -= above) <= 0) return up;
-        below *= down >= 0 ? (down + 1) / ((n - down) * odds) : 0;
-        if ((left -= below) <= 0) return down;
-    }
-    return mode;
-}
-
 typedef struct {
     const lg_ranking_t *ranking;
     lg_ranking_t cuts; /* the distinct thresholds, from the highest */
@@ -82,15 +60,6 @@ typedef struct {
     double *benefits; /* the replicates of each cut in turn */
     lg_team_t *team;
 } resampling_t;
-
-/* Draws how many of `*draws` fall in a cell of this weight, out of the `*weight` that is left. */
-static double draw_cell(lg_random_t *random, double cell, double *draws, double *weight)
-{
-    const double count = draw_binomial(random, *draws, cell / *weight);
-    *draws -= count;
-    *weight = fmax(*weight - cell, 0);
-    return count;
-}
 
 /* Rows of one class between two thresholds are alike, so a resample is one multinomial draw. */
 static logit_status_t resample(void *context, int64_t replicate, int worker)
@@ -103,8 +72,8 @@ static logit_status_t resample(void *context, int64_t replicate, int worker)
     for (int64_t k = 0; k < job->cuts.n; k++) {
         const double threshold = job->cuts.score[k + 1];
         const lg_confusion_t counts = lg_confusion_at(job->ranking, threshold);
-        drawn.tp += draw_cell(&random, counts.tp - before.tp, &draws, &weight);
-        drawn.fp += draw_cell(&random, counts.fp - before.fp, &draws, &weight);
+        drawn.tp += lg_draw_cell(&random, counts.tp - before.tp, &draws, &weight);
+        drawn.fp += lg_draw_cell(&random, counts.fp - before.fp, &draws, &weight);
         drawn.tn = draws; /* net benefit does not tell the negatives apart */
         job->benefits[k * job->replicates + replicate] = lg_net_benefit(drawn, threshold);
         before = counts;
@@ -132,7 +101,7 @@ logit_status_t lg_net_benefit_bands(const lg_ranking_t *ranking, int64_t n,
 {
     const double total = lg_events(ranking) + lg_non_events(ranking);
     const int64_t replicates = bootstrap.replicates;
-    if (total > MAX_DRAWS || (double)n * (double)replicates > 1e8)
+    if (total > LG_MAX_DRAWS || (double)n * (double)replicates > 1e8)
         return lg_fail(LOGIT_ERR_LIMIT,
                        "bootstrap bands take weights that add up to at most 1e10, and at most 1e8 "
                        "replicates times thresholds; use fewer");

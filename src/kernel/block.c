@@ -13,7 +13,7 @@ SPECIALISED vec_t load(const char *from, int64_t count, bool single)
                   : vec_load_some((const double *)from, count);
 }
 
-static inline int64_t matrix_row(const lg_source_t *source, int64_t position)
+static inline int64_t matrix_row(const lg_row_range_t *source, int64_t position)
 {
     return source->index ? source->index[position] : position;
 }
@@ -46,7 +46,7 @@ SPECIALISED void pack_strip(const char *const rows[LG_PAD], int64_t j, int64_t c
     }
 }
 
-SPECIALISED void pack_rows(const lg_source_t *source, const double *centre, const double *scale,
+SPECIALISED void pack_rows(const lg_row_range_t *source, const double *centre, const double *scale,
                            const lg_block_t *block, bool single)
 {
     const int64_t p = source->x->p, step = source->x->row_step;
@@ -97,8 +97,8 @@ SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int6
     UNROLLED for (int k = 0; k < LANES; k++) vec_store(z + k * width, (v[k] - centre) * scale);
 }
 
-SPECIALISED void pack_columns(const lg_source_t *source, const double *centre, const double *scale,
-                              const lg_block_t *block, bool single)
+SPECIALISED void pack_columns(const lg_row_range_t *source, const double *centre,
+                              const double *scale, const lg_block_t *block, bool single)
 {
     const lg_matrix_t x = *source->x;
     const int64_t n = block->n_rows, width = block->width;
@@ -128,10 +128,10 @@ SPECIALISED void pack_columns(const lg_source_t *source, const double *centre, c
     }
 }
 
-static void pack(const lg_source_t *source, const double *centre, const double *scale,
+static void pack(const lg_row_range_t *source, const double *centre, const double *scale,
                  const lg_block_t *block)
 {
-    const lg_source_t own = *source; /* so that stores cannot alias it */
+    const lg_row_range_t own = *source; /* so that stores cannot alias it */
     if (own.x->rows_contiguous && own.x->single)
         pack_rows(&own, centre, scale, block, true);
     else if (own.x->rows_contiguous)

@@ -19,16 +19,16 @@ typedef struct lg_block {
 } lg_block_t;
 
 /* Rows first ... first + n_rows - 1 of the matrix, or of `index` if there is one. */
-typedef struct lg_source {
+typedef struct lg_row_range {
     const lg_matrix_t *x;
     const int64_t *index;
     int64_t first;
-} lg_source_t;
+} lg_row_range_t;
 
 typedef struct lg_block_kernels {
     /* z = (x - centre) * scale, with x = 0 in slot 0 and the padding. Padding rows repeat the last.
      */
-    void (*pack)(const lg_source_t *source, const double *centre, const double *scale,
+    void (*pack)(const lg_row_range_t *source, const double *centre, const double *scale,
                  const lg_block_t *block);
 
     /* For each row, z . a; z . b unless b is NULL; and sum(metric * z^2) unless metric is NULL. */

@@ -13,7 +13,7 @@ enum { LG_LINE = 64 };
 /* A run is a stretch of memory: one row, or one column of a block. */
 typedef struct lg_fetcher {
     const lg_matrix_t *x;
-    const int64_t *index; /* as in lg_source_t */
+    const int64_t *index; /* as in lg_row_range_t */
     int64_t block_rows;
     int64_t row, column;  /* of the next run */
     int64_t near, far;    /* the rows at which quick kernels and slow ones stop */

@@ -72,7 +72,9 @@ static logit_status_t fit(const logit_dataset_t *data, const logit_options_t *op
 {
     bool penalized;
     LG_CHECK(lg_wants_penalty(options, &penalized));
-    if (penalized) return lg_fit_penalized(data, options, start, team, out);
+    if (penalized)
+        return lg_fit_penalized(data, options, lg_option_number(options, LG_OPT_lambda), start,
+                                team, out);
 
     const bool intercept = lg_option_flag(options, LG_OPT_intercept) && !data->no_intercept;
     logit_status_t status = LOGIT_OK;

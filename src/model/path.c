@@ -188,11 +188,12 @@ static logit_status_t take_point(const logit_path_t *path, int64_t point, logit_
 }
 
 logit_status_t lg_fit_penalized(const logit_dataset_t *data, const logit_options_t *options,
-                                const logit_model_t *start, lg_team_t *team, logit_model_t **out)
+                                double lambda, const logit_model_t *start, lg_team_t *team,
+                                logit_model_t **out)
 {
     logit_status_t status = LOGIT_OK;
     fitter_t fitter = {0};
-    double lambda = lg_option_number(options, LG_OPT_lambda), *guess;
+    double *guess;
     logit_path_t path = {1, .lambdas = &lambda};
     LG_TRY(start_fitter(data, options, true, team, &fitter));
     if (isnan(lambda)) lambda = lambda_of_c(&fitter, lg_option_number(options, LG_OPT_C));

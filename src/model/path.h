@@ -39,8 +39,9 @@ logit_status_t lg_path_predict(const logit_path_t *path, const logit_dataset_t *
 void lg_path_describe(const logit_path_t *path, int64_t point, lg_fit_statistics_t *statistics,
                       lg_model_penalty_t *penalty);
 
-/* lg_fit() for options that have a penalty. */
+/* lg_fit() with a penalty of this strength, or of the option "C" if `lambda` is NaN. */
 logit_status_t lg_fit_penalized(const logit_dataset_t *data, const logit_options_t *options,
-                                const logit_model_t *start, lg_team_t *team, logit_model_t **out);
+                                double lambda, const logit_model_t *start, lg_team_t *team,
+                                logit_model_t **out);
 
 #endif

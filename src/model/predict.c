@@ -58,25 +58,38 @@ static logit_status_t check_match(const logit_model_t *model, const logit_datase
     return LOGIT_OK;
 }
 
+static logit_status_t predict(const logit_model_t *model, prediction_t *prediction, lg_team_t *team)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_basis_t basis;
+    lg_sweeper_t sweeper;
+    LG_TRY(lg_model_slots(model, &arena, &prediction->slots));
+    LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
+    LG_TRY(lg_sweeper_new(prediction->rows, &basis, 1, "predicting", team, &arena, &sweeper));
+    status = lg_sweep(&sweeper, predict_block, NULL, prediction);
+    if (status == LOGIT_ERR_BAD_VALUE) status = lg_rows_blame(prediction->rows);
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
 logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,
                           logit_scale_t scale, double threshold, lg_team_t *team, double *out)
 {
     LG_CHECK(check_match(model, data));
     const lg_rows_t rows = {data->x, model->names + model->intercept, data->x.n,
                             .outcomes = {.offset = data->offset}};
-    logit_status_t status = LOGIT_OK;
-    lg_arena_t arena = {0};
-    lg_basis_t basis;
-    lg_sweeper_t sweeper;
-    prediction_t prediction = {&rows, NULL, scale, threshold, out};
-    LG_TRY(lg_model_slots(model, &arena, &prediction.slots));
-    LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
-    LG_TRY(lg_sweeper_new(&rows, &basis, 1, "predicting", team, &arena, &sweeper));
-    status = lg_sweep(&sweeper, predict_block, NULL, &prediction);
-    if (status == LOGIT_ERR_BAD_VALUE) status = lg_rows_blame(&rows);
-done:
-    lg_arena_free(&arena);
-    return status;
+    return predict(model, &(prediction_t){&rows, NULL, scale, threshold, out}, team);
+}
+
+logit_status_t lg_predict_rows(const logit_model_t *model, const logit_dataset_t *data, int64_t n,
+                               const int64_t *index, lg_team_t *team, double *out)
+{
+    const lg_rows_t rows = {data->x, model->names + model->intercept, n, index};
+    LG_CHECK(predict(model, &(prediction_t){&rows, NULL, LOGIT_LOG_ODDS, NAN, out}, team));
+    for (int64_t i = 0; data->offset && i < n; i++) out[i] += data->offset[index ? index[i] : i];
+    return LOGIT_OK;
 }
 
 logit_status_t lg_risk_threshold(const logit_options_t *options, double *out)

@@ -9,6 +9,11 @@
 logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,
                           logit_scale_t scale, double threshold, lg_team_t *team, double *out);
 
+/* The log odds of the n rows in `index`, or of the first n if it is NULL. The dataset has the
+ * model's columns. */
+logit_status_t lg_predict_rows(const logit_model_t *model, const logit_dataset_t *data, int64_t n,
+                               const int64_t *index, lg_team_t *team, double *out);
+
 /* The option "threshold", which here is a risk. */
 logit_status_t lg_risk_threshold(const logit_options_t *options, double *out);
 

@@ -103,7 +103,7 @@ void lg_basis_load(const lg_basis_t *basis, const lg_rows_t *rows, int64_t first
                    const lg_block_t *block, double *spare)
 {
     const lg_block_kernels_t *kernels = lg_block();
-    const lg_source_t source = {&rows->x, rows->index, first};
+    const lg_row_range_t source = {&rows->x, rows->index, first};
     kernels->pack(&source, basis->centre, basis->scale, block);
     /* From the right, so that each mix finds the slots before it still unmixed. */
     for (int64_t j = basis->mixes ? basis->k - 1 : 0; j > 0; j--) {

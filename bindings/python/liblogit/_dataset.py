@@ -120,7 +120,7 @@ def frame_with(
     return frame
 
 
-def _needed_frame(
+def needed_frame(
     formula: bytes, data: Any, arrays: Mapping[str, Any], options: OptionsHandle | None
 ) -> FrameHandle:
     """Converts only the columns that the formula reads, so the others cannot make it fail."""
@@ -151,9 +151,15 @@ def from_formula(
     if is_path(data) and not arrays:
         check(_from_csv(encoded_path(data), encoded(formula), options, byref(handle)))
     else:
-        handle.keep = frame = _needed_frame(encoded(formula), data, arrays, options)
+        handle.keep = frame = needed_frame(encoded(formula), data, arrays, options)
         check(_from_frame(frame, encoded(formula), options, byref(handle)))
     return handle, options
+
+
+def own_names(X: Any) -> list[str] | None:
+    """The names of a DataFrame's columns, if they are all text."""
+    labels = list(getattr(X, "columns", ()))
+    return labels if labels and all(isinstance(label, str) for label in labels) else None
 
 
 def from_any(
@@ -166,9 +172,7 @@ def from_any(
         return from_formula(X, y if data is None else data, steps, keywords)
     if data is not None:
         raise UsageError("data goes with a formula, such as 'dead ~ age + sex'")
-    labels = list(getattr(X, "columns", ()))
-    if names is None and labels and all(isinstance(label, str) for label in labels):
-        names = labels
+    names = own_names(X) if names is None else names
     rest = dict(keywords)
     per_row = {option: rest.pop(option, None) for option in _PER_ROW}
     return from_arrays(X, y, names, **per_row), make_options(steps, rest)

@@ -29,7 +29,7 @@ def _types() -> dict[str, str]:
     return dict(zip(table["name"], table["type"], strict=True))
 
 
-def _assign(handle: OptionsHandle, name: str, value: Any) -> None:
+def assign(handle: OptionsHandle, name: str, value: Any) -> None:
     kind = _types().get(name, "text")
     if kind in ("text", "choice") or (isinstance(value, str) and kind != "names"):
         check(_set(handle, encoded(name), encoded(value)))
@@ -52,6 +52,6 @@ def make_options(steps: str, keywords: Mapping[str, Any]) -> OptionsHandle | Non
     check(_new(byref(handle)))
     for name, value in keywords.items():
         if value is not None:
-            _assign(handle, name.removesuffix("_"), value)
+            assign(handle, name.removesuffix("_"), value)
     check(_share(handle, steps.encode()))
     return handle

@@ -1,0 +1,34 @@
+/* Cross-validation: how a model does on rows held out from it, and choosing a penalty by that. */
+#ifndef LIBLOGIT_CV_H
+#define LIBLOGIT_CV_H
+
+#include <liblogit/model.h>
+
+/**
+ * Cross-validates the model that logit_fit() would make. If the options have a grid ("lambdas",
+ * "Cs", "n_lambdas" or "lambda_ratio"), or "alpha" without a strength, it does so for each point of
+ * logit_path(), and chooses one by "measure" and "rule". An automatic grid grows downwards while
+ * its last point is the best.
+ *
+ * Folds are stratified by the outcome, and a dataset's clusters stay whole. They may instead be
+ * given, by "fold_column" or "fold_ids"; or the last "validation_rows" may be the only fold. Knots,
+ * scaling and standardisation are learnt again without each fold. The subjects that a weight or
+ * trials count are dealt one by one, so fractional weights need "whole_rows".
+ *
+ * @param options  Steps "fit", "path", "folds", "tuning" and "cv".
+ * @param out      Has the table `curve`: lambda, C, n_nonzero, and deviance (per subject), auc,
+ *                 brier and error, each with its standard error as NAME_se. After a choice, the
+ *                 table `choices` has that row for `best` and for `1se`, and there are the fields
+ *                 lambda_best, lambda_1se, and the chosen lambda and C. The child `model` is the
+ *                 model's summary. The option "out_of_fold" adds that table: row (from 1), fold and
+ *                 risk, for each row of the input. Release it with logit_result_free().
+ * @param model    NULL, or receives the model, fitted to all the rows. Release it with
+ *                 logit_model_free().
+ * @return Any failure of a fit, naming the fold.
+ * @note The same data and "seed" give the same bits at any thread count.
+ */
+LOGIT_API logit_status_t logit_cross_validate(const logit_dataset_t *data,
+                                              const logit_options_t *options, logit_result_t **out,
+                                              logit_model_t **model);
+
+#endif

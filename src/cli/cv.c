@@ -1,0 +1,59 @@
+#include "command.h"
+
+#include <stddef.h>
+
+/* Puts the file's rows after the others, and holds them out. */
+static logit_status_t add_validation(const char *path, logit_options_t *options,
+                                     logit_dataset_t **data)
+{
+    logit_dataset_t *both;
+    const logit_status_t status = logit_dataset_stack_csv(*data, path, options, &both);
+    if (status != LOGIT_OK) return status;
+    const int64_t added = logit_dataset_n_rows(both) - logit_dataset_n_rows(*data);
+    logit_dataset_free(*data);
+    *data = both;
+    return logit_options_set_number(options, "validation_rows", (double)added);
+}
+
+static logit_status_t run(const arguments_t *arguments)
+{
+    const char *save = flag_value(arguments, "save");
+    const char *validation = flag_value(arguments, "validation");
+    logit_status_t status = LOGIT_OK;
+    logit_dataset_t *data = NULL;
+    logit_model_t *model = NULL;
+    logit_result_t *result = NULL;
+    TRY(check_table_flag(arguments));
+    TRY(spare_inputs(arguments, 1, save));
+    TRY(spare_input(validation, save));
+    TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
+                               &data));
+    if (validation) TRY(add_validation(validation, arguments->options, &data));
+    TRY(logit_cross_validate(data, arguments->options, &result, &model));
+    if (save) TRY(logit_model_save(model, save));
+    TRY(print_result_or_table(arguments, result));
+done:
+    logit_result_free(result);
+    logit_model_free(model);
+    logit_dataset_free(data);
+    return status;
+}
+
+const command_t cv_command = {
+    .name = "cv",
+    .operands = "FILE FORMULA",
+    .summary = "cross-validate a model, or choose its penalty",
+    .min_operands = 2,
+    .max_operands = 2,
+    .steps = "read design fit path folds tuning cv",
+    .flags = {{"validation", "FILE", "hold out this file's rows, in place of folds"},
+              {"save", "MODEL", "write the model, fitted to all the rows, to this file"},
+              {"table", "NAME", "write one table as CSV, in place of the report"}},
+    .details =
+        "A penalty is chosen if you give --alpha without a strength, or a grid.\n"
+        "Tables: curve, choices, out_of_fold (--out-of-fold)\n\n"
+        "Examples:\n"
+        "  logit cv visits.csv 'dead ~ .' --alpha 1 --cluster patient --save model.json\n"
+        "  logit cv train.csv 'dead ~ .' --Cs 0.01,0.1,1 --validation val.csv --measure auc\n",
+    .run = run,
+};

@@ -1,0 +1,185 @@
+#include "data/relearn.h"
+
+#include "base/options.h"
+#include "data/matrix.h"
+#include "data/training.h"
+
+bool lg_dataset_learns(const logit_dataset_t *data)
+{
+    lg_transform_t given;
+    for (int64_t k = 0; data->design && k < data->design->formula.n_transforms; k++)
+        if (!lg_transform_is_given(data->design->formula.transforms[k].node, &given)) return true;
+    return false;
+}
+
+/* The same terms, with nothing learnt. Release it even after a failure. */
+static logit_status_t blank_design(const lg_design_t *old, lg_design_t **out)
+{
+    LG_CHECK(lg_design_new(old->formula.text, out));
+    return lg_design_expand(*out, old->formula.n_dot, old->formula.dot);
+}
+
+logit_status_t lg_dataset_relearn(const logit_dataset_t *data, const double *weights,
+                                  lg_team_t *team, logit_dataset_t **out)
+{
+    const logit_frame_t *frame = data->frame;
+    logit_status_t status = LOGIT_OK;
+    lg_design_t *design = NULL;
+    lg_cases_t cases = {0};
+    const lg_series_t *offset;
+    double *repeats;
+    LG_TRY(blank_design(data->design, &design));
+    design->levels = data->design->levels;
+    LG_TRY(lg_cases_start(design, frame, false, &cases));
+    LG_TRY(lg_cases_require(&cases, data->design->offset, &offset));
+    cases.n = data->x.n;
+    cases.index = (int64_t *)data->frame_rows;
+    LG_TRY(LG_TAKE_ZEROED(&cases.arena, repeats, frame->n_rows));
+    for (int64_t i = 0; i < cases.n; i++) repeats[lg_frame_row(&cases, i)] = weights[i];
+    LG_TRY(lg_learn_transforms(&design->formula, cases.scope, repeats, team, design->transforms));
+    LG_TRY(lg_design_lay_out(design));
+    LG_TRY(lg_design_matrix(design, &cases, offset, team, out));
+done:
+    lg_arena_free(&cases.arena);
+    lg_design_release(design);
+    return status;
+}
+
+logit_status_t lg_dataset_sources(const logit_dataset_t *data, const logit_options_t *options,
+                                  lg_arena_t *arena, int64_t *count, const lg_series_t ***out)
+{
+    if (!data->design)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "only a formula's dataset takes rows by column name");
+    logit_status_t status = LOGIT_OK;
+    lg_cases_t cases;
+    const lg_series_t *series;
+    LG_TRY(lg_cases_start(data->design, data->frame, true, &cases));
+    for (int k = 0; k < lg_n_column_options; k++)
+        LG_TRY(lg_cases_require(&cases, lg_option_text(options, lg_column_options[k]), &series));
+    LG_TRY(LG_TAKE(arena, *out, *count = cases.n_required));
+    for (int64_t k = 0; k < *count; k++) (*out)[k] = cases.required[k];
+done:
+    lg_arena_free(&cases.arena);
+    return status;
+}
+
+/* Refuses what a prediction would, naming the frame's own lines. */
+static logit_status_t check_predictors(const lg_design_t *design, const logit_frame_t *frame,
+                                       lg_team_t *team)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_dataset_t *terms = NULL;
+    lg_cases_t cases;
+    LG_TRY(lg_cases_start(design, frame, false, &cases));
+    LG_TRY(lg_cases_select(&cases, team));
+    LG_TRY(lg_design_matrix(design, &cases, NULL, team, &terms));
+done:
+    logit_dataset_free(terms);
+    lg_arena_free(&cases.arena);
+    return status;
+}
+
+/* The first's levels keep their codes, and any new ones follow. */
+static logit_status_t stack_factors(lg_factor_t first, int64_t n_first, lg_factor_t second,
+                                    logit_frame_t *stack, lg_factor_t *out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_lookup_t known = {0};
+    const char **levels;
+    int32_t *codes, *code_of;
+    LG_TRY(LG_TAKE(&stack->arena, levels, first.n_levels + second.n_levels));
+    LG_TRY(LG_TAKE(&stack->arena, codes, stack->n_rows));
+    LG_TRY(LG_TAKE(&stack->arena, code_of, second.n_levels));
+    for (int64_t k = -first.n_levels, code; k < second.n_levels; k++) {
+        const char *level = k < 0 ? first.levels[first.n_levels + k] : second.levels[k];
+        LG_TRY(lg_lookup_add_text(&known, level, &code));
+        LG_TRY(LG_GOT(levels[code] = lg_arena_copy(&stack->arena, level)));
+        if (k >= 0) code_of[k] = (int32_t)code;
+    }
+    memcpy(codes, first.codes, (size_t)n_first * sizeof *codes);
+    for (int64_t i = 0; i < stack->n_rows - n_first; i++)
+        codes[n_first + i] = second.codes[i] < 0 ? -1 : code_of[second.codes[i]];
+    *out = (lg_factor_t){codes, known.count, levels};
+done:
+    lg_lookup_free(&known);
+    return status;
+}
+
+static logit_status_t stack_series(const lg_series_t *first, const logit_frame_t *frame,
+                                   logit_frame_t *stack)
+{
+    const int64_t n_first = stack->n_rows - frame->n_rows;
+    const lg_series_t *second;
+    lg_series_t both = {.declared = first->declared};
+    LG_CHECK(LG_GOT(both.name = lg_arena_copy(&stack->arena, first->name)));
+    LG_CHECK(lg_frame_find(frame, first->name, &second));
+    if (first->numbers) {
+        const double *more;
+        double *numbers;
+        LG_CHECK(lg_series_numbers(frame, second, &more));
+        LG_CHECK(LG_TAKE(&stack->arena, numbers, stack->n_rows));
+        both.numbers = memcpy(numbers, first->numbers, (size_t)n_first * sizeof *numbers);
+        memcpy(numbers + n_first, more, (size_t)frame->n_rows * sizeof *numbers);
+    } else {
+        lg_factor_t more;
+        LG_CHECK(lg_series_factor(frame, second, &stack->arena, &more));
+        LG_CHECK(stack_factors(first->factor, n_first, more, stack, &both.factor));
+    }
+    return lg_frame_append(stack, both);
+}
+
+/* The number 7 predicts as the level 007, but stacks as a level of its own. */
+static logit_status_t check_levels(const lg_design_t *old, const lg_design_t *design)
+{
+    for (int64_t v = 0; v < old->formula.n_variables; v++)
+        if (design->levels[v].count != old->levels[v].count)
+            return lg_fail(LOGIT_ERR_BAD_VALUE, "%.200s has other levels; spell them alike",
+                           old->formula.variables[v].label);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_dataset_stack(const logit_dataset_t *data, const logit_frame_t *frame,
+                                const logit_options_t *options, lg_team_t *team,
+                                logit_dataset_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_design_t *design = NULL;
+    logit_frame_t *stack = NULL;
+    logit_dataset_t *both = NULL;
+    const lg_series_t **sources;
+    int64_t n_sources;
+    const char *where = "in the added rows";
+    LG_TRY(lg_dataset_sources(data, options, &arena, &n_sources, &sources));
+    if (!frame->n_rows) LG_FAIL(LOGIT_ERR_NO_ROWS, "there are none");
+    LG_TRY(check_predictors(data->design, frame, team));
+    LG_TRY(logit_frame_new(data->frame->n_rows + frame->n_rows, &stack));
+    for (int64_t k = 0; k < n_sources; k++) LG_TRY(stack_series(sources[k], frame, stack));
+    where = "with the added rows, counted on from the others";
+    LG_TRY(blank_design(data->design, &design));
+    LG_TRY(lg_design_train(design, stack, options, team, &both));
+    LG_TRY(check_levels(data->design, design));
+    if (both->x.n == data->x.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "each of them misses a value");
+    *out = both;
+    both = NULL;
+done:
+    logit_dataset_free(both);
+    logit_frame_free(stack);
+    lg_design_release(design);
+    lg_arena_free(&arena);
+    return status == LOGIT_OK ? status : lg_fail(status, "%s: %s", where, logit_last_error());
+}
+
+logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data, const logit_frame_t *frame,
+                                         const logit_options_t *options, logit_dataset_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(data);
+    LG_REQUIRE(frame);
+    LG_CHECK(lg_options_check(options, "design"));
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_dataset_stack(data, frame, options, &team, out);
+    lg_team_stop(&team);
+    return status;
+}

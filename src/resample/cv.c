@@ -1,0 +1,171 @@
+#include "resample/cv.h"
+
+#include "base/options.h"
+#include "math/distributions.h"
+#include "model/fit.h"
+#include "model/penalty.h"
+#include "model/predict.h"
+
+#include <liblogit/cv.h>
+
+#include <math.h>
+
+/* Clusters also make a covariance robust, where the method has such a thing. */
+static logit_status_t fit_once(lg_procedure_t *procedure, const logit_options_t *options,
+                               lg_team_t *team)
+{
+    bool penalized;
+    LG_CHECK(lg_wants_penalty(options, &penalized));
+    const bool plain = !penalized && !lg_option_flag(options, LG_OPT_firth) &&
+                       !lg_option_flag(options, LG_OPT_flic) &&
+                       !lg_option_is(options, LG_OPT_ci, "profile");
+    return lg_fit(plain ? procedure->subjects.data : &procedure->view.data, options, NULL, team,
+                  &procedure->model);
+}
+
+/* To a single fit's tolerance, which is tighter than a path's. */
+static logit_status_t fit_chosen(lg_procedure_t *procedure)
+{
+    const lg_tuning_t *tuning = &procedure->tuning;
+    int64_t point = tuning->chosen;
+    const logit_path_t *path = lg_tuning_path(tuning, -1, &point);
+    logit_model_t *start;
+    LG_CHECK(logit_path_model(path, point, &start));
+    const logit_status_t status =
+        lg_fit_penalized(tuning->data, tuning->options, path->lambdas[point], start, tuning->team,
+                         &procedure->model);
+    logit_model_free(start);
+    return status;
+}
+
+logit_status_t lg_procedure_run(const logit_dataset_t *data, const logit_options_t *options,
+                                bool cross_validate, lg_team_t *team, lg_procedure_t *out)
+{
+    lg_random_t random = lg_random_new((uint64_t)lg_option_integer(options, LG_OPT_seed), 0);
+    LG_CHECK(lg_wants_tuning(options, &out->tuned));
+    if (cross_validate && out->tuned && lg_option_is_set(options, LG_OPT_level))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option 'level' has no effect: there are no intervals");
+    LG_CHECK(lg_subjects_new(data, options, &out->arena, &out->subjects));
+    LG_CHECK(lg_view_new(&out->subjects, NULL, team, &out->view));
+    if (!out->tuned) LG_CHECK(fit_once(out, options, team));
+    if (!out->tuned && !cross_validate) return LOGIT_OK;
+
+    LG_CHECK(lg_folds_new(&out->subjects, options, &random, &out->arena, &out->folds));
+    const lg_option_t chance =
+        lg_option_is_set(options, LG_OPT_seed) ? LG_OPT_seed : LG_OPT_whole_rows;
+    if (cross_validate && !out->folds.random && lg_option_is_set(options, chance))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect when the folds are given",
+                       lg_option_name(chance));
+    out->tuning = (lg_tuning_t){&out->subjects,
+                                NULL,
+                                &out->view.data,
+                                &out->folds,
+                                options,
+                                out->model,
+                                lg_option_flag(options, LG_OPT_out_of_fold),
+                                team};
+    LG_CHECK(lg_tune(&out->tuning));
+    return out->tuned ? fit_chosen(out) : LOGIT_OK;
+}
+
+void lg_procedure_free(lg_procedure_t *procedure)
+{
+    lg_tuning_free(&procedure->tuning);
+    lg_view_free(&procedure->view);
+    logit_model_free(procedure->model);
+    lg_arena_free(&procedure->arena);
+}
+
+/* The log odds of a fold's cells, from the chosen model as it was fitted without them. */
+static logit_status_t predict_fold(const lg_tuning_t *tuning, int64_t k, double *log_odds)
+{
+    const lg_fold_t *fold = &tuning->folds->folds[k];
+    logit_status_t status = LOGIT_OK;
+    logit_model_t *own = NULL;
+    lg_view_t view = {0};
+    int64_t point = tuning->chosen;
+    if (!tuning->model) {
+        const logit_path_t *path = lg_tuning_path(tuning, k, &point);
+        LG_TRY(logit_path_model(path, point, &own));
+    }
+    LG_TRY(lg_tuning_view(tuning, fold, &view));
+    LG_TRY(lg_predict_rows(own ? own : tuning->models[k], &view.data, fold->n, fold->rows,
+                           tuning->team, log_odds));
+done:
+    lg_view_free(&view);
+    logit_model_free(own);
+    return status;
+}
+
+static logit_status_t add_out_of_fold(lg_procedure_t *procedure, logit_result_t *result)
+{
+    static const lg_column_t columns[] = {
+        {"row", LOGIT_INTEGER}, {"fold", LOGIT_DOUBLE}, {"risk", LOGIT_DOUBLE}};
+    const logit_dataset_t *data = procedure->subjects.data;
+    const lg_folds_t *folds = &procedure->folds;
+    const int64_t n = data->frame ? data->frame->n_rows : data->x.n;
+    logit_table_t *table =
+        lg_result_new_table(result, "out_of_fold", LOGIT_ROWS, LG_COUNT(columns), columns, n);
+    LG_CHECK(LG_GOT(table));
+    double *fold_of = lg_table_doubles(table, 1), *risks = lg_table_doubles(table, 2);
+    double *totals, *log_odds;
+    LG_CHECK(LG_TAKE_ZEROED(&procedure->arena, totals, n));
+    LG_CHECK(LG_TAKE(&procedure->arena, log_odds, procedure->subjects.n_cells));
+    for (int64_t i = 0; i < n; i++) {
+        lg_table_integers(table, 0)[i] = i + 1;
+        fold_of[i] = risks[i] = NAN;
+    }
+    for (int64_t k = 0; k < folds->count * folds->repeats; k++) {
+        const lg_fold_t *fold = &folds->folds[k];
+        LG_CHECK(predict_fold(&procedure->tuning, k, log_odds));
+        for (int64_t i = 0; i < fold->n; i++) {
+            const int64_t row = data->frame_rows ? data->frame_rows[fold->rows[i]] : fold->rows[i];
+            const double risk = lg_sigmoid(log_odds[i]), number = (double)k + 1;
+            const bool first = totals[row] == 0;
+            totals[row] += fold->weights[i];
+            risks[row] =
+                first ? risk : risks[row] + (risk - risks[row]) * fold->weights[i] / totals[row];
+            fold_of[row] = first || fold_of[row] == number ? number : NAN;
+        }
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_add_summary(const logit_model_t *model, const char *name, const char *title,
+                              logit_result_t *result)
+{
+    logit_result_t *summary;
+    LG_CHECK(logit_model_summary(model, &summary));
+    lg_result_add_child(result, name, summary);
+    lg_result_show(result, title, NULL);
+    return LOGIT_OK;
+}
+
+logit_status_t logit_cross_validate(const logit_dataset_t *data, const logit_options_t *options,
+                                    logit_result_t **out, logit_model_t **model)
+{
+    if (model) *model = NULL;
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "fit path folds tuning cv"));
+    logit_status_t status = LOGIT_OK;
+    logit_result_t *result = NULL;
+    lg_procedure_t procedure = {0};
+    lg_team_t team;
+    lg_team_start(&team, options);
+    LG_TRY(lg_procedure_run(data, options, true, &team, &procedure));
+    LG_TRY(lg_result_new(&result));
+    LG_TRY(lg_add_summary(procedure.model, "model", "The model, fitted to all the rows:", result));
+    LG_TRY(lg_describe_folds(&procedure, result));
+    if (procedure.tuning.keep_fits) LG_TRY(add_out_of_fold(&procedure, result));
+done:
+    status = lg_result_finish(status, result, out);
+    if (status == LOGIT_OK && model) {
+        *model = procedure.model;
+        procedure.model = NULL;
+    }
+    lg_procedure_free(&procedure);
+    lg_team_stop(&team);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* The whole procedure that makes a model, and what cross-validation says of it. */
+#ifndef LG_RESAMPLE_CV_H
+#define LG_RESAMPLE_CV_H
+
+#include "base/result.h"
+#include "resample/tuning.h"
+
+/* Start from {0}, and call lg_procedure_free() even after a failure. Do not copy it. */
+typedef struct lg_procedure {
+    lg_subjects_t subjects;
+    lg_view_t view;
+    bool tuned; /* it chooses a penalty */
+    lg_folds_t folds;
+    lg_tuning_t tuning;
+    logit_model_t *model; /* of all the rows */
+    lg_arena_t arena;
+} lg_procedure_t;
+
+/* Fits the model that the options describe. There are folds if it is tuned, or `cross_validate`. */
+logit_status_t lg_procedure_run(const logit_dataset_t *data, const logit_options_t *options,
+                                bool cross_validate, lg_team_t *team, lg_procedure_t *out);
+void lg_procedure_free(lg_procedure_t *procedure);
+
+/* The result of logit_cross_validate(), without the model's summary. */
+logit_status_t lg_describe_folds(const lg_procedure_t *procedure, logit_result_t *result);
+
+/* Adds and shows a model's summary, as a child. */
+logit_status_t lg_add_summary(const logit_model_t *model, const char *name, const char *title,
+                              logit_result_t *result);
+
+#endif

@@ -1,0 +1,254 @@
+#include "resample/folds.h"
+
+#include "base/options.h"
+#include "math/draws.h"
+#include "resample/deal.h"
+
+#include <math.h>
+
+#define REFUSE(...) lg_fail(LOGIT_ERR_BAD_OPTION, __VA_ARGS__)
+
+enum { NEVER = -1 }; /* the fold of a cell that is never held out */
+
+typedef struct {
+    const lg_subjects_t *subjects;
+    const logit_options_t *options;
+    lg_arena_t *arena;
+    lg_folds_t *out;
+    int32_t *fold_of; /* each cell */
+} maker_t;
+
+static logit_status_t make_room(lg_arena_t *arena, int64_t n, lg_fold_t *fold)
+{
+    *fold = (lg_fold_t){0};
+    LG_CHECK(LG_TAKE(arena, fold->cells, n));
+    LG_CHECK(LG_TAKE(arena, fold->rows, n));
+    LG_CHECK(LG_TAKE(arena, fold->y, n));
+    return LG_TAKE(arena, fold->weights, n);
+}
+
+static void add_cell(const lg_subjects_t *subjects, int64_t cell, double weight, lg_fold_t *fold)
+{
+    fold->cells[fold->n] = cell;
+    fold->rows[fold->n] = lg_cell_row(subjects, cell);
+    fold->y[fold->n] = subjects->y[cell];
+    fold->weights[fold->n++] = weight;
+    fold->total += weight;
+}
+
+/* One repeat's folds, from `fold_of`. */
+static logit_status_t gather(const maker_t *maker, lg_fold_t *folds)
+{
+    const lg_subjects_t *subjects = maker->subjects;
+    const int32_t *fold_of = maker->fold_of;
+    for (int64_t c = 0; c < subjects->n_cells; c++)
+        if (fold_of[c] != NEVER) folds[fold_of[c]].n += subjects->weights[c] > 0;
+    for (int64_t k = 0; k < maker->out->count; k++) {
+        if (!folds[k].n)
+            return lg_fail(LOGIT_ERR_NO_ROWS, "fold %lld has no row with any weight",
+                           (long long)k + 1);
+        LG_CHECK(make_room(maker->arena, folds[k].n, &folds[k]));
+    }
+    for (int64_t c = 0; c < subjects->n_cells; c++)
+        if (fold_of[c] != NEVER && subjects->weights[c] > 0)
+            add_cell(subjects, c, subjects->weights[c], &folds[fold_of[c]]);
+    return LOGIT_OK;
+}
+
+/* Each fold in turn draws its share of each stratum from the subjects that are left. The sizes are
+ * those of dealing them round one by one. */
+static logit_status_t deal_crowds(const maker_t *maker, const lg_deck_t *deck, lg_random_t *random,
+                                  lg_fold_t *folds)
+{
+    const lg_subjects_t *subjects = maker->subjects;
+    const double count = (double)maker->out->count;
+    double *left, *taken, ends[3] = {0};
+    LG_CHECK(LG_TAKE(maker->arena, left, deck->n));
+    LG_CHECK(LG_TAKE(maker->arena, taken, deck->n));
+    memcpy(left, subjects->weights, (size_t)deck->n * sizeof *left);
+    for (int64_t c = 0; c < deck->n; c++) ends[1] += deck->strata.of[c] ? 0 : left[c];
+    ends[2] = subjects->total;
+    double remaining[] = {ends[1], ends[2] - ends[1]};
+    for (int64_t k = 0; k < maker->out->count; k++) {
+        double wanted[2], pool[2];
+        int64_t n = 0;
+        for (int s = 0; s < 2; s++) {
+            wanted[s] =
+                ceil((ends[s + 1] - (double)k) / count) - ceil((ends[s] - (double)k) / count);
+            pool[s] = remaining[s];
+            remaining[s] -= wanted[s];
+        }
+        for (int64_t c = 0; c < deck->n; c++) {
+            const int32_t s = deck->strata.of[c];
+            taken[c] = lg_draw_hypergeometric(random, wanted[s], left[c], pool[s]);
+            wanted[s] -= taken[c];
+            pool[s] -= left[c];
+            left[c] -= taken[c];
+            n += taken[c] > 0;
+        }
+        LG_CHECK(make_room(maker->arena, n, &folds[k]));
+        for (int64_t c = 0; c < deck->n; c++)
+            if (taken[c] > 0) add_cell(subjects, c, taken[c], &folds[k]);
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t deal_folds(const maker_t *maker, lg_random_t *random)
+{
+    const lg_subjects_t *subjects = maker->subjects;
+    const bool stratify = lg_option_flag(maker->options, LG_OPT_stratify);
+    const int64_t count = lg_option_integer(maker->options, LG_OPT_folds);
+    const int64_t repeats = lg_option_integer(maker->options, LG_OPT_repeats);
+    const double available = subjects->units.of ? (double)subjects->n_drawn : subjects->total;
+    LG_CHECK(lg_subjects_check_countable(subjects));
+    if ((double)count > available)
+        return REFUSE("%lld folds need as many %s, but there are %.0f; lower option 'folds'",
+                      (long long)count, subjects->data->clusters ? "clusters" : "rows", available);
+    int32_t *strata;
+    LG_CHECK(LG_TAKE(maker->arena, strata, subjects->n_cells));
+    for (int64_t c = 0; c < subjects->n_cells; c++) strata[c] = stratify && subjects->y[c] > 0;
+    const lg_deck_t deck = {subjects->n_cells, {2, strata}, subjects->units, subjects->weights};
+    *maker->out = (lg_folds_t){count, repeats, .random = true};
+    LG_CHECK(LG_TAKE_ZEROED(maker->arena, maker->out->folds, count * repeats));
+    for (int64_t r = 0; r < repeats; r++) {
+        lg_fold_t *folds = maker->out->folds + r * count;
+        if (subjects->crowded && !subjects->units.of) {
+            LG_CHECK(deal_crowds(maker, &deck, random, folds));
+            continue;
+        }
+        LG_CHECK(lg_deal(&deck, (int32_t)count, NULL, random, maker->fold_of));
+        LG_CHECK(gather(maker, folds));
+    }
+    return LOGIT_OK;
+}
+
+/* The labels of all the rows that the caller gave, with any that were dropped since. */
+static logit_status_t find_labels(const maker_t *maker, lg_factor_t *out)
+{
+    const logit_dataset_t *data = maker->subjects->data;
+    const char *column = lg_option_text(maker->options, LG_OPT_fold_column);
+    const logit_frame_t bare = {data->x.n}, *frame = data->frame ? data->frame : &bare;
+    lg_series_t ids = {"fold_ids"};
+    const lg_series_t *series = &ids;
+    if (column && !data->frame)
+        return REFUSE("option 'fold_column' needs a formula; with a matrix, give 'fold_ids'");
+    if (column) LG_CHECK(lg_frame_find(frame, column, &series));
+    const int64_t count = lg_option_numbers(maker->options, LG_OPT_fold_ids, &ids.numbers);
+    if (!column && count != frame->n_rows)
+        return REFUSE("there are %lld fold ids for %lld rows", (long long)count,
+                      (long long)frame->n_rows);
+    LG_CHECK(lg_series_factor(frame, series, maker->arena, out));
+    for (int64_t i = 0; data->frame && i < data->x.n; i++) {
+        const int64_t row = data->frame_rows ? data->frame_rows[i] : i;
+        if (out->codes[row] < 0) return lg_fail_at(frame, series, row, "the fold is missing");
+    }
+    return LOGIT_OK;
+}
+
+/* Folds are numbered in the order of their labels, leaving out those that no row has. */
+static logit_status_t label_cells(const maker_t *maker)
+{
+    const lg_subjects_t *subjects = maker->subjects;
+    const int64_t *places = subjects->data->frame_rows;
+    lg_factor_t labels;
+    int32_t *numbers, count = 0;
+    LG_CHECK(find_labels(maker, &labels));
+    LG_CHECK(LG_TAKE_ZEROED(maker->arena, numbers, labels.n_levels));
+    for (int64_t c = 0; c < subjects->n_cells; c++) {
+        const int64_t row = lg_cell_row(subjects, c);
+        maker->fold_of[c] = labels.codes[places ? places[row] : row];
+        numbers[maker->fold_of[c]] |= subjects->weights[c] > 0;
+    }
+    for (int64_t k = 0; k < labels.n_levels; k++) numbers[k] = numbers[k] ? count++ : NEVER;
+    for (int64_t c = 0; c < subjects->n_cells; c++) maker->fold_of[c] = numbers[maker->fold_of[c]];
+    if (count < 2 || count > LG_MAX_FOLDS)
+        return REFUSE("there must be from 2 to %d given folds, not %d", LG_MAX_FOLDS, count);
+    maker->out->count = count;
+    return LOGIT_OK;
+}
+
+static logit_status_t hold_out_last(const maker_t *maker)
+{
+    const lg_subjects_t *subjects = maker->subjects;
+    const int64_t n = subjects->data->x.n;
+    const int64_t held = lg_option_integer(maker->options, LG_OPT_validation_rows);
+    if (held >= n)
+        return REFUSE("%lld validation rows of %lld leave none to train on", (long long)held,
+                      (long long)n);
+    for (int64_t c = 0; c < subjects->n_cells; c++)
+        maker->fold_of[c] = lg_cell_row(subjects, c) >= n - held ? 0 : NEVER;
+    return LOGIT_OK;
+}
+
+static logit_status_t check_clusters(const maker_t *maker)
+{
+    const lg_subjects_t *subjects = maker->subjects;
+    const logit_dataset_t *data = subjects->data;
+    int64_t *first; /* 1 + each cluster's first cell */
+    LG_CHECK(LG_TAKE_ZEROED(maker->arena, first, subjects->units.count));
+    for (int64_t c = 0; c < subjects->n_cells; c++) {
+        int64_t *own = &first[subjects->units.of[c]];
+        if (subjects->weights[c] == 0) continue;
+        if (!*own) *own = c + 1;
+        if (maker->fold_of[*own - 1] == maker->fold_of[c]) continue;
+        int64_t rows[] = {lg_cell_row(subjects, *own - 1), lg_cell_row(subjects, c)};
+        for (int k = 0; data->frame_rows && k < 2; k++) rows[k] = data->frame_rows[rows[k]];
+        return lg_fail(LOGIT_ERR_BAD_VALUE,
+                       "rows %lld and %lld are of one cluster, but one is held out while the other "
+                       "trains; split by cluster",
+                       (long long)rows[0] + 1, (long long)rows[1] + 1);
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t take_given_folds(const maker_t *maker, lg_option_t source)
+{
+    static const lg_option_t others[] = {LG_OPT_fold_column,     LG_OPT_fold_ids,
+                                         LG_OPT_validation_rows, LG_OPT_folds,
+                                         LG_OPT_repeats,         LG_OPT_stratify};
+    for (int k = 0; k < LG_COUNT(others); k++)
+        if (others[k] != source && lg_option_is_set(maker->options, others[k]))
+            return REFUSE("option '%s' has no effect when '%s' gives the folds",
+                          lg_option_name(others[k]), lg_option_name(source));
+    *maker->out = (lg_folds_t){1, 1};
+    LG_CHECK(source == LG_OPT_validation_rows ? hold_out_last(maker) : label_cells(maker));
+    if (maker->subjects->data->clusters) LG_CHECK(check_clusters(maker));
+    LG_CHECK(LG_TAKE_ZEROED(maker->arena, maker->out->folds, maker->out->count));
+    return gather(maker, maker->out->folds);
+}
+
+logit_status_t lg_folds_new(const lg_subjects_t *subjects, const logit_options_t *options,
+                            lg_random_t *random, lg_arena_t *arena, lg_folds_t *out)
+{
+    static const lg_option_t sources[] = {LG_OPT_validation_rows, LG_OPT_fold_column,
+                                          LG_OPT_fold_ids};
+    maker_t maker = {subjects, options, arena, out};
+    LG_CHECK(LG_TAKE(arena, maker.fold_of, subjects->n_cells));
+    for (int k = 0; k < LG_COUNT(sources); k++)
+        if (lg_option_is_set(options, sources[k])) return take_given_folds(&maker, sources[k]);
+    return deal_folds(&maker, random);
+}
+
+logit_status_t lg_folds_resample(const lg_subjects_t *subjects, const double *replicate,
+                                 lg_random_t *random, lg_arena_t *arena, lg_folds_t *folds)
+{
+    const size_t size = (size_t)subjects->n_cells * sizeof(double);
+    double *copies, *originals;
+    LG_CHECK(LG_TAKE(arena, copies, subjects->n_cells));
+    LG_CHECK(LG_TAKE(arena, originals, subjects->n_cells));
+    for (int64_t k = 0; k < folds->count * folds->repeats; k++) {
+        if (k % folds->count == 0) {
+            memcpy(copies, replicate, size);
+            memcpy(originals, subjects->weights, size);
+        }
+        lg_fold_t *fold = &folds->folds[k];
+        const int64_t n = fold->n;
+        fold->n = 0, fold->total = 0;
+        for (int64_t i = 0; i < n; i++) {
+            const int64_t c = fold->cells[i];
+            const double weight = lg_draw_cell(random, fold->weights[i], copies + c, originals + c);
+            if (weight > 0) add_cell(subjects, c, weight, fold);
+        }
+    }
+    return LOGIT_OK;
+}

@@ -1,0 +1,26 @@
+/* What cross-validation measures, on one fold and over all of them. */
+#ifndef LG_RESAMPLE_LOSSES_H
+#define LG_RESAMPLE_LOSSES_H
+
+#include "resample/folds.h"
+
+typedef enum { LG_CV_DEVIANCE, LG_CV_AUC, LG_CV_BRIER, LG_CV_ERROR, LG_N_LOSSES } lg_loss_kind_t;
+
+extern const char *const lg_loss_names[LG_N_LOSSES];
+
+/* Means over subjects, and their standard errors. NaN where undefined. */
+typedef struct lg_losses {
+    double mean[LG_N_LOSSES], error[LG_N_LOSSES];
+} lg_losses_t;
+
+/* Of the log odds of a fold's cells. A subject is called positive from the log odds `cut`. The
+ * standard errors come from the spread among subjects, and only `with_errors`. */
+logit_status_t lg_fold_losses(const lg_fold_t *fold, const double *log_odds, double cut,
+                              bool with_errors, lg_team_t *team, lg_losses_t *out);
+
+/* As glmnet: the mean weighs each fold by its size, and the error comes from the spread among the
+ * folds. Repeats share their subjects, so they average the variance and do not divide it. Fold k's
+ * losses are each[k * stride]. */
+lg_losses_t lg_pool_losses(const lg_folds_t *folds, const lg_losses_t *each, int64_t stride);
+
+#endif

@@ -1,0 +1,164 @@
+#include "resample/subjects.h"
+
+#include "base/options.h"
+#include "data/relearn.h"
+#include "math/draws.h"
+#include "solve/rows.h"
+
+#include <math.h>
+
+static logit_status_t make_cells(lg_arena_t *arena, lg_subjects_t *subjects)
+{
+    const logit_dataset_t *data = subjects->data;
+    const int64_t n = data->x.n;
+    double *y, *weights;
+    subjects->y = data->y;
+    if ((subjects->weights = data->trials ? NULL : data->weights)) return LOGIT_OK;
+    LG_CHECK(LG_TAKE(arena, weights, subjects->n_cells));
+    for (int64_t i = 0; i < n; i++) weights[i] = data->weights ? data->weights[i] : 1;
+    subjects->weights = weights;
+    if (!data->trials) return LOGIT_OK;
+    LG_CHECK(LG_TAKE(arena, y, subjects->n_cells));
+    for (int64_t i = 0; i < n; i++) {
+        y[i] = 1, y[n + i] = 0;
+        weights[n + i] = weights[i] * (data->trials[i] - data->y[i]);
+        weights[i] *= data->y[i];
+    }
+    subjects->y = y;
+    return LOGIT_OK;
+}
+
+static logit_status_t make_units(lg_arena_t *arena, lg_subjects_t *subjects)
+{
+    const int32_t *clusters = subjects->data->clusters;
+    int32_t *units;
+    LG_CHECK(LG_TAKE(arena, units, subjects->n_cells));
+    for (int64_t c = 0; c < subjects->n_cells; c++) {
+        const int64_t row = lg_cell_row(subjects, c);
+        units[c] = clusters ? clusters[row] : (int32_t)row;
+        subjects->units.count = LG_MAX(subjects->units.count, units[c] + 1);
+    }
+    subjects->units.of = units;
+    return LOGIT_OK;
+}
+
+static logit_status_t list_drawn(lg_arena_t *arena, lg_subjects_t *subjects)
+{
+    const int32_t *units = subjects->units.of;
+    const int64_t count = units ? subjects->units.count : subjects->n_cells;
+    bool *listed;
+    LG_CHECK(LG_TAKE(arena, subjects->drawn, count));
+    LG_CHECK(LG_TAKE_ZEROED(arena, listed, count));
+    for (int32_t c = 0; c < subjects->n_cells; c++) {
+        const int32_t unit = units ? units[c] : c;
+        if (subjects->weights[c] == 0 || listed[unit]) continue;
+        listed[unit] = true;
+        subjects->drawn[subjects->n_drawn++] = unit;
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_subjects_new(const logit_dataset_t *data, const logit_options_t *options,
+                               lg_arena_t *arena, lg_subjects_t *out)
+{
+    const bool whole_rows = lg_option_flag(options, LG_OPT_whole_rows);
+    if (whole_rows && (data->clusters || (!data->weights && !data->trials)))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'whole_rows' has no effect %s",
+                       data->clusters ? "with clusters" : "without weights or trials");
+    if (data->x.n > INT32_MAX / 2)
+        return lg_fail(LOGIT_ERR_LIMIT, "at most %d rows can be resampled", INT32_MAX / 2);
+    lg_rows_t rows;
+    LG_CHECK(lg_rows_from_dataset(data, arena, &rows));
+    *out =
+        (lg_subjects_t){data, data->trials ? 2 * data->x.n : data->x.n, .events = rows.tally.events,
+                        .total = rows.tally.events + rows.tally.non_events};
+    LG_CHECK(make_cells(arena, out));
+    for (int64_t c = 0; c < out->n_cells; c++) {
+        out->crowded |= out->weights[c] != 0 && out->weights[c] != 1;
+        out->fractional |= out->weights[c] != floor(out->weights[c]);
+    }
+    if (data->clusters || whole_rows) LG_CHECK(make_units(arena, out));
+    return list_drawn(arena, out);
+}
+
+logit_status_t lg_subjects_check_countable(const lg_subjects_t *subjects)
+{
+    if (subjects->units.of)
+        return subjects->n_drawn > 1
+                   ? LOGIT_OK
+                   : lg_fail(LOGIT_ERR_NO_ROWS, "one cluster cannot be resampled");
+    if (subjects->fractional)
+        return lg_fail(LOGIT_ERR_BAD_VALUE,
+                       "a weight counts subjects, who are resampled one by one, but some weights "
+                       "are fractional; if each row is one subject, set option 'whole_rows'");
+    if (subjects->total > LG_MAX_DRAWS)
+        return lg_fail(LOGIT_ERR_LIMIT, "there are %.3g subjects; at most %.0e can be resampled",
+                       subjects->total, LG_MAX_DRAWS);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_subjects_resample(const lg_subjects_t *subjects, lg_random_t *random,
+                                    lg_arena_t *arena, double **weights)
+{
+    const int32_t *units = subjects->units.of;
+    const int64_t n = subjects->n_cells, n_drawn = subjects->n_drawn;
+    double *counts;
+    LG_CHECK(LG_TAKE_ZEROED(arena, counts, units ? subjects->units.count : n));
+    *weights = counts;
+    if (subjects->crowded && !units) {
+        double draws = subjects->total, left = draws;
+        for (int64_t c = 0; c < n; c++)
+            counts[c] = lg_draw_cell(random, subjects->weights[c], &draws, &left);
+        return LOGIT_OK;
+    }
+    for (int64_t k = 0; k < n_drawn; k++)
+        counts[subjects->drawn[lg_random_below(random, n_drawn)]]++;
+    if (!units) return LOGIT_OK;
+    LG_CHECK(LG_TAKE(arena, *weights, n));
+    for (int64_t c = 0; c < n; c++) (*weights)[c] = counts[units[c]] * subjects->weights[c];
+    return LOGIT_OK;
+}
+
+/* Knots and scaling count a row by its weight, not its trials; here, by the share of it in use. */
+static logit_status_t join_cells(const logit_dataset_t *data, const double *weights,
+                                 lg_view_t *view, const double **repeats)
+{
+    const int64_t n = data->x.n;
+    double *trials, *shares;
+    LG_CHECK(LG_TAKE(&view->arena, trials, n));
+    LG_CHECK(LG_TAKE(&view->arena, shares, n));
+    for (int64_t i = 0; i < n; i++) {
+        trials[i] = weights[i] + weights[n + i];
+        shares[i] = trials[i] > 0 ? trials[i] / data->trials[i] : 0;
+    }
+    view->data.y = weights;
+    view->data.trials = trials;
+    view->data.weights = NULL;
+    *repeats = shares;
+    return LOGIT_OK;
+}
+
+logit_status_t lg_view_new(const lg_subjects_t *subjects, const double *weights, lg_team_t *team,
+                           lg_view_t *out)
+{
+    const logit_dataset_t *data = subjects->data;
+    const double *repeats = weights;
+    out->data = *data;
+    out->data.clusters = NULL;
+    if (!weights) return LOGIT_OK;
+    out->data.weights = weights;
+    if (data->trials) LG_CHECK(join_cells(data, weights, out, &repeats));
+    if (!lg_dataset_learns(data)) return LOGIT_OK;
+    LG_CHECK(lg_dataset_relearn(data, repeats, team, &out->rebuilt));
+    out->data.x = out->rebuilt->x;
+    out->data.offset = out->rebuilt->offset;
+    out->data.names = out->rebuilt->names;
+    out->data.design = out->rebuilt->design;
+    return LOGIT_OK;
+}
+
+void lg_view_free(lg_view_t *view)
+{
+    logit_dataset_free(view->rebuilt);
+    lg_arena_free(&view->arena);
+}

@@ -1,0 +1,58 @@
+/*
+ * What is resampled. A row with a weight or with trials stands for several subjects, and a fold or
+ * a replicate may take some of them. So rows are seen as cells, each of subjects that are alike:
+ * cell i is row i, except that with trials it is that row's events, and cell n + i its non-events.
+ * A fold or a replicate is then a weight for each cell.
+ */
+#ifndef LG_RESAMPLE_SUBJECTS_H
+#define LG_RESAMPLE_SUBJECTS_H
+
+#include "base/random.h"
+#include "base/team.h"
+#include "data/dataset.h"
+#include "resample/identical.h"
+
+typedef struct lg_subjects {
+    const logit_dataset_t *data;
+    int64_t n_cells;
+    const double *y, *weights; /* of each cell; neither is NULL */
+    double events, total;
+    /* Cells that move as one: a cluster, or a whole row. `of` is NULL if subjects move singly. */
+    lg_labels_t units;
+    bool crowded;    /* some cell's weight is neither 0 nor 1 */
+    bool fractional; /* or even a whole number */
+    /* What a replicate draws from, unless crowded cells are drawn singly: those with any weight. */
+    int64_t n_drawn;
+    int32_t *drawn;
+} lg_subjects_t;
+
+/* Checks the outcomes and weights. Reads the option "whole_rows". */
+logit_status_t lg_subjects_new(const logit_dataset_t *data, const logit_options_t *options,
+                               lg_arena_t *arena, lg_subjects_t *out);
+
+/* Fails unless they can be moved at random: fractional weights are no number of subjects. */
+logit_status_t lg_subjects_check_countable(const lg_subjects_t *subjects);
+
+static inline int64_t lg_cell_row(const lg_subjects_t *subjects, int64_t cell)
+{
+    return cell < subjects->data->x.n ? cell : cell - subjects->data->x.n;
+}
+
+/* A bootstrap replicate: as many subjects, or units, as there are, drawn with replacement. */
+logit_status_t lg_subjects_resample(const lg_subjects_t *subjects, lg_random_t *random,
+                                    lg_arena_t *arena, double **weights);
+
+/* The dataset as some weights of its cells make it. Start from {0}; free it even after a failure.
+ */
+typedef struct lg_view {
+    logit_dataset_t data;     /* without clusters */
+    logit_dataset_t *rebuilt; /* the columns, if knots or scaling were learnt again */
+    lg_arena_t arena;
+} lg_view_t;
+
+/* It borrows the weights. NULL ones give the dataset as it is. */
+logit_status_t lg_view_new(const lg_subjects_t *subjects, const double *weights, lg_team_t *team,
+                           lg_view_t *out);
+void lg_view_free(lg_view_t *view);
+
+#endif

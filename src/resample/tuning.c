@@ -1,0 +1,260 @@
+#include "resample/tuning.h"
+
+#include "base/options.h"
+#include "model/fit.h"
+#include "model/predict.h"
+
+#include <math.h>
+
+/* Measures nearer than this, relative to their size, are tied: rounding must not choose. */
+static const double TIE = 1e-12;
+/* A grid grows no further once its last step gains less than this share. */
+static const double FLAT = 1e-6;
+
+logit_status_t lg_wants_tuning(const logit_options_t *options, bool *out)
+{
+    const bool fixed =
+        lg_option_is_set(options, LG_OPT_lambda) || lg_option_is_set(options, LG_OPT_C);
+    const lg_option_t grid = lg_first_option(options, "path", "fit");
+    const lg_option_t choice = lg_first_option(options, "tuning", "");
+    const lg_option_t single = lg_first_option(options, "fit", "path validate");
+    *out = grid < LG_N_OPTIONS || (!fixed && lg_option_is_set(options, LG_OPT_alpha));
+    if (*out && single < LG_N_OPTIONS)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option '%s' is for a single fit, not for choosing among penalties",
+                       lg_option_name(single));
+    if (!*out && choice < LG_N_OPTIONS)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option '%s' is for choosing a penalty: give 'alpha' without a strength, "
+                       "or a grid of 'lambdas' or 'Cs'",
+                       lg_option_name(choice));
+    return LOGIT_OK;
+}
+
+logit_status_t lg_tuning_view(const lg_tuning_t *tuning, const lg_fold_t *fold, lg_view_t *out)
+{
+    const lg_subjects_t *subjects = tuning->subjects;
+    double *weights;
+    LG_CHECK(LG_TAKE(&out->arena, weights, subjects->n_cells));
+    memcpy(weights, tuning->weights ? tuning->weights : subjects->weights,
+           (size_t)subjects->n_cells * sizeof *weights);
+    for (int64_t i = 0; i < fold->n; i++) weights[fold->cells[i]] -= fold->weights[i];
+    return lg_view_new(subjects, weights, tuning->team, out);
+}
+
+typedef struct {
+    lg_tuning_t *tuning;
+    lg_stretch_t *stretch;
+    double cut;
+    lg_losses_t *losses; /* fold by fold */
+    _Atomic int64_t n_done;
+} job_t;
+
+static logit_status_t predict_by_path(job_t *job, int64_t k, lg_view_t *view, double *log_odds)
+{
+    const lg_tuning_t *tuning = job->tuning;
+    const lg_fold_t *fold = &tuning->folds->folds[k];
+    const logit_path_t *whole = job->stretch->whole;
+    /* C multiplies the summed loss, so fewer rows mean a larger lambda. */
+    const double total = whole->null->statistics.events + whole->null->statistics.non_events;
+    const bool by_c = lg_option_is_set(tuning->options, LG_OPT_Cs) && total > fold->total;
+    double *lambdas;
+    logit_path_t *path;
+    LG_CHECK(LG_TAKE(&view->arena, lambdas, whole->n_points));
+    for (int64_t m = 0; m < whole->n_points; m++)
+        lambdas[m] = whole->lambdas[m] * (by_c ? total / (total - fold->total) : 1);
+    LG_CHECK(
+        lg_path_fit(&view->data, tuning->options, whole->n_points, lambdas, tuning->team, &path));
+    const logit_status_t status =
+        lg_path_predict(path, &view->data, fold->n, fold->rows, tuning->team, log_odds);
+    if (tuning->keep_fits)
+        job->stretch->paths[k] = path;
+    else
+        logit_path_free(path);
+    return status;
+}
+
+static logit_status_t predict_by_model(job_t *job, int64_t k, lg_view_t *view, double *log_odds)
+{
+    const lg_tuning_t *tuning = job->tuning;
+    const lg_fold_t *fold = &tuning->folds->folds[k];
+    logit_model_t *model;
+    LG_CHECK(lg_fit_coefficients(&view->data, tuning->options,
+                                 lg_start_for(&view->data, tuning->model), tuning->team, &model));
+    const logit_status_t status =
+        lg_predict_rows(model, &view->data, fold->n, fold->rows, tuning->team, log_odds);
+    if (tuning->keep_fits)
+        tuning->models[k] = model;
+    else
+        logit_model_free(model);
+    return status;
+}
+
+static logit_status_t score_fold(void *context, int64_t k, int worker)
+{
+    (void)worker;
+    job_t *job = context;
+    const lg_tuning_t *tuning = job->tuning;
+    const lg_folds_t *folds = tuning->folds;
+    const lg_fold_t *fold = &folds->folds[k];
+    const int64_t count = job->stretch->count;
+    if (!fold->n) return LOGIT_OK;
+    logit_status_t status = LOGIT_OK;
+    lg_view_t view = {0};
+    double *log_odds;
+    LG_TRY(lg_tuning_view(tuning, fold, &view));
+    LG_TRY(LG_TAKE(&view.arena, log_odds, count * fold->n));
+    LG_TRY((tuning->model ? predict_by_model : predict_by_path)(job, k, &view, log_odds));
+    for (int64_t m = 0; m < count; m++)
+        LG_TRY(lg_fold_losses(fold, log_odds + m * fold->n, job->cut, folds->count == 1,
+                              tuning->team, &job->losses[k * count + m]));
+    if (!tuning->weights)
+        LG_TRY(lg_team_report(tuning->team, "cross-validating",
+                              (double)++job->n_done / (double)(folds->count * folds->repeats)));
+done:
+    lg_view_free(&view);
+    if (status == LOGIT_OK || status == LOGIT_ERR_CANCELLED) return status;
+    if (folds->count == 1)
+        return lg_fail(status, "without the validation rows: %s", logit_last_error());
+    return lg_fail(status, "without fold %lld: %s", (long long)(k % folds->count) + 1,
+                   logit_last_error());
+}
+
+/* Fits and scores more points: the `count` lambdas, or the options' grid if they are NULL. */
+static logit_status_t add_stretch(lg_tuning_t *tuning, int64_t count, const double *lambdas)
+{
+    const int64_t n_folds = tuning->folds->count * tuning->folds->repeats;
+    lg_stretch_t *stretch = &tuning->stretches[tuning->n_stretches++];
+    job_t job = {tuning, stretch};
+    lg_curve_point_t *points;
+    LG_CHECK(lg_risk_threshold(tuning->options, &job.cut));
+    job.cut = log(job.cut) - log1p(-job.cut);
+    if (!tuning->model)
+        LG_CHECK(lg_path_fit(tuning->data, tuning->options, count, lambdas, tuning->team,
+                             &stretch->whole));
+    stretch->first = tuning->n_points;
+    stretch->count = count = tuning->model ? 1 : stretch->whole->n_points;
+    if (tuning->keep_fits)
+        LG_CHECK(tuning->model ? LG_TAKE_ZEROED(&tuning->arena, tuning->models, n_folds)
+                               : LG_TAKE_ZEROED(&tuning->arena, stretch->paths, n_folds));
+    LG_CHECK(LG_TAKE(&tuning->arena, job.losses, n_folds * count));
+    const double values = (double)tuning->data->x.n * (double)(tuning->data->x.p + 8);
+    const int workers = lg_team_workers(tuning->team, 5 * values * (double)(n_folds * count));
+    LG_CHECK(lg_team_run(tuning->team, workers, n_folds, score_fold, &job));
+
+    LG_CHECK(LG_TAKE(&tuning->arena, points, tuning->n_points + count));
+    for (int64_t m = 0; m < tuning->n_points; m++) points[m] = tuning->points[m];
+    for (int64_t m = 0; m < count; m++)
+        points[tuning->n_points++] =
+            (lg_curve_point_t){tuning->model ? NAN : stretch->whole->lambdas[m],
+                               lg_pool_losses(tuning->folds, job.losses + m, count)};
+    tuning->points = points;
+    return LOGIT_OK;
+}
+
+/* Lower is better. */
+static double badness(const lg_tuning_t *tuning, int64_t point)
+{
+    const double mean = tuning->points[point].losses.mean[tuning->measure];
+    return tuning->measure == LG_CV_AUC ? -mean : mean;
+}
+
+/* The largest lambda that is no worse than this; -1 if there is none. */
+static int64_t simplest_within(const lg_tuning_t *tuning, double limit)
+{
+    int64_t found = -1;
+    for (int64_t m = 0; m < tuning->n_points; m++)
+        if (badness(tuning, m) <= limit + TIE * fabs(limit) &&
+            (found < 0 || tuning->points[m].lambda > tuning->points[found].lambda))
+            found = m;
+    return found;
+}
+
+static logit_status_t choose(lg_tuning_t *tuning)
+{
+    double least = INFINITY;
+    for (int64_t m = 0; m < tuning->n_points; m++) least = fmin(least, badness(tuning, m));
+    tuning->best = simplest_within(tuning, least);
+    if (tuning->best < 0) return lg_fail(LOGIT_ERR_NO_ROWS, "no row is held out");
+    tuning->one_se =
+        simplest_within(tuning, least + tuning->points[tuning->best].losses.error[tuning->measure]);
+    tuning->chosen =
+        lg_option_is(tuning->options, LG_OPT_rule, "1se") ? tuning->one_se : tuning->best;
+    if (tuning->chosen >= 0) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_NO_ROWS, "too few rows are held out for a standard error");
+}
+
+static logit_status_t check_folds(const lg_tuning_t *tuning)
+{
+    const lg_folds_t *folds = tuning->folds;
+    if (folds->count == 1 && !folds->folds->n)
+        return lg_fail(LOGIT_ERR_NO_ROWS, "no validation row was drawn");
+    for (int64_t k = 0; tuning->measure == LG_CV_AUC && k < folds->count * folds->repeats; k++) {
+        const lg_fold_t *fold = &folds->folds[k];
+        bool mixed = !fold->n;
+        for (int64_t i = 1; i < fold->n && !mixed; i++) mixed = fold->y[i] != fold->y[0];
+        if (!mixed)
+            return lg_fail(LOGIT_ERR_SINGLE_CLASS,
+                           "fold %lld has only one class, and so no AUC; use fewer folds, or "
+                           "another 'measure'",
+                           (long long)(k % folds->count) + 1);
+    }
+    return LOGIT_OK;
+}
+
+/* The top of an automatic grid is the model without predictors, so only the foot can be too near.
+ */
+static bool should_extend(const lg_tuning_t *tuning)
+{
+    const int64_t last = tuning->n_points - 1;
+    return !lg_option_is_set(tuning->options, LG_OPT_lambdas) &&
+           !lg_option_is_set(tuning->options, LG_OPT_Cs) && tuning->best == last &&
+           tuning->n_stretches < LG_MAX_STRETCHES &&
+           badness(tuning, last - 1) - badness(tuning, last) > FLAT * fabs(badness(tuning, last));
+}
+
+/* By half its first length, at the same spacing. */
+static logit_status_t extend(lg_tuning_t *tuning)
+{
+    const lg_curve_point_t *last = &tuning->points[tuning->n_points - 1];
+    const int64_t count = lg_divide_up(tuning->stretches[0].count, 2);
+    double *lambdas;
+    LG_CHECK(LG_TAKE(&tuning->arena, lambdas, count));
+    for (int64_t m = 0; m < count; m++)
+        lambdas[m] = last->lambda * pow(last->lambda / last[-1].lambda, (double)m + 1);
+    LG_CHECK(add_stretch(tuning, count, lambdas));
+    return choose(tuning);
+}
+
+logit_status_t lg_tune(lg_tuning_t *tuning)
+{
+    while (!lg_option_is(tuning->options, LG_OPT_measure, lg_loss_names[tuning->measure]))
+        tuning->measure++;
+    LG_CHECK(check_folds(tuning));
+    LG_CHECK(add_stretch(tuning, 0, NULL));
+    if (tuning->model) return LOGIT_OK;
+    logit_status_t status = choose(tuning);
+    while (status == LOGIT_OK && should_extend(tuning)) status = extend(tuning);
+    /* Lambdas that nobody asked for may be too small to fit. The grid then ends where it did. */
+    return status == LOGIT_ERR_NOT_CONVERGED ? LOGIT_OK : status;
+}
+
+const logit_path_t *lg_tuning_path(const lg_tuning_t *tuning, int64_t fold, int64_t *point)
+{
+    const lg_stretch_t *stretch = tuning->stretches;
+    while (*point >= stretch->first + stretch->count) stretch++;
+    *point -= stretch->first;
+    return fold < 0 ? stretch->whole : stretch->paths[fold];
+}
+
+void lg_tuning_free(lg_tuning_t *tuning)
+{
+    const int64_t n_folds = tuning->folds ? tuning->folds->count * tuning->folds->repeats : 0;
+    for (int64_t s = 0; s < tuning->n_stretches; s++) {
+        const lg_stretch_t *stretch = &tuning->stretches[s];
+        logit_path_free(stretch->whole);
+        for (int64_t k = 0; stretch->paths && k < n_folds; k++) logit_path_free(stretch->paths[k]);
+    }
+    for (int64_t k = 0; tuning->models && k < n_folds; k++) logit_model_free(tuning->models[k]);
+    lg_arena_free(&tuning->arena);
+}

@@ -1,0 +1,65 @@
+/* Cross-validation: scoring a model, or each point of a grid of penalties, on held-out folds. */
+#ifndef LG_RESAMPLE_TUNING_H
+#define LG_RESAMPLE_TUNING_H
+
+#include "model/path.h"
+#include "resample/folds.h"
+#include "resample/losses.h"
+
+/* A stretch of the grid that was fitted in one go. An automatic grid may grow by more of them. */
+typedef struct lg_stretch {
+    int64_t first, count;
+    logit_path_t *whole;  /* on all the subjects; NULL without a grid */
+    logit_path_t **paths; /* NULL, or one for each fold */
+} lg_stretch_t;
+
+enum { LG_MAX_STRETCHES = 5 };
+
+typedef struct lg_curve_point {
+    double lambda; /* NaN without a grid */
+    lg_losses_t losses;
+} lg_curve_point_t;
+
+typedef struct lg_tuning {
+    /* The caller sets these. */
+    const lg_subjects_t *subjects;
+    const double *weights;       /* of the cells; NULL for the subjects' own */
+    const logit_dataset_t *data; /* the view that those give */
+    const lg_folds_t *folds;
+    const logit_options_t *options;
+    const logit_model_t *model; /* fitted to `data`, if there is no grid */
+    bool keep_fits;             /* keep each fold's path or model */
+    lg_team_t *team;
+
+    int64_t n_points, n_stretches;
+    lg_curve_point_t *points;
+    lg_stretch_t stretches[LG_MAX_STRETCHES];
+    logit_model_t **models; /* NULL, or one for each fold */
+    lg_loss_kind_t measure;
+    int64_t best, one_se, chosen;
+    lg_arena_t arena;
+} lg_tuning_t;
+
+/* Whether the options ask for a penalty to be chosen: they have a grid, or describe a penalty but
+ * not its strength. Fails if some of them would then have no effect. */
+logit_status_t lg_wants_tuning(const logit_options_t *options, bool *out);
+
+/* Call lg_tuning_free() even after a failure. */
+logit_status_t lg_tune(lg_tuning_t *tuning);
+void lg_tuning_free(lg_tuning_t *tuning);
+
+/* The path that has a point of the grid, fitted without a fold, or to all the subjects if `fold` is
+ * negative. `*point` becomes its place there. */
+const logit_path_t *lg_tuning_path(const lg_tuning_t *tuning, int64_t fold, int64_t *point);
+
+/* What is left to train on without a fold. */
+logit_status_t lg_tuning_view(const lg_tuning_t *tuning, const lg_fold_t *fold, lg_view_t *out);
+
+/* A model is a good start for a view, if its knots are as many. */
+static inline const logit_model_t *lg_start_for(const logit_dataset_t *data,
+                                                const logit_model_t *model)
+{
+    return model->p == data->x.p ? model : NULL;
+}
+
+#endif

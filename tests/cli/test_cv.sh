@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# shellcheck source=support.sh
+. "$(dirname "$0")/support.sh"
+
+cp "$root"/tests/data/wdbc-hard-{train,val,test}.csv .
+tune=(logit cv wdbc-hard-train.csv 'benign ~ .' --validation wdbc-hard-val.csv --measure auc)
+
+# The figures are scikit-learn's, for the same choice and refit.
+run 0 "${tune[@]}" --Cs 0.001,0.01,0.1,1,10,100 --save model.json
+has '^Chosen \(best\): .* C = 0\.1,'
+has '^Rows: 214 '
+run 0 logit eval wdbc-hard-test.csv --model model.json --json
+for expected in '"tp": ?63\b' '"fn": ?8\b' '"tn": ?21\b' '"fp": ?22\b'; do has "$expected"; done
+run 0 logit eval wdbc-hard-test.csv --model model.json
+has 'AUC +0\.783 '
+
+run 0 "${tune[@]}" --Cs 1,10 --table curve
+has '^lambda,C,n_nonzero,deviance,deviance_se,auc,'
+run 0 "${tune[@]}" --Cs 1,10
+has 'strongest of those given'
+run 2 "${tune[@]}" --Cs 1,10 --save wdbc-hard-val.csv
+has 'is an input'
+cmp wdbc-hard-val.csv "$root/tests/data/wdbc-hard-val.csv"
+
+# A column of folds is no predictor.
+awk -F, -v OFS=, '{ print $1, $9, NR == 1 ? "site" : "s" NR % 3 }' wdbc-hard-val.csv >sites.csv
+run 0 logit cv sites.csv 'benign ~ .' --fold-column site
+has '3 given folds'
+lacks 'sites1'
+run 0 logit cv sites.csv 'benign ~ .' --fold-column site --out-of-fold --table out_of_fold
+has '^114,2,0\.[0-9]+$'
+run 2 logit cv sites.csv 'benign ~ .' --table out_of_fold
