@@ -14,6 +14,7 @@
 #include <liblogit/predict.h>
 #include <liblogit/result.h>
 #include <liblogit/save.h>
+#include <liblogit/sparse.h>
 #include <liblogit/split.h>
 #include <liblogit/status.h>
 

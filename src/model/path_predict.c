@@ -1,8 +1,7 @@
 /* Predicting every point of a path in one sweep, over only the columns that some point uses. */
 #include "math/linalg.h"
 #include "model/path.h"
-
-#include <string.h>
+#include "solve/stored.h"
 
 typedef struct {
     int64_t n_points, n;
@@ -21,8 +20,8 @@ static logit_status_t predict_block(void *context, const lg_visit_t *visit)
         offset[i] = job->offset ? job->offset[job->index ? job->index[first + i] : first + i] : 0;
     for (int64_t m = 0; m < job->n_points; m++) {
         double *out = job->out + m * job->n + first;
-        lg_block()->products(&visit->block, job->coefficients + m * visit->block.width, NULL, NULL,
-                             log_odds, NULL, NULL);
+        lg_visit_products(visit, job->coefficients + m * visit->block.width, NULL, NULL, log_odds,
+                          NULL, NULL);
         for (int64_t i = 0; i < n; i++) out[i] = log_odds[i] + offset[i];
         if (!lg_all_finite(n, out)) return LOGIT_ERR_BAD_VALUE;
     }
@@ -65,7 +64,7 @@ logit_status_t lg_path_predict(const logit_path_t *path, const logit_dataset_t *
     LG_TRY(gather_coefficients(path, &used, &job.coefficients));
     LG_TRY(lg_sweeper_new(&used.rows, &used.basis, (double)path->n_points / 4, "predicting", team,
                           &arena, &sweeper));
-    status = lg_sweep(&sweeper, predict_block, NULL, &job);
+    status = lg_sweep_stored(&sweeper, 0, predict_block, NULL, &job);
     if (status == LOGIT_ERR_BAD_VALUE) status = lg_rows_blame(&rows);
 done:
     lg_selection_free(&used);

@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "data/design.h"
 #include "math/linalg.h"
-#include "solve/sweep.h"
+#include "solve/stored.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static logit_status_t predict_block(void *context, const lg_visit_t *visit)
     const int64_t n = visit->block.n_rows;
     const double *offset = prediction->rows->outcomes.offset;
     double *log_odds = visit->per_row[0], *out = prediction->out + visit->first;
-    lg_block()->products(&visit->block, prediction->slots, NULL, NULL, log_odds, NULL, NULL);
+    lg_visit_products(visit, prediction->slots, NULL, NULL, log_odds, NULL, NULL);
     if (offset) lg_add_scaled(n, 1, offset + visit->first, log_odds);
     if (!lg_all_finite(n, log_odds)) return LOGIT_ERR_BAD_VALUE;
 
@@ -67,7 +67,7 @@ static logit_status_t predict(const logit_model_t *model, prediction_t *predicti
     LG_TRY(lg_model_slots(model, &arena, &prediction->slots));
     LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
     LG_TRY(lg_sweeper_new(prediction->rows, &basis, 1, "predicting", team, &arena, &sweeper));
-    status = lg_sweep(&sweeper, predict_block, NULL, prediction);
+    status = lg_sweep_stored(&sweeper, 0, predict_block, NULL, prediction);
     if (status == LOGIT_ERR_BAD_VALUE) status = lg_rows_blame(prediction->rows);
 done:
     lg_arena_free(&arena);

@@ -1,5 +1,6 @@
 #include "solve/basis.h"
 
+#include "kernel/sparse.h"
 #include "math/linalg.h"
 
 #include <math.h>
@@ -65,6 +66,43 @@ static int64_t scale_rare_columns(const lg_rows_t *rows, int64_t step, int64_t n
     return n;
 }
 
+/* Marks the slots that are in enough of the probed rows of a sparse matrix to need a centre. */
+static logit_status_t find_common_columns(const lg_matrix_t *x, const int64_t places[PROBES],
+                                          lg_arena_t *arena, uint8_t **common)
+{
+    LG_CHECK(LG_TAKE_ZEROED(arena, *common, x->p + 1));
+    for (int m = 0; m < PROBES; m++)
+        for (int64_t at = x->starts[places[m]]; at < x->starts[places[m] + 1]; at++)
+            if (x->indices[at] < x->p) (*common)[x->indices[at] + 1]++;
+    for (int64_t j = 1; j <= x->p; j++) (*common)[j] = 2 * (*common)[j] > PROBES;
+    return LOGIT_OK;
+}
+
+/* Scales the other slots by their first values. A column that is fit to use as it is stays so,
+ * since centring fills it in and scaling costs a copy of each block. */
+static void scale_sparse_columns(const lg_rows_t *rows, const uint8_t *common, lg_basis_t *basis)
+{
+    const lg_matrix_t *x = &rows->x;
+    for (int64_t j = 1; j < basis->k; j++) basis->n_empty += !common[j];
+    for (int64_t i = 0; i < rows->n && basis->n_empty; i++) {
+        const int64_t row = lg_rows_place(rows, i);
+        for (int64_t at = x->starts[row]; at < x->starts[row + 1]; at++) {
+            const int64_t j = (int64_t)x->indices[at] + 1;
+            if (j >= basis->k || basis->scale[j] != 0 || common[j]) continue;
+            const double value = lg_matrix_entry(x, at);
+            basis->scale[j] = typical_scale(1, &value, 0);
+            basis->n_empty -= lg_basis_has(basis, j);
+        }
+    }
+    for (int64_t j = 1; j < basis->k; j++) {
+        const double scale = basis->scale[j];
+        const bool moderate = scale >= 0x1p-8 && scale <= 0x1p16;
+        if (!moderate || !(fabs(basis->centre[j]) * scale <= 16)) continue;
+        basis->centre[j] = 0;
+        basis->scale[j] = 1;
+    }
+}
+
 logit_status_t lg_basis_new(const lg_rows_t *rows, bool intercept, lg_arena_t *arena,
                             lg_basis_t *out)
 {
@@ -77,7 +115,12 @@ logit_status_t lg_basis_new(const lg_rows_t *rows, bool intercept, lg_arena_t *a
         places[m] = lg_rows_place(rows, (int64_t)(share * (double)rows->n));
     }
     out->scale[0] = intercept;
+    uint8_t *common = NULL;
+    if (lg_matrix_is_sparse(&rows->x))
+        LG_CHECK(find_common_columns(&rows->x, places, arena, &common));
     for (int64_t j = 1; j < out->k; j++) {
+        out->scale[j] = 0;
+        if (common && !common[j]) continue;
         double values[PROBES];
         for (int m = 0; m < PROBES; m++) values[m] = lg_matrix_at(&rows->x, places[m], j - 1);
         out->centre[j] = intercept ? typical_value(values) : 0;
@@ -86,6 +129,7 @@ logit_status_t lg_basis_new(const lg_rows_t *rows, bool intercept, lg_arena_t *a
     }
     n_pending = scale_rare_columns(rows, 61, n_pending, pending, out);
     scale_rare_columns(rows, 1, n_pending, pending, out);
+    if (common) scale_sparse_columns(rows, common, out);
     return LOGIT_OK;
 }
 
@@ -93,9 +137,9 @@ int64_t lg_basis_block_rows(const lg_basis_t *basis, const lg_rows_t *rows)
 {
     /* A block should stay in the first-level cache, but columns read fast only in long runs. */
     const int64_t in_cache = (int64_t)LG_MAX_BLOCK_ROWS * LG_PAD / basis->width;
-    const int64_t least = rows->x.rows_contiguous ? LG_PAD
-                          : basis->width <= 64    ? LG_MAX_BLOCK_ROWS
-                                                  : 64;
+    const int64_t least = rows->x.rows_contiguous || lg_matrix_is_sparse(&rows->x) ? LG_PAD
+                          : basis->width <= 64 ? LG_MAX_BLOCK_ROWS
+                                               : 64;
     return lg_round_up(LG_MIN(LG_MAX(in_cache, least), LG_MAX(rows->n, 1)), LG_PAD);
 }
 
@@ -104,7 +148,8 @@ void lg_basis_load(const lg_basis_t *basis, const lg_rows_t *rows, int64_t first
 {
     const lg_block_kernels_t *kernels = lg_block();
     const lg_row_range_t source = {&rows->x, rows->index, first};
-    kernels->pack(&source, basis->centre, basis->scale, block);
+    (lg_matrix_is_sparse(&rows->x) ? lg_sparse()->pack : kernels->pack)(&source, basis->centre,
+                                                                        basis->scale, block);
     /* From the right, so that each mix finds the slots before it still unmixed. */
     for (int64_t j = basis->mixes ? basis->k - 1 : 0; j > 0; j--) {
         if (!basis->mixes[j]) continue;

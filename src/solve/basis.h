@@ -18,6 +18,7 @@ typedef struct lg_basis {
     double *scale; /* powers of 2, so they round nothing; 0 for a slot that is not in the model */
     /* NULL, or for each slot NULL or its weights on the unmixed slots. Its own weight is 1. */
     double **mixes;
+    int64_t n_empty; /* of a sparse matrix's columns: those left out for being all 0 */
 } lg_basis_t;
 
 static inline int64_t lg_basis_width(int64_t p)

@@ -1,7 +1,7 @@
 #include "solve/cross.h"
 
 #include "math/linalg.h"
-#include "solve/sweep.h"
+#include "solve/stored.h"
 
 #include <string.h>
 
@@ -18,24 +18,44 @@ typedef struct {
     double *out, *partials;
 } cross_t;
 
-static double *partial_of(const cross_t *cross, int worker)
+/* Several crosses of sparse rows are summed side by side, so that a value touches one cache line.
+ */
+static bool is_interleaved(const cross_t *cross)
 {
-    return cross->partials + worker * cross->count * cross->basis->width;
+    return lg_matrix_is_sparse(&cross->rows->x) && !cross->moments && cross->count > 1;
+}
+
+static int64_t partial_size(const cross_t *cross)
+{
+    return (is_interleaved(cross) ? LG_SPARSE_CROSSES : cross->count) * cross->basis->width;
+}
+
+static void add_squares(const lg_visit_t *visit, const double *factors, double *sum)
+{
+    const lg_block_t *block = &visit->block;
+    if (visit->sparse) {
+        lg_sparse()->add_squares(visit->sparse, factors, sum);
+        return;
+    }
+    for (int64_t at = 0; at < block->n_rows * block->width; at++) block->z[at] *= block->z[at];
+    lg_block()->add_rows(block, factors, sum);
 }
 
 static logit_status_t cross_block(void *context, const lg_visit_t *visit)
 {
     const cross_t *cross = context;
-    const lg_block_t *block = &visit->block;
+    const int64_t n = cross->rows->n, width = visit->block.width;
     const double *factors = cross->factors + visit->first;
-    const int64_t width = block->width;
-    double *sums = partial_of(cross, visit->worker);
-    if (visit->starts_task) memset(sums, 0, (size_t)(cross->count * width) * sizeof *sums);
-    for (int64_t m = 0; m < cross->count; m++) {
-        for (int64_t at = 0; cross->moments && m && at < block->n_rows * width; at++)
-            block->z[at] *= block->z[at];
-        lg_block()->add_rows(block, factors + (cross->moments ? 0 : m * cross->rows->n),
-                             sums + m * width);
+    double *sums = cross->partials + visit->worker * partial_size(cross);
+    if (visit->starts_task) memset(sums, 0, (size_t)partial_size(cross) * sizeof *sums);
+    if (is_interleaved(cross)) {
+        lg_sparse()->add_crosses(visit->sparse, cross->count, factors, n, sums);
+    } else if (cross->moments) {
+        lg_visit_add_rows(visit, factors, sums);
+        add_squares(visit, factors, sums + width);
+    } else {
+        for (int64_t m = 0; m < cross->count; m++)
+            lg_visit_add_rows(visit, factors + m * n, sums + m * width);
     }
     return LOGIT_OK;
 }
@@ -44,18 +64,24 @@ static logit_status_t merge(void *context, int64_t task, int worker)
 {
     (void)task;
     const cross_t *cross = context;
-    lg_add_scaled(cross->count * cross->basis->width, 1, partial_of(cross, worker), cross->out);
+    const int64_t width = cross->basis->width;
+    const double *sums = cross->partials + worker * partial_size(cross);
+    if (!is_interleaved(cross))
+        lg_add_scaled(cross->count * width, 1, sums, cross->out);
+    else
+        for (int64_t j = 0; j < width; j++)
+            for (int64_t m = 0; m < cross->count; m++)
+                cross->out[m * width + j] += sums[j * LG_SPARSE_CROSSES + m];
     return LOGIT_OK;
 }
 
 static logit_status_t sweep_rows(cross_t *cross, lg_arena_t *arena)
 {
-    const int64_t size = cross->count * cross->basis->width;
     lg_sweeper_t sweeper;
     LG_CHECK(lg_sweeper_new(cross->rows, cross->basis, 1, "fitting", cross->team, arena, &sweeper));
-    LG_CHECK(LG_TAKE(arena, cross->partials, sweeper.workers * size));
-    memset(cross->out, 0, (size_t)size * sizeof(double));
-    return lg_sweep(&sweeper, cross_block, merge, cross);
+    LG_CHECK(LG_TAKE(arena, cross->partials, sweeper.workers * partial_size(cross)));
+    memset(cross->out, 0, (size_t)(cross->count * cross->basis->width) * sizeof(double));
+    return lg_sweep_stored(&sweeper, partial_size(cross), cross_block, merge, cross);
 }
 
 static logit_status_t cross_strip(void *context, int64_t task, int worker)
@@ -87,7 +113,7 @@ done:
 static logit_status_t run(cross_t *cross)
 {
     const lg_rows_t *rows = cross->rows;
-    if (rows->x.p > 2 * (int64_t)STRIP) {
+    if (!lg_matrix_is_sparse(&rows->x) && rows->x.p > 2 * (int64_t)STRIP) {
         const int workers =
             lg_team_workers(cross->team, 0.25 * (double)rows->n * (double)rows->x.p);
         return lg_team_run(cross->team, workers, lg_divide_up(rows->x.p, STRIP), cross_strip,

@@ -3,10 +3,11 @@
 #define LG_SOLVE_CROSS_H
 
 #include "base/team.h"
+#include "kernel/sparse.h"
 #include "solve/basis.h"
 
 /* Reading the matrix costs about as much as this many products with it. */
-enum { LG_MAX_CROSSES = 8 };
+enum { LG_MAX_CROSSES = LG_SPARSE_CROSSES };
 
 /* Z' f for `count` vectors f, which lie end to end, as the results do. */
 logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t count,

@@ -1,6 +1,7 @@
 #include "solve/pass.h"
 
 #include "math/linalg.h"
+#include "solve/stored.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,9 +69,13 @@ static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *
 {
     partial_t *partial = &pass->passer->partials[visit->worker];
     const int64_t n = visit->block.n_rows;
-    if (pass->request->hessian == LG_EXACT_HESSIAN) {
-        if (pass->request->metric)
-            partial->sums.largest_norm = lg_block()->largest(n, norms, partial->sums.largest_norm);
+    const bool exact = pass->request->hessian == LG_EXACT_HESSIAN;
+    if (exact && pass->request->metric)
+        partial->sums.largest_norm = lg_block()->largest(n, norms, partial->sums.largest_norm);
+    if (visit->sparse) { /* too cheap to sample */
+        lg_sparse()->add_gram(visit->sparse, curvatures, 1 / pass->unit, visit->block.width,
+                              partial->sums.hessian);
+    } else if (exact) {
         lg_gram()->add(&partial->gram, &visit->block, curvatures);
     } else {
         /* The products of curvature and norm approximate leverages, which add up to k. */
@@ -102,8 +107,8 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
         partial->gram.fetcher = block->fetcher;
         partial->gram.credit = UINT32_MAX / 2;
     }
-    lg_block()->products(block, request->beta, request->step,
-                         request->hessian ? request->metric : NULL, log_odds, moves, norms);
+    lg_visit_products(visit, request->beta, request->step,
+                      request->hessian ? request->metric : NULL, log_odds, moves, norms);
     const lg_loss_t loss =
         lg_link()->loss(outcomes, visit->first, block->n_rows, log_odds, residuals, curvatures);
     sums->loss += loss.value;
@@ -111,7 +116,7 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
     if (request->step)
         lg_link()->watch_moves(outcomes, visit->first, block->n_rows, log_odds, moves,
                                &sums->moves);
-    lg_block()->add_rows(block, residuals, sums->score);
+    lg_visit_add_rows(visit, residuals, sums->score);
     keep_rows(visit, residuals, request->residuals);
     keep_rows(visit, curvatures, request->curvatures);
     if (request->hessian) add_to_hessian(pass, visit, curvatures, norms);
@@ -145,7 +150,9 @@ logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request)
     pass_t pass = {passer, request, request->hessian == LG_SAMPLED_HESSIAN ? mean_weight : 1};
     clear(&passer->sums, passer->sweeper.basis->width, request->hessian);
     passer->n_passes++;
-    return lg_sweep(&passer->sweeper, add_block, merge, &pass);
+    const int64_t k = passer->sweeper.basis->k;
+    return lg_sweep_stored(&passer->sweeper, request->hessian ? k * (k + 2) / 2 : k, add_block,
+                           merge, &pass);
 }
 
 static logit_status_t multiply_block(void *context, const lg_visit_t *visit)
@@ -155,9 +162,9 @@ static logit_status_t multiply_block(void *context, const lg_visit_t *visit)
     lg_sums_t *sums = &pass->passer->partials[visit->worker].sums;
     double *moves = visit->per_row[0];
     if (visit->starts_task) clear(sums, visit->block.width, false);
-    lg_block()->products(&visit->block, pass->request->beta, NULL, NULL, moves, NULL, NULL);
+    lg_visit_products(visit, pass->request->beta, NULL, NULL, moves, NULL, NULL);
     for (int64_t i = 0; i < visit->block.n_rows; i++) moves[i] *= curvatures[i];
-    lg_block()->add_rows(&visit->block, moves, sums->score);
+    lg_visit_add_rows(visit, moves, sums->score);
     return LOGIT_OK;
 }
 
@@ -165,7 +172,8 @@ logit_status_t lg_pass_product(lg_passer_t *passer, const double *curvatures, co
 {
     pass_t pass = {passer, &(lg_request_t){vector}, .curvatures = curvatures};
     clear(&passer->sums, passer->sweeper.basis->width, false);
-    return lg_sweep(&passer->sweeper, multiply_block, merge, &pass);
+    return lg_sweep_stored(&passer->sweeper, passer->sweeper.basis->k, multiply_block, merge,
+                           &pass);
 }
 
 bool lg_pass_is_finite(const lg_passer_t *passer, bool hessian)

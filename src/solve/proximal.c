@@ -16,7 +16,8 @@ enum { PRODUCTS_BEFORE_DOUBT = 1000, MAX_HELD = 4000 };
 
 static lg_hessian_t hessian_kind(const lg_proximal_t *fit)
 {
-    return !fit->model.held ? LG_NO_HESSIAN : fit->exact ? LG_EXACT_HESSIAN : LG_SAMPLED_HESSIAN;
+    const bool exact = fit->exact || lg_matrix_is_sparse(&fit->selection->rows.x);
+    return !fit->model.held ? LG_NO_HESSIAN : exact ? LG_EXACT_HESSIAN : LG_SAMPLED_HESSIAN;
 }
 
 /* Sums at `beta`, and says whether they are finite. A Hessian in floats takes every row. */

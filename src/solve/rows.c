@@ -107,14 +107,18 @@ logit_status_t lg_rows_blame(const lg_rows_t *rows)
     for (int64_t i = 0; rows->outcomes.offset && i < rows->n; i++) LG_CHECK(check_offset(rows, i));
     int64_t row = 0, column = 0;
     double worst = 0;
-    for (int64_t i = 0; i < rows->n && isfinite(worst); i++)
-        for (int64_t j = 0; j < rows->x.p && isfinite(worst); j++) {
-            const double value = lg_rows_value(rows, i, j);
+    const lg_matrix_t *x = &rows->x;
+    const bool sparse = lg_matrix_is_sparse(x);
+    for (int64_t i = 0; i < rows->n && isfinite(worst); i++) {
+        const int64_t place = lg_rows_place(rows, i), end = sparse ? x->starts[place + 1] : x->p;
+        for (int64_t at = sparse ? x->starts[place] : 0; at < end && isfinite(worst); at++) {
+            const double value = sparse ? lg_matrix_entry(x, at) : lg_matrix_at(x, place, at);
             if (fabs(value) <= fabs(worst)) continue;
             worst = value;
-            row = lg_rows_place(rows, i);
-            column = j;
+            row = place;
+            column = sparse ? x->indices[at] : at;
         }
+    }
     char buffer[LG_DEFAULT_NAME_SIZE];
     const char *name = rows->x.p ? lg_column_name(rows->names, column, buffer) : "";
     if (isfinite(worst))

@@ -10,7 +10,7 @@ logit_status_t lg_selector_start(const lg_rows_t *rows, const lg_basis_t *basis,
     *out = (lg_selector_t){{*rows, *basis}, .team = team};
     LG_CHECK(LG_TAKE(&out->whole.arena, out->whole.slots, basis->k));
     for (int64_t j = 0; j < basis->k; j++) out->whole.slots[j] = j;
-    if (rows->x.row_step == 1 && !rows->index) return LOGIT_OK;
+    if (lg_matrix_is_sparse(&rows->x) || (rows->x.row_step == 1 && !rows->index)) return LOGIT_OK;
     return LG_TAKE_ZEROED(&out->whole.arena, out->copies, rows->x.p);
 }
 
@@ -68,6 +68,35 @@ static logit_status_t select_dense(lg_selector_t *selector, lg_selection_t *out)
     return LOGIT_OK;
 }
 
+/* Copies the entries whose columns are chosen. Every entry is written, and kept only if it is,
+ * since a branch on that could not be predicted. */
+static logit_status_t select_sparse(const lg_selection_t *within, const bool *chosen,
+                                    lg_selection_t *out)
+{
+    const lg_rows_t rows = within->rows;
+    const int64_t most = rows.x.starts[rows.x.n] + 1;
+    int64_t *starts, kept = 0;
+    int32_t *places, *indices, p = 0;
+    double *values = NULL;
+    LG_CHECK(LG_TAKE(&out->arena, places, rows.x.p));
+    LG_CHECK(LG_TAKE(&out->arena, starts, rows.n + 1));
+    LG_CHECK(LG_TAKE(&out->arena, indices, most));
+    if (rows.x.values) LG_CHECK(LG_TAKE(&out->arena, values, most));
+    for (int64_t c = 0; c < rows.x.p; c++) places[c] = chosen[within->slots[c + 1]] ? p++ : -1;
+    for (int64_t i = 0; i < rows.n; i++) {
+        const int64_t row = lg_rows_place(&rows, i), end = rows.x.starts[row + 1];
+        starts[i] = kept;
+        for (int64_t at = rows.x.starts[row]; at < end; at++) {
+            const int32_t place = indices[kept] = places[rows.x.indices[at]];
+            if (values) values[kept] = rows.x.values[at];
+            kept += place >= 0;
+        }
+    }
+    starts[rows.n] = kept;
+    out->rows.x = (lg_matrix_t){rows.n, p, .starts = starts, .indices = indices, .values = values};
+    return LOGIT_OK;
+}
+
 logit_status_t lg_select(lg_selector_t *selector, const lg_selection_t *within, const bool *chosen,
                          lg_selection_t *out)
 {
@@ -86,7 +115,8 @@ logit_status_t lg_select(lg_selector_t *selector, const lg_selection_t *within, 
     out->rows = whole->rows;
     out->rows.names = NULL;
     out->rows.index = NULL;
-    return select_dense(selector, out);
+    return lg_matrix_is_sparse(&whole->rows.x) ? select_sparse(within, chosen, out)
+                                               : select_dense(selector, out);
 }
 
 void lg_selection_free(lg_selection_t *selection)

@@ -46,7 +46,7 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
         visit.per_row[a] = scratch;
     const lg_rows_t *rows = sweeper->rows;
     lg_fetcher_t fetcher = {&rows->x, rows->index, sweeper->block_rows};
-    const bool beyond_cache = rows->n * rows->x.p > VALUES_IN_CACHE;
+    const bool beyond_cache = rows->x.columns && rows->n * rows->x.p > VALUES_IN_CACHE;
 
     visit.block = (lg_block_t){0, sweeper->basis->width, scratch, beyond_cache ? &fetcher : NULL};
     for (; visit.first < end; visit.first += sweeper->block_rows) {

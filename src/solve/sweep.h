@@ -6,6 +6,7 @@
 #define LG_SOLVE_SWEEP_H
 
 #include "base/team.h"
+#include "kernel/sparse.h"
 #include "solve/basis.h"
 
 enum { LG_ROW_ARRAYS = 5 };
@@ -15,7 +16,8 @@ typedef struct lg_visit {
     int64_t first; /* the position of the block's first row */
     bool starts_task, ends_task;
     lg_block_t block;
-    double *per_row[LG_ROW_ARRAYS]; /* scratch, padded */
+    double *per_row[LG_ROW_ARRAYS];  /* scratch, padded */
+    const lg_sparse_block_t *sparse; /* see stored.h */
 } lg_visit_t;
 
 typedef logit_status_t lg_visitor_t(void *context, const lg_visit_t *visit);

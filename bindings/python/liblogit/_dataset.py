@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _frame
+from . import _frame, _sparse
 from ._errors import UsageError
 from ._frame import FrameHandle, add_column, column_names, encoded_path, is_path, make_frame
 from ._library import Handle, address, check, declare, encoded, text_array, vector
@@ -73,18 +73,18 @@ def from_arrays(
     **per_row: ArrayLike | None,
 ) -> DatasetHandle:
     """Borrows X, and y and any `weights`, `offset` or `trials`."""
-    matrix = _matrix(X)
-    (n, p), (row_step, column_step), size = matrix.shape, matrix.strides, matrix.itemsize
+    sparse = type(X) is not np.ndarray and _sparse.is_sparse(X)
+    matrix = _sparse.compressed(X) if sparse else _matrix(X)
+    n, p = matrix.shape
     outcome = None if y is None else vector(y, "y", n)
     handle = DatasetHandle()
     handle.keep = borrowed = [matrix, outcome]
-    check(
-        _from_strided(
-            *(n, p, address(matrix), size == 4, row_step // size, column_step // size),
-            address(outcome),
-            byref(handle),
-        )
-    )
+    if sparse:
+        borrowed += _sparse.borrow(matrix, outcome, handle)
+    else:
+        (row_step, column_step), size = matrix.strides, matrix.itemsize
+        layout = (size == 4, row_step // size, column_step // size)
+        check(_from_strided(n, p, address(matrix), *layout, address(outcome), byref(handle)))
     for name, values in per_row.items():
         if values is not None:
             borrowed.append(vector(values, name, n))

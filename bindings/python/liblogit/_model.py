@@ -26,6 +26,7 @@ from ._library import (
 )
 from ._options import make_options
 from ._result import Result, ResultHandle, Table, TableHandle
+from ._sparse import is_sparse
 
 _fit = declare("fit", c_int, c_void_p, c_void_p, c_void_p)
 _from_coefficients = declare("model_from_coefficients", c_int, c_int64, *[c_void_p] * 3)
@@ -135,7 +136,7 @@ class Model:
 
     def _reads_by_name(self, X: Any) -> bool:
         """Only unnamed predictors are taken from a DataFrame by position."""
-        if is_path(X) or isinstance(X, Mapping):
+        if is_path(X) or (isinstance(X, Mapping) and not is_sparse(X)):
             return True
         has_names = hasattr(X, "columns") or (isinstance(X, np.ndarray) and X.dtype.names)
         if _formula(self._handle) is not None:

@@ -1,0 +1,35 @@
+/*
+ * Sweeps that read only the values that a matrix stores. A dense matrix is swept as usual. The
+ * blocks of a sparse one stay sparse: only the slots that are centred or mixed are filled in.
+ */
+#ifndef LG_SOLVE_STORED_H
+#define LG_SOLVE_STORED_H
+
+#include "solve/sweep.h"
+
+/* As lg_sweep(). `merged` is how many numbers each task clears and merges. A visit to sparse rows
+ * has `sparse`, and of its `block` only the sizes. */
+logit_status_t lg_sweep_stored(const lg_sweeper_t *sweeper, int64_t merged, lg_visitor_t *visit,
+                               lg_task_t *merge, void *context);
+
+/* The block kernels, for either kind of visit. */
+
+static inline void lg_visit_products(const lg_visit_t *visit, const double *a, const double *b,
+                                     const double *metric, double *with_a, double *with_b,
+                                     double *norms)
+{
+    if (visit->sparse)
+        lg_sparse()->products(visit->sparse, a, b, metric, with_a, with_b, norms);
+    else
+        lg_block()->products(&visit->block, a, b, metric, with_a, with_b, norms);
+}
+
+static inline void lg_visit_add_rows(const lg_visit_t *visit, const double *factors, double *sum)
+{
+    if (visit->sparse)
+        lg_sparse()->add_rows(visit->sparse, factors, sum);
+    else
+        lg_block()->add_rows(&visit->block, factors, sum);
+}
+
+#endif
