@@ -42,6 +42,10 @@ LOGIT_API logit_status_t logit_options_set_names(logit_options_t *options, const
 LOGIT_API logit_status_t logit_options_set_progress(logit_options_t *options,
                                                     logit_progress_t *callback, void *context);
 
+/** Each call waits this long, from 0 (the default) to 3600 seconds, before its first report. So
+ * short calls never pay for a costly callback. */
+LOGIT_API logit_status_t logit_options_delay_progress(logit_options_t *options, double seconds);
+
 /**
  * Each function reads the options of its own steps ("read", "design", "fit", ...), and refuses
  * any other that is set. This lets one set serve several calls: each then also tolerates the

@@ -53,6 +53,7 @@ struct logit_options {
     char shared_steps[128];
     logit_progress_t *progress;
     void *progress_context;
+    double progress_delay;
 };
 
 static bool takes_numbers(const spec_t *spec)
@@ -244,6 +245,25 @@ void logit_options_free(logit_options_t *options)
     for (int k = 0; k < LG_N_OPTIONS; k++)
         if (options->values[k].set) lg_arena_free(&options->values[k].arena);
     lg_free(options);
+}
+
+logit_status_t logit_options_delay_progress(logit_options_t *options, double seconds)
+{
+    LG_REQUIRE(options);
+    if (!(seconds >= 0 && seconds <= 3600))
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the delay is %g; it must be 0 to 3600", seconds);
+    options->progress_delay = seconds;
+    return LOGIT_OK;
+}
+
+double lg_options_progress_delay(const logit_options_t *options)
+{
+    return options ? options->progress_delay : 0;
+}
+
+bool lg_options_are_shared_with(const logit_options_t *options, const char *steps)
+{
+    return options && lg_words_meet(steps, options->shared_steps);
 }
 
 logit_status_t lg_options_check(const logit_options_t *options, const char *steps)

@@ -21,6 +21,8 @@ logit_status_t lg_options_check(const logit_options_t *options, const char *step
  * LG_N_OPTIONS. */
 lg_option_t lg_first_option(const logit_options_t *options, const char *steps, const char *except);
 
+bool lg_options_are_shared_with(const logit_options_t *options, const char *steps);
+
 bool lg_option_is_set(const logit_options_t *options, lg_option_t option);
 const char *lg_option_name(lg_option_t option);
 
@@ -37,5 +39,6 @@ int64_t lg_option_names(const logit_options_t *options, lg_option_t option,
                         const char *const **out);
 
 logit_progress_t *lg_options_progress(const logit_options_t *options, void **context);
+double lg_options_progress_delay(const logit_options_t *options);
 
 #endif

@@ -173,6 +173,7 @@ void lg_team_start(lg_team_t *team, const logit_options_t *options)
     *team = (lg_team_t){.size = (int)lg_option_integer(options, LG_OPT_threads),
                         .owner = pthread_self()};
     team->progress = lg_options_progress(options, &team->progress_context);
+    if (team->progress) team->next_report = seconds_now() + lg_options_progress_delay(options);
 }
 
 void lg_team_stop(lg_team_t *team)
@@ -191,6 +192,10 @@ logit_status_t lg_team_report(lg_team_t *team, const char *stage, double fractio
 {
     if (!team->progress) return LOGIT_OK;
     if (pthread_equal(team->owner, pthread_self()) && !team->cancelled) {
+        if (team->outer_stage) {
+            stage = team->outer_stage;
+            fraction = team->outer_fraction;
+        }
         const double now = seconds_now();
         if (now >= team->next_report) {
             team->next_report = now + SECONDS_BETWEEN_REPORTS;
@@ -198,4 +203,14 @@ logit_status_t lg_team_report(lg_team_t *team, const char *stage, double fractio
         }
     }
     return team->cancelled ? lg_fail(LOGIT_ERR_CANCELLED, "cancelled while %s", stage) : LOGIT_OK;
+}
+
+logit_status_t lg_team_report_outer(lg_team_t *team, const char *stage, double fraction)
+{
+    if (team->progress && pthread_equal(team->owner, pthread_self()) &&
+        (!team->outer_stage || !strcmp(team->outer_stage, stage))) {
+        team->outer_stage = fraction < 1 ? stage : NULL;
+        team->outer_fraction = fraction;
+    }
+    return lg_team_report(team, stage, fraction);
 }

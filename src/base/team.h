@@ -28,6 +28,8 @@ typedef struct lg_team {
     logit_progress_t *progress;
     void *progress_context;
     double next_report; /* seconds */
+    const char *outer_stage;
+    double outer_fraction;
     atomic_bool cancelled;
 } lg_team_t;
 
@@ -52,5 +54,9 @@ logit_status_t lg_team_fold(lg_team_t *team, int workers, int64_t n_tasks, lg_ta
 /* Reports progress and returns LOGIT_ERR_CANCELLED once the caller has asked to stop. Cheap, and
  * safe on any worker; only the calling thread runs the callback. */
 logit_status_t lg_team_report(lg_team_t *team, const char *stage, double fraction);
+
+/* The same for a loop around work that makes reports of its own. Those repeat this one, until the
+ * loop ends with a fraction of 1. Of nested loops, the outermost speaks. */
+logit_status_t lg_team_report_outer(lg_team_t *team, const char *stage, double fraction);
 
 #endif

@@ -54,6 +54,16 @@ logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const ch
 /* The same for one input, which may be NULL. */
 logit_status_t spare_input(const char *path, const char *output);
 
+/* Draws a bar on standard error, if that is a terminal, once the run has lasted a moment. */
+logit_status_t show_progress(logit_options_t *options);
+void erase_progress(void);
+
+/* From now on, Ctrl-C ends the process with status 130. */
+void exit_on_interrupt(bool json);
+
+/* Writes to standard output, clear of the progress bar. */
+void print_text(const char *text);
+
 /* As text, or as JSON after --json. */
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result);
 

@@ -65,12 +65,18 @@ logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const ch
     return status;
 }
 
+void print_text(const char *text)
+{
+    erase_progress();
+    fputs(text, stdout);
+}
+
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result)
 {
     char *text;
     const logit_status_t status =
         logit_result_format(result, arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_TEXT, &text);
-    if (status == LOGIT_OK) fputs(text, stdout);
+    if (status == LOGIT_OK) print_text(text);
     logit_free(text);
     return status;
 }
@@ -93,7 +99,7 @@ logit_status_t print_result_or_table(const arguments_t *arguments, const logit_r
                     name, arguments->command->name);
     char *text;
     const logit_status_t status = logit_table_format(table, LOGIT_FORMAT_CSV, &text);
-    if (status == LOGIT_OK) fputs(text, stdout);
+    if (status == LOGIT_OK) print_text(text);
     logit_free(text);
     return status;
 }

@@ -1,6 +1,5 @@
 #include "command.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static logit_status_t run(const arguments_t *arguments)
@@ -16,10 +15,11 @@ static logit_status_t run(const arguments_t *arguments)
     TRY(logit_predict_csv(model, arguments->operands[1], arguments->options, &table));
     TRY(arguments->json ? logit_table_format(table, LOGIT_FORMAT_JSON, &text)
                         : logit_table_to_csv(table, arguments->options, &text));
+    erase_progress(); /* the file may be the terminal */
     if (output)
         TRY(logit_write_file(output, text, (int64_t)strlen(text)));
     else
-        fputs(text, stdout);
+        print_text(text);
 done:
     logit_free(text);
     logit_table_free(table);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,18 @@ static int replace(const char *path, const struct stat *old, const char *bytes, 
     return error;
 }
 
+/* Ctrl-C waits, so that a handler that exits leaves no temporary file. */
+static int replace_whole(const char *path, const struct stat *old, const char *bytes, int64_t size)
+{
+    sigset_t interrupt, before;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, &before);
+    const int error = replace(path, old, bytes, size);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
 /* /dev/stdout may lead to a regular file, which the shell has open. */
 static bool is_standard_output(const struct stat *target)
 {
@@ -74,10 +87,11 @@ static int write_file(const char *path, const char *bytes, int64_t size)
 {
     struct stat old;
     char target[PATH_MAX];
-    if (stat(path, &old) != 0) return errno == ENOENT ? replace(path, NULL, bytes, size) : errno;
+    if (stat(path, &old) != 0)
+        return errno == ENOENT ? replace_whole(path, NULL, bytes, size) : errno;
     if (!S_ISREG(old.st_mode) || is_standard_output(&old)) return append_to(path, bytes, size);
     if (access(path, W_OK) != 0 || !realpath(path, target)) return errno;
-    return replace(target, &old, bytes, size);
+    return replace_whole(target, &old, bytes, size);
 }
 
 logit_status_t logit_write_file(const char *path, const char *bytes, int64_t size)

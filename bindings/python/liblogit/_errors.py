@@ -1,5 +1,8 @@
 """The library's failures, as exceptions."""
 
+import threading
+from collections.abc import Callable
+
 
 class LogitError(Exception):
     """Any failure of the library. `code` is its fixed name, such as "separation"."""
@@ -32,7 +35,23 @@ _KINDS: dict[str, type[LogitError]] = {
 }
 
 
+class _Interruption(threading.local):
+    """What this thread's progress callback leaves for the call's failure to deal with."""
+
+    error: BaseException | None = None
+    tidy: Callable[[], None] | None = None
+
+
+interruption = _Interruption()
+
+
 def exception_for(code: str, message: str) -> BaseException:
+    left = vars(interruption)
+    if tidy := left.pop("tidy", None):
+        tidy()
+    if "error" in left:
+        raised: BaseException = left.pop("error")
+        return raised
     if code == "out_of_memory":
         return MemoryError(message)
     if code == "write_failed":

@@ -218,8 +218,8 @@ class Model:
         if not self._reads_by_name(X):
             if y is None:
                 raise UsageError("give the outcomes y with a matrix")
-            threads = options.get("threads")
-            risk = self.predict(X, offset=offset, threads=threads)
+            threads, progress = options.get("threads"), options.get("progress")
+            risk = self.predict(X, offset=offset, threads=threads, progress=progress)
             if options.get("errors") and options.get("predictors") is None:
                 names = [name for name in self.names if name != "(Intercept)"]
                 options["predictors"] = dict(zip(names, np.asarray(X).T, strict=True))

@@ -1,12 +1,14 @@
 """Keywords as the library's options. Its own table knows their names, types and ranges."""
 
 from collections.abc import Mapping
-from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
+from ctypes import byref, c_char_p, c_double, c_int, c_int64, c_void_p
 from functools import cache
+from threading import get_ident, main_thread
 from typing import Any
 
 from ._errors import UsageError
 from ._library import Handle, address, check, declare, encoded, text_array, vector
+from ._progress import Watcher, watcher_for
 from ._result import Table, TableHandle
 
 _new = declare("options_new", c_int, c_void_p)
@@ -14,7 +16,12 @@ _set = declare("options_set", c_int, c_void_p, c_char_p, c_char_p)
 _set_numbers = declare("options_set_numbers", c_int, c_void_p, c_char_p, c_int64, c_void_p)
 _set_names = declare("options_set_names", c_int, c_void_p, c_char_p, c_int64, c_void_p)
 _share = declare("options_share", c_int, c_void_p, c_char_p)
+_set_progress = declare("options_set_progress", c_int, c_void_p, c_void_p, c_void_p)
+_delay_progress = declare("options_delay_progress", c_int, c_void_p, c_double)
 _describe = declare("options_describe", c_int, c_char_p, c_void_p)
+
+# A call that ends sooner never goes back into Python to look for Ctrl-C.
+_SECONDS_UNWATCHED = 0.05
 
 
 class OptionsHandle(Handle):
@@ -44,14 +51,50 @@ def assign(handle: OptionsHandle, name: str, value: Any) -> None:
         check(_set_numbers(handle, encoded(name), len(numbers), address(numbers)))
 
 
-def make_options(steps: str, keywords: Mapping[str, Any]) -> OptionsHandle | None:
-    """Options that serve all of `steps`. None is the default, and `lambda_` is `lambda`."""
-    if not keywords:
-        return None
+def _watched_by(watcher: Watcher | None, delay: float = _SECONDS_UNWATCHED) -> OptionsHandle:
     handle = OptionsHandle()
     check(_new(byref(handle)))
+    if watcher is not None:
+        handle.keep = watcher
+        _set_progress(handle, watcher.callback, None)
+        _delay_progress(handle, delay)
+    return handle
+
+
+@cache
+def _interruptible() -> tuple[Watcher, OptionsHandle]:
+    watcher = Watcher(None)
+    return watcher, _watched_by(watcher)
+
+
+def _defaults() -> tuple[Watcher, OptionsHandle] | tuple[None, None]:
+    """Only the main thread runs signal handlers."""
+    if get_ident() != main_thread().ident:
+        return None, None
+    defaults = _interruptible()
+    answers = defaults[0].answers
+    if not answers.gi_running and answers.gi_frame:
+        return defaults
+    # A handler is calling us from inside the watcher, or a burst of signals has ended it.
+    _interruptible.cache_clear()
+    return _interruptible()
+
+
+def make_options(steps: str, keywords: Mapping[str, Any]) -> OptionsHandle | None:
+    """Options that serve all of `steps`, and that let Ctrl-C stop a call. Do not change them.
+
+    A value of None is the default, and `lambda_` is `lambda`. `progress` is True for a bar, or a
+    function of the stage and the fraction done.
+    """
+    if not keywords:
+        return _defaults()[1]
+    progress = keywords.get("progress")
+    if progress is None or progress is False:
+        handle = _watched_by(_defaults()[0])
+    else:
+        handle = _watched_by(watcher_for(progress), delay=0)
     for name, value in keywords.items():
-        if value is not None:
+        if value is not None and name != "progress":
             assign(handle, name.removesuffix("_"), value)
     check(_share(handle, steps.encode()))
     return handle
