@@ -4,6 +4,7 @@
 
 #include <liblogit/cv.h>
 #include <liblogit/dataset.h>
+#include <liblogit/descent.h>
 #include <liblogit/eval.h>
 #include <liblogit/formula.h>
 #include <liblogit/frame.h>

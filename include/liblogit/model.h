@@ -19,7 +19,8 @@ typedef enum logit_scale {
  *
  * @param options  Step "fit".
  * @param out      Release with logit_model_free().
- * @return LOGIT_OK only at the optimum. LOGIT_ERR_SEPARATION, naming the terms, if none exists.
+ * @return LOGIT_OK only at the optimum, unless the option "solver" asks for gradient descent (see
+ *         descent.h). LOGIT_ERR_SEPARATION, naming the terms, if none exists.
  * @note O(n p^2) time, and O(n + threads p^2) memory. The bits do not depend on the threads.
  */
 LOGIT_API logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *options,

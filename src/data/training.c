@@ -135,23 +135,51 @@ static logit_status_t set_counts(const training_t *t, logit_dataset_t *data)
     return LOGIT_OK;
 }
 
-static logit_status_t set_classes(training_t *t, logit_dataset_t *data)
+static logit_status_t set_classes(training_t *t, const char *event, logit_dataset_t *data,
+                                  lg_outcome_t *out)
 {
     const lg_node_t *node = lg_node_unordered(t->design->formula.outcome.node);
     const lg_series_t *series = lg_node_series(&t->cases.scope, node);
     lg_series_t made = {t->design->formula.outcome.label};
     if (!series) LG_CHECK(lg_cases_evaluate(&t->cases, node, &data->arena, &made.numbers));
     lg_outcome_t outcome;
-    LG_CHECK(lg_series_outcome(t->frame, series ? series : &made,
-                               lg_option_text(t->options, LG_OPT_event), t->cases.used,
+    LG_CHECK(lg_series_outcome(t->frame, series ? series : &made, event, t->cases.used,
                                &data->arena, &outcome));
     if (node->type == LG_TYPE_TRUTH) {
         if (outcome.event) outcome.event = *outcome.event == '1' ? "TRUE" : "FALSE";
         if (outcome.non_event) outcome.non_event = *outcome.non_event == '1' ? "TRUE" : "FALSE";
     }
-    LG_CHECK(keep_text(t->design, outcome.event, &t->design->event));
-    LG_CHECK(keep_text(t->design, outcome.non_event, &t->design->non_event));
+    *out = outcome;
     return lg_cases_gather(&t->cases, outcome.y, &data->arena, &data->y);
+}
+
+static logit_status_t learn_classes(training_t *t, logit_dataset_t *data)
+{
+    lg_outcome_t outcome;
+    LG_CHECK(set_classes(t, lg_option_text(t->options, LG_OPT_event), data, &outcome));
+    LG_CHECK(keep_text(t->design, outcome.event, &t->design->event));
+    return keep_text(t->design, outcome.non_event, &t->design->non_event);
+}
+
+static logit_status_t recode_classes(training_t *t, logit_dataset_t *data)
+{
+    const lg_design_t *design = t->design;
+    const bool is_test = lg_node_unordered(design->formula.outcome.node)->type == LG_TYPE_TRUTH;
+    const char *event =
+        lg_event_is_implied(design->event, design->non_event) ? NULL : design->event;
+    if (event && is_test) event = lg_level_number(event) == 0 ? "0" : "1";
+    lg_outcome_t outcome;
+    LG_CHECK(set_classes(t, event, data, &outcome));
+    if (!event || !outcome.non_event || !design->non_event ||
+        !strcmp(outcome.non_event, design->non_event))
+        return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_VALUE, "the outcome has '%.100s' where training had '%.100s'",
+                   outcome.non_event, design->non_event);
+}
+
+static bool has_counts(const training_t *t)
+{
+    return t->trials || lg_is_call(t->design->formula.outcome.node, LG_CALL_COUNTS);
 }
 
 static logit_status_t set_clusters(training_t *t, logit_dataset_t *data)
@@ -181,8 +209,35 @@ logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
     LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
     if (weights) LG_TRY(lg_cases_gather(&t.cases, weights, &data->arena, &data->weights));
     if (t.cluster) LG_TRY(set_clusters(&t, data));
-    const bool counts = t.trials || lg_is_call(design->formula.outcome.node, LG_CALL_COUNTS);
-    LG_TRY(counts ? set_counts(&t, data) : set_classes(&t, data));
+    LG_TRY(has_counts(&t) ? set_counts(&t, data) : learn_classes(&t, data));
+    *out = data;
+    data = NULL;
+done:
+    logit_dataset_free(data);
+    lg_arena_free(&t.cases.arena);
+    return status;
+}
+
+logit_status_t lg_design_recode(const lg_design_t *design, const logit_frame_t *frame,
+                                lg_team_t *team, logit_dataset_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    training_t t = {(lg_design_t *)design, frame}; /* nothing below learns */
+    logit_dataset_t *data = NULL;
+    const double *weights;
+    LG_TRY(lg_cases_start(design, frame, true, &t.cases));
+    t.cases.scope.training = false;
+    LG_TRY(lg_cases_require(&t.cases, design->weights, &t.weights));
+    LG_TRY(lg_cases_require(&t.cases, design->offset, &t.offset));
+    LG_TRY(lg_cases_require(&t.cases, design->trials, &t.trials));
+    LG_TRY(lg_cases_select(&t.cases, team));
+    if (!t.cases.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
+    LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
+    if (t.weights) {
+        LG_TRY(read_amounts(&t, t.weights, false, &weights));
+        LG_TRY(lg_cases_gather(&t.cases, weights, &data->arena, &data->weights));
+    }
+    LG_TRY(has_counts(&t) ? set_counts(&t, data) : recode_classes(&t, data));
     *out = data;
     data = NULL;
 done:

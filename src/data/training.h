@@ -22,4 +22,8 @@ logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
                                const logit_options_t *options, lg_team_t *team,
                                logit_dataset_t **out);
 
+/* The dataset that a finished design makes of other rows, with their outcomes and weights. */
+logit_status_t lg_design_recode(const lg_design_t *design, const logit_frame_t *frame,
+                                lg_team_t *team, logit_dataset_t **out);
+
 #endif

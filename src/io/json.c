@@ -12,6 +12,20 @@ json_t *lg_json_number(double value)
     return is_count ? json_integer((json_int_t)value) : json_real(value);
 }
 
+json_t *lg_json_numbers(int64_t count, const double *numbers)
+{
+    json_t *list = json_array();
+    for (int64_t k = 0; k < count; k++) list = lg_json_append(list, lg_json_number(numbers[k]));
+    return list;
+}
+
+double lg_json_value(const json_t *cell)
+{
+    const char *text = json_string_value(cell);
+    if (text) return !strcmp(text, "Inf") ? INFINITY : !strcmp(text, "-Inf") ? -INFINITY : NAN;
+    return json_is_real(cell) ? json_real_value(cell) : NAN;
+}
+
 json_t *lg_json_text(const char *text)
 {
     return text ? json_string(text) : json_null();

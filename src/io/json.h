@@ -8,6 +8,10 @@
 
 /* NaN becomes null, and infinities "Inf" and "-Inf", since JSON has no such numbers. */
 json_t *lg_json_number(double value);
+json_t *lg_json_numbers(int64_t count, const double *numbers);
+
+/* The reverse, where integers were parsed as reals. Anything else is NaN. */
+double lg_json_value(const json_t *cell);
 
 /* NULL becomes null. */
 json_t *lg_json_text(const char *text);

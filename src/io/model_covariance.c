@@ -32,13 +32,6 @@ done:
     return status;
 }
 
-static double cell_value(const json_t *cell)
-{
-    const char *text = json_string_value(cell);
-    if (text) return !strcmp(text, "Inf") ? INFINITY : !strcmp(text, "-Inf") ? -INFINITY : NAN;
-    return json_is_real(cell) ? json_real_value(cell) : NAN;
-}
-
 /* Rows go into the model's order, and so do the columns of the matrix itself. The entries of an
  * aliased term are 0. `*out` stays NULL if the member is absent. */
 static logit_status_t read_square(const json_t *covariance, bool is_root,
@@ -62,7 +55,7 @@ static logit_status_t read_square(const json_t *covariance, bool is_root,
             const int64_t row = places[j], column = is_root ? m : places[m];
             const bool aliased =
                 isnan(model->coefficients[row]) || (!is_root && isnan(model->coefficients[column]));
-            double value = cell_value(json_array_get(json_array_get(rows, j), m));
+            double value = lg_json_value(json_array_get(json_array_get(rows, j), m));
             if (aliased && value != 0) value = 0;
             if (is_root ? !isfinite(value) : isnan(value))
                 return lg_damaged(

@@ -51,4 +51,8 @@ logit_status_t lg_read_method(const json_t *fit, logit_model_t *model);
 /* Sets the covariance, if there is one, and finishes the model. */
 logit_status_t lg_read_covariance(const json_t *covariance, logit_model_t *model);
 
+/* The member "descent", of a model that has a history. */
+json_t *lg_descent_record(const logit_model_t *model);
+logit_status_t lg_read_descent(const json_t *file, logit_model_t *model);
+
 #endif

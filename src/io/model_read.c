@@ -24,8 +24,9 @@ static logit_status_t check_format(const json_t *file)
     return lg_check_members(
         file, json_object_get(file, "formula")
                   ? "format formula columns event non_event offset intercept levels knots scaling "
-                    "coefficients covariance fit penalty"
-                  : "format formula columns offset intercept coefficients covariance fit penalty");
+                    "coefficients covariance fit penalty descent"
+                  : "format formula columns offset intercept coefficients covariance fit penalty "
+                    "descent");
 }
 
 /* With no formula, the predictors are "columns", or else the coefficients in the order written. */
@@ -166,6 +167,7 @@ static logit_status_t read_model(json_t *file, const json_error_t *error, const 
     LG_TRY(lg_member(file, "fit", JSON_OBJECT, &fit));
     LG_TRY(read_fit(fit, model));
     LG_TRY(read_penalty(file, model));
+    LG_TRY(lg_read_descent(file, model));
     LG_TRY(lg_member(file, "covariance", JSON_OBJECT, &covariance));
     LG_TRY(lg_read_covariance(covariance, model));
     *out = model;

@@ -10,17 +10,10 @@ static json_t *text_list(int64_t count, const char *const *texts)
     return list;
 }
 
-static json_t *number_list(int64_t count, const double *numbers)
-{
-    json_t *list = json_array();
-    for (int64_t k = 0; k < count; k++) list = lg_json_append(list, lg_json_number(numbers[k]));
-    return list;
-}
-
 static json_t *square_matrix(int64_t k, const double *values)
 {
     json_t *rows = json_array();
-    for (int64_t j = 0; j < k; j++) rows = lg_json_append(rows, number_list(k, values + j * k));
+    for (int64_t j = 0; j < k; j++) rows = lg_json_append(rows, lg_json_numbers(k, values + j * k));
     return rows;
 }
 
@@ -48,7 +41,8 @@ static json_t *with_learnt(json_t *file, const lg_design_t *design)
         const lg_transform_t *learnt = &design->transforms[s];
         const char *label = formula->transforms[s].label;
         if (learnt->knots.count)
-            knots = lg_json_set(knots, label, number_list(learnt->knots.count, learnt->knots.at));
+            knots =
+                lg_json_set(knots, label, lg_json_numbers(learnt->knots.count, learnt->knots.at));
         else
             scaling = lg_json_set(
                 scaling, label,
@@ -103,7 +97,7 @@ static json_t *penalty_record(const logit_model_t *model)
                                "standardize", penalty->standardize);
     record = lg_json_set(record, "objective", lg_json_number(penalty->objective));
     return penalty->factors
-               ? lg_json_set(record, "factors", number_list(model->p, penalty->factors))
+               ? lg_json_set(record, "factors", lg_json_numbers(model->p, penalty->factors))
                : record;
 }
 
@@ -118,6 +112,7 @@ static json_t *model_document(const logit_model_t *model)
     file = lg_json_set(file, "coefficients", coefficients);
     if (!isnan(model->statistics.n)) file = lg_json_set(file, "fit", fit_record(model));
     if (model->penalty.present) file = lg_json_set(file, "penalty", penalty_record(model));
+    if (model->history) file = lg_json_set(file, "descent", lg_descent_record(model));
     if (!model->covariance) return file;
     json_t *covariance = lg_json_set(json_object(), "terms", text_list(k, model->names));
     covariance = lg_json_set(covariance, "matrix", square_matrix(k, model->covariance));

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "io/csv_layout.h"
+#include "io/interrupt.h"
 #include "resample/split.h"
 
 #include <liblogit/save.h>
@@ -160,7 +161,10 @@ logit_status_t logit_split_csv(const char *path, const char *outcome, const char
     LG_TRY(lg_split(frame, outcome, options, splitter.parts, result));
     LG_TRY(copy_rows(&splitter));
     LG_TRY(lg_team_report(&team, "splitting", 1));
-    LG_TRY(write_files(&splitter, result));
+    /* A new training file beside an old test file would share rows with it. */
+    const sigset_t before = lg_hold_interrupt();
+    status = write_files(&splitter, result);
+    lg_release_interrupt(&before);
 done:
     for (int k = 0; k < LG_N_SPLIT_PARTS; k++) lg_text_free(&splitter.texts[k]);
     lg_free(splitter.parts);

@@ -1,13 +1,13 @@
 /* Writing a file by rename, so that a failure or a crash leaves the earlier one whole. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/interrupt.h"
 
 #include <liblogit/save.h>
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,15 +63,11 @@ static int replace(const char *path, const struct stat *old, const char *bytes, 
     return error;
 }
 
-/* Ctrl-C waits, so that a handler that exits leaves no temporary file. */
 static int replace_whole(const char *path, const struct stat *old, const char *bytes, int64_t size)
 {
-    sigset_t interrupt, before;
-    sigemptyset(&interrupt);
-    sigaddset(&interrupt, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &interrupt, &before);
+    const sigset_t before = lg_hold_interrupt();
     const int error = replace(path, old, bytes, size);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    lg_release_interrupt(&before);
     return error;
 }
 

@@ -45,6 +45,18 @@ static bool is_spelt_oddly(const char *level)
            strcmp(plain, level) != 0;
 }
 
+logit_status_t lg_find_level_columns(const lg_design_t *design, lg_arena_t *arena, bool **out)
+{
+    const lg_formula_t *formula = &design->formula;
+    LG_CHECK(LG_TAKE_ZEROED(arena, *out, formula->n_names));
+    for (int64_t v = 0; v < formula->n_variables; v++) {
+        const lg_node_t *node = lg_node_unordered(formula->variables[v].node);
+        for (int64_t k = 0; node->kind == LG_NODE_NAME && k < design->levels[v].count; k++)
+            (*out)[node->slot] |= is_spelt_oddly(design->levels[v].names[k]);
+    }
+    return LOGIT_OK;
+}
+
 static void add_column(lg_application_t *application, const char *name, lg_reading_t reading)
 {
     application->columns[application->n_columns] = name;
@@ -61,12 +73,7 @@ static logit_status_t list_columns(lg_application_t *application)
     const int64_t most = formula->n_names + 1 + application->n_kept;
     LG_CHECK(LG_TAKE(&application->arena, application->columns, most));
     LG_CHECK(LG_TAKE(&application->arena, application->readings, most));
-    LG_CHECK(LG_TAKE_ZEROED(&application->arena, as_levels, formula->n_names));
-    for (int64_t v = 0; v < formula->n_variables; v++) {
-        const lg_node_t *node = lg_node_unordered(formula->variables[v].node);
-        for (int64_t k = 0; node->kind == LG_NODE_NAME && k < design->levels[v].count; k++)
-            as_levels[node->slot] |= is_spelt_oddly(design->levels[v].names[k]);
-    }
+    LG_CHECK(lg_find_level_columns(design, &application->arena, &as_levels));
     for (int64_t k = 0; k < formula->n_names; k++)
         if (formula->names[k].in_predictors)
             add_column(application, formula->names[k].text,

@@ -22,6 +22,9 @@ typedef struct lg_application {
     lg_arena_t arena;
 } lg_application_t;
 
+/* For each of the formula's names, whether a file must read it as levels to match the design's. */
+logit_status_t lg_find_level_columns(const lg_design_t *design, lg_arena_t *arena, bool **out);
+
 /* Checks that the options belong to `steps` and suit the model. Always pair it with stop. */
 logit_status_t lg_application_start(const logit_model_t *model, const logit_options_t *options,
                                     const char *steps, lg_application_t *out);

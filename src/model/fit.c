@@ -4,6 +4,7 @@
 #include "data/design.h"
 #include "math/distributions.h"
 #include "math/linalg.h"
+#include "model/descent.h"
 #include "model/method.h"
 #include "model/path.h"
 #include "model/penalty.h"
@@ -70,7 +71,9 @@ static logit_status_t fit(const logit_dataset_t *data, const logit_options_t *op
                           const logit_model_t *start, bool thorough, lg_team_t *team,
                           logit_model_t **out)
 {
-    bool penalized;
+    bool descends, penalized;
+    LG_CHECK(lg_wants_descent(options, &descends));
+    if (descends) return lg_fit_by_descent(data, NULL, options, team, out);
     LG_CHECK(lg_wants_penalty(options, &penalized));
     if (penalized)
         return lg_fit_penalized(data, options, lg_option_number(options, LG_OPT_lambda), start,
@@ -123,6 +126,7 @@ logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *opt
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(data);
     LG_CHECK(lg_options_check(options, "fit"));
+    LG_CHECK(lg_refuse_idle_for_solver(data, options));
     LG_CHECK(lg_refuse_penalized_inference(data, options));
     lg_team_t team;
     lg_team_start(&team, options);

@@ -110,6 +110,7 @@ void logit_model_free(logit_model_t *model)
 {
     if (!model) return;
     lg_design_release(model->design);
+    logit_table_free(model->history);
     lg_arena_free(&model->arena);
     lg_free(model);
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "solve/sandwich.h"
+#include "solve/schedule.h"
 
 #include <liblogit/model.h>
 
@@ -60,6 +61,9 @@ struct logit_model {
 
     lg_fit_statistics_t statistics;
     lg_model_penalty_t penalty;
+    /* Only a model from gradient descent has these, and it is not the optimum. */
+    lg_schedule_t schedule;
+    logit_table_t *history;
     const struct lg_design *design; /* shared; NULL unless the terms came from a formula */
     lg_arena_t arena;
 };

@@ -2,6 +2,7 @@
 #include "base/result.h"
 #include "base/text.h"
 #include "math/distributions.h"
+#include "model/descent.h"
 #include "model/method.h"
 #include "model/origin.h"
 #include "model/penalty.h"
@@ -88,14 +89,15 @@ static logit_status_t note_aliased(const logit_model_t *model, logit_result_t *r
 static void add_statistics(const logit_model_t *model, logit_result_t *result)
 {
     const lg_fit_statistics_t *fit = &model->statistics;
-    /* A penalty leaves no count of parameters, and so nothing that rests on one. */
-    const double rank = model->penalty.present ? NAN : (double)rank_of(model),
+    /* A penalty or an early stop leaves no count of parameters, nor anything that rests on one. */
+    const double rank = model->penalty.present || model->history ? NAN : (double)rank_of(model),
                  df_model = rank - model->intercept;
     const double df_null = fit->observations - model->intercept;
     const double df_residual = fit->observations - rank;
     const double aic = 2 * rank - 2 * fit->log_likelihood;
     const double bic = rank * log(fit->observations) - 2 * fit->log_likelihood;
-    const double chi2 = df_model ? fmax(fit->null_deviance - fit->deviance, 0) : 0;
+    const double gain = fit->null_deviance - fit->deviance; /* descent may stop short of the null */
+    const double chi2 = model->history ? gain : df_model ? fmax(gain, 0) : 0;
     const double statistic = model->method.firth ? model->method.chi2 : chi2;
     const double p_value = lg_chi_square_p_value(statistic, df_model);
 
@@ -125,7 +127,7 @@ static void add_statistics(const logit_model_t *model, logit_result_t *result)
                                {{"df", LOGIT_DOUBLE}, df_model},
                                {{"p_value", LOGIT_DOUBLE}, p_value}};
     lg_result_add_fields(result, "likelihood_ratio", LOGIT_RECORD, LG_COUNT(test), test);
-    if (model->penalty.present) return;
+    if (isnan(rank)) return;
 
     lg_result_say(result, "    Null deviance: %.2f on %.10g degrees of freedom", fit->null_deviance,
                   df_null);
@@ -156,6 +158,7 @@ logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **
     LG_TRY(add_coefficients(model, result));
     if (fitted) add_statistics(model, result);
     if (model->penalty.present) LG_TRY(lg_add_penalized_statistics(model, result));
+    if (model->history) LG_TRY(lg_say_descent(model, result));
 done:
     return lg_result_finish(status, result, out);
 }

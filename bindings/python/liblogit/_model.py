@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _dataset, _eval, _holdout
+from . import _dataset, _eval, _holdout, _validation
 from ._errors import UsageError
 from ._frame import encoded_path, is_path
 from ._library import (
@@ -28,7 +28,7 @@ from ._options import make_options
 from ._result import Result, ResultHandle, Table, TableHandle
 from ._sparse import is_sparse
 
-_fit = declare("fit", c_int, c_void_p, c_void_p, c_void_p)
+_fit = declare("fit_monitored", c_int, *[c_void_p] * 4)
 _from_coefficients = declare("model_from_coefficients", c_int, c_int64, *[c_void_p] * 3)
 _n_coefficients = declare("model_n_coefficients", c_int64, c_void_p)
 _names = declare("model_names", c_void_p, c_void_p)
@@ -271,6 +271,7 @@ def fit(
     data: Any = None,
     trials: ArrayLike | str | None = None,
     names: Iterable[str] | None = None,
+    validation: Any = None,
     **options: Any,
 ) -> Model:
     """Fits a logistic regression; by default, by maximum likelihood with no penalty.
@@ -281,7 +282,11 @@ def fit(
     `fit("dead ~ sex + age", data)`: data is a DataFrame, a dict of columns or the path of a CSV
     file. `weights`, `offset` and `trials` may then be names of columns.
 
-    The `options` are those of `logit fit`, such as `event`, `level` and `threads`.
+    The `options` are those of `logit fit`, such as `event`, `level` and `threads`, and `progress`:
+    True for a bar, or a function of the stage and the fraction done.
+
+    With `solver="gd"` or `"sgd"` the model has a `history`, which also scores any `validation`
+    rows: `(X, y)`, or for a formula a frame or a path.
     """
     if type(X) is np.ndarray and data is None and "cluster" not in options:
         rows = _dataset.from_arrays(X, y, names, weights=weights, offset=offset, trials=trials)
@@ -289,6 +294,11 @@ def fit(
     else:
         keywords = {**options, "weights": weights, "offset": offset, "trials": trials}
         rows, settings = _dataset.from_any(X, y, data, names, "fit", keywords)
+    held_out = None
+    if validation is not None and isinstance(X, str):
+        held_out = _validation.from_named(validation, rows, settings)
+    elif validation is not None:
+        held_out = _validation.from_arrays(validation)
     handle = ModelHandle()
-    check(_fit(rows, settings, byref(handle)))
+    check(_fit(rows, held_out, settings, byref(handle)))
     return Model(handle)

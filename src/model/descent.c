@@ -1,0 +1,187 @@
+#include "model/descent.h"
+
+#include "base/options.h"
+#include "data/design.h"
+#include "model/fit.h"
+#include "model/penalty.h"
+#include "solve/gradient.h"
+#include "solve/newton.h"
+
+#include <math.h>
+#include <string.h>
+
+static logit_status_t refuse(const logit_options_t *options, int64_t count, const lg_option_t *idle,
+                             const char *reason)
+{
+    for (int64_t k = 0; k < count; k++)
+        if (lg_option_is_set(options, idle[k]))
+            return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' %s", lg_option_name(idle[k]), reason);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_wants_descent(const logit_options_t *options, bool *out)
+{
+    static const lg_option_t for_both[] = {LG_OPT_learning_rate, LG_OPT_epochs, LG_OPT_rescale},
+                             for_sgd[] = {LG_OPT_batch_size, LG_OPT_shuffle},
+                             for_newton[] = {LG_OPT_tolerance};
+    const bool sgd = lg_option_is(options, LG_OPT_solver, "sgd");
+    *out = sgd || lg_option_is(options, LG_OPT_solver, "gd");
+    if (!sgd) LG_CHECK(refuse(options, LG_COUNT(for_sgd), for_sgd, "needs the solver sgd"));
+    if (!*out) return refuse(options, LG_COUNT(for_both), for_both, "needs the solver gd or sgd");
+    if (lg_option_flag(options, LG_OPT_firth) || lg_option_flag(options, LG_OPT_flic))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "Firth's method needs the solver newton");
+    if (lg_option_number(options, LG_OPT_alpha) > 0)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "gd and sgd take only a ridge penalty, since gradient steps give no exact "
+                       "zeros; leave option 'alpha' at 0, or use the solver newton");
+    return refuse(options, LG_COUNT(for_newton), for_newton,
+                  "needs the solver newton: gd and sgd do not reach the optimum");
+}
+
+logit_status_t lg_refuse_idle_for_solver(const logit_dataset_t *data,
+                                         const logit_options_t *options)
+{
+    static const lg_option_t seed = LG_OPT_seed, kinds[] = {LG_OPT_ci, LG_OPT_cov, LG_OPT_level};
+    const bool shuffles =
+        lg_option_is(options, LG_OPT_solver, "sgd") && lg_option_flag(options, LG_OPT_shuffle);
+    if (!shuffles && !lg_options_are_shared_with(options, "eval split cv validate"))
+        LG_CHECK(refuse(options, 1, &seed, "has no effect: only sgd's shuffle is random"));
+    if (lg_option_is(options, LG_OPT_solver, "newton")) return LOGIT_OK;
+#define NO_ERRORS "needs the solver newton: gd and sgd give no standard errors or intervals"
+    if (data->clusters) return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'cluster' " NO_ERRORS);
+    return refuse(options, LG_COUNT(kinds), kinds, NO_ERRORS);
+#undef NO_ERRORS
+}
+
+static lg_schedule_t read_schedule(const logit_options_t *options, int64_t n_rows)
+{
+    const bool sgd = lg_option_is(options, LG_OPT_solver, "sgd");
+    return (lg_schedule_t){
+        .rate = lg_option_number(options, LG_OPT_learning_rate),
+        .epochs = lg_option_integer(options, LG_OPT_epochs),
+        .batch_size = sgd ? LG_MIN(lg_option_integer(options, LG_OPT_batch_size), n_rows) : 0,
+        .rescale = lg_option_flag(options, LG_OPT_rescale),
+        .shuffle = sgd && lg_option_flag(options, LG_OPT_shuffle),
+        .seed = (uint64_t)lg_option_integer(options, LG_OPT_seed),
+    };
+}
+
+/* Any factors go into the model's arena. */
+static logit_status_t read_ridge(const logit_dataset_t *data, const logit_options_t *options,
+                                 logit_model_t *model, lg_training_t *training)
+{
+    const lg_tally_t *tally = &training->rows->tally;
+    const lg_penalty_t *penalty = &training->penalty;
+    bool penalized;
+    LG_CHECK(lg_wants_penalty(options, &penalized));
+    LG_CHECK(lg_read_penalty(data, options, 0, &model->arena, &training->penalty));
+    if (!penalized) return LOGIT_OK;
+    training->lambda =
+        lg_option_is_set(options, LG_OPT_C)
+            ? 1 / (lg_option_number(options, LG_OPT_C) * (tally->events + tally->non_events))
+            : lg_option_number(options, LG_OPT_lambda);
+    model->penalty =
+        (lg_model_penalty_t){true, training->lambda, 0, penalty->standardize, penalty->factors};
+    return LOGIT_OK;
+}
+
+static logit_status_t check_alike(const logit_dataset_t *data, const logit_dataset_t *validation)
+{
+    if (validation->x.p != data->x.p)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "there are %lld columns, not %lld",
+                       (long long)validation->x.p, (long long)data->x.p);
+    if (data->design && validation->design && !lg_designs_agree(data->design, validation->design))
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the terms are coded differently; make the dataset with "
+                                           "logit_dataset_like_frame()");
+    for (int64_t j = 0; data->names && validation->names && j < data->x.p; j++)
+        if (strcmp(data->names[j], validation->names[j]) != 0)
+            return lg_fail(LOGIT_ERR_ARGUMENT, "column %lld is '%.200s', not '%.200s'",
+                           (long long)j + 1, validation->names[j], data->names[j]);
+    if (!data->offset != !validation->offset)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "there must be an offset just if the fit has one");
+    return LOGIT_OK;
+}
+
+static logit_status_t read_validation(const logit_dataset_t *data,
+                                      const logit_dataset_t *validation, lg_arena_t *arena,
+                                      lg_rows_t *out)
+{
+    logit_status_t status = check_alike(data, validation);
+    if (status == LOGIT_OK) status = lg_rows_from_dataset(validation, arena, out);
+    return status == LOGIT_OK ? LOGIT_OK
+                              : lg_fail(status, "in the validation data, %s", logit_last_error());
+}
+
+static logit_status_t train(const lg_training_t *training, lg_team_t *team, lg_arena_t *arena,
+                            logit_model_t *model)
+{
+    const lg_rows_t *rows = training->rows;
+    const int64_t last = model->schedule.epochs;
+    lg_null_fit_t null;
+    double *slots;
+    LG_CHECK(lg_fit_null(rows, model->intercept, team, &null));
+    LG_CHECK(lg_history_new(last, training->validation, &model->history));
+    LG_CHECK(lg_follow_gradient(training, &model->schedule, team, arena, model->history, &slots));
+    memcpy(model->coefficients, slots + !model->intercept, (size_t)model->k * sizeof *slots);
+
+    const double total = rows->tally.events + rows->tally.non_events;
+    const double loss = total * lg_table_doubles(model->history, LG_HISTORY_LOSS)[last];
+    model->statistics = lg_fit_statistics(rows, loss, null.loss);
+    model->statistics.iterations = (double)last;
+    if (model->penalty.present)
+        model->penalty.objective = lg_table_doubles(model->history, LG_HISTORY_OBJECTIVE)[last];
+    return lg_model_finish(model);
+}
+
+logit_status_t lg_fit_by_descent(const logit_dataset_t *data, const logit_dataset_t *validation,
+                                 const logit_options_t *options, lg_team_t *team,
+                                 logit_model_t **out)
+{
+    const bool intercept = lg_option_flag(options, LG_OPT_intercept) && !data->no_intercept;
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    logit_model_t *model = NULL;
+    lg_rows_t rows, held_out;
+    lg_training_t training = {&rows, validation ? &held_out : NULL};
+    LG_TRY(lg_rows_from_dataset(data, &arena, &rows));
+    if (validation) LG_TRY(read_validation(data, validation, &arena, &held_out));
+    LG_TRY(lg_model_new(data->x.p, intercept, data->names, &model));
+    model->design = lg_design_retain(data->design);
+    model->has_offset = data->offset != NULL;
+    model->level = lg_option_number(options, LG_OPT_level);
+    model->schedule = read_schedule(options, rows.n);
+    LG_TRY(read_ridge(data, options, model, &training));
+    LG_TRY(train(&training, team, &arena, model));
+    *out = model;
+    model = NULL;
+done:
+    logit_model_free(model);
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t logit_fit_monitored(const logit_dataset_t *data, const logit_dataset_t *validation,
+                                   const logit_options_t *options, logit_model_t **out)
+{
+    if (!validation) return logit_fit(data, options, out);
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "fit"));
+    LG_CHECK(lg_refuse_idle_for_solver(data, options));
+    bool descends;
+    LG_CHECK(lg_wants_descent(options, &descends));
+    if (!descends)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "validation data needs the solver gd or sgd; to score any other model on "
+                       "new rows, evaluate it");
+    lg_team_t team;
+    lg_team_start(&team, options);
+    const logit_status_t status = lg_fit_by_descent(data, validation, options, &team, out);
+    lg_team_stop(&team);
+    return status;
+}
+
+const logit_table_t *logit_model_history(const logit_model_t *model)
+{
+    return model ? model->history : NULL;
+}

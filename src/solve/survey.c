@@ -1,0 +1,99 @@
+#include "solve/survey.h"
+
+#include "math/linalg.h"
+
+#include <string.h>
+
+typedef struct {
+    lg_surveyor_t *surveyor;
+    lg_survey_kind_t kind;
+    const double *vector;
+} survey_t;
+
+logit_status_t lg_surveyor_new(const lg_rows_t *rows, const lg_basis_t *basis, int64_t n_surveys,
+                               lg_team_t *team, lg_arena_t *arena, lg_surveyor_t *out)
+{
+    *out = (lg_surveyor_t){0};
+    /* However many follow, each must be worth waking the threads for. */
+    const double work = 2 * (double)LG_MIN(n_surveys, 6);
+    LG_CHECK(lg_sweeper_new(rows, basis, work, "descending", team, arena, &out->sweeper));
+    LG_CHECK(LG_TAKE(arena, out->partials, out->sweeper.workers));
+    for (int w = 0; w < out->sweeper.workers; w++)
+        LG_CHECK(LG_TAKE(arena, out->partials[w].means, basis->width));
+    return LG_TAKE(arena, out->found.means, basis->width);
+}
+
+static void clear(lg_findings_t *findings, int64_t width)
+{
+    findings->loss = findings->accuracy = 0;
+    memset(findings->means, 0, (size_t)width * sizeof(double));
+}
+
+/* The weight of the trials that are called correctly. */
+static double count_correct(const lg_rows_t *rows, const lg_visit_t *visit, const double *log_odds)
+{
+    const double *y = rows->outcomes.y + visit->first;
+    double correct = 0;
+    if (!rows->outcomes.weights && !rows->outcomes.trials) {
+        int64_t count = 0;
+        for (int64_t i = 0; i < visit->block.n_rows; i++) count += (log_odds[i] >= 0) == (y[i] > 0);
+        return (double)count;
+    }
+    for (int64_t i = 0, row = visit->first; i < visit->block.n_rows; i++, row++) {
+        const double by_call[] = {lg_rows_trials(rows, row) - y[i], y[i]};
+        correct += lg_rows_weight(rows, row) * by_call[log_odds[i] >= 0];
+    }
+    return correct;
+}
+
+static logit_status_t add_block(void *context, const lg_visit_t *visit)
+{
+    const survey_t *survey = context;
+    const lg_rows_t *rows = survey->surveyor->sweeper.rows;
+    const lg_block_t *block = &visit->block;
+    lg_findings_t *sums = &survey->surveyor->partials[visit->worker];
+    double *products = visit->per_row[0], *factors = visit->per_row[1];
+    if (visit->starts_task) clear(sums, block->width);
+    if (survey->vector)
+        lg_block()->products(block, survey->vector, NULL, NULL, products, NULL, NULL);
+    if (survey->kind == LG_SURVEY_FIT) {
+        const lg_loss_t loss = lg_link()->loss(&rows->outcomes, visit->first, block->n_rows,
+                                               products, factors, visit->per_row[2]);
+        sums->loss += loss.value;
+        sums->accuracy += count_correct(rows, visit, products);
+    } else {
+        for (int64_t i = 0, row = visit->first; i < block->n_rows; i++, row++)
+            factors[i] = lg_rows_weight(rows, row) * lg_rows_trials(rows, row) *
+                         (survey->kind == LG_SURVEY_GRAM ? products[i] : 1);
+    }
+    if (survey->kind == LG_SURVEY_SQUARES)
+        for (double *z = block->z, *end = z + block->n_rows * block->width; z < end; z++) *z *= *z;
+    lg_block()->add_rows(block, factors, sums->means);
+    return LOGIT_OK;
+}
+
+static logit_status_t merge(void *context, int64_t task, int worker)
+{
+    (void)task;
+    lg_surveyor_t *surveyor = ((const survey_t *)context)->surveyor;
+    const lg_findings_t *part = &surveyor->partials[worker];
+    surveyor->found.loss += part->loss;
+    surveyor->found.accuracy += part->accuracy;
+    lg_add_scaled(surveyor->sweeper.basis->k, 1, part->means, surveyor->found.means);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_survey(lg_surveyor_t *surveyor, lg_survey_kind_t kind, const double *vector)
+{
+    const lg_basis_t *basis = surveyor->sweeper.basis;
+    const lg_tally_t *tally = &surveyor->sweeper.rows->tally;
+    const double total = tally->events + tally->non_events;
+    lg_findings_t *found = &surveyor->found;
+    survey_t survey = {surveyor, kind, vector};
+    clear(found, basis->width);
+    LG_CHECK(lg_sweep(&surveyor->sweeper, add_block, merge, &survey));
+    found->loss /= total;
+    found->accuracy /= total;
+    for (int64_t j = 0; j < basis->k; j++) found->means[j] /= total;
+    return LOGIT_OK;
+}

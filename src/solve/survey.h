@@ -1,0 +1,34 @@
+/* Surveys: the means over all rows that gradient descent needs. None forms a Hessian. */
+#ifndef LG_SOLVE_SURVEY_H
+#define LG_SOLVE_SURVEY_H
+
+#include "solve/sweep.h"
+
+/* What a survey leaves in `means`, for rows z of the basis and a given vector v. */
+typedef enum {
+    LG_SURVEY_SLOTS,   /* z */
+    LG_SURVEY_SQUARES, /* z^2, slot by slot */
+    LG_SURVEY_GRAM,    /* z (z . v) */
+    LG_SURVEY_FIT      /* minus the loss's gradient at v; it also sets `loss` and `accuracy` */
+} lg_survey_kind_t;
+
+/* Each trial counts as often as its row's weight. */
+typedef struct lg_findings {
+    _Alignas(64) double loss;
+    double accuracy; /* calling a risk of 0.5 or more an event */
+    double *means;
+} lg_findings_t;
+
+typedef struct lg_surveyor {
+    lg_sweeper_t sweeper;
+    lg_findings_t *partials; /* for each worker */
+    lg_findings_t found;     /* by the latest survey; it may not be finite */
+} lg_surveyor_t;
+
+/* `n_surveys` is about how many there will be. */
+logit_status_t lg_surveyor_new(const lg_rows_t *rows, const lg_basis_t *basis, int64_t n_surveys,
+                               lg_team_t *team, lg_arena_t *arena, lg_surveyor_t *out);
+
+logit_status_t lg_survey(lg_surveyor_t *surveyor, lg_survey_kind_t kind, const double *vector);
+
+#endif
