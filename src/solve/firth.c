@@ -1,12 +1,14 @@
 #include "solve/firth.h"
 
+#include "base/random.h"
 #include "math/linalg.h"
 #include "solve/condition.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MAX_SUSPECTS = 12, MAX_STARTS = 2 * MAX_SUSPECTS + 3, MAX_ROUNDS = 10 };
+enum { MAX_SUSPECTS = 12, FEW_RANDOM_STARTS = 4, RANDOM_STARTS = 40, MAX_ROUNDS = 10 };
+enum { MAX_STARTS = 2 * MAX_SUSPECTS + 3 + RANDOM_STARTS };
 
 /* A row bends the objective the wrong way only if the variance of its log odds is over 2. Half of
  * that allows for its being larger elsewhere. */
@@ -15,7 +17,7 @@ static const double SUSPECT_VARIANCE = 1;
 /* A start is tried if a quadratic model puts it no further than this above the optimum. */
 static const double WITHIN_REACH = 5;
 
-static const double NOTABLE_LEVERAGE = 0.15, ROUGH_GOAL = 1e-7, SAME_VALUE = 1e-6;
+static const double NOTABLE_LEVERAGE = 0.15, FAR = 5, ROUGH_GOAL = 1e-7, SAME_VALUE = 1e-6;
 
 static double row_size(const lg_rows_t *rows, int64_t i)
 {
@@ -30,39 +32,41 @@ static double leverage_of(const lg_descent_t *descent, int64_t i)
 }
 
 /* Of bringing a row's log odds to 0: the loss, less the gain in information. */
-static double cost_of_centring(const lg_descent_t *descent, int64_t i, double variance)
+static double cost_of_centring(const lg_descent_t *descent, int64_t i)
 {
-    const double eta = descent->log_odds[i];
+    const double eta = descent->log_odds[i], variance = descent->variances[i];
     const double size = row_size(descent->search->passer.sweeper.rows, i);
-    return (eta * eta / variance - log1p(size * descent->variances[i] / 4)) / 2;
+    return (eta * eta / variance - log1p(size * variance / 4)) / 2;
 }
 
-/* The distinct rows that are the most uncertain, among those that could make another optimum. */
-static int find_suspects(const lg_descent_t *descent, int64_t suspects[MAX_SUSPECTS + 1])
+/* The rows with the lowest keys. Rows with the same key are taken to be copies. */
+typedef struct {
+    int count;
+    int64_t rows[MAX_SUSPECTS + 1];
+    double keys[MAX_SUSPECTS + 1];
+} suspects_t;
+
+static void consider(suspects_t *suspects, int64_t row, double key)
 {
-    const double *variances = descent->variances;
-    int count = 0;
-    for (int64_t i = 0; i < descent->search->passer.sweeper.rows->n; i++) {
-        if (variances[i] < SUSPECT_VARIANCE) continue;
-        if (cost_of_centring(descent, i, variances[i]) > WITHIN_REACH &&
-            leverage_of(descent, i) < NOTABLE_LEVERAGE)
-            continue;
-        int at = 0;
-        while (at < count && variances[suspects[at]] > variances[i]) at++;
-        if (at < count && variances[suspects[at]] == variances[i] &&
-            descent->log_odds[suspects[at]] == descent->log_odds[i])
-            continue;
-        memmove(suspects + at + 1, suspects + at, (size_t)(count - at) * sizeof *suspects);
-        suspects[at] = i;
-        count = LG_MIN(count + 1, MAX_SUSPECTS);
+    int at = 0;
+    while (at < suspects->count && suspects->keys[at] < key) at++;
+    if (at < suspects->count && suspects->keys[at] == key) return;
+    for (int m = suspects->count; m > at; m--) {
+        suspects->rows[m] = suspects->rows[m - 1];
+        suspects->keys[m] = suspects->keys[m - 1];
     }
-    return count;
+    suspects->rows[at] = row;
+    suspects->keys[at] = key;
+    suspects->count = LG_MIN(suspects->count + 1, MAX_SUSPECTS);
 }
 
 typedef struct {
     lg_descent_t *descent;
+    lg_optima_t *optima;
+    lg_random_t random;
+    bool rugged; /* a second optimum has been met */
     int n_starts;
-    double *starts, *best;
+    double *starts, *best, best_value;
     double *row; /* a block of LG_PAD rows, and as many spare numbers */
 } exploration_t;
 
@@ -75,23 +79,37 @@ static void add_start(exploration_t *exploration, double length, const double *d
     lg_basis_unmix(&search->basis, start);
 }
 
-/* One start brings the row to a risk of 1/2; the other sends it to where it tells nothing. */
-static void add_starts_for_row(exploration_t *exploration, int64_t i)
+/* The start that takes a row to these log odds at the least cost. */
+static void add_start_for_row(exploration_t *exploration, int64_t i, double log_odds)
 {
     lg_descent_t *descent = exploration->descent;
     const lg_basis_t *basis = &descent->search->basis;
-    const lg_rows_t *rows = descent->search->passer.sweeper.rows;
     double *direction = exploration->row;
-    lg_basis_load(basis, rows, i, &(lg_block_t){1, basis->width, direction},
-                  direction + LG_PAD * basis->width);
+    lg_basis_load(basis, descent->search->passer.sweeper.rows, i,
+                  &(lg_block_t){1, basis->width, direction}, direction + LG_PAD * basis->width);
     const double variance = lg_descent_solve(descent, direction);
-    const double eta = descent->log_odds[i], leverage = leverage_of(descent, i);
-    if (!(variance > SUSPECT_VARIANCE / 4)) return; /* what is held pins it */
-    if (fabs(eta) > 1.5 && cost_of_centring(descent, i, variance) < WITHIN_REACH)
-        add_start(exploration, -eta / variance, direction);
-    if (leverage < NOTABLE_LEVERAGE) return;
-    const double far = fabs(eta) + 3 - log(fmax(1 - leverage, 1e-8));
-    add_start(exploration, ((lg_rows_has_event(rows, i) ? far : -far) - eta) / variance, direction);
+    if (variance > SUSPECT_VARIANCE / 4) /* or what is held pins it */
+        add_start(exploration, (log_odds - descent->log_odds[i]) / variance, direction);
+}
+
+/* Rows that tell little are brought to a risk of 1/2, and those that tell much are sent far off. */
+static void add_starts_for_rows(exploration_t *exploration)
+{
+    const lg_descent_t *descent = exploration->descent;
+    const lg_rows_t *rows = descent->search->passer.sweeper.rows;
+    suspects_t silent = {0}, loud = {0};
+    for (int64_t i = 0; i < rows->n; i++) {
+        if (descent->variances[i] < SUSPECT_VARIANCE) continue;
+        const double cost = cost_of_centring(descent, i), leverage = leverage_of(descent, i);
+        if (cost < WITHIN_REACH && fabs(descent->log_odds[i]) > 2) consider(&silent, i, cost);
+        if (leverage > NOTABLE_LEVERAGE) consider(&loud, i, -leverage);
+    }
+    for (int m = 0; m < silent.count; m++) add_start_for_row(exploration, silent.rows[m], 0);
+    for (int m = 0; m < loud.count; m++) {
+        const int64_t i = loud.rows[m];
+        const double far = fabs(descent->log_odds[i]) + FAR - log(fmax(1 + loud.keys[m], 1e-8));
+        add_start_for_row(exploration, i, lg_rows_has_event(rows, i) ? far : -far);
+    }
 }
 
 /* Optima under separation differ mostly in their steepness. */
@@ -106,6 +124,23 @@ static void add_scaled_starts(exploration_t *exploration)
     add_start(exploration, -1, ray);
     add_start(exploration, 1, ray);
     add_start(exploration, 4, ray);
+}
+
+/* A few standard errors away. Optima that differ in several rows at once are found only so. */
+static void add_random_starts(exploration_t *exploration)
+{
+    lg_descent_t *descent = exploration->descent;
+    const lg_search_t *search = descent->search;
+    const int64_t k = search->basis.k, width = search->basis.width;
+    double *direction = exploration->row, *noise = direction + width;
+    for (int m = 0; m < RANDOM_STARTS; m++) {
+        for (int64_t j = 0; j < k; j++) {
+            noise[j] = 2 * lg_random_uniform(&exploration->random) - 1;
+            direction[j] = lg_dot(j + 1, search->factor + j * width, noise);
+        }
+        const double square = lg_descent_solve(descent, direction);
+        add_start(exploration, square > 1e-12 ? (3 + m % 4 * 2) / sqrt(square) : 0, direction);
+    }
 }
 
 static void remember(const lg_descent_t *descent, lg_optima_t *optima)
@@ -125,52 +160,59 @@ static void remember(const lg_descent_t *descent, lg_optima_t *optima)
     optima->values[optima->count++] = descent->value;
 }
 
-/* Lowers `*best_value`, and moves `best`, if any start leads to a better optimum. */
-static logit_status_t try_starts(const exploration_t *exploration, lg_optima_t *optima,
-                                 double *best_value)
+/* Moves the best point if some start leads to a better optimum. */
+static logit_status_t try_starts(exploration_t *exploration, int first, int end)
 {
     lg_descent_t *descent = exploration->descent;
-    for (int m = 0; m < exploration->n_starts; m++) {
+    for (int m = first; m < end; m++) {
         logit_status_t status =
             lg_descent_visit(descent, exploration->starts + m * descent->search->basis.width);
         if (status == LOGIT_OK) status = lg_descent_settle(descent, ROUGH_GOAL);
         if (status == LOGIT_ERR_NOT_CONVERGED) continue; /* a wild start proves nothing */
         LG_CHECK(status);
-        remember(descent, optima);
-        if (descent->value > *best_value - SAME_VALUE - lg_descent_noise(descent)) continue;
-        *best_value = descent->value;
+        remember(descent, exploration->optima);
+        const double gain = exploration->best_value - descent->value;
+        exploration->rugged |= fabs(gain) > 1e-3;
+        if (gain < SAME_VALUE + lg_descent_noise(descent)) continue;
+        exploration->best_value = descent->value;
         lg_descent_save(descent, exploration->best);
     }
     return LOGIT_OK;
 }
 
+/* Starts from around the optimum where the descent is, and ends at the best one found. */
+static logit_status_t explore_around(exploration_t *exploration, double goal)
+{
+    lg_descent_t *descent = exploration->descent;
+    exploration->best_value = descent->value;
+    exploration->n_starts = 0;
+    add_starts_for_rows(exploration);
+    if (!exploration->n_starts) return LOGIT_OK;
+    add_scaled_starts(exploration);
+    const int usual = exploration->n_starts + FEW_RANDOM_STARTS;
+    add_random_starts(exploration);
+    lg_descent_save(descent, exploration->best);
+    LG_CHECK(try_starts(exploration, 0, usual));
+    if (exploration->rugged) LG_CHECK(try_starts(exploration, usual, exploration->n_starts));
+    LG_CHECK(lg_descent_visit(descent, exploration->best));
+    return lg_descent_settle(descent, goal);
+}
+
 logit_status_t lg_explore(lg_descent_t *descent, double goal, lg_optima_t *optima)
 {
+    if (!descent->firth) return LOGIT_OK;
     const int64_t width = descent->search->basis.width;
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
-    exploration_t exploration = {descent};
-    bool improved = descent->firth;
+    exploration_t exploration = {descent, optima, lg_random_new(0, 0)};
+    LG_TRY(LG_TAKE(&arena, exploration.starts, MAX_STARTS * width));
+    LG_TRY(LG_TAKE(&arena, exploration.best, width));
+    LG_TRY(LG_TAKE(&arena, exploration.row, LG_PAD * (width + 1)));
     remember(descent, optima);
-    for (int round = 0; improved && round < MAX_ROUNDS; round++) {
-        int64_t suspects[MAX_SUSPECTS + 1];
-        const int n_suspects = find_suspects(descent, suspects);
-        if (!n_suspects) break;
-        LG_TRY(LG_TAKE(&arena, exploration.starts, MAX_STARTS * width));
-        LG_TRY(LG_TAKE(&arena, exploration.best, width));
-        LG_TRY(LG_TAKE(&arena, exploration.row, LG_PAD * (width + 1)));
-        exploration.n_starts = 0;
-        for (int m = 0; m < n_suspects; m++) add_starts_for_row(&exploration, suspects[m]);
-        if (!exploration.n_starts) break;
-        add_scaled_starts(&exploration);
-
+    for (int round = 0; round < MAX_ROUNDS; round++) {
         const double value = descent->value;
-        double best_value = value;
-        lg_descent_save(descent, exploration.best);
-        LG_TRY(try_starts(&exploration, optima, &best_value));
-        LG_TRY(lg_descent_visit(descent, exploration.best));
-        LG_TRY(lg_descent_settle(descent, goal));
-        improved = best_value < value;
+        LG_TRY(explore_around(&exploration, goal));
+        if (exploration.best_value == value) break;
     }
 done:
     lg_arena_free(&arena);
