@@ -2,16 +2,35 @@
 
 #include <string.h>
 
-static logit_status_t write_history(const logit_model_t *model, const char *path)
+static logit_status_t write_table(const arguments_t *arguments, const logit_table_t *table,
+                                  const char *path)
 {
-    const logit_table_t *history = logit_model_history(model);
-    if (!history) return fail(LOGIT_ERR_BAD_OPTION, "--history needs --solver gd or sgd");
     logit_status_t status = LOGIT_OK;
     char *text = NULL;
-    TRY(logit_table_format(history, LOGIT_FORMAT_CSV, &text));
+    TRY(logit_table_to_csv(table, arguments->options, &text));
     TRY(logit_write_file(path, text, (int64_t)strlen(text)));
 done:
     logit_free(text);
+    return status;
+}
+
+static logit_status_t check_outputs(const arguments_t *arguments)
+{
+    static const char *const flags[] = {"save", "history", "diagnostics", NULL};
+    logit_status_t status = LOGIT_OK;
+    for (const char *const *flag = flags; *flag; flag++) {
+        const char *path = flag_value(arguments, *flag);
+        if (!path) continue;
+        if (!strcmp(path, "-"))
+            return fail(LOGIT_ERR_BAD_OPTION,
+                        "--%s needs a file, as the summary goes to standard output", *flag);
+        for (const char *const *other = flags; other < flag; other++)
+            if (flag_value(arguments, *other) && !strcmp(flag_value(arguments, *other), path))
+                return fail(LOGIT_ERR_BAD_OPTION, "--%s and --%s need different files", *other, *flag);
+        TRY(spare_inputs(arguments, 1, path));
+        TRY(spare_input(flag_value(arguments, "validation"), path));
+    }
+done:
     return status;
 }
 
@@ -20,28 +39,27 @@ static logit_status_t run(const arguments_t *arguments)
     const char *save = flag_value(arguments, "save"),
                *held_out = flag_value(arguments, "validation");
     const char *history = flag_value(arguments, "history");
-    if ((save && !strcmp(save, "-")) || (history && !strcmp(history, "-")))
-        return fail(LOGIT_ERR_BAD_OPTION,
-                    "--save and --history need a file, as the summary goes to standard output");
-    if (save && history && !strcmp(save, history))
-        return fail(LOGIT_ERR_BAD_OPTION, "--save and --history need different files");
+    const char *diagnostics = flag_value(arguments, "diagnostics");
     logit_status_t status = LOGIT_OK;
     logit_dataset_t *data = NULL, *validation = NULL;
     logit_model_t *model = NULL;
     logit_result_t *summary = NULL;
-    TRY(spare_inputs(arguments, 1, save));
-    TRY(spare_input(held_out, save));
-    TRY(spare_inputs(arguments, 1, history));
-    TRY(spare_input(held_out, history));
+    logit_table_t *rows = NULL;
+    TRY(check_outputs(arguments));
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
     if (held_out) TRY(logit_dataset_like_csv(data, held_out, arguments->options, &validation));
     TRY(logit_fit_monitored(data, validation, arguments->options, &model));
-    TRY(logit_model_summary(model, &summary));
-    if (history) TRY(write_history(model, history));
+    if (history && !logit_model_history(model))
+        TRY(fail(LOGIT_ERR_BAD_OPTION, "--history needs --solver gd or sgd"));
+    TRY(logit_infer_summary(model, data, arguments->options, &summary));
+    if (diagnostics) TRY(logit_diagnostics(model, data, arguments->options, &rows));
+    if (diagnostics) TRY(write_table(arguments, rows, diagnostics));
+    if (history) TRY(write_table(arguments, logit_model_history(model), history));
     if (save) TRY(logit_model_save(model, save));
     TRY(print_result(arguments, summary));
 done:
+    logit_table_free(rows);
     logit_result_free(summary);
     logit_model_free(model);
     logit_dataset_free(validation);
@@ -55,10 +73,11 @@ const command_t fit_command = {
     .summary = "fit a model and print its coefficients and odds ratios",
     .min_operands = 2,
     .max_operands = 2,
-    .steps = "read design fit",
+    .steps = "read design fit infer",
     .flags = {{"save", "MODEL", "write the model to this file, for 'logit predict'"},
               {"validation", "FILE", "rows that gd or sgd scores after each epoch"},
-              {"history", "FILE", "write each epoch's loss and accuracy to this file, as CSV"}},
+              {"history", "FILE", "write each epoch's loss and accuracy to this file, as CSV"},
+{"diagnostics", "FILE", "write each row's residuals and influence to this file, as CSV"}},
     .details =
         "FILE is CSV or TSV, or - for standard input. FORMULA is as in R:\n"
         "  a + b    a:b    a * b    (a + b + c)^2    . - id    - 1    `heart rate`\n"

@@ -193,3 +193,13 @@ void lg_spline_column(const lg_knots_t *knots, int64_t column, int64_t n, double
                slope * (x[i] - within);
     }
 }
+
+double lg_spline_slope(const lg_knots_t *knots, int64_t column, double x)
+{
+    const double own = knots->at[column - 1], last = knots->at[knots->count - 1];
+    const double before_last = knots->at[knots->count - 2], range = last - knots->at[0];
+    const double past_own = fmax(fmin(x, last) - own, 0) / range;
+    const double past_other = fmax(fmin(x, last) - before_last, 0) / range;
+    return 3 *
+           (past_own * past_own - (last - own) / (last - before_last) * past_other * past_other);
+}

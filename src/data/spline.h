@@ -20,4 +20,7 @@ logit_status_t lg_place_knots(int64_t n, const double *x, const double *weights,
 /* Replaces each x with the spline's column `column`, from 0 (x itself) to count - 2. */
 void lg_spline_column(const lg_knots_t *knots, int64_t column, int64_t n, double *x);
 
+/* The derivative of a column after the first. */
+double lg_spline_slope(const lg_knots_t *knots, int64_t column, double x);
+
 #endif

@@ -1,5 +1,6 @@
 #include "math/linalg.h"
 
+#include "base/memory.h"
 #include "math/blas_threads.h"
 
 #include <cblas.h>
@@ -125,4 +126,31 @@ void lg_times_own_transpose(int64_t rows, int64_t columns, const double *a, doub
             if (small) out[i * rows + j] = lg_dot(columns, a + i * columns, a + j * columns);
             out[j * rows + i] = out[i * rows + j];
         }
+}
+
+/* Gram-Schmidt, twice, which is enough (Giraud, Langou and Rozloznik 2005). */
+double lg_orthonormalise(int64_t count, int64_t length, int64_t stride, double *rows)
+{
+    double *row = rows + count * stride;
+    for (int twice = 0; twice < 2; twice++)
+        for (const double *unit = rows; unit < row; unit += stride)
+            lg_add_scaled(stride, -lg_dot(length, unit, row), unit, row);
+    const double left = sqrt(lg_dot(length, row, row));
+    for (int64_t j = 0; left > 0 && j < stride; j++) row[j] /= left;
+    return left;
+}
+
+logit_status_t lg_condition_number(int64_t rows, int64_t columns, double *a, double *out)
+{
+    const int64_t count = LG_MIN(rows, columns), n_work = 70 * (rows + columns);
+    double *values, none;
+    LG_CHECK(LG_NEW(values, count + n_work));
+    lg_blas_enter();
+    const int failed =
+        LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'N', 'N', (int)columns, (int)rows, a, (int)columns,
+                            values, &none, 1, &none, 1, values + count, (int)n_work);
+    lg_blas_leave();
+    *out = failed ? NAN : values[0] / values[count - 1];
+    lg_free(values);
+    return LOGIT_OK;
 }

@@ -49,4 +49,11 @@ void lg_invert_lower(int64_t k, double *l, int64_t stride);
 /* out = a a', in full, for a rows by columns matrix; both without padding. */
 void lg_times_own_transpose(int64_t rows, int64_t columns, const double *a, double *out);
 
+/* Makes row `count` a unit vector that is orthogonal to the orthonormal rows before it, and returns
+ * the length that it had left. Entries from `length` to `stride` are carried along. */
+double lg_orthonormalise(int64_t count, int64_t length, int64_t stride, double *rows);
+
+/* The largest singular value over the smallest, of a rows by columns matrix that it overwrites. */
+logit_status_t lg_condition_number(int64_t rows, int64_t columns, double *a, double *out);
+
 #endif

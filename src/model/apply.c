@@ -9,13 +9,12 @@
 
 #define FRAME_STEPS "predict tabulate apply"
 
-static logit_status_t take_design(lg_application_t *application)
+logit_status_t lg_model_design(const logit_model_t *model, const lg_design_t **out)
 {
-    const logit_model_t *model = application->model;
-    if ((application->design = lg_design_retain(model->design))) return LOGIT_OK;
+    if ((*out = lg_design_retain(model->design))) return LOGIT_OK;
     lg_design_t *design;
     LG_CHECK(lg_design_new("~ .", &design));
-    application->design = design;
+    *out = design;
     LG_CHECK(lg_design_expand(design, model->p, model->names + model->intercept));
     return lg_design_lay_out(design);
 }
@@ -91,7 +90,7 @@ logit_status_t lg_application_start(const logit_model_t *model, const logit_opti
     lg_team_start(&out->team, options);
     LG_CHECK(lg_options_check(options, steps));
     LG_CHECK(lg_check_tabulation(model, options));
-    LG_CHECK(take_design(out));
+    LG_CHECK(lg_model_design(model, &out->design));
     LG_CHECK(choose_offset(out));
     return list_columns(out);
 }

@@ -25,6 +25,9 @@ typedef struct lg_application {
 /* For each of the formula's names, whether a file must read it as levels to match the design's. */
 logit_status_t lg_find_level_columns(const lg_design_t *design, lg_arena_t *arena, bool **out);
 
+/* The model's design, or one that takes its predictors by name. Release it even after a failure. */
+logit_status_t lg_model_design(const logit_model_t *model, const lg_design_t **out);
+
 /* Checks that the options belong to `steps` and suit the model. Always pair it with stop. */
 logit_status_t lg_application_start(const logit_model_t *model, const logit_options_t *options,
                                     const char *steps, lg_application_t *out);

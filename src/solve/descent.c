@@ -248,7 +248,9 @@ double lg_descent_solve(lg_descent_t *descent, double *vector)
     take_out(descent, descent->n_held, descent->tangents, descent->normals, vector);
     copy(descent, 1, vector, descent->spare);
     apply_inverse(descent, descent->n_pairs, vector);
-    take_out(descent, descent->n_held, descent->normals, descent->tangents, vector);
+    /* Where the objective is nearly flat, the rounding of one projection can outweigh the step. */
+    for (int thrice = 0; thrice < 3; thrice++)
+        take_out(descent, descent->n_held, descent->normals, descent->tangents, vector);
     return fabs(lg_dot(descent->search->basis.k, vector, descent->spare));
 }
 

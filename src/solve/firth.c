@@ -160,6 +160,25 @@ static void remember(const lg_descent_t *descent, lg_optima_t *optima)
     optima->values[optima->count++] = descent->value;
 }
 
+/* A descent that has been very far out comes back with what it holds blurred by rounding. */
+static bool has_slipped(const exploration_t *exploration)
+{
+    const lg_descent_t *descent = exploration->descent;
+    const int64_t k = descent->search->basis.k, width = descent->search->basis.width;
+    double *point = exploration->row;
+    lg_descent_save(descent, point);
+    for (int64_t m = 0; m < descent->n_held; m++) {
+        double slip = 0, size = 0;
+        for (int64_t j = 0; j < k; j++) {
+            const double weight = descent->held[m * width + j];
+            slip += weight * (point[j] - exploration->best[j]);
+            size += fabs(weight) * (1 + fabs(exploration->best[j]));
+        }
+        if (!(fabs(slip) <= 1e-10 * size)) return true;
+    }
+    return false;
+}
+
 /* Moves the best point if some start leads to a better optimum. */
 static logit_status_t try_starts(exploration_t *exploration, int first, int end)
 {
@@ -170,6 +189,7 @@ static logit_status_t try_starts(exploration_t *exploration, int first, int end)
         if (status == LOGIT_OK) status = lg_descent_settle(descent, ROUGH_GOAL);
         if (status == LOGIT_ERR_NOT_CONVERGED) continue; /* a wild start proves nothing */
         LG_CHECK(status);
+        if (has_slipped(exploration)) continue;
         remember(descent, exploration->optima);
         const double gain = exploration->best_value - descent->value;
         exploration->rugged |= fabs(gain) > 1e-3;

@@ -133,25 +133,41 @@ static logit_status_t find_limit(walk_t *walk, double *out)
     return LOGIT_OK;
 }
 
-logit_status_t lg_least_without(lg_descent_t *descent, const lg_descent_t *origin, int64_t count,
-                                const double *held, double *out)
+logit_status_t lg_least_without(const lg_descent_t *origin, int64_t count, const double *held,
+                                double *least, double *point)
 {
-    *out = origin->value;
+    *least = origin->value;
     if (!count) return LOGIT_OK;
     logit_status_t status = LOGIT_OK;
-    lg_descent_rewind(descent, origin);
-    LG_TRY(lg_descent_hold(descent, count, held));
-    LG_TRY(lg_descent_zero_held(descent));
-    LG_TRY(lg_descent_settle(descent, FINE_GOAL));
-    LG_TRY(lg_explore(descent, FINE_GOAL, NULL));
+    lg_arena_t arena = {0};
+    lg_search_t search;
+    lg_descent_t descent;
+    *least = NAN;
+    LG_TRY(lg_descent_branch(origin, &arena, &search, &descent));
+    lg_descent_rewind(&descent, origin);
+    LG_TRY(lg_descent_hold(&descent, count, held));
+    LG_TRY(lg_descent_zero_held(&descent));
+    LG_TRY(lg_descent_settle(&descent, FINE_GOAL));
+    LG_TRY(lg_explore(&descent, FINE_GOAL, NULL));
+    *least = lg_descent_least(&descent);
+    if (point) lg_descent_save(&descent, point);
 done:
-    *out = status == LOGIT_OK ? lg_descent_least(descent) : NAN;
+    lg_arena_free(&arena);
     return status == LOGIT_ERR_NOT_CONVERGED ? LOGIT_OK : status;
 }
 
-static double statistic(double least, const lg_descent_t *origin)
+static logit_status_t test_slot(const walk_t *walk)
 {
-    return least < origin->value ? 0 : 2 * (least - origin->value);
+    const profiler_t *profiler = walk->profiler;
+    const int64_t width = walk->descent.search->basis.width;
+    double least, *point = walk->descent.spare;
+    LG_CHECK(lg_least_without(profiler->origin, 1, walk->held, &least, point));
+    profiler->out->chi2[walk->slot] = lg_ratio_statistic(least, profiler->origin->value);
+    if (least < profiler->best_values[walk->slot]) {
+        profiler->best_values[walk->slot] = least;
+        memcpy(profiler->best_points + walk->slot * width, point, (size_t)width * sizeof *point);
+    }
+    return LOGIT_OK;
 }
 
 static logit_status_t profile_slot(void *context, int64_t slot, int worker)
@@ -168,7 +184,7 @@ static logit_status_t profile_slot(void *context, int64_t slot, int worker)
     lg_arena_t arena = {0};
     lg_search_t search;
     walk_t walk = {profiler, slot};
-    double up, down, least;
+    double up, down;
     LG_TRY(lg_descent_branch(origin, &arena, &search, &walk.descent));
     LG_TRY(LG_TAKE_ZEROED(&arena, walk.held, basis->width));
     walk.held[slot] = 1;
@@ -181,10 +197,7 @@ static logit_status_t profile_slot(void *context, int64_t slot, int worker)
     LG_TRY(find_limit(&walk, &down));
     out->low[slot] = (estimate - down) * basis->scale[slot];
     out->high[slot] = (estimate + up) * basis->scale[slot];
-    if (!origin->firth) goto done;
-    LG_TRY(lg_least_without(&walk.descent, origin, 1, walk.held, &least));
-    if (!isnan(least)) note_best(&walk);
-    out->chi2[slot] = statistic(least, origin);
+    if (origin->firth) LG_TRY(test_slot(&walk));
 done:
     lg_arena_free(&arena);
     return status;
@@ -235,19 +248,12 @@ logit_status_t lg_profile(lg_descent_t *descent, lg_optima_t *optima, double cri
 logit_status_t lg_test_all_slopes(const lg_descent_t *origin, double *chi2)
 {
     const lg_basis_t *basis = &origin->search->basis;
-    logit_status_t status = LOGIT_OK;
-    lg_arena_t arena = {0};
-    lg_search_t search;
-    lg_descent_t descent;
     double *held, least;
     int64_t count = 0;
-    LG_TRY(lg_descent_branch(origin, &arena, &search, &descent));
-    LG_TRY(LG_TAKE_ZEROED(&arena, held, basis->k * basis->width));
+    LG_CHECK(LG_TAKE_ZEROED(origin->search->arena, held, basis->k * basis->width));
     for (int64_t j = 1; j < basis->k; j++)
         if (lg_basis_has(basis, j)) held[count++ * basis->width + j] = 1;
-    LG_TRY(lg_least_without(&descent, origin, count, held, &least));
-    *chi2 = statistic(least, origin);
-done:
-    lg_arena_free(&arena);
-    return status;
+    LG_CHECK(lg_least_without(origin, count, held, &least, NULL));
+    *chi2 = lg_ratio_statistic(least, origin->value);
+    return LOGIT_OK;
 }

@@ -19,9 +19,15 @@ logit_status_t lg_profile(lg_descent_t *descent, lg_optima_t *optima, double cri
                           lg_profiles_t *out);
 
 /* The least objective with `count` combinations of the unmixed slots at 0; NaN if out of reach.
- * `descent` is a branch of `origin`. */
-logit_status_t lg_least_without(lg_descent_t *descent, const lg_descent_t *origin, int64_t count,
-                                const double *held, double *out);
+ * `point` is NULL, or receives where that is. Any thread may call this. */
+logit_status_t lg_least_without(const lg_descent_t *origin, int64_t count, const double *held,
+                                double *least, double *point);
+
+/* From the least objectives of two nested models. Rounding cannot make it negative. */
+static inline double lg_ratio_statistic(double smaller, double larger)
+{
+    return smaller < larger ? 0 : 2 * (smaller - larger);
+}
 
 /* The likelihood-ratio statistic for every slot but the intercept. */
 logit_status_t lg_test_all_slopes(const lg_descent_t *origin, double *chi2);

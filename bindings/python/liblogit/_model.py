@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from . import _dataset, _eval, _holdout, _validation
 from ._errors import UsageError
 from ._frame import encoded_path, is_path
+from ._infer import Inference
 from ._library import (
     Doubles,
     Handle,
@@ -55,7 +56,7 @@ class ModelHandle(Handle):
     free = declare("model_free", None, c_void_p)
 
 
-class Model:
+class Model(Inference):
     """A logistic model. Arrays have the intercept first, and NaN for an aliased term.
 
     Beside the properties below, it has each column of its summary's coefficient table (`z`,

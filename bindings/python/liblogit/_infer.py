@@ -1,0 +1,152 @@
+"""Questions about a fitted model: tests, contrasts, adjusted risks and diagnostics."""
+
+from collections.abc import Iterable, Mapping
+from ctypes import byref, c_char_p, c_int, c_void_p
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _dataset
+from ._errors import UsageError
+from ._library import Handle, check, declare
+from ._options import OptionsHandle, make_options
+from ._result import Result, ResultHandle, Table, TableHandle
+
+_infer = declare("infer", c_int, *[c_void_p] * 4)
+_nested_test = declare("nested_test", c_int, *[c_void_p] * 5)
+_diagnostics = declare("diagnostics", c_int, *[c_void_p] * 4)
+_formula = declare("model_formula", c_char_p, c_void_p)
+
+Contrast = str | Mapping[str, Any]
+
+
+def _spell(contrast: Contrast) -> str:
+    """{"age": (75, 55)} is "age=75:55", and {"age": 10} is "age=+10"."""
+    if isinstance(contrast, str):
+        return contrast
+    try:
+        return "&".join(
+            f"{name}={value[0]}:{value[1]}"
+            if isinstance(value, tuple | list) and len(value) == 2
+            else f"{name}={value:+}"
+            for name, value in contrast.items()
+        )
+    except (AttributeError, TypeError, ValueError) as error:
+        raise UsageError(f"{contrast!r} is not like 'age=75:55' or {{'age': (75, 55)}}") from error
+
+
+def _spell_all(options: dict[str, Any]) -> None:
+    for name in ("contrast", "risk_difference"):
+        if (asked := options.get(name)) is not None:
+            many = [asked] if isinstance(asked, str | Mapping) else asked
+            options[name] = [_spell(contrast) for contrast in many]
+    if isinstance(fixed := options.get("at"), Mapping):
+        options["at"] = [f"{name}={value}" for name, value in fixed.items()] or None
+
+
+class Inference:
+    """The methods of a model that `logit fit` has as flags.
+
+    A model holds no rows. So give it the ones it was fitted to, as `fit` had them: `(X, y)`, or
+    the data of its formula, with any `weights`, `offset`, `trials`, `event` or `reference` again.
+    Other rows are refused.
+    """
+
+    _handle: Handle
+
+    def _rows(
+        self, X: Any, y: Any, steps: str, options: Mapping[str, Any], formula: str | None = None
+    ) -> tuple[Handle | None, OptionsHandle | None]:
+        keywords = dict(options)
+        data = keywords.pop("data", None)
+        if X is None and data is None:
+            return None, make_options(steps, keywords)
+        if (own := _formula(self._handle)) is None:
+            return _dataset.from_any(X, y, data, None, steps, keywords)
+        if y is not None or (X is not None and data is not None):
+            raise UsageError("a model with a formula takes its data, once, and no y")
+        data = X if data is None else data
+        return _dataset.from_formula(formula or own.decode(), data, steps, keywords)
+
+    def infer(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+        """Answers several questions at once, such as `anova=True, contrast="age=75:55"`."""
+        _spell_all(options)
+        rows, settings = self._rows(X, y, "infer", options)
+        handle = ResultHandle()
+        check(_infer(self._handle, rows, settings, byref(handle)))
+        return Result.from_handle(handle)
+
+    def anova(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+        """Likelihood-ratio tests: `anova` for terms (type II), and `nonlinearity` for splines."""
+        return self.infer(X, y, anova=True, **options)
+
+    def nested_test(
+        self, smaller: Any, X: Any = None, y: ArrayLike | None = None, **options: Any
+    ) -> Result:
+        """The likelihood-ratio test against a smaller formula, or matrix, on the same rows."""
+        if isinstance(smaller, str) != (_formula(self._handle) is not None):
+            raise UsageError("give the smaller model as this one was given: a formula or a matrix")
+        rows, settings = self._rows(X, y, "diagnose", options)
+        if rows is None:
+            raise UsageError("give the data that the model was fitted to")
+        if isinstance(smaller, str):
+            fewer, _ = self._rows(X, y, "diagnose", options, smaller)
+        else:
+            fewer, _ = self._rows(smaller, y, "diagnose", options)
+        handle = ResultHandle()
+        check(_nested_test(self._handle, rows, fewer, settings, byref(handle)))
+        return Result.from_handle(handle)
+
+    def wald_test(self, terms: str | Iterable[str] | None = None) -> Result:
+        """Wald tests of each term (`wald`), or one of the named ones together (`joint`)."""
+        return self.infer(wald=True) if terms is None else self.infer(joint=terms)
+
+    def contrast(
+        self,
+        contrast: Contrast | Iterable[Contrast],
+        X: Any = None,
+        y: ArrayLike | None = None,
+        **options: Any,
+    ) -> Result:
+        """Odds ratios (`contrasts`) for "age=75:55" or "age=+10", with others fixed by `at`.
+
+        It needs rows only if it meets an aliased term.
+        """
+        return self.infer(X, y, contrast=contrast, **options)
+
+    def risk_difference(
+        self,
+        contrast: Contrast | Iterable[Contrast],
+        X: Any = None,
+        y: ArrayLike | None = None,
+        **options: Any,
+    ) -> Result:
+        """Adjusted risks with their difference and ratio (`risk_differences`)."""
+        return self.infer(X, y, risk_difference=contrast, **options)
+
+    def risk_curve(
+        self, variable: str, X: Any = None, y: ArrayLike | None = None, **options: Any
+    ) -> Result:
+        """The adjusted risk (`risk_curve`) at each level of a variable, or along a `grid`."""
+        return self.infer(X, y, risk_curve=variable, **options)
+
+    def margins(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+        """Average marginal effects (`margins`), and the `risk_ratios` of factor levels."""
+        return self.infer(X, y, margins=True, **options)
+
+    def vif(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+        """Generalised variance inflation factors (`vif`), and the `condition_number`."""
+        return self.infer(X, y, vif=True, **options)
+
+    def importance(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+        """Permutation `importance`, over `shuffles` shuffles of each variable from `seed`."""
+        return self.infer(X, y, importance=True, **options)
+
+    def diagnostics(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Table:
+        """Each row's residuals, leverage, Cook's distance and dfbetas."""
+        rows, settings = self._rows(X, y, "diagnose", options)
+        if rows is None:
+            raise UsageError("give the data that the model was fitted to")
+        handle = TableHandle()
+        check(_diagnostics(self._handle, rows, settings, byref(handle)))
+        return Table.from_handle(handle)

@@ -1,0 +1,199 @@
+/* Odds ratios between two settings of some variables. They need no rows: other terms cancel. */
+#include "infer/effect.h"
+#include "infer/questions.h"
+#include "infer/settings.h"
+#include "infer/terms.h"
+#include "math/linalg.h"
+
+#include <string.h>
+
+enum { MAX_CONTRASTS = 10000 };
+
+typedef struct {
+    const char *label;
+    lg_estimate_t estimate;
+} contrast_t;
+
+typedef struct {
+    lg_inquiry_t *inquiry;
+    int64_t count;
+    contrast_t *contrasts;
+    lg_lookup_t labels;
+    /* Of the contrast in hand. */
+    const char *text;
+    lg_pair_t pair;
+    lg_focus_t focus;
+} contrasts_t;
+
+static bool focus_mentions(const contrasts_t *job, int64_t name)
+{
+    const lg_design_t *design = job->inquiry->design;
+    for (int64_t m = 0; m < job->focus.count; m++)
+        if (lg_term_mentions(design, design->term_of[job->focus.columns[m]], name)) return true;
+    return false;
+}
+
+/* Whether a step in the name has the same effect from any start. */
+static bool is_linear(const lg_design_t *design, int64_t name)
+{
+    for (int64_t t = 0; t < design->formula.n_terms; t++) {
+        const lg_term_t *term = &design->formula.terms[t];
+        int uses = 0;
+        for (int k = 0; k < term->order; k++) {
+            const lg_node_t *node = design->formula.variables[term->variables[k]].node;
+            if (!lg_mentions(node, name)) continue;
+            if (lg_is_call(node, LG_CALL_SCALE)) node = node->arguments[0];
+            if (node->kind != LG_NODE_NAME || uses++) return false;
+        }
+    }
+    return true;
+}
+
+static bool meets_another_change(const contrasts_t *job, int64_t change)
+{
+    const lg_design_t *design = job->inquiry->design;
+    const lg_setting_t *to = job->pair.to;
+    for (int64_t t = 0; t < design->formula.n_terms; t++)
+        for (int64_t m = 0; m < job->pair.n_changed; m++)
+            if (m != change && lg_term_mentions(design, t, to[m].name) &&
+                lg_term_mentions(design, t, to[change].name))
+                return true;
+    return false;
+}
+
+static logit_status_t start_steps_at_zero(contrasts_t *job)
+{
+    lg_inquiry_t *inquiry = job->inquiry;
+    for (int64_t m = 0; m < job->pair.n_changed; m++) {
+        lg_setting_t *to = &job->pair.to[m];
+        const char *name = inquiry->design->formula.names[to->name].text;
+        if (to->text) continue;
+        if (!is_linear(inquiry->design, to->name) || meets_another_change(job, m))
+            return lg_fail(LOGIT_ERR_BAD_OPTION,
+                           "the effect of a step in %.100s depends on where it starts; give both "
+                           "values, as in %.100s=75:55, or the start in option 'at'",
+                           name, name);
+        job->pair.from[m].text = "0";
+        LG_CHECK(lg_number_text(to->shift, &inquiry->arena, &to->text));
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t add_columns(const contrasts_t *job, const lg_setting_t *settings, double sign,
+                                  double *gradient)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_scene_t scene;
+    LG_TRY(lg_scene_start(job->inquiry, 1, job->pair.count, settings, &scene));
+    for (const int64_t *j = job->focus.columns; j < job->focus.columns + job->focus.count; j++) {
+        lg_values_t values;
+        LG_TRY(lg_scene_column(&scene, *j, -1, &values));
+        gradient[*j + 1] += sign * *values.at;
+    }
+done:
+    lg_arena_free(&scene.arena);
+    return status;
+}
+
+/* Such as "age=75:55 at sex=male". */
+static logit_status_t make_label(const contrasts_t *job, const char **out)
+{
+    lg_text_t text = {0};
+    const char *joint = " at ";
+    lg_text_add(&text, job->text);
+    for (int64_t m = job->pair.n_changed; m < job->pair.count; m++) {
+        const lg_setting_t *setting = &job->pair.to[m];
+        if (!focus_mentions(job, setting->name)) continue;
+        lg_text_printf(&text, "%s%s=%s", joint,
+                       job->inquiry->design->formula.names[setting->name].text, setting->text);
+        joint = ", ";
+    }
+    *out = text.failed ? NULL : lg_arena_copy(&job->inquiry->arena, text.bytes);
+    lg_text_free(&text);
+    return LG_GOT(*out);
+}
+
+static logit_status_t add_contrast(contrasts_t *job)
+{
+    lg_inquiry_t *inquiry = job->inquiry;
+    lg_effect_t effect;
+    contrast_t contrast;
+    int64_t number;
+    if (job->count == MAX_CONTRASTS)
+        return lg_fail(LOGIT_ERR_LIMIT, "there are over %d contrasts; fix some factors with 'at'",
+                       MAX_CONTRASTS);
+    LG_CHECK(make_label(job, &contrast.label));
+    LG_CHECK(lg_lookup_add_text(&job->labels, contrast.label, &number));
+    if (number < job->count) return LOGIT_OK;
+    LG_CHECK(lg_effect_new(inquiry, &inquiry->arena, &effect));
+    LG_CHECK(add_columns(job, job->pair.to, 1, effect.gradient));
+    LG_CHECK(add_columns(job, job->pair.from, -1, effect.gradient));
+    effect.value = lg_dot(inquiry->width, effect.gradient, inquiry->slots);
+    contrast.estimate = lg_estimate_of(inquiry, &job->focus, &effect);
+    LG_CHECK(LG_GROW(&inquiry->arena, job->contrasts, job->count));
+    job->contrasts[job->count++] = contrast;
+    return LOGIT_OK;
+}
+
+/* The variables that the changed ones interact with need values. A factor takes each in turn. */
+static logit_status_t fix_partners(contrasts_t *job, int64_t name)
+{
+    const lg_design_t *design = job->inquiry->design;
+    lg_pair_t *pair = &job->pair;
+    while (name < design->formula.n_names &&
+           (lg_find_setting(pair->count, pair->to, name) || !focus_mentions(job, name)))
+        name++;
+    if (name == design->formula.n_names) return add_contrast(job);
+    const lg_levels_t *levels = lg_levels_of_name(design, name);
+    if (!levels)
+        return lg_fail(
+            LOGIT_ERR_BAD_OPTION,
+            "the odds ratio for %.200s depends on %.200s; give that a value in option 'at'",
+            job->text, design->formula.names[name].text);
+    const int64_t at = pair->count++;
+    for (int64_t k = 0; k < levels->count; k++) {
+        pair->to[at] = pair->from[at] = (lg_setting_t){name, levels->names[k]};
+        LG_CHECK(fix_partners(job, name + 1));
+    }
+    pair->count--;
+    return LOGIT_OK;
+}
+
+static logit_status_t read_contrast(contrasts_t *job)
+{
+    lg_inquiry_t *inquiry = job->inquiry;
+    LG_CHECK(lg_read_pair(inquiry, LG_OPT_contrast, job->text, &job->pair));
+    LG_CHECK(start_steps_at_zero(job));
+    LG_CHECK(lg_focus_on(inquiry, job->pair.n_changed, job->pair.to, &inquiry->arena, &job->focus));
+    for (int64_t m = 0; m < job->focus.count; m++)
+        if (lg_is_aliased(inquiry, job->focus.columns[m]))
+            LG_CHECK(lg_need_relations(inquiry, "contrast, through an aliased term,"));
+    return fix_partners(job, 0);
+}
+
+logit_status_t lg_add_contrasts(lg_inquiry_t *inquiry, logit_result_t *result)
+{
+    const char *const *texts;
+    const int64_t count = lg_option_names(inquiry->options, LG_OPT_contrast, &texts);
+    logit_status_t status = LOGIT_OK;
+    contrasts_t job = {inquiry};
+    LG_TRY(lg_need_covariance(inquiry, "contrast"));
+    for (int64_t m = 0; m < count; m++) {
+        job.text = texts[m];
+        LG_TRY(read_contrast(&job));
+    }
+    logit_table_t *table = lg_new_effects(inquiry, result, "contrasts", "contrast",
+                                          LG_WITH_TEST | LG_WITH_ODDS_RATIO, job.count);
+    LG_TRY(LG_GOT(table));
+    for (int64_t row = 0; row < job.count; row++) {
+        LG_TRY(lg_table_set_text(table, 0, row, job.contrasts[row].label));
+        lg_set_effect(inquiry, table, row,
+                      (lg_comparison_t){.difference = job.contrasts[row].estimate});
+    }
+    lg_result_show(result,
+                   "Contrasts, with Wald intervals:", "contrast p_value odds_ratio or_low or_high");
+    lg_note_undefined(table, "it rests on an aliased term", result);
+done:
+    lg_lookup_free(&job.labels);
+    return status;
+}

@@ -1,0 +1,121 @@
+/* Residuals, and each row's influence by one Newton step without it (Pregibon 1981). */
+#include "infer/questions.h"
+#include "math/linalg.h"
+
+enum { ROW, RISK, PEARSON, DEVIANCE, LEVERAGE, COOKS_DISTANCE, DFBETA };
+enum { TASK_ROWS = 4096 };
+
+static logit_status_t new_table(lg_inquiry_t *inquiry, logit_table_t **out)
+{
+    static const char *const names[] = {"row",      "risk",     "pearson",
+                                        "deviance", "leverage", "cooks_distance"};
+    const logit_model_t *model = inquiry->model;
+    lg_column_t *columns;
+    LG_CHECK(LG_TAKE(&inquiry->arena, columns, DFBETA + model->k));
+    for (int64_t c = 0; c < DFBETA + model->k; c++) {
+        lg_text_t text = {0};
+        lg_text_printf(&text, c < DFBETA ? "%s" : "dfbeta_%s",
+                       c < DFBETA ? names[c] : model->names[c - DFBETA]);
+        columns[c] = (lg_column_t){text.failed ? NULL : lg_arena_copy(&inquiry->arena, text.bytes),
+                                   c == ROW ? LOGIT_INTEGER : LOGIT_DOUBLE};
+        lg_text_free(&text);
+        LG_CHECK(LG_GOT(columns[c].name));
+    }
+    return lg_table_new(DFBETA + model->k, columns, inquiry->rows.n, out);
+}
+
+/* Sets each dfbeta to the row's part of H^-1 Z', on the scale of the caller's columns. */
+static logit_status_t start_dfbetas(lg_inquiry_t *inquiry, logit_table_t *table)
+{
+    const lg_search_t *search = &inquiry->search;
+    const int64_t k = search->basis.k, width = inquiry->width, first = !inquiry->model->intercept;
+    double *inverse, *column, **out;
+    LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, inverse, k * width));
+    LG_CHECK(LG_TAKE(&inquiry->arena, column, width));
+    LG_CHECK(LG_TAKE(&inquiry->arena, out, k));
+    for (int64_t m = 0; m < k; m++) {
+        for (int64_t j = 0; j < k; j++) column[j] = j == m;
+        lg_solve_cholesky(k, search->factor, width, column);
+        lg_basis_to_original(&search->basis, column);
+        for (int64_t j = 0; j < k; j++) inverse[j * width + m] = column[j];
+    }
+    for (int64_t j = first; j < k; j++) out[j] = lg_table_doubles(table, DFBETA + j - first);
+    return lg_row_products(&search->passer.sweeper, k - first, inverse + first * width,
+                           out + first);
+}
+
+typedef struct {
+    const lg_inquiry_t *inquiry;
+    lg_row_facts_t facts;
+    logit_table_t *table;
+    double rank;
+} diagnosis_t;
+
+/* count * log(count / (trials * sigmoid(log_odds))), given log(1 + exp(-|log_odds|)) */
+static double surprise(double count, double trials, double log_odds, double softplus)
+{
+    if (count == 0) return 0;
+    return count * ((count == trials ? 0 : log(count / trials)) + softplus + fmax(-log_odds, 0));
+}
+
+/* Returns what the row's dfbetas are to be multiplied by. */
+static double describe_row(const diagnosis_t *diagnosis, int64_t i)
+{
+    const lg_rows_t *rows = &diagnosis->inquiry->rows;
+    const lg_row_facts_t *facts = &diagnosis->facts;
+    const logit_table_t *table = diagnosis->table;
+    const double weight = lg_rows_weight(rows, i), copies = fmax(weight, 1);
+    const double y = rows->outcomes.y[i], trials = lg_rows_trials(rows, i);
+    const double eta = facts->log_odds[i], e = exp(-fabs(eta)), softplus = log1p(e);
+    const double residual = facts->residuals[i] / copies, curvature = facts->curvatures[i] / copies;
+    const double leverage = fmin(curvature * facts->variances[i], 1);
+    const double change = leverage < 1 - 1e-10 ? residual / (1 - leverage) : NAN;
+    const double half_deviance =
+        surprise(y, trials, eta, softplus) + surprise(trials - y, trials, -eta, softplus);
+    lg_table_integers(table, ROW)[i] = lg_given_row(diagnosis->inquiry, i) + 1;
+    lg_table_doubles(table, RISK)[i] = (eta >= 0 ? 1 : e) / (1 + e);
+    lg_table_doubles(table, PEARSON)[i] = residual == 0 ? 0 : residual / sqrt(curvature);
+    lg_table_doubles(table, DEVIANCE)[i] =
+        copysign(sqrt(fmax(2 * half_deviance * weight / copies, 0)), residual);
+    lg_table_doubles(table, LEVERAGE)[i] = leverage;
+    lg_table_doubles(table, COOKS_DISTANCE)[i] =
+        change * change * facts->variances[i] / diagnosis->rank;
+    return change;
+}
+
+static logit_status_t describe_rows(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const diagnosis_t *diagnosis = context;
+    const logit_model_t *model = diagnosis->inquiry->model;
+    const int64_t first = task * TASK_ROWS,
+                  n = LG_MIN(TASK_ROWS, diagnosis->inquiry->rows.n - first);
+    double *changes = diagnosis->facts.residuals + first;
+    for (int64_t i = 0; i < n; i++) changes[i] = describe_row(diagnosis, first + i);
+    for (int64_t j = 0; j < model->k; j++) {
+        double *dfbeta = lg_table_doubles(diagnosis->table, DFBETA + j) + first;
+        const double defined = isnan(model->coefficients[j]) ? NAN : 1;
+        for (int64_t i = 0; i < n; i++) dfbeta[i] *= defined * changes[i];
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_diagnose(lg_inquiry_t *inquiry, logit_table_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    diagnosis_t diagnosis = {inquiry};
+    LG_TRY(lg_need_search(inquiry, "diagnostics"));
+    LG_TRY(lg_row_facts(&inquiry->search, true, &diagnosis.facts));
+    for (int64_t j = 0; j < inquiry->model->k; j++)
+        diagnosis.rank += !isnan(inquiry->model->coefficients[j]);
+    LG_TRY(new_table(inquiry, &diagnosis.table));
+    LG_TRY(start_dfbetas(inquiry, diagnosis.table));
+    const int64_t n = inquiry->rows.n;
+    LG_TRY(lg_team_run(inquiry->team, lg_team_workers(inquiry->team, 60.0 * (double)n),
+                       lg_divide_up(n, TASK_ROWS), describe_rows, &diagnosis));
+    *out = diagnosis.table;
+    diagnosis.table = NULL;
+done:
+    logit_table_free(diagnosis.table);
+    return status;
+}

@@ -1,0 +1,227 @@
+#include "infer/effect.h"
+
+#include "infer/terms.h"
+#include "math/distributions.h"
+#include "math/linalg.h"
+
+#include <string.h>
+
+bool lg_moves_offset(const lg_design_t *design, int64_t name)
+{
+    for (int64_t k = 0; k < design->formula.n_offsets; k++)
+        if (lg_mentions(design->formula.offsets[k].node, name)) return true;
+    return false;
+}
+
+logit_status_t lg_focus_on(const lg_inquiry_t *inquiry, int64_t n_settings,
+                           const lg_setting_t *settings, lg_arena_t *arena, lg_focus_t *out)
+{
+    const lg_design_t *design = inquiry->design;
+    *out = (lg_focus_t){0};
+    LG_CHECK(LG_TAKE(arena, out->columns, design->p));
+    for (int64_t t = 0; t < design->formula.n_terms; t++) {
+        bool changes = false;
+        for (int64_t m = 0; m < n_settings; m++)
+            changes |= lg_term_mentions(design, t, settings[m].name);
+        for (int64_t j = 0; changes && j < design->spans[t].count; j++)
+            out->columns[out->count++] = design->spans[t].first + j;
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_focus_rows(const lg_inquiry_t *inquiry, lg_arena_t *arena, lg_focus_t *focus)
+{
+    const lg_rows_t *rows = &inquiry->rows;
+    LG_CHECK(LG_TAKE(arena, focus->rest, rows->n));
+    memcpy(focus->rest, inquiry->log_odds, (size_t)rows->n * sizeof(double));
+    for (const int64_t *j = focus->columns; j < focus->columns + focus->count; j++)
+        for (int64_t i = 0; i < rows->n; i++)
+            focus->rest[i] -= inquiry->slots[*j + 1] * lg_rows_value(rows, i, *j);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_scene_log_odds(lg_scene_t *scene, const lg_focus_t *focus, lg_values_t *columns,
+                                 double *out)
+{
+    const double *slopes = scene->inquiry->slots + 1;
+    double constant = 0;
+    for (int64_t m = 0; m < focus->count; m++) {
+        LG_CHECK(lg_scene_column(scene, focus->columns[m], -1, &columns[m]));
+        if (!columns[m].step) constant += slopes[focus->columns[m]] * *columns[m].at;
+    }
+    for (int64_t i = 0; i < scene->n; i++) out[i] = focus->rest[i] + constant;
+    for (int64_t m = 0; m < focus->count; m++)
+        if (columns[m].step) lg_add_scaled(scene->n, slopes[focus->columns[m]], columns[m].at, out);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_effect_new(const lg_inquiry_t *inquiry, lg_arena_t *arena, lg_effect_t *out)
+{
+    out->value = 0;
+    return LG_TAKE_ZEROED(arena, out->gradient, inquiry->width);
+}
+
+logit_status_t lg_sum_raw_rows(const lg_inquiry_t *inquiry, const double *factors,
+                               lg_arena_t *arena, double *gradient)
+{
+    lg_sweeper_t sweeper;
+    LG_CHECK(lg_sweeper_new(&inquiry->rows, &inquiry->raw, 1, "averaging", inquiry->team, arena,
+                            &sweeper));
+    return lg_sum_rows_times(&sweeper, factors, gradient);
+}
+
+double lg_scene_cost(const lg_inquiry_t *inquiry)
+{
+    return 2000 + (double)inquiry->rows.n * (10 + (double)inquiry->width / 2);
+}
+
+logit_status_t lg_average_risk(lg_scene_t *scene, const lg_focus_t *focus, lg_effect_t *out)
+{
+    const lg_inquiry_t *inquiry = scene->inquiry;
+    const lg_rows_t *rows = &inquiry->rows;
+    const double unit = 1 / (rows->tally.events + rows->tally.non_events);
+    lg_values_t *columns;
+    double *factors, sum = 0;
+    LG_CHECK(LG_TAKE(&scene->arena, columns, focus->count));
+    LG_CHECK(LG_TAKE(&scene->arena, factors, rows->n));
+    LG_CHECK(lg_scene_log_odds(scene, focus, columns, factors));
+    lg_link()->risks(rows->n, factors, factors);
+    for (int64_t i = 0; i < rows->n; i++) {
+        const double share = unit * lg_rows_weight(rows, i) * lg_rows_trials(rows, i) * factors[i];
+        sum += share;
+        factors[i] = share * (1 - factors[i]);
+    }
+    out->value = sum;
+    LG_CHECK(lg_sum_raw_rows(inquiry, factors, &scene->arena, out->gradient));
+    for (int64_t m = 0; m < focus->count; m++)
+        out->gradient[focus->columns[m] + 1] = columns[m].step
+                                                   ? lg_dot(rows->n, factors, columns[m].at)
+                                                   : out->gradient[0] * *columns[m].at;
+    return LOGIT_OK;
+}
+
+static double std_error_of(const logit_model_t *model, const double *gradient)
+{
+    double error = 0;
+    for (int64_t m = 0; m < model->k; m++) {
+        double sum = 0;
+        for (int64_t j = 0; j < model->k; j++)
+            sum += gradient[j + !model->intercept] * model->covariance_root[j * model->k + m];
+        error = hypot(error, sum);
+    }
+    return error;
+}
+
+/* In the rows, column = relation . slots. The gradient is a sum of rows only if it agrees. */
+static bool respects(const lg_inquiry_t *inquiry, int64_t slot, const double *gradient)
+{
+    const lg_basis_t *basis = &inquiry->search.basis;
+    const double *relation = inquiry->relations[slot];
+    double gap = gradient[slot], largest = 0, size = 0, rounding = fabs(gradient[slot]);
+    for (int64_t j = 0; j < basis->k; j++) {
+        const double centring = j ? gradient[0] * basis->centre[j] : 0;
+        const double part = (gradient[j] - centring) * basis->scale[j];
+        gap -= relation[j] * part;
+        rounding += fabs(relation[j]) * (fabs(part) + fabs(centring * basis->scale[j]));
+        if (j) largest = fmax(largest, fabs(relation[j]));
+        size += fabs(part);
+    }
+    return fabs(gap) <= 1e-9 * largest * size + 1e-11 * rounding;
+}
+
+lg_estimate_t lg_estimate_of(const lg_inquiry_t *inquiry, const lg_focus_t *focus,
+                             const lg_effect_t *effect)
+{
+    bool defined = isfinite(effect->value);
+    for (const int64_t *j = focus->columns; j < focus->columns + focus->count; j++)
+        if (lg_is_aliased(inquiry, *j)) defined &= respects(inquiry, *j + 1, effect->gradient);
+    if (!defined) return (lg_estimate_t){NAN, NAN};
+    return (lg_estimate_t){effect->value, std_error_of(inquiry->model, effect->gradient)};
+}
+
+lg_comparison_t lg_compare_risks(const lg_inquiry_t *inquiry, const lg_focus_t *focus,
+                                 const lg_effect_t *risk, const lg_effect_t *reference,
+                                 lg_effect_t *spare)
+{
+    lg_comparison_t out = {lg_estimate_of(inquiry, focus, risk).value,
+                           lg_estimate_of(inquiry, focus, reference).value};
+    const lg_focus_t checked = {0};
+    spare->value = out.risk - out.reference_risk;
+    for (int64_t j = 0; j < inquiry->width; j++)
+        spare->gradient[j] = risk->gradient[j] - reference->gradient[j];
+    out.difference = lg_estimate_of(inquiry, &checked, spare);
+    spare->value = log(out.risk / out.reference_risk);
+    for (int64_t j = 0; j < inquiry->width; j++)
+        spare->gradient[j] =
+            risk->gradient[j] / risk->value - reference->gradient[j] / reference->value;
+    out.log_ratio = lg_estimate_of(inquiry, &checked, spare);
+    return out;
+}
+
+void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER_SIZE])
+{
+    lg_format(low, LG_NUMBER_SIZE, "%.6g %%", 50 * (1 - level));
+    lg_format(high, LG_NUMBER_SIZE, "%.6g %%", 50 * (1 + level));
+}
+
+logit_table_t *lg_new_effects(const lg_inquiry_t *inquiry, logit_result_t *result, const char *name,
+                              const char *key, int groups, int64_t n_rows)
+{
+    char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
+    lg_limit_labels(inquiry->level, low, high);
+    const struct {
+        int group;
+        lg_column_t column;
+    } all[] = {
+        {LG_WITH_TEST, {"estimate", LOGIT_DOUBLE, "Estimate"}},
+        {LG_WITH_TEST, {"std_error", LOGIT_DOUBLE, "Std. Error"}},
+        {LG_WITH_TEST, {"z", LOGIT_DOUBLE, "z value"}},
+        {LG_WITH_TEST, {"p_value", LOGIT_DOUBLE, "Pr(>|z|)", LG_P_VALUE}},
+        {LG_WITH_TEST, {"ci_low", LOGIT_DOUBLE, low}},
+        {LG_WITH_TEST, {"ci_high", LOGIT_DOUBLE, high}},
+        {LG_WITH_ODDS_RATIO, {"odds_ratio", LOGIT_DOUBLE, "Odds ratio"}},
+        {LG_WITH_ODDS_RATIO, {"or_low", LOGIT_DOUBLE, low}},
+        {LG_WITH_ODDS_RATIO, {"or_high", LOGIT_DOUBLE, high}},
+        {LG_WITH_RISKS, {"risk", LOGIT_DOUBLE, "Risk"}},
+        {LG_WITH_RISKS, {"reference_risk", LOGIT_DOUBLE, "Reference"}},
+        {LG_WITH_RISKS, {"risk_ratio", LOGIT_DOUBLE, "Risk ratio"}},
+        {LG_WITH_RISKS, {"rr_low", LOGIT_DOUBLE, low}},
+        {LG_WITH_RISKS, {"rr_high", LOGIT_DOUBLE, high}},
+    };
+    lg_column_t columns[1 + LG_COUNT(all)] = {{key, LOGIT_TEXT, ""}};
+    int64_t count = 1;
+    for (int64_t c = 0; c < LG_COUNT(all); c++)
+        if (groups & all[c].group) columns[count++] = all[c].column;
+    return lg_result_new_table(result, name, LOGIT_KEYED, count, columns, n_rows);
+}
+
+static void set_group(logit_table_t *table, int64_t row, const char *first, int count,
+                      const double *values)
+{
+    const int64_t start = lg_table_find_column(table, first);
+    for (int c = 0; start >= 0 && c < count; c++)
+        lg_table_doubles(table, start + c)[row] = values[c];
+}
+
+void lg_set_effect(const lg_inquiry_t *inquiry, logit_table_t *table, int64_t row,
+                   lg_comparison_t effect)
+{
+    const double value = effect.difference.value, error = effect.difference.std_error;
+    const double low = value - inquiry->critical * error, high = value + inquiry->critical * error;
+    const double ratio = effect.log_ratio.value,
+                 margin = inquiry->critical * effect.log_ratio.std_error;
+    set_group(table, row, "estimate", 6,
+              (double[]){value, error, value / error, lg_normal_p_value(value / error), low, high});
+    set_group(table, row, "odds_ratio", 3, (double[]){exp(value), exp(low), exp(high)});
+    set_group(table, row, "risk", 5,
+              (double[]){effect.risk, effect.reference_risk, exp(ratio), exp(ratio - margin),
+                         exp(ratio + margin)});
+}
+
+void lg_note_undefined(const logit_table_t *table, const char *reason, logit_result_t *result)
+{
+    for (int64_t row = 0; row < table->n_rows; row++)
+        if (isnan(lg_table_doubles(table, 1)[row]))
+            lg_result_note(result, "The effect of %s is undefined: %s.",
+                           lg_table_texts(table, 0)[row], reason);
+}

@@ -1,0 +1,76 @@
+/* Functions of the coefficients, such as an average risk, with errors by the delta method. */
+#ifndef LG_INFER_EFFECT_H
+#define LG_INFER_EFFECT_H
+
+#include "infer/scene.h"
+
+/* The columns that some settings change. */
+typedef struct lg_focus {
+    int64_t count, *columns;
+    double *rest; /* each row's log odds without them, from lg_focus_rows() */
+} lg_focus_t;
+
+logit_status_t lg_focus_on(const lg_inquiry_t *inquiry, int64_t n_settings,
+                           const lg_setting_t *settings, lg_arena_t *arena, lg_focus_t *out);
+logit_status_t lg_focus_rows(const lg_inquiry_t *inquiry, lg_arena_t *arena, lg_focus_t *focus);
+
+/* Whether an offset() of the formula reads the name, so that its terms are not its whole effect. */
+bool lg_moves_offset(const lg_design_t *design, int64_t name);
+
+/* Each row's log odds in a scene. `columns` receives the values of the focus's columns. */
+logit_status_t lg_scene_log_odds(lg_scene_t *scene, const lg_focus_t *focus, lg_values_t *columns,
+                                 double *out);
+
+typedef struct lg_effect {
+    double value;
+    double *gradient; /* by slot */
+} lg_effect_t;
+
+logit_status_t lg_effect_new(const lg_inquiry_t *inquiry, lg_arena_t *arena, lg_effect_t *out);
+
+/* gradient = X' factors */
+logit_status_t lg_sum_raw_rows(const lg_inquiry_t *inquiry, const double *factors,
+                               lg_arena_t *arena, double *gradient);
+
+/* The mean risk of the rows in a scene, counting weights and trials. */
+logit_status_t lg_average_risk(lg_scene_t *scene, const lg_focus_t *focus, lg_effect_t *out);
+
+/* For a nanosecond count: about what lg_average_risk() takes. */
+double lg_scene_cost(const lg_inquiry_t *inquiry);
+
+typedef struct lg_estimate {
+    double value, std_error;
+} lg_estimate_t;
+
+/* NaN unless the rows determine the effect: it must treat each aliased column of the focus as the
+ * combination of others that it is in them. That needs lg_need_relations(), if there is one. */
+lg_estimate_t lg_estimate_of(const lg_inquiry_t *inquiry, const lg_focus_t *focus,
+                             const lg_effect_t *effect);
+
+/* Of two average risks: their difference, and the logarithm of their ratio. `spare` is scratch. */
+typedef struct lg_comparison {
+    double risk, reference_risk;
+    lg_estimate_t difference, log_ratio;
+} lg_comparison_t;
+
+lg_comparison_t lg_compare_risks(const lg_inquiry_t *inquiry, const lg_focus_t *focus,
+                                 const lg_effect_t *risk, const lg_effect_t *reference,
+                                 lg_effect_t *spare);
+
+/* The groups of columns that a table of effects may have, in this order after its key. */
+enum { LG_WITH_TEST = 1, LG_WITH_ODDS_RATIO = 2, LG_WITH_RISKS = 4 };
+
+logit_table_t *lg_new_effects(const lg_inquiry_t *inquiry, logit_result_t *result, const char *name,
+                              const char *key, int groups, int64_t n_rows);
+
+/* Sets the groups that the table has. A test and an odds ratio are of `difference`. */
+void lg_set_effect(const lg_inquiry_t *inquiry, logit_table_t *table, int64_t row,
+                   lg_comparison_t effect);
+
+/* Explains the rows whose first number is undefined. */
+void lg_note_undefined(const logit_table_t *table, const char *reason, logit_result_t *result);
+
+/* The headings of an interval's limits, such as "2.5 %". */
+void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER_SIZE]);
+
+#endif

@@ -1,0 +1,178 @@
+/* Permutation importance (Breiman 2001): shuffle one variable, in every term that reads it, and see
+ * how much worse the model's risks become. */
+#include "base/random.h"
+#include "eval/auc.h"
+#include "infer/effect.h"
+#include "infer/questions.h"
+#include "infer/terms.h"
+#include "kernel/score.h"
+
+#include <string.h>
+
+enum { AUC, LOG_LOSS, BRIER, N_METRICS };
+
+typedef struct {
+    lg_inquiry_t *inquiry;
+    int64_t n_shuffles, *names;
+    lg_scored_t scored; /* with trials, each row twice: its events, and later its non-events */
+    double baseline[N_METRICS];
+    logit_table_t *table;
+} importance_t;
+
+static logit_status_t split_trials(importance_t *job)
+{
+    const lg_rows_t *rows = &job->inquiry->rows;
+    const int64_t n = rows->n;
+    double *y, *weights;
+    job->scored = (lg_scored_t){n, rows->outcomes.y, NULL, rows->outcomes.weights};
+    if (!rows->outcomes.trials) return LOGIT_OK;
+    LG_CHECK(LG_TAKE(&job->inquiry->arena, y, 2 * n));
+    LG_CHECK(LG_TAKE(&job->inquiry->arena, weights, 2 * n));
+    for (int64_t i = 0; i < n; i++) {
+        y[i] = 1;
+        y[n + i] = 0;
+        weights[i] = lg_rows_weight(rows, i) * rows->outcomes.y[i];
+        weights[n + i] = lg_rows_weight(rows, i) * (rows->outcomes.trials[i] - rows->outcomes.y[i]);
+    }
+    job->scored = (lg_scored_t){2 * n, y, NULL, weights};
+    return LOGIT_OK;
+}
+
+/* Lower is better, so the AUC is negated. Overwrites the log odds, which have room for `scored`. */
+static logit_status_t score(const importance_t *job, double *log_odds, double out[N_METRICS])
+{
+    const lg_rows_t *rows = &job->inquiry->rows;
+    const double total = rows->tally.events + rows->tally.non_events;
+    lg_scored_t scored = job->scored;
+    lg_auc_t auc;
+    scored.score = log_odds;
+    if (scored.n > rows->n) memcpy(log_odds + rows->n, log_odds, (size_t)rows->n * sizeof(double));
+    LG_CHECK(lg_auc(&scored, job->inquiry->team, &auc));
+    out[AUC] = -auc.estimate;
+    out[LOG_LOSS] = lg_loss_at(rows, log_odds) / total;
+    lg_link()->risks(scored.n, log_odds, log_odds);
+    out[BRIER] =
+        lg_score()->risk_sums(scored.n, scored.y, log_odds, scored.weights).squared_error / total;
+    return LOGIT_OK;
+}
+
+/* Each row gives its value about as often as its weight says (systematic sampling), and so exactly
+ * once if all weigh the same. Then Fisher and Yates shuffle. */
+static void draw_donors(const lg_rows_t *rows, lg_random_t *random, int64_t *donors)
+{
+    const bool equal = !rows->outcomes.weights && !rows->outcomes.trials;
+    const double rate = (double)rows->n / (rows->tally.events + rows->tally.non_events);
+    double credit = lg_random_uniform(random);
+    for (int64_t i = 0, donor = -1; i < rows->n; i++) {
+        for (; !equal && credit < (double)(i + 1) && donor + 1 < rows->n; donor++)
+            credit += rate * lg_rows_weight(rows, donor + 1) * lg_rows_trials(rows, donor + 1);
+        const int64_t other = lg_random_below(random, i + 1);
+        donors[i] = i;
+        donors[i] = donors[other];
+        donors[other] = equal ? i : donor;
+    }
+}
+
+static logit_status_t score_shuffled(const importance_t *job, const lg_setting_t *setting,
+                                     const lg_focus_t *focus, double *log_odds,
+                                     double out[N_METRICS])
+{
+    logit_status_t status = LOGIT_OK;
+    lg_scene_t scene;
+    lg_values_t *columns;
+    LG_TRY(lg_scene_start(job->inquiry, job->inquiry->rows.n, 1, setting, &scene));
+    LG_TRY(LG_TAKE(&scene.arena, columns, focus->count));
+    status = lg_scene_log_odds(&scene, focus, columns, log_odds);
+    if (status == LOGIT_OK) {
+        status = score(job, log_odds, out);
+    } else if (status == LOGIT_ERR_BAD_OPTION) { /* as when log(a - b) meets a smaller a */
+        for (int m = 0; m < N_METRICS; m++) out[m] = NAN;
+        status = LOGIT_OK;
+    }
+done:
+    lg_arena_free(&scene.arena);
+    return status;
+}
+
+static logit_status_t measure(void *context, int64_t row, int worker)
+{
+    (void)worker;
+    const importance_t *job = context;
+    const lg_inquiry_t *inquiry = job->inquiry;
+    lg_random_t random =
+        lg_random_new((uint64_t)lg_option_integer(inquiry->options, LG_OPT_seed), (uint64_t)row);
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_focus_t focus;
+    int64_t *donors;
+    double *log_odds, metrics[N_METRICS], means[N_METRICS] = {0}, squares[N_METRICS] = {0};
+    LG_TRY(LG_TAKE(&arena, donors, inquiry->rows.n));
+    LG_TRY(LG_TAKE(&arena, log_odds, job->scored.n));
+    const lg_setting_t setting = {job->names[row], .donors = donors};
+    LG_TRY(lg_focus_on(inquiry, 1, &setting, &arena, &focus));
+    LG_TRY(lg_focus_rows(inquiry, &arena, &focus));
+    for (int64_t done = 1; done <= job->n_shuffles; done++) {
+        draw_donors(&inquiry->rows, &random, donors);
+        LG_TRY(score_shuffled(job, &setting, &focus, log_odds, metrics));
+        for (int m = 0; m < N_METRICS; m++) { /* Welford (1962) */
+            const double rise = metrics[m] - job->baseline[m], before = means[m];
+            means[m] += (rise - before) / (double)done;
+            squares[m] += (rise - before) * (rise - means[m]);
+        }
+        LG_TRY(
+            lg_team_report(inquiry->team, "shuffling", (double)row / (double)job->table->n_rows));
+    }
+    for (int64_t m = 0; m < N_METRICS; m++) {
+        lg_table_doubles(job->table, 1 + 2 * m)[row] = means[m];
+        lg_table_doubles(job->table, 2 + 2 * m)[row] =
+            sqrt(squares[m] / (double)(job->n_shuffles - 1));
+    }
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+static logit_status_t list_names(importance_t *job, int64_t *count)
+{
+    const lg_formula_t *formula = &job->inquiry->design->formula;
+    LG_CHECK(LG_TAKE(&job->inquiry->arena, job->names, formula->n_names));
+    *count = 0;
+    for (int64_t name = 0; name < formula->n_names; name++) {
+        int64_t v = 0;
+        while (v < formula->n_variables && !lg_mentions(formula->variables[v].node, name)) v++;
+        if (v < formula->n_variables) job->names[(*count)++] = name;
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_add_importance(lg_inquiry_t *inquiry, logit_result_t *result)
+{
+    static const lg_column_t columns[] = {{"variable", LOGIT_TEXT, ""},
+                                          {"auc_drop", LOGIT_DOUBLE, "AUC drop"},
+                                          {"auc_drop_sd", LOGIT_DOUBLE, "SD"},
+                                          {"log_loss_rise", LOGIT_DOUBLE, "Log loss rise"},
+                                          {"log_loss_rise_sd", LOGIT_DOUBLE, "SD"},
+                                          {"brier_rise", LOGIT_DOUBLE, "Brier rise"},
+                                          {"brier_rise_sd", LOGIT_DOUBLE, "SD"}};
+    importance_t job = {inquiry, lg_option_integer(inquiry->options, LG_OPT_shuffles)};
+    int64_t count;
+    double *log_odds;
+    LG_CHECK(lg_need_rows(inquiry, "importance"));
+    LG_CHECK(list_names(&job, &count));
+    LG_CHECK(split_trials(&job));
+    LG_CHECK(LG_TAKE(&inquiry->arena, log_odds, job.scored.n));
+    memcpy(log_odds, inquiry->log_odds, (size_t)inquiry->rows.n * sizeof *log_odds);
+    LG_CHECK(score(&job, log_odds, job.baseline));
+    job.table =
+        lg_result_new_table(result, "importance", LOGIT_KEYED, LG_COUNT(columns), columns, count);
+    LG_CHECK(LG_GOT(job.table));
+    for (int64_t row = 0; row < count; row++)
+        LG_CHECK(lg_table_set_text(job.table, 0, row,
+                                   inquiry->design->formula.names[job.names[row]].text));
+    const double cost = 30 * (double)job.scored.n * (double)job.n_shuffles * (double)count;
+    LG_CHECK(
+        lg_team_run(inquiry->team, lg_team_workers(inquiry->team, cost), count, measure, &job));
+    lg_result_show(result, "Permutation importance, on the rows that were fitted:", NULL);
+    lg_note_undefined(job.table, "a term has no value in some shuffled rows", result);
+    return LOGIT_OK;
+}

@@ -1,0 +1,136 @@
+/* The public calls: each starts an inquiry, and puts questions to it. */
+#include "infer/questions.h"
+
+#include <liblogit/infer.h>
+
+static const struct {
+    lg_option_t option;
+    bool is_flag;
+    lg_question_t *answer;
+} questions[] = {
+    {LG_OPT_anova, true, lg_add_anova},
+    {LG_OPT_against, false, lg_add_against},
+    {LG_OPT_wald, true, lg_add_wald},
+    {LG_OPT_joint, false, lg_add_joint},
+    {LG_OPT_contrast, false, lg_add_contrasts},
+    {LG_OPT_margins, true, lg_add_margins},
+    {LG_OPT_risk_difference, false, lg_add_risk_differences},
+    {LG_OPT_risk_curve, false, lg_add_risk_curve},
+    {LG_OPT_vif, true, lg_add_vif},
+    {LG_OPT_importance, true, lg_add_importance},
+};
+
+static bool is_asked(const logit_options_t *options, int64_t q)
+{
+    return questions[q].is_flag ? lg_option_flag(options, questions[q].option)
+                                : lg_option_is_set(options, questions[q].option);
+}
+
+static bool asks_anything(const logit_options_t *options)
+{
+    bool any = false;
+    for (int64_t q = 0; q < LG_COUNT(questions); q++) any |= is_asked(options, q);
+    return any;
+}
+
+static logit_status_t require_use(const logit_options_t *options, lg_option_t option, bool used,
+                                  const char *users)
+{
+    if (used || !lg_option_is_set(options, option)) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect without %s",
+                   lg_option_name(option), users);
+}
+
+static logit_status_t check_options(const logit_options_t *options)
+{
+    const bool curve = lg_option_is_set(options, LG_OPT_risk_curve);
+    const bool shuffles = lg_option_flag(options, LG_OPT_importance);
+    LG_CHECK(lg_options_check(options, "infer"));
+    LG_CHECK(require_use(options, LG_OPT_grid, curve, "'risk_curve'"));
+    LG_CHECK(require_use(options, LG_OPT_shuffles, shuffles, "'importance'"));
+    LG_CHECK(require_use(options, LG_OPT_seed, shuffles, "'importance'"));
+    return require_use(options, LG_OPT_at,
+                       curve || lg_option_is_set(options, LG_OPT_contrast) ||
+                           lg_option_is_set(options, LG_OPT_risk_difference),
+                       "'contrast', 'risk_difference' or 'risk_curve'");
+}
+
+static logit_status_t answer(const logit_model_t *model, const logit_dataset_t *data,
+                             const logit_options_t *options, logit_result_t *result)
+{
+    lg_team_t team;
+    lg_inquiry_t inquiry;
+    lg_team_start(&team, options);
+    logit_status_t status = lg_inquiry_start(model, data, options, &team, &inquiry);
+    for (int64_t q = 0; status == LOGIT_OK && q < LG_COUNT(questions); q++)
+        if (is_asked(options, q)) status = questions[q].answer(&inquiry, result);
+    lg_inquiry_stop(&inquiry);
+    lg_team_stop(&team);
+    return status;
+}
+
+logit_status_t logit_infer(const logit_model_t *model, const logit_dataset_t *data,
+                           const logit_options_t *options, logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_CHECK(check_options(options));
+    if (!asks_anything(options))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "nothing is asked; set an option such as 'anova' or 'margins'");
+    logit_result_t *result;
+    LG_CHECK(lg_result_new(&result));
+    return lg_result_finish(answer(model, data, options, result), result, out);
+}
+
+logit_status_t logit_infer_summary(const logit_model_t *model, const logit_dataset_t *data,
+                                   const logit_options_t *options, logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_CHECK(check_options(options));
+    logit_result_t *result;
+    LG_CHECK(logit_model_summary(model, &result));
+    return lg_result_finish(
+        asks_anything(options) ? answer(model, data, options, result) : LOGIT_OK, result, out);
+}
+
+logit_status_t logit_nested_test(const logit_model_t *model, const logit_dataset_t *data,
+                                 const logit_dataset_t *smaller, const logit_options_t *options,
+                                 logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_REQUIRE(data);
+    LG_REQUIRE(smaller);
+    LG_CHECK(lg_options_check(options, "diagnose"));
+    logit_status_t status = LOGIT_OK;
+    logit_result_t *result = NULL;
+    lg_team_t team;
+    lg_inquiry_t inquiry;
+    lg_team_start(&team, options);
+    LG_TRY(lg_inquiry_start(model, data, options, &team, &inquiry));
+    LG_TRY(lg_result_new(&result));
+    LG_TRY(lg_add_nested(&inquiry, smaller, result));
+done:
+    lg_inquiry_stop(&inquiry);
+    lg_team_stop(&team);
+    return lg_result_finish(status, result, out);
+}
+
+logit_status_t logit_diagnostics(const logit_model_t *model, const logit_dataset_t *data,
+                                 const logit_options_t *options, logit_table_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "diagnose"));
+    lg_team_t team;
+    lg_inquiry_t inquiry;
+    lg_team_start(&team, options);
+    logit_status_t status = lg_inquiry_start(model, data, options, &team, &inquiry);
+    if (status == LOGIT_OK) status = lg_diagnose(&inquiry, out);
+    lg_inquiry_stop(&inquiry);
+    lg_team_stop(&team);
+    return status;
+}

@@ -1,0 +1,82 @@
+/* What the questions about one model and its rows share. Each part is made when first needed. */
+#ifndef LG_INFER_INQUIRY_H
+#define LG_INFER_INQUIRY_H
+
+#include "base/options.h"
+#include "base/result.h"
+#include "data/design.h"
+#include "model/model.h"
+#include "solve/descent.h"
+#include "solve/influence.h"
+
+#include <math.h>
+
+/* Vectors of coefficients are in slots, as lg_model_slots() gives them. It points into itself. */
+typedef struct lg_inquiry {
+    const logit_model_t *model;
+    const logit_dataset_t *data; /* may be NULL */
+    const logit_options_t *options;
+    const lg_design_t *design; /* the model's, or one with a term for each predictor */
+    lg_team_t *team;
+    double level, critical;
+    int64_t width;
+    double *slots;
+
+    /* From lg_need_rows(). */
+    lg_rows_t rows;
+    lg_basis_t raw;
+    double *log_odds;
+
+    /* From lg_need_search(): at the model's coefficients, with a sound factor. */
+    lg_search_t search;
+    lg_descent_t descent;
+    lg_row_facts_t facts;
+
+    /* From lg_need_relations(). For each aliased slot, its column in terms of the search's unmixed
+     * slots; NULL for the others. */
+    double **relations;
+
+    lg_arena_t arena;
+} lg_inquiry_t;
+
+/* Always pair it with stop. */
+logit_status_t lg_inquiry_start(const logit_model_t *model, const logit_dataset_t *data,
+                                const logit_options_t *options, lg_team_t *team, lg_inquiry_t *out);
+void lg_inquiry_stop(lg_inquiry_t *inquiry);
+
+/* `what` names the question, for a refusal. Call these before starting tasks. */
+logit_status_t lg_need_covariance(const lg_inquiry_t *inquiry, const char *what);
+logit_status_t lg_need_rows(lg_inquiry_t *inquiry, const char *what);
+logit_status_t lg_need_search(lg_inquiry_t *inquiry, const char *what);
+logit_status_t lg_need_relations(lg_inquiry_t *inquiry, const char *what);
+
+/* A further search and descent at the model's coefficients, once the rows are known. */
+logit_status_t lg_resume(lg_inquiry_t *inquiry, bool firth, lg_search_t *search,
+                         lg_descent_t *descent);
+
+/* Writes a column of the rows in terms of the search's unmixed slots, and says if that is exact.
+ * A negative column is one of ones. */
+logit_status_t lg_regress(const lg_inquiry_t *inquiry, const lg_rows_t *rows, int64_t column,
+                          double *coefficients, bool *exact);
+
+/* Of the rows at these log odds, which include the offset. */
+double lg_loss_at(const lg_rows_t *rows, const double *log_odds);
+
+static inline bool lg_is_aliased(const lg_inquiry_t *inquiry, int64_t column)
+{
+    return isnan(inquiry->model->coefficients[column + inquiry->model->intercept]);
+}
+
+static inline const char *lg_coefficient_name(const lg_inquiry_t *inquiry, int64_t column)
+{
+    return inquiry->model->names[column + inquiry->model->intercept];
+}
+
+/* Where a row is among those that the user gave, from 0. */
+static inline int64_t lg_given_row(const lg_inquiry_t *inquiry, int64_t i)
+{
+    const int64_t place = lg_rows_place(&inquiry->rows, i);
+    return inquiry->data->frame_rows ? inquiry->data->frame_rows[place] : place;
+}
+
+#endif

@@ -1,0 +1,236 @@
+/* Average marginal effects: a number's mean slope, and a level's risk against the reference's. */
+#include "infer/effect.h"
+#include "infer/questions.h"
+#include "infer/terms.h"
+#include "math/linalg.h"
+
+#include <string.h>
+
+/* A numeric name, or else a factor, and where its rows of the two tables start. */
+typedef struct {
+    int64_t name, factor;
+    int64_t row, ratio_row;
+} subject_t;
+
+typedef struct {
+    lg_inquiry_t *inquiry;
+    int64_t count;
+    subject_t *subjects;
+    logit_table_t *effects, *ratios;
+    /* Each row's share of the mean's first and second derivatives by the log odds. */
+    double *firsts, *seconds;
+    lg_effect_t unit; /* the mean slope of a name that moves every log odds by 1 */
+} margins_t;
+
+static logit_status_t add_subject(margins_t *margins, subject_t subject)
+{
+    LG_CHECK(LG_GROW(&margins->inquiry->arena, margins->subjects, margins->count));
+    margins->subjects[margins->count++] = subject;
+    return LOGIT_OK;
+}
+
+static logit_status_t add_names(margins_t *margins, const lg_node_t *node, bool *seen,
+                                subject_t *next)
+{
+    if (node->type == LG_TYPE_TRUTH && node->kind != LG_NODE_NAME) return LOGIT_OK;
+    for (const lg_node_t *child = node->first; child; child = child->next)
+        LG_CHECK(add_names(margins, child, seen, next));
+    if (node->kind != LG_NODE_NAME || seen[node->slot]) return LOGIT_OK;
+    seen[node->slot] = true;
+    return add_subject(margins, (subject_t){node->slot, -1, next->row++});
+}
+
+/* `next` ends with the two tables' sizes. */
+static logit_status_t list_subjects(margins_t *margins, subject_t *next)
+{
+    const lg_design_t *design = margins->inquiry->design;
+    bool *seen;
+    LG_CHECK(LG_TAKE_ZEROED(&margins->inquiry->arena, seen, design->formula.n_names));
+    for (int64_t v = 0; v < design->formula.n_variables; v++) {
+        const lg_node_t *node = design->formula.variables[v].node;
+        const int64_t n_levels = design->levels[v].count;
+        if (!n_levels) {
+            LG_CHECK(add_names(margins, node, seen, next));
+            continue;
+        }
+        LG_CHECK(add_subject(
+            margins, (subject_t){lg_first_name(node)->slot, v, next->row, next->ratio_row}));
+        next->row += n_levels - 1;
+        next->ratio_row += n_levels - 1;
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t name_rows(const margins_t *margins, const subject_t *subject)
+{
+    const lg_design_t *design = margins->inquiry->design;
+    if (subject->factor < 0)
+        return lg_table_set_text(margins->effects, 0, subject->row,
+                                 design->formula.names[subject->name].text);
+    const lg_levels_t *levels = &design->levels[subject->factor];
+    logit_status_t status = LOGIT_OK;
+    lg_text_t text = {0};
+    for (int64_t k = 1; k < levels->count; k++, text.length = 0) {
+        lg_text_printf(&text, "%s%s", design->formula.variables[subject->factor].label,
+                       levels->names[k]);
+        LG_TRY(LG_GOT(!text.failed));
+        LG_TRY(lg_table_set_text(margins->effects, 0, subject->row + k - 1, text.bytes));
+        LG_TRY(lg_table_set_text(margins->ratios, 0, subject->ratio_row + k - 1, text.bytes));
+    }
+done:
+    lg_text_free(&text);
+    return status;
+}
+
+static logit_status_t take_derivatives(margins_t *margins)
+{
+    lg_inquiry_t *inquiry = margins->inquiry;
+    const lg_rows_t *rows = &inquiry->rows;
+    const double unit = 1 / (rows->tally.events + rows->tally.non_events);
+    LG_CHECK(LG_TAKE(&inquiry->arena, margins->firsts, rows->n));
+    LG_CHECK(LG_TAKE(&inquiry->arena, margins->seconds, rows->n));
+    LG_CHECK(lg_effect_new(inquiry, &inquiry->arena, &margins->unit));
+    lg_link()->risks(rows->n, inquiry->log_odds, margins->firsts);
+    for (int64_t i = 0; i < rows->n; i++) {
+        const double risk = margins->firsts[i];
+        margins->firsts[i] =
+            unit * lg_rows_weight(rows, i) * lg_rows_trials(rows, i) * risk * (1 - risk);
+        margins->seconds[i] = margins->firsts[i] * (1 - 2 * risk);
+        margins->unit.value += margins->firsts[i];
+    }
+    return lg_sum_raw_rows(inquiry, margins->seconds, &inquiry->arena, margins->unit.gradient);
+}
+
+static bool is_plain_column(const lg_design_t *design, const lg_focus_t *focus)
+{
+    const lg_term_t *term = &design->formula.terms[design->term_of[focus->columns[0]]];
+    return focus->count == 1 && term->order == 1 &&
+           design->formula.variables[term->variables[0]].node->kind == LG_NODE_NAME;
+}
+
+static logit_status_t mean_slope(const margins_t *margins, lg_scene_t *scene,
+                                 const lg_focus_t *focus, int64_t name, lg_effect_t *out)
+{
+    const lg_inquiry_t *inquiry = margins->inquiry;
+    if (is_plain_column(inquiry->design, focus)) {
+        const int64_t slot = focus->columns[0] + 1;
+        out->value = inquiry->slots[slot] * margins->unit.value;
+        lg_add_scaled(inquiry->width, inquiry->slots[slot], margins->unit.gradient, out->gradient);
+        out->gradient[slot] += margins->unit.value;
+        return LOGIT_OK;
+    }
+    double *slopes, *indirect; /* of the log odds; and the gradient through the risks */
+    LG_CHECK(LG_TAKE_ZEROED(&scene->arena, slopes, scene->n));
+    LG_CHECK(LG_TAKE(&scene->arena, indirect, inquiry->width));
+    for (const int64_t *j = focus->columns; j < focus->columns + focus->count; j++) {
+        lg_values_t slope;
+        LG_CHECK(lg_scene_slope(scene, *j, name, &slope));
+        if (!slope.at) continue;
+        lg_add_scaled(scene->n, inquiry->slots[*j + 1], slope.at, slopes);
+        out->gradient[*j + 1] = lg_dot(scene->n, margins->firsts, slope.at);
+    }
+    out->value = lg_dot(scene->n, margins->firsts, slopes);
+    for (int64_t i = 0; i < scene->n; i++) slopes[i] *= margins->seconds[i];
+    LG_CHECK(lg_sum_raw_rows(inquiry, slopes, &scene->arena, indirect));
+    lg_add_scaled(inquiry->width, 1, indirect, out->gradient);
+    return LOGIT_OK;
+}
+
+static logit_status_t measure_number(const margins_t *margins, const subject_t *subject,
+                                     const lg_focus_t *focus)
+{
+    const lg_inquiry_t *inquiry = margins->inquiry;
+    logit_status_t status = LOGIT_OK;
+    lg_scene_t scene;
+    lg_effect_t effect;
+    LG_TRY(lg_scene_start(inquiry, inquiry->rows.n, 0, NULL, &scene));
+    LG_TRY(lg_effect_new(inquiry, &scene.arena, &effect));
+    LG_TRY(mean_slope(margins, &scene, focus, subject->name, &effect));
+    if (lg_moves_offset(inquiry->design, subject->name)) effect.value = NAN;
+    lg_set_effect(inquiry, margins->effects, subject->row,
+                  (lg_comparison_t){.difference = lg_estimate_of(inquiry, focus, &effect)});
+done:
+    lg_arena_free(&scene.arena);
+    return status;
+}
+
+/* A factor that is a column changes in every term that reads it; one such as I(x > 5), alone. */
+static logit_status_t risk_at_level(const lg_inquiry_t *inquiry, const subject_t *subject,
+                                    const lg_focus_t *focus, int64_t level, lg_effect_t *out)
+{
+    const lg_design_t *design = inquiry->design;
+    const lg_setting_t setting = {subject->name, design->levels[subject->factor].names[level]};
+    const bool is_column = lg_factor_name(design, subject->factor) >= 0;
+    logit_status_t status = LOGIT_OK;
+    lg_scene_t scene;
+    LG_TRY(lg_scene_start(inquiry, inquiry->rows.n, is_column, &setting, &scene));
+    LG_TRY(lg_scene_force(&scene, subject->factor, level));
+    LG_TRY(lg_average_risk(&scene, focus, out));
+    if (is_column && lg_moves_offset(design, subject->name)) out->value = NAN;
+done:
+    lg_arena_free(&scene.arena);
+    return status;
+}
+
+static logit_status_t measure_factor(const margins_t *margins, const subject_t *subject,
+                                     lg_focus_t *focus, lg_arena_t *arena)
+{
+    const lg_inquiry_t *inquiry = margins->inquiry;
+    lg_effect_t reference, risk, spare;
+    LG_CHECK(lg_effect_new(inquiry, arena, &reference));
+    LG_CHECK(lg_effect_new(inquiry, arena, &risk));
+    LG_CHECK(lg_effect_new(inquiry, arena, &spare));
+    LG_CHECK(lg_focus_rows(inquiry, arena, focus));
+    LG_CHECK(risk_at_level(inquiry, subject, focus, 0, &reference));
+    for (int64_t k = 1; k < inquiry->design->levels[subject->factor].count; k++) {
+        LG_CHECK(risk_at_level(inquiry, subject, focus, k, &risk));
+        const lg_comparison_t effect = lg_compare_risks(inquiry, focus, &risk, &reference, &spare);
+        lg_set_effect(inquiry, margins->effects, subject->row + k - 1, effect);
+        lg_set_effect(inquiry, margins->ratios, subject->ratio_row + k - 1, effect);
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t measure(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const margins_t *margins = context;
+    const subject_t *subject = &margins->subjects[task];
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_focus_t focus;
+    LG_TRY(lg_focus_on(margins->inquiry, 1, &(lg_setting_t){subject->name}, &arena, &focus));
+    LG_TRY(subject->factor < 0 ? measure_number(margins, subject, &focus)
+                               : measure_factor(margins, subject, &focus, &arena));
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t lg_add_margins(lg_inquiry_t *inquiry, logit_result_t *result)
+{
+    margins_t margins = {inquiry};
+    subject_t sizes = {0};
+    LG_CHECK(lg_need_covariance(inquiry, "margins"));
+    LG_CHECK(lg_need_rows(inquiry, "margins"));
+    LG_CHECK(lg_need_relations(inquiry, "margins"));
+    LG_CHECK(list_subjects(&margins, &sizes));
+    LG_CHECK(take_derivatives(&margins));
+    margins.effects = lg_new_effects(inquiry, result, "margins", "term", LG_WITH_TEST, sizes.row);
+    lg_result_show(result, "Average marginal effects on the risk:",
+                   "term estimate std_error p_value ci_low ci_high");
+    if (sizes.ratio_row) {
+        margins.ratios =
+            lg_new_effects(inquiry, result, "risk_ratios", "term", LG_WITH_RISKS, sizes.ratio_row);
+        lg_result_show(result, "Adjusted risks and risk ratios:", NULL);
+    }
+    LG_CHECK(result->status);
+    for (int64_t s = 0; s < margins.count; s++) LG_CHECK(name_rows(&margins, &margins.subjects[s]));
+    const int workers = lg_team_workers(
+        inquiry->team, inquiry->model->design ? (double)sizes.row * lg_scene_cost(inquiry) : 0);
+    LG_CHECK(lg_team_run(inquiry->team, workers, margins.count, measure, &margins));
+    lg_note_undefined(margins.effects,
+                      "it rests on an aliased term, moves an offset, or has an infinite slope",
+                      result);
+    return LOGIT_OK;
+}

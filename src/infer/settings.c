@@ -1,0 +1,140 @@
+#include "infer/settings.h"
+
+#include "infer/effect.h"
+#include "infer/terms.h"
+
+#include <string.h>
+
+const lg_levels_t *lg_levels_of_name(const lg_design_t *design, int64_t name)
+{
+    for (int64_t v = 0; v < design->formula.n_variables; v++)
+        if (lg_factor_name(design, v) == name) return &design->levels[v];
+    return NULL;
+}
+
+logit_status_t lg_number_text(double number, lg_arena_t *arena, const char **out)
+{
+    char text[LG_NUMBER_SIZE];
+    lg_format_exact(number, text);
+    return LG_GOT(*out = lg_arena_copy(arena, text));
+}
+
+static bool is_level(const lg_levels_t *levels, const char *text, size_t length)
+{
+    for (int64_t k = 0; levels && k < levels->count; k++)
+        if (!strncmp(levels->names[k], text, length) && !levels->names[k][length]) return true;
+    return false;
+}
+
+/* Cuts the text at its first `mark`, and returns the rest or NULL. A level may hold the mark. */
+static char *cut(char *text, char mark, const lg_levels_t *levels)
+{
+    char *first = strchr(text, mark), *at = first;
+    while (at && !is_level(levels, text, (size_t)(at - text))) at = strchr(at + 1, mark);
+    if (!at) at = first;
+    if (at) *at++ = '\0';
+    return at;
+}
+
+/* Adds the name before the "=" to both scenes, and gives what follows it. */
+static logit_status_t read_name(const lg_inquiry_t *inquiry, lg_option_t option, char *text,
+                                lg_pair_t *pair, char **rest)
+{
+    int64_t name;
+    *rest = option == LG_OPT_risk_curve ? NULL : cut(text, '=', NULL);
+    if (!*rest && option != LG_OPT_risk_curve)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' needs a value for %.200s, as in %s",
+                       lg_option_name(option), text,
+                       option == LG_OPT_at ? "age=60" : "age=75:55 or age=+10");
+    LG_CHECK(lg_find_predictor(inquiry->design, text, lg_option_name(option), &name));
+    if (lg_moves_offset(inquiry->design, name))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option '%s' cannot change %.200s, which is also in an offset",
+                       lg_option_name(option), text);
+    if (lg_find_setting(pair->count, pair->to, name))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' sets %.200s twice",
+                       lg_option_name(option), text);
+    pair->to[pair->count] = pair->from[pair->count] = (lg_setting_t){name};
+    pair->count++;
+    return LOGIT_OK;
+}
+
+static logit_status_t new_pair(lg_inquiry_t *inquiry, lg_pair_t *out)
+{
+    *out = (lg_pair_t){0};
+    LG_CHECK(LG_TAKE(&inquiry->arena, out->to, inquiry->design->formula.n_names));
+    return LG_TAKE(&inquiry->arena, out->from, inquiry->design->formula.n_names);
+}
+
+static logit_status_t read_fixed(lg_inquiry_t *inquiry, lg_pair_t *fixed)
+{
+    const char *const *texts;
+    const int64_t count = lg_option_names(inquiry->options, LG_OPT_at, &texts);
+    LG_CHECK(new_pair(inquiry, fixed));
+    for (int64_t m = 0; m < count; m++) {
+        char *text = lg_arena_copy(&inquiry->arena, texts[m]), *value;
+        LG_CHECK(LG_GOT(text));
+        LG_CHECK(read_name(inquiry, LG_OPT_at, text, fixed, &value));
+        fixed->to[m].text = value;
+    }
+    return LOGIT_OK;
+}
+
+/* Where the next change starts: after an "&" that a name and "=" follow. */
+static char *cut_change(char *text)
+{
+    char *equals = strchr(text, '=');
+    while (equals && (equals = strchr(equals + 1, '='))) {
+        char *mark = memrchr(text, '&', (size_t)(equals - text));
+        if (!mark) continue;
+        *mark = '\0';
+        return mark + 1;
+    }
+    return NULL;
+}
+
+static logit_status_t read_values(lg_inquiry_t *inquiry, lg_option_t option, char *text,
+                                  const lg_pair_t *fixed, lg_setting_t *to, lg_setting_t *from)
+{
+    const lg_levels_t *levels = lg_levels_of_name(inquiry->design, to->name);
+    from->text = cut(text, ':', levels);
+    if (from->text) {
+        to->text = text;
+        return LOGIT_OK;
+    }
+    const lg_setting_t *start = lg_find_setting(fixed->count, fixed->to, to->name);
+    const double shift = (*text == '+' || *text == '-') && !levels ? lg_level_number(text) : NAN;
+    if (!isfinite(shift) || (start && !isfinite(lg_level_number(start->text))))
+        return lg_fail(
+            LOGIT_ERR_BAD_OPTION,
+            "option '%s' takes two values, as in age=75:55, or a step in a number, as in "
+            "age=+10; '%.100s' is neither",
+            lg_option_name(option), text);
+    to->shift = shift;
+    if (!start) return LOGIT_OK;
+    from->text = start->text;
+    return lg_number_text(lg_level_number(start->text) + shift, &inquiry->arena, &to->text);
+}
+
+logit_status_t lg_read_pair(lg_inquiry_t *inquiry, lg_option_t option, const char *text,
+                            lg_pair_t *out)
+{
+    lg_pair_t fixed;
+    char *change = lg_arena_copy(&inquiry->arena, text), *next, *values;
+    LG_CHECK(LG_GOT(change));
+    LG_CHECK(read_fixed(inquiry, &fixed));
+    LG_CHECK(new_pair(inquiry, out));
+    for (; change; change = next, out->n_changed++) {
+        next = option == LG_OPT_risk_curve ? NULL : cut_change(change);
+        LG_CHECK(read_name(inquiry, option, change, out, &values));
+        if (values)
+            LG_CHECK(read_values(inquiry, option, values, &fixed, &out->to[out->n_changed],
+                                 &out->from[out->n_changed]));
+    }
+    for (const lg_setting_t *setting = fixed.to; setting < fixed.to + fixed.count; setting++) {
+        if (lg_find_setting(out->n_changed, out->to, setting->name)) continue;
+        out->to[out->count] = out->from[out->count] = *setting;
+        out->count++;
+    }
+    return LOGIT_OK;
+}

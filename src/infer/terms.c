@@ -1,0 +1,177 @@
+#include "infer/terms.h"
+
+#include "data/names.h"
+#include "math/distributions.h"
+
+bool lg_mentions(const lg_node_t *node, int64_t name)
+{
+    if (node->kind == LG_NODE_NAME) return node->slot == name;
+    for (node = node->first; node; node = node->next)
+        if (lg_mentions(node, name)) return true;
+    return false;
+}
+
+bool lg_term_mentions(const lg_design_t *design, int64_t term, int64_t name)
+{
+    const lg_term_t *own = &design->formula.terms[term];
+    for (int k = 0; k < own->order; k++)
+        if (lg_mentions(design->formula.variables[own->variables[k]].node, name)) return true;
+    return false;
+}
+
+logit_status_t lg_find_predictor(const lg_design_t *design, const char *text, const char *option,
+                                 int64_t *out)
+{
+    const lg_formula_t *formula = &design->formula;
+    const char **names;
+    LG_CHECK(LG_NEW(names, formula->n_names));
+    for (int64_t k = 0; k < formula->n_names; k++) names[k] = formula->names[k].text;
+    const logit_status_t status = lg_name_find(formula->n_names, names, text, out);
+    lg_free(names);
+    if (status == LOGIT_ERR_UNKNOWN_COLUMN)
+        return lg_fail(status, "option '%s' takes the model's variables: %s", option,
+                       logit_last_error());
+    LG_CHECK(status);
+    for (int64_t t = 0; t < formula->n_terms; t++)
+        if (lg_term_mentions(design, t, *out)) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' names %.200s, which is in no term", option,
+                   text);
+}
+
+logit_status_t lg_term_label(const lg_inquiry_t *inquiry, int64_t term, lg_arena_t *arena,
+                             const char **out)
+{
+    const lg_formula_t *formula = &inquiry->design->formula;
+    if (!inquiry->model->design)
+        return LG_GOT(*out = lg_arena_copy(arena, lg_coefficient_name(inquiry, term)));
+    lg_text_t text = {0};
+    for (int k = 0; k < formula->terms[term].order; k++)
+        lg_text_printf(&text, "%s%s", k ? ":" : "",
+                       formula->variables[formula->terms[term].variables[k]].label);
+    *out = text.failed ? NULL : lg_arena_copy(arena, text.bytes);
+    lg_text_free(&text);
+    return LG_GOT(*out);
+}
+
+static bool contains(const lg_term_t *outer, const lg_term_t *inner)
+{
+    int found = 0;
+    for (int k = 0; k < outer->order && found < inner->order; k++)
+        found += outer->variables[k] == inner->variables[found];
+    return found == inner->order;
+}
+
+static lg_role_t role_for_term(const lg_design_t *design, int64_t term, int64_t column)
+{
+    const lg_term_t *terms = design->formula.terms;
+    if (design->term_of[column] == term) return LG_TESTED;
+    return contains(&terms[design->term_of[column]], &terms[term]) ? LG_ABSENT : LG_KEPT;
+}
+
+static lg_role_t role_for_spline(const lg_design_t *design, int64_t variable, int64_t column)
+{
+    const lg_term_t *term = &design->formula.terms[design->term_of[column]];
+    int64_t parts[LG_MAX_INTERACTION];
+    lg_design_parts(design, column, parts);
+    for (int k = 0; k < term->order; k++)
+        if (term->variables[k] == variable && parts[k]) return LG_TESTED;
+    return LG_KEPT;
+}
+
+enum { TERM, CHI2, DF, P_VALUE };
+static const lg_column_t test_columns[] = {{"term", LOGIT_TEXT, ""},
+                                           {"chi2", LOGIT_DOUBLE, "Chi-square"},
+                                           {"df", LOGIT_DOUBLE, "Df"},
+                                           {"p_value", LOGIT_DOUBLE, "Pr(>Chisq)", LG_P_VALUE}};
+
+typedef struct {
+    const lg_design_t *design;
+    const lg_battery_t *battery;
+    const int64_t *splines; /* their variables; NULL for the terms */
+    logit_table_t *table;
+} testing_t;
+
+static logit_status_t test_row(void *context, int64_t row, int worker)
+{
+    (void)worker;
+    const testing_t *testing = context;
+    const lg_design_t *design = testing->design;
+    lg_role_t *roles;
+    lg_test_t test = {0};
+    LG_CHECK(LG_NEW_ZEROED(roles, design->p + 1));
+    for (int64_t j = 0; j < design->p; j++)
+        roles[j + 1] = testing->splines ? role_for_spline(design, testing->splines[row], j)
+                                        : role_for_term(design, row, j);
+    const logit_status_t status = testing->battery->test(testing->battery->context, roles, &test);
+    lg_free(roles);
+    lg_table_doubles(testing->table, CHI2)[row] = test.df ? test.chi2 : NAN;
+    lg_table_doubles(testing->table, DF)[row] = test.df;
+    lg_table_doubles(testing->table, P_VALUE)[row] = lg_chi_square_p_value(test.chi2, test.df);
+    return status;
+}
+
+static logit_status_t add_table(const lg_inquiry_t *inquiry, testing_t *testing, int64_t count,
+                                logit_result_t *result)
+{
+    const lg_battery_t *battery = testing->battery;
+    const int64_t *splines = testing->splines;
+    char title[200];
+    logit_table_t *table = testing->table =
+        lg_result_new_table(result, splines ? battery->splines : battery->terms, LOGIT_KEYED,
+                            LG_COUNT(test_columns), test_columns, count);
+    LG_CHECK(LG_GOT(table));
+    const char **labels = lg_table_texts(table, TERM);
+    for (int64_t row = 0; row < count; row++)
+        LG_CHECK(splines ? lg_table_set_text(table, TERM, row,
+                                             inquiry->design->formula.variables[splines[row]].label)
+                         : lg_term_label(inquiry, row, &table->arena, &labels[row]));
+    LG_CHECK(lg_team_run(inquiry->team, battery->workers, count, test_row, testing));
+    lg_format(title, sizeof title, "%s tests of %s:", battery->kind,
+              splines ? "non-linearity" : "terms (type II)");
+    lg_result_show(result, title, NULL);
+    for (int64_t row = 0; row < count; row++) {
+        if (!isnan(lg_table_doubles(table, CHI2)[row])) continue;
+        lg_result_note(result, "%s cannot be tested: %s.", labels[row],
+                       lg_table_doubles(table, DF)[row] == 0
+                           ? "the other terms hold all its information"
+                           : "its covariance is singular, or the fit without it is out of reach");
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_add_term_tests(const lg_inquiry_t *inquiry, const lg_battery_t *battery,
+                                 logit_result_t *result)
+{
+    const lg_formula_t *formula = &inquiry->design->formula;
+    testing_t testing = {inquiry->design, battery};
+    int64_t *splines, n_splines = 0;
+    LG_CHECK(add_table(inquiry, &testing, formula->n_terms, result));
+    LG_CHECK(LG_NEW(splines, formula->n_variables));
+    for (int64_t v = 0; v < formula->n_variables; v++)
+        if (lg_is_call(formula->variables[v].node, LG_CALL_SPLINE)) splines[n_splines++] = v;
+    testing.splines = splines;
+    const logit_status_t status =
+        n_splines ? add_table(inquiry, &testing, n_splines, result) : LOGIT_OK;
+    lg_free(splines);
+    return status;
+}
+
+void lg_add_test(logit_result_t *result, const char *name, const char *title,
+                 const lg_field_t *subject, lg_test_t test)
+{
+    const double p_value = lg_chi_square_p_value(test.chi2, test.df);
+    const lg_field_t fields[] = {subject ? *subject : (lg_field_t){.text = NULL},
+                                 {test_columns[CHI2], test.chi2},
+                                 {test_columns[DF], test.df},
+                                 {test_columns[P_VALUE], p_value}};
+    lg_result_add_fields(result, name, LOGIT_RECORD, LG_COUNT(fields) - !subject,
+                         fields + !subject);
+    lg_result_say(result, "%s", "");
+    if (isnan(test.chi2))
+        lg_result_note(result,
+                       "%s is undefined: the covariance is singular, or a fit is out of reach.",
+                       title);
+    else
+        lg_result_say(result, "%s: chi-square %.2f on %.0f df, p %s %.3g", title, test.chi2,
+                      test.df, p_value < 1e-300 ? "<" : "=", fmax(p_value, 1e-300));
+}

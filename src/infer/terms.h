@@ -1,0 +1,46 @@
+/* A design's terms and variables, as tests and effects see them. */
+#ifndef LG_INFER_TERMS_H
+#define LG_INFER_TERMS_H
+
+#include "infer/inquiry.h"
+
+/* Whether the expression reads the formula's column `name`. */
+bool lg_mentions(const lg_node_t *node, int64_t name);
+bool lg_term_mentions(const lg_design_t *design, int64_t term, int64_t name);
+
+/* Finds a column that some term reads. `option` is for the refusal. */
+logit_status_t lg_find_predictor(const lg_design_t *design, const char *text, const char *option,
+                                 int64_t *out);
+
+/* As R names it. */
+logit_status_t lg_term_label(const lg_inquiry_t *inquiry, int64_t term, lg_arena_t *arena,
+                             const char **out);
+
+/* What a hypothesis says of a slot. A type II test takes the terms that contain the tested one to
+ * be absent from both models. */
+typedef enum { LG_KEPT, LG_TESTED, LG_ABSENT } lg_role_t;
+
+typedef struct lg_test {
+    double chi2, df;
+} lg_test_t;
+
+/* `roles` has one entry for each slot. It may run on any thread. */
+typedef logit_status_t lg_tester_t(const void *context, const lg_role_t *roles, lg_test_t *out);
+
+typedef struct lg_battery {
+    lg_tester_t *test;
+    const void *context;
+    int workers;
+    const char *kind;            /* for titles */
+    const char *terms, *splines; /* the names of the two tables */
+} lg_battery_t;
+
+/* Tests each term, and the non-linear columns of each spline wherever it occurs. */
+logit_status_t lg_add_term_tests(const lg_inquiry_t *inquiry, const lg_battery_t *battery,
+                                 logit_result_t *result);
+
+/* Adds one test as a record, after a text field unless `subject` is NULL. */
+void lg_add_test(logit_result_t *result, const char *name, const char *title,
+                 const lg_field_t *subject, lg_test_t test);
+
+#endif
