@@ -252,7 +252,7 @@ static char *everything_as_json(const problem_t *problem, bool firth, const char
     logit_options_t *options =
         options_of("threads", threads, firth ? "firth" : "cov", firth ? "true" : "hc3",
                    firth ? "anova" : "wald", "true", "margins", "true", "vif", "true", "risk_curve",
-                   "x2", "importance", "true", "shuffles", "2", NULL);
+                   "x2", "importance", "true", "permutations", "2", NULL);
     logit_model_t *model;
     logit_result_t *result;
     char *json;

@@ -154,7 +154,7 @@ logit_status_t lg_add_importance(lg_inquiry_t *inquiry, logit_result_t *result)
                                           {"log_loss_rise_sd", LOGIT_DOUBLE, "SD"},
                                           {"brier_rise", LOGIT_DOUBLE, "Brier rise"},
                                           {"brier_rise_sd", LOGIT_DOUBLE, "SD"}};
-    importance_t job = {inquiry, lg_option_integer(inquiry->options, LG_OPT_shuffles)};
+    importance_t job = {inquiry, lg_option_integer(inquiry->options, LG_OPT_permutations)};
     int64_t count;
     double *log_odds;
     LG_CHECK(lg_need_rows(inquiry, "importance"));

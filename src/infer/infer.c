@@ -47,8 +47,9 @@ static logit_status_t check_options(const logit_options_t *options)
     const bool shuffles = lg_option_flag(options, LG_OPT_importance);
     LG_CHECK(lg_options_check(options, "infer"));
     LG_CHECK(require_use(options, LG_OPT_grid, curve, "'risk_curve'"));
-    LG_CHECK(require_use(options, LG_OPT_shuffles, shuffles, "'importance'"));
-    LG_CHECK(require_use(options, LG_OPT_seed, shuffles, "'importance'"));
+    LG_CHECK(require_use(options, LG_OPT_permutations, shuffles, "'importance'"));
+    LG_CHECK(require_use(options, LG_OPT_seed,
+                         shuffles || lg_option_is(options, LG_OPT_solver, "sgd"), "'importance'"));
     return require_use(options, LG_OPT_at,
                        curve || lg_option_is_set(options, LG_OPT_contrast) ||
                            lg_option_is_set(options, LG_OPT_risk_difference),

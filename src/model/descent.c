@@ -44,7 +44,8 @@ logit_status_t lg_refuse_idle_for_solver(const logit_dataset_t *data,
     static const lg_option_t seed = LG_OPT_seed, kinds[] = {LG_OPT_ci, LG_OPT_cov, LG_OPT_level};
     const bool shuffles =
         lg_option_is(options, LG_OPT_solver, "sgd") && lg_option_flag(options, LG_OPT_shuffle);
-    if (!shuffles && !lg_options_are_shared_with(options, "eval split cv validate"))
+    if (!shuffles && !lg_option_flag(options, LG_OPT_importance) &&
+        !lg_options_are_shared_with(options, "eval split cv validate"))
         LG_CHECK(refuse(options, 1, &seed, "has no effect: only sgd's shuffle is random"));
     if (lg_option_is(options, LG_OPT_solver, "newton")) return LOGIT_OK;
 #define NO_ERRORS "needs the solver newton: gd and sgd give no standard errors or intervals"

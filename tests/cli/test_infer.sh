@@ -20,7 +20,7 @@ has "^Condition number: 91\.1"
 has "^age=75:55 at sex=m .* 2\.513 "
 
 run 0 logit fit "$trial" "$spline" --cluster site --cov hc1 --wald --joint bmi,arm --margins \
-    --risk-difference age=75:55 --importance --shuffles 2
+    --risk-difference age=75:55 --importance --permutations 2 --seed 3
 has "^Standard errors: cluster-robust \(HC1\), from 35 clusters"
 has "^Robust Wald test of armb, armc and bmi: chi-square 10\.43 on 3 df"
 has "^armb +0\.1854"

@@ -139,7 +139,7 @@ class Inference:
         return self.infer(X, y, vif=True, **options)
 
     def importance(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
-        """Permutation `importance`, over `shuffles` shuffles of each variable from `seed`."""
+        """Permutation `importance`, from `permutations` shuffles of each variable, by `seed`."""
         return self.infer(X, y, importance=True, **options)
 
     def diagnostics(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Table:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 import liblogit
@@ -204,7 +205,7 @@ def test_nested_models_may_differ_in_the_intercept(larger, smaller):
 def test_importance_estimates_the_mean_over_all_pairs_of_rows():
     options = {"weights": "copies"}
     fit = liblogit.fit("y ~ age + I(age^2) + dose", TRIAL, **options)
-    table = fit.importance(TRIAL, shuffles=400, **options).importance
+    table = fit.importance(TRIAL, permutations=400, **options).importance
     b, w, y, age = fit.coef, TRIAL.copies.to_numpy(), TRIAL.y.to_numpy(), TRIAL.age.to_numpy()
     risks = expit((b[0] + b[3] * TRIAL.dose.to_numpy())[:, None] + b[1] * age + b[2] * age**2)
     errors = (risks - y[:, None]) ** 2
@@ -213,7 +214,7 @@ def test_importance_estimates_the_mean_over_all_pairs_of_rows():
     assert abs(table.brier_rise[0] - rise) < 4 * table.brier_rise_sd[0] / 20
     assert (table.auc_drop > 0).all()
     assert (table.log_loss_rise > 0).all()
-    again = fit.importance(TRIAL, shuffles=400, threads=1, **options).importance
+    again = fit.importance(TRIAL, permutations=400, threads=1, **options).importance
     assert_array_equal(again.auc_drop, table.auc_drop)
     assert fit.importance(TRIAL, seed=2, **options).importance.auc_drop[0] != table.auc_drop[0]
 
@@ -226,6 +227,23 @@ def test_methods_survive_a_model_file(options):
     assert_array_equal(loaded.ci_high, fit.ci_high)
     assert_array_equal(loaded.p_value, fit.p_value)
     assert repr(loaded.margins(TRIAL)) == repr(fit.margins(TRIAL))
+
+
+@pytest.mark.parametrize("options", [{"firth": True}, {"ci": "profile"}, {"cluster": TRIAL.site}])
+def test_a_sparse_matrix_gives_what_a_dense_one_does(options):
+    X = np.c_[TRIAL.age, TRIAL.arm == "b", np.zeros(240), TRIAL.dose * (TRIAL.sex == "m")]
+    sparse, dense = (liblogit.fit(A, TRIAL.y, **options) for A in (csr_array(X), X))
+    assert_allclose(sparse.ci_low, dense.ci_low, rtol=1e-7)
+    asked = {"anova": "cluster" not in options, "margins": True, "vif": True, "importance": True}
+    got, want = sparse.infer(csr_array(X), TRIAL.y, **asked), dense.infer(X, TRIAL.y, **asked)
+    assert repr(got) == repr(want)
+
+
+def test_a_penalised_model_has_only_importance():
+    fit = liblogit.fit("y ~ age + dose + bmi", TRIAL, lambda_=0.03, alpha=1)
+    assert list(fit.importance(TRIAL).importance.log_loss_rise != 0) == [True, True, False]
+    with pytest.raises(LogitError, match="needs a model with a covariance"):
+        fit.margins(TRIAL)
 
 
 def test_other_rows_are_refused():
