@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
@@ -32,6 +33,7 @@ typedef struct {
 } member_t;
 
 typedef struct lg_crew {
+    lg_team_t *team;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     job_t *job; /* NULL tells the members to leave */
@@ -47,6 +49,22 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* Only the owner may run the callback, so it must go on doing so while others work. */
+static void report_while_waiting(crew_t *crew, const _Atomic int64_t *counter, int64_t value)
+{
+    lg_team_t *team = crew->team;
+    while (*counter < value && lg_team_report(team, team->latest_stage, NAN) == LOGIT_OK) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        const long nanoseconds = until.tv_nsec + (long)(1e9 * SECONDS_BETWEEN_REPORTS);
+        until =
+            (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+        pthread_mutex_lock(&crew->mutex);
+        if (*counter < value) pthread_cond_timedwait(&crew->changed, &crew->mutex, &until);
+        pthread_mutex_unlock(&crew->mutex);
+    }
+}
+
 /* Waits are mostly short, so spin first. Yielding keeps that harmless on a crowded machine. */
 static void await(crew_t *crew, _Atomic int64_t *counter, int64_t value)
 {
@@ -54,6 +72,8 @@ static void await(crew_t *crew, _Atomic int64_t *counter, int64_t value)
     for (const double end = seconds_now() + SECONDS_TO_SPIN; seconds_now() < end; sched_yield())
         for (int spin = 0; spin < 1000; spin++)
             if (*counter >= value) return;
+    if (crew->team->progress && pthread_equal(crew->team->owner, pthread_self()))
+        report_while_waiting(crew, counter, value);
     pthread_mutex_lock(&crew->mutex);
     while (*counter < value) pthread_cond_wait(&crew->changed, &crew->mutex);
     pthread_mutex_unlock(&crew->mutex);
@@ -111,6 +131,7 @@ static logit_status_t recruit(lg_team_t *team, int workers)
 {
     if (!team->crew) {
         LG_CHECK(LG_NEW_ZEROED(team->crew, 1));
+        team->crew->team = team;
         pthread_mutex_init(&team->crew->mutex, NULL);
         pthread_cond_init(&team->crew->changed, NULL);
     }
@@ -150,7 +171,8 @@ logit_status_t lg_team_fold(lg_team_t *team, int workers, int64_t n_tasks, lg_ta
     await(crew, &crew->members_done, crew->n_members);
     crew->job = NULL;
     team->busy = false;
-    return job.status == LOGIT_OK ? LOGIT_OK : lg_fail(job.status, "%s", job.message);
+    if (job.status != LOGIT_OK) return lg_fail(job.status, "%s", job.message);
+    return team->cancelled ? lg_team_report(team, team->latest_stage, NAN) : LOGIT_OK;
 }
 
 logit_status_t lg_team_run(lg_team_t *team, int workers, int64_t n_tasks, lg_task_t *work,
@@ -171,7 +193,8 @@ int lg_team_workers(lg_team_t *team, double nanoseconds)
 void lg_team_start(lg_team_t *team, const logit_options_t *options)
 {
     *team = (lg_team_t){.size = (int)lg_option_integer(options, LG_OPT_threads),
-                        .owner = pthread_self()};
+                        .owner = pthread_self(),
+                        .latest_stage = "working"};
     team->progress = lg_options_progress(options, &team->progress_context);
     if (team->progress) team->next_report = seconds_now() + lg_options_progress_delay(options);
 }
@@ -196,6 +219,7 @@ logit_status_t lg_team_report(lg_team_t *team, const char *stage, double fractio
             stage = team->outer_stage;
             fraction = team->outer_fraction;
         }
+        team->latest_stage = stage;
         const double now = seconds_now();
         if (now >= team->next_report) {
             team->next_report = now + SECONDS_BETWEEN_REPORTS;

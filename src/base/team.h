@@ -28,7 +28,7 @@ typedef struct lg_team {
     logit_progress_t *progress;
     void *progress_context;
     double next_report; /* seconds */
-    const char *outer_stage;
+    const char *latest_stage, *outer_stage;
     double outer_fraction;
     atomic_bool cancelled;
 } lg_team_t;

@@ -109,8 +109,9 @@ static logit_status_t score_fold(void *context, int64_t k, int worker)
         LG_TRY(lg_fold_losses(fold, log_odds + m * fold->n, job->cut, folds->count == 1,
                               tuning->team, &job->losses[k * count + m]));
     if (!tuning->weights)
-        LG_TRY(lg_team_report(tuning->team, "cross-validating",
-                              (double)++job->n_done / (double)(folds->count * folds->repeats)));
+        LG_TRY(
+            lg_team_report_outer(tuning->team, "cross-validating",
+                                 (double)++job->n_done / (double)(folds->count * folds->repeats)));
 done:
     lg_view_free(&view);
     if (status == LOGIT_OK || status == LOGIT_ERR_CANCELLED) return status;
@@ -140,7 +141,9 @@ static logit_status_t add_stretch(lg_tuning_t *tuning, int64_t count, const doub
     LG_CHECK(LG_TAKE(&tuning->arena, job.losses, n_folds * count));
     const double values = (double)tuning->data->x.n * (double)(tuning->data->x.p + 8);
     const int workers = lg_team_workers(tuning->team, 5 * values * (double)(n_folds * count));
+    LG_CHECK(lg_team_report_outer(tuning->team, "cross-validating", 0));
     LG_CHECK(lg_team_run(tuning->team, workers, n_folds, score_fold, &job));
+    LG_CHECK(lg_team_report_outer(tuning->team, "cross-validating", 1));
 
     LG_CHECK(LG_TAKE(&tuning->arena, points, tuning->n_points + count));
     for (int64_t m = 0; m < tuning->n_points; m++) points[m] = tuning->points[m];

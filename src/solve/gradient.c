@@ -16,6 +16,8 @@ typedef struct {
     lg_terrain_t terrain;
     lg_surveyor_t validation;
     lg_sweeper_t stepper; /* on one thread, since each step needs the one before */
+    lg_rows_t copy;       /* see copy_by_rows() */
+    lg_basis_t copy_basis;
     double *beta;
     double *score; /* summed over as much of the mini-batch as has been seen */
     logit_table_t *history;
@@ -164,6 +166,49 @@ static logit_status_t check_stability(const walker_t *walker)
     return LOGIT_OK;
 }
 
+static logit_status_t copy_block(void *context, const lg_visit_t *visit)
+{
+    const lg_matrix_t *copy = context;
+    double *to = (double *)copy->columns[0] + visit->first * copy->p;
+    for (int64_t i = 0; i < visit->block.n_rows; i++, to += copy->p)
+        memcpy(to, visit->block.z + i * visit->block.width + 1, (size_t)copy->p * sizeof *to);
+    return LOGIT_OK;
+}
+
+/* Fetching a random row from columns costs a cache miss for each value, so one row-major copy
+ * repays itself in the first epoch. It holds the basis's own values, so no bit changes. */
+static logit_status_t copy_by_rows(walker_t *walker, lg_arena_t *arena)
+{
+    const lg_sweeper_t *sweeper = &walker->terrain.training.sweeper;
+    const int64_t n = sweeper->rows->n, p = sweeper->rows->x.p;
+    double *values;
+    const void **columns;
+    LG_CHECK(LG_TAKE(arena, values, n * p));
+    LG_CHECK(LG_TAKE(arena, columns, p));
+    for (int64_t j = 0; j < p; j++) columns[j] = values + j;
+    walker->copy = *sweeper->rows;
+    walker->copy.x =
+        (lg_matrix_t){n, p, .columns = columns, .row_step = p, .rows_contiguous = true};
+    walker->copy.index = NULL;
+    LG_CHECK(lg_basis_new_raw(p, arena, &walker->copy_basis));
+    walker->copy_basis.scale[0] = sweeper->basis->scale[0];
+    return lg_sweep(sweeper, copy_block, NULL, &walker->copy.x);
+}
+
+static logit_status_t prepare_stepper(walker_t *walker, lg_team_t *team, lg_arena_t *arena)
+{
+    const lg_rows_t *rows = walker->terrain.training.sweeper.rows;
+    const lg_basis_t *basis = &walker->terrain.basis;
+    LG_CHECK(LG_TAKE_ZEROED(arena, walker->score, basis->width));
+    if (walker->schedule->shuffle && rows->x.p > 1 && !rows->x.rows_contiguous &&
+        !lg_matrix_is_sparse(&rows->x)) {
+        LG_CHECK(copy_by_rows(walker, arena));
+        rows = &walker->copy;
+        basis = &walker->copy_basis;
+    }
+    return lg_sweeper_new(rows, basis, 0, "descending", team, arena, &walker->stepper);
+}
+
 static logit_status_t prepare(const lg_training_t *training, lg_schedule_t *schedule,
                               lg_team_t *team, lg_arena_t *arena, walker_t *walker)
 {
@@ -179,8 +224,7 @@ static logit_status_t prepare(const lg_training_t *training, lg_schedule_t *sche
         return isnan(schedule->rate) ? lg_full_batch_rate(terrain, arena, &schedule->rate)
                                      : LOGIT_OK;
     if (isnan(schedule->rate)) schedule->rate = lg_mini_batch_rate(terrain, schedule->batch_size);
-    LG_CHECK(LG_TAKE_ZEROED(arena, walker->score, basis->width));
-    return lg_sweeper_new(training->rows, basis, 0, "descending", team, arena, &walker->stepper);
+    return prepare_stepper(walker, team, arena);
 }
 
 logit_status_t lg_follow_gradient(const lg_training_t *training, lg_schedule_t *schedule,

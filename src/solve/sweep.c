@@ -3,7 +3,7 @@
 #include <math.h>
 
 static const double NS_PER_VALUE = 0.25;
-enum { VALUES_IN_CACHE = 1 << 17 };
+enum { VALUES_IN_CACHE = 1 << 17, WIDE = 256 /* a task may then take seconds */ };
 
 /* Enough tasks to share out, but each long enough to be worth merging a Hessian after it. */
 static int64_t task_rows(const lg_sweeper_t *sweeper)
@@ -56,6 +56,7 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
         lg_fetch_from(&fetcher, visit.first + visit.block.n_rows, end);
         lg_basis_load(sweeper->basis, sweeper->rows, visit.first, &visit.block, visit.per_row[0]);
         LG_CHECK(sweep->visit(sweep->context, &visit));
+        if (visit.block.width > WIDE) LG_CHECK(lg_team_report(sweeper->team, sweeper->stage, NAN));
     }
     return lg_team_report(sweeper->team, sweeper->stage, NAN);
 }

@@ -276,9 +276,10 @@ logit_status_t lg_trace(lg_tracer_t *tracer, int64_t count, lg_point_t *points, 
 {
     logit_status_t status = LOGIT_OK;
     batch_t batch = {.most = LG_MAX_CROSSES};
+    lg_team_t *team = tracer->screen.selector.team;
     if (tracer->lambda == INFINITY) tracer->lambda = lg_tracer_largest_lambda(tracer);
     for (int64_t at = 0, fitted; at < count; at += fitted) {
-        LG_TRY(lg_team_report(tracer->screen.selector.team, "fitting", (double)at / (double)count));
+        if (count > 1) LG_TRY(lg_team_report_outer(team, "fitting", (double)at / (double)count));
         fitted = 1;
         if (points[at].lambda == 0) {
             LG_TRY(fit_freely(tracer, &tracer->screen.selector.whole, arena, &points[at]));
@@ -289,6 +290,7 @@ logit_status_t lg_trace(lg_tracer_t *tracer, int64_t count, lg_point_t *points, 
         LG_TRY(draw_near(tracer, points[at].lambda));
         LG_TRY(fit_batch(tracer, &batch, points + at, arena, &fitted));
     }
+    if (count > 1) LG_TRY(lg_team_report_outer(team, "fitting", 1));
 done:
     lg_selection_free(&batch.candidates);
     return explain(tracer, status);

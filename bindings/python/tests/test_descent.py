@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 
 import liblogit
 
@@ -77,15 +78,16 @@ def grouped(n, seed):
     return X, rng.binomial(per_row["trials"], 1 / (1 + np.exp(-X[:, 0]))), per_row
 
 
-@pytest.mark.parametrize("layout", ["C", "F"])
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, sparse.csr_array])
 @pytest.mark.parametrize("p", [5, 70])
 @pytest.mark.parametrize("batch", [None, 1, 7, 32, 300, 701, 5000])
 def test_updates_are_the_textbooks(batch, p, layout):
     X, y = problem(p=p)
     new = problem(200, p, 2)
     how = {"solver": "sgd", "batch_size": batch, "seed": 9} if batch else {"solver": "gd"}
-    X = np.asarray(X, order=layout)
-    fit = liblogit.fit(X, y, learning_rate=0.01, epochs=4, rescale=False, validation=new, **how)
+    fit = liblogit.fit(
+        layout(X), y, learning_rate=0.01, epochs=4, rescale=False, validation=new, **how
+    )
     path = textbook(X, y, 0.01, 4, batch, how.get("seed"))
     assert_allclose(fit.coef, path[-1], rtol=0, atol=1e-13)
     history = fit.history
@@ -123,6 +125,16 @@ def test_the_default_rate_leads_to_the_optimum_in_any_units(options):
     best = liblogit.fit(X, y, **options)
     assert_allclose(liblogit.fit(X, y, solver="gd", epochs=500, **options).coef, best.coef, 1e-6)
     assert liblogit.fit(X, y, solver="sgd", **options).deviance < 1.03 * best.deviance
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_the_layout_does_not_matter(intercept):
+    X, y = problem()
+    X *= (X > 0.5) * np.array([1, 1e4, 1e-4, 1, 0])
+    options = {"solver": "sgd", "C": 1, "weights": np.arange(701) % 3, "intercept": intercept}
+    want = liblogit.fit(X, y, **options).coef
+    assert_array_equal(liblogit.fit(np.asfortranarray(X), y, **options).coef, want)
+    assert_allclose(liblogit.fit(sparse.csc_array(X), y, **options).coef, want, 1e-9)
 
 
 def test_the_default_rate_suits_columns_that_nearly_repeat():
