@@ -13,6 +13,7 @@
 #include <liblogit/model.h>
 #include <liblogit/options.h>
 #include <liblogit/path.h>
+#include <liblogit/plot.h>
 #include <liblogit/predict.h>
 #include <liblogit/result.h>
 #include <liblogit/save.h>

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_OPERANDS = 4, MAX_FLAGS = 8 };
+enum { MAX_OPERANDS = 4, MAX_FLAGS = 12 };
 
 /* A flag that the command handles itself, not through the library's options. */
 typedef struct flag {
@@ -71,6 +71,20 @@ logit_status_t print_result(const arguments_t *arguments, const logit_result_t *
  */
 logit_status_t check_table_flag(const arguments_t *arguments);
 logit_status_t print_result_or_table(const arguments_t *arguments, const logit_result_t *result);
+
+/* The flags of a command that can draw its result. `what` says what it draws. */
+/* clang-format off */
+#define PLOT_FLAGS(what)                                                                           \
+    {"plot", "FILE", "draw " what " in this SVG file"},                                            \
+    {"plot-kind", "NAME,...", "the plots to draw, as panels; else all that apply"},                \
+    {"plot-title", "TEXT", "a heading for the picture"}
+/* clang-format on */
+
+/* Refuses, before any work is done, flags for a plot that cannot be honoured. */
+logit_status_t check_plot(const arguments_t *arguments);
+
+/* Draws the result, if --plot was given. */
+logit_status_t write_plot(const arguments_t *arguments, const logit_result_t *result);
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

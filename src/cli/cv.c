@@ -31,6 +31,7 @@ static logit_status_t run(const arguments_t *arguments)
     if (validation) TRY(add_validation(validation, arguments->options, &data));
     TRY(logit_cross_validate(data, arguments->options, &result, &model));
     if (save) TRY(logit_model_save(model, save));
+    TRY(write_plot(arguments, result));
     TRY(print_result_or_table(arguments, result));
 done:
     logit_result_free(result);
@@ -48,7 +49,8 @@ const command_t cv_command = {
     .steps = "read design fit path folds tuning cv",
     .flags = {{"validation", "FILE", "hold out this file's rows, in place of folds"},
               {"save", "MODEL", "write the model, fitted to all the rows, to this file"},
-              {"table", "NAME", "write one table as CSV, in place of the report"}},
+              {"table", "NAME", "write one table as CSV, in place of the report"},
+              PLOT_FLAGS("the held-out loss against the penalty")},
     .details =
         "A penalty is chosen if you give --alpha without a strength, or a grid.\n"
         "Tables: curve, choices, out_of_fold (--out-of-fold)\n\n"

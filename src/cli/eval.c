@@ -60,6 +60,8 @@ static logit_status_t print_group(const arguments_t *arguments, const logit_resu
 {
     if (group) result = logit_result_child(logit_result_child(result, "groups"), group);
     if (!result) return fail(LOGIT_ERR_BAD_OPTION, "there is no subgroup '%s'; see --by", group);
+    const logit_status_t status = write_plot(arguments, result);
+    if (status != LOGIT_OK) return status;
     return print_result_or_table(arguments, result);
 }
 
@@ -87,11 +89,14 @@ static logit_status_t run(const arguments_t *arguments)
 {
     const char *saved = flag_value(arguments, "thresholds-from");
     const char *table = flag_value(arguments, "table"), *group = flag_value(arguments, "group");
-    if (group && !table) return fail(LOGIT_ERR_BAD_OPTION, "--group has no effect without --table");
+    const char *plot = flag_value(arguments, "plot");
+    if (group && !table && !plot)
+        return fail(LOGIT_ERR_BAD_OPTION, "--group has no effect without --table or --plot");
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
     TRY(check_table_flag(arguments));
     if (saved) TRY(apply_saved_thresholds(saved, arguments->options));
+    if (plot) TRY(logit_options_set(arguments->options, "curves", "true"));
     TRY(evaluate(arguments, &result));
     TRY(print_group(arguments, result, group));
 done:
@@ -111,7 +116,9 @@ const command_t eval_command = {
               {"model", "FILE", "a saved model, whose risks are the scores"},
               {"thresholds-from", "JSON", "apply the thresholds of an earlier 'logit eval --json'"},
               {"table", "NAME", "write one table as CSV, in place of the report"},
-              {"group", "VALUE", "the subgroup whose table to write"}},
+              {"group", "VALUE", "the subgroup whose table or plot to write"},
+              PLOT_FLAGS("the curves and the confusion matrix"),
+              {"plot-min-count", "N", "the fewest people that a point or a bar may stand for"}},
     .details =
         "Tables:\n"
         "  proportions, calibration_table, useful_thresholds, thresholds (--thresholds),\n"

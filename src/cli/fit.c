@@ -26,7 +26,8 @@ static logit_status_t check_outputs(const arguments_t *arguments)
                         "--%s needs a file, as the summary goes to standard output", *flag);
         for (const char *const *other = flags; other < flag; other++)
             if (flag_value(arguments, *other) && !strcmp(flag_value(arguments, *other), path))
-                return fail(LOGIT_ERR_BAD_OPTION, "--%s and --%s need different files", *other, *flag);
+                return fail(LOGIT_ERR_BAD_OPTION, "--%s and --%s need different files", *other,
+                            *flag);
         TRY(spare_inputs(arguments, 1, path));
         TRY(spare_input(flag_value(arguments, "validation"), path));
     }
@@ -57,6 +58,7 @@ static logit_status_t run(const arguments_t *arguments)
     if (diagnostics) TRY(write_table(arguments, rows, diagnostics));
     if (history) TRY(write_table(arguments, logit_model_history(model), history));
     if (save) TRY(logit_model_save(model, save));
+    TRY(write_plot(arguments, summary));
     TRY(print_result(arguments, summary));
 done:
     logit_table_free(rows);
@@ -77,7 +79,9 @@ const command_t fit_command = {
     .flags = {{"save", "MODEL", "write the model to this file, for 'logit predict'"},
               {"validation", "FILE", "rows that gd or sgd scores after each epoch"},
               {"history", "FILE", "write each epoch's loss and accuracy to this file, as CSV"},
-{"diagnostics", "FILE", "write each row's residuals and influence to this file, as CSV"}},
+              {"diagnostics", "FILE",
+               "write each row's residuals and influence to this file, as CSV"},
+              PLOT_FLAGS("the odds ratios, and any history or risk curve")},
     .details =
         "FILE is CSV or TSV, or - for standard input. FORMULA is as in R:\n"
         "  a + b    a:b    a * b    (a + b + c)^2    . - id    - 1    `heart rate`\n"

@@ -41,6 +41,7 @@ static logit_status_t run_command(const command_t *command, char **words)
     arguments_t arguments = {.command = command};
     TRY(logit_options_new(&arguments.options));
     TRY(parse_arguments(words, &arguments));
+    TRY(check_plot(&arguments));
     TRY(show_progress(arguments.options));
     exit_on_interrupt(arguments.json);
     TRY(command->run(&arguments));

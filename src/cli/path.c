@@ -42,11 +42,13 @@ static logit_status_t run(const arguments_t *arguments)
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
     TRY(logit_path(data, arguments->options, &path));
-    TRY(logit_path_summary(path, output || (arguments->json && !point), &summary));
+    const bool drawn = flag_value(arguments, "plot");
+    TRY(logit_path_summary(path, output || drawn || (arguments->json && !point), &summary));
     if (point) TRY(take_point(path, point, &model));
     if (point) TRY(logit_model_summary(model, &model_summary));
     if (output) TRY(write_coefficients(summary, output));
     if (save) TRY(logit_model_save(model, save));
+    TRY(write_plot(arguments, summary));
     TRY(print_result(arguments, point ? model_summary : summary));
 done:
     logit_result_free(model_summary);
@@ -66,7 +68,8 @@ const command_t path_command = {
     .steps = "read design path",
     .flags = {{"output", "FILE", "write every point's non-zero coefficients to this CSV file"},
               {"point", "N", "print the model at this point of the path, counting from 1"},
-              {"save", "MODEL", "write that model to this file, for 'logit predict'"}},
+              {"save", "MODEL", "write that model to this file, for 'logit predict'"},
+              PLOT_FLAGS("the coefficients against the penalty")},
     .details =
         "FILE and FORMULA are as for 'logit fit'.\n\n"
         "Example:\n  logit path melanoma.csv 'dead ~ sex + age + thickness + ulcer' --alpha 1\n",

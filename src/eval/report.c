@@ -63,7 +63,7 @@ static void add_sizes(const lg_report_t *report)
     const lg_field_t fields[] = {
         {{"n", LOGIT_DOUBLE}, n},           {{"n_dropped", LOGIT_DOUBLE}, dropped},
         {{"events", LOGIT_DOUBLE}, events}, {{"event", LOGIT_TEXT}, .text = source->event},
-        {{"level", LOGIT_DOUBLE}, level},
+        {{"level", LOGIT_DOUBLE}, level},   {{"score", LOGIT_TEXT}, .text = source->score_name},
     };
     lg_result_add_fields(result, "sizes", LOGIT_FIELDS, LG_COUNT(fields), fields);
 

@@ -94,12 +94,13 @@ static void add_cells(const logit_table_t *table, int64_t row, int64_t first, bo
                    cell[AVOIDED]);
 }
 
-static logit_status_t say_curve(const lg_report_t *report, const logit_table_t *table)
+/* Says every `stride`th row, since the whole grid is too long to read. */
+static logit_status_t say_curve(const lg_report_t *report, const logit_table_t *table, int stride)
 {
     const bool banded = lg_option_integer(report->evaluation->options, LG_OPT_bands);
     lg_say_heading(report->result, "  Per 100 people: net benefit, and interventions avoided "
                                    "beside treating all");
-    for (int64_t row = -1; row < table->n_rows; row++) {
+    for (int64_t row = -1; row < table->n_rows; row += stride) {
         lg_text_t line = {0};
         char *text;
         if (row < 0)
@@ -137,7 +138,7 @@ static logit_status_t add_curve(lg_report_t *report, int64_t n, const double *th
         lg_set_cells(table, k, THRESHOLD, LG_COUNT(row), row);
     }
     for (int64_t model = 0; model < n_models; model++) LG_CHECK(fill_model(report, model, table));
-    return say_curve(report, table);
+    return say_curve(report, table, thresholds ? 1 : 10);
 }
 
 logit_status_t lg_report_benefit(lg_report_t *report)

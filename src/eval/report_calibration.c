@@ -3,7 +3,7 @@
 #include "eval/smooth.h"
 #include "math/distributions.h"
 
-enum { CURVE_POINTS = 101 };
+enum { CURVE_POINTS = 101, HISTOGRAM_BINS = 50 };
 
 static void add_scores(logit_result_t *result, lg_risk_scores_t scores)
 {
@@ -159,6 +159,31 @@ static logit_status_t add_curve(const lg_report_t *report, const lg_smooth_t *sm
     return LOGIT_OK;
 }
 
+/* Equal bins from 0 to a round risk, so that those of a rare event do not all fall in one. */
+static logit_status_t add_distribution(const lg_report_t *report)
+{
+    static const lg_column_t columns[] = {{"risk_low", LOGIT_DOUBLE},
+                                          {"risk_high", LOGIT_DOUBLE},
+                                          {"events", LOGIT_DOUBLE},
+                                          {"non_events", LOGIT_DOUBLE}};
+    const lg_ranking_t *ranking = report->rankings;
+    const double highest = fmax(ranking->score[1], 1e-9);
+    const double decades = pow(10, floor(-log10(highest))), scaled = highest * decades;
+    const double per_unit = HISTOGRAM_BINS * decades * (scaled > 0.5 ? 1 : scaled > 0.2 ? 2 : 5);
+    logit_table_t *table = lg_result_new_table(report->result, "risk_distribution", LOGIT_ROWS,
+                                               LG_COUNT(columns), columns, HISTOGRAM_BINS);
+    LG_CHECK(LG_GOT(table));
+    lg_confusion_t above = {0};
+    for (int k = HISTOGRAM_BINS; k-- > 0;) {
+        const lg_confusion_t from = lg_confusion_at(ranking, k / per_unit);
+        const double row[] = {k / per_unit, (k + 1) / per_unit, from.tp - above.tp,
+                              from.fp - above.fp};
+        lg_set_cells(table, k, 0, LG_COUNT(row), row);
+        above = from;
+    }
+    return LOGIT_OK;
+}
+
 static logit_status_t fit_lines(lg_report_t *report, const lg_log_odds_t *log_odds)
 {
     const lg_evaluation_t *evaluation = report->evaluation;
@@ -208,7 +233,10 @@ logit_status_t lg_report_calibration(lg_report_t *report)
     note_limits(report, &log_odds);
     add_summary(report, lg_risk_scores(rows), &smooth);
     LG_TRY(add_bins(report));
-    if (lg_option_flag(evaluation->options, LG_OPT_curves)) LG_TRY(add_curve(report, &smooth));
+    if (lg_option_flag(evaluation->options, LG_OPT_curves)) {
+        LG_TRY(add_curve(report, &smooth));
+        LG_TRY(add_distribution(report));
+    }
 done:
     logit_model_free(smooth.model);
     return status;

@@ -153,8 +153,8 @@ static void add_summaries(const lg_report_t *report)
 }
 
 /* At n thresholds; or if they are NULL, at the ranking's first n steps. */
-static logit_status_t add_curve(const lg_report_t *report, const char *name, int64_t n,
-                                const double *thresholds)
+static logit_status_t add_curve(const lg_report_t *report, const lg_ranking_t *ranking,
+                                const char *name, int64_t n, const double *thresholds)
 {
     static const lg_column_t columns[] = {
         {"threshold", LOGIT_DOUBLE, "Threshold"},
@@ -168,7 +168,6 @@ static logit_status_t add_curve(const lg_report_t *report, const char *name, int
         {"ppv", LOGIT_DOUBLE, "PPV"},
         {"npv", LOGIT_DOUBLE, "NPV"},
     };
-    const lg_ranking_t *ranking = report->rankings;
     logit_table_t *table =
         lg_result_new_table(report->result, name, LOGIT_ROWS, LG_COUNT(columns), columns, n);
     LG_CHECK(LG_GOT(table));
@@ -194,7 +193,12 @@ static logit_status_t add_other_thresholds(const lg_report_t *report)
     double deciles[9];
     int64_t n = lg_option_numbers(options, LG_OPT_thresholds, &thresholds);
     if (lg_option_flag(options, LG_OPT_curves)) {
-        LG_CHECK(add_curve(report, "roc", report->rankings->n + 1, NULL));
+        for (int64_t k = 0; k <= report->cohort->n_others; k++) {
+            char name[LG_NUMBER_SIZE] = "roc";
+            if (k) lg_format(name, sizeof name, "roc_%lld", (long long)k + 1);
+            LG_CHECK(
+                add_curve(report, &report->rankings[k], name, report->rankings[k].n + 1, NULL));
+        }
         if (!n) {
             thresholds = deciles;
             for (int k = 1; k <= LG_COUNT(deciles); k++) {
@@ -204,7 +208,7 @@ static logit_status_t add_other_thresholds(const lg_report_t *report)
         }
     }
     if (!n) return LOGIT_OK;
-    LG_CHECK(add_curve(report, "thresholds", n, thresholds));
+    LG_CHECK(add_curve(report, report->rankings, "thresholds", n, thresholds));
     lg_result_show(report->result, "At other thresholds",
                    "threshold tp fp fn tn sensitivity specificity ppv npv");
     return LOGIT_OK;

@@ -11,6 +11,7 @@ from ._eval import auc, auc_interval, confusion, evaluate, net_benefit
 from ._library import __version__
 from ._model import Model, fit, load
 from ._path import Path, path
+from ._plot import Plot
 from ._resample import cross_validate
 from ._result import Result, Table
 from ._split import split
@@ -21,6 +22,7 @@ __all__ = [
     "Model",
     "NotConvergedError",
     "Path",
+    "Plot",
     "Result",
     "SeparationError",
     "Table",

@@ -26,6 +26,7 @@ from ._library import (
     vector,
 )
 from ._options import make_options
+from ._plot import Plot
 from ._result import Result, ResultHandle, Table, TableHandle
 from ._sparse import is_sparse
 
@@ -115,6 +116,10 @@ class Model(Inference):
 
     def __repr__(self) -> str:
         return repr(self.summary)
+
+    def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
+        """The forest plot of the odds ratios. See `Result.plot`."""
+        return self.summary.plot(kinds, **options)
 
     def to_bytes(self) -> bytes:
         """What `save` writes."""

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from . import _dataset
 from ._library import Doubles, Handle, address, check, copy_array, copy_texts, declare
 from ._model import Model, ModelHandle
+from ._plot import Plot
 from ._result import Result, ResultHandle
 
 _path = declare("path", c_int, c_void_p, c_void_p, c_void_p)
@@ -67,6 +68,12 @@ class Path:
         handle = ResultHandle()
         check(_summary(self._handle, False, byref(handle)))
         return Result.from_handle(handle)
+
+    def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
+        """The coefficients against the penalty. See `Result.plot`."""
+        handle = ResultHandle()
+        check(_summary(self._handle, True, byref(handle)))
+        return Result.from_handle(handle).plot(kinds, **options)
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_"):

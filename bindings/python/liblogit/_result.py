@@ -1,13 +1,15 @@
 """The one converter from the library's tables and results to Python objects."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from ctypes import c_char_p, c_int, c_int64, c_void_p
 from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
 
-from ._library import Doubles, Handle, copy_array, copy_texts, declare, take_text
+from ._errors import UsageError
+from ._library import Doubles, Handle, copy_array, copy_texts, declare, encoded, take_text
+from ._plot import Plot
 
 _n_rows = declare("table_n_rows", c_int64, c_void_p)
 _n_columns = declare("table_n_columns", c_int64, c_void_p)
@@ -22,6 +24,7 @@ _table = declare("result_table", c_void_p, c_void_p, c_char_p)
 _child = declare("result_child", c_void_p, c_void_p, c_char_p)
 _note = declare("result_note", c_char_p, c_void_p, c_int64)
 _format = declare("result_format", c_int, c_void_p, c_int, c_void_p)
+_plot = declare("plot", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 
 _ROWS, _KEYED, _RECORD, _MEMBERS, _FIELDS, _CHILD = range(1, 7)  # logit_shape_t
 _TEXT_FORMAT = 0
@@ -105,14 +108,15 @@ class Result(Record):
     """Has the members that the command's JSON has, and prints as the command does."""
 
     _text = ""
+    _handles: tuple[object, ...] = ()  # its own, which plots are drawn from, and those that own it
 
     @classmethod
-    def from_handle(cls, handle: object) -> "Result":
+    def from_handle(cls, handle: object, *owners: object) -> "Result":
         members: dict[str, Any] = {}
         for part in range(_n_parts(handle)):
             name, shape = _part_name(handle, part), _shape(handle, part)
             if shape == _CHILD:
-                members[name.decode()] = Result.from_handle(_child(handle, name))
+                members[name.decode()] = Result.from_handle(_child(handle, name), handle, *owners)
                 continue
             table = Table.from_handle(_table(handle, name))
             if shape == _FIELDS:
@@ -128,13 +132,32 @@ class Result(Record):
             members["notes"] = notes
         result = cls(members)
         result._text = take_text(_format, handle, _TEXT_FORMAT)
+        result._handles = (handle, *owners)
         return result
 
     def adding(self, members: Mapping[str, Any]) -> "Result":
         """The same with further members, such as a model, which are not printed."""
         result = type(self)({**self, **members})
-        result._text = self._text
+        result._text, result._handles = self._text, self._handles
         return result
+
+    def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
+        """Draws one kind of plot, such as "roc", or several as panels; by default, all that apply.
+
+        An evaluation needs `curves=True` for all but "confusion". The options are `title` and
+        `min_count`.
+        """
+        from ._options import make_options  # which itself reads a Table
+
+        if not self._handles:
+            raise UsageError("a pickled or copied result cannot be plotted; keep its Plot instead")
+        if not isinstance(kinds, str | None):
+            kinds = ",".join(kinds)
+        names = None if kinds is None else encoded(kinds)
+        return Plot(take_text(_plot, self._handles[0], names, make_options("plot", options)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_handles": ()}
 
     def __repr__(self) -> str:
         return self._text.rstrip("\n") or super().__repr__()

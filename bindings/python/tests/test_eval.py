@@ -82,7 +82,7 @@ def test_files_frames_and_arrays_agree(tmp_path):
     d.to_csv(tmp_path / "d.csv", index=False)
     expected = liblogit.evaluate("y", "risk", data=d, by="sex")
     assert_same(liblogit.evaluate("y", "risk", data=tmp_path / "d.csv", by="sex"), expected)
-    assert_same(liblogit.evaluate(d.y, d.risk, by=d.sex), expected, skip=("by",))
+    assert_same(liblogit.evaluate(d.y, d.risk, by=d.sex), expected, skip=("by", "score"))
     for others in ([d.old, d.age], np.c_[d.old, d.age], d[["old", "age"]]):
         areas = liblogit.evaluate(d.y, d.risk, compare=others).comparisons.auc
         assert_same(areas, np.array([liblogit.auc(d.y, d.old), liblogit.auc(d.y, d.age)]))

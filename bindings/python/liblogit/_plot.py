@@ -1,0 +1,36 @@
+"""Pictures and pages, which the library writes as text."""
+
+import os
+from ctypes import c_char_p, c_int, c_int64, c_void_p
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from ._errors import UsageError
+from ._library import check, declare
+
+_write_file = declare("write_file", c_int, c_char_p, c_char_p, c_int64)
+
+
+def write_text(path: str | os.PathLike[str], text: str, *endings: str) -> None:
+    """Writes a file whole or not at all. Viewers go by its ending, so that must not mislead."""
+    name = os.fsencode(path)
+    if PurePath(path).suffix.lower() not in ("", *endings) or b"\0" in name:
+        raise UsageError(f"name a file that ends in {endings[0]}, not {os.fspath(path)!r}")
+    data = text.encode()
+    check(_write_file(name, data, len(data)))
+
+
+@dataclass(frozen=True, repr=False)
+class Plot:
+    """A picture. It shows in a notebook, and `svg` is its text."""
+
+    svg: str
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_text(path, self.svg, ".svg")
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return "<liblogit.Plot: show it in a notebook, or save it as SVG>"

@@ -1,0 +1,30 @@
+/* Pictures of results, as SVG text. docs/plots.md describes each kind. */
+#ifndef LIBLOGIT_PLOT_H
+#define LIBLOGIT_PLOT_H
+
+#include <liblogit/options.h>
+
+/**
+ * Draws a result's tables. The SVG has no script, style sheet, id or link, so it can be a file of
+ * its own or sit inside a page. Its size does not grow with the number of rows.
+ *
+ *   kind               result
+ *   forest             a model's summary
+ *   roc, precision_recall, threshold, calibration, decision
+ *                      an evaluation with the option "curves", or one of its subgroups
+ *   confusion          any evaluation
+ *   path               a path's summary, with its coefficients
+ *   cv                 a cross-validation's summary
+ *   training           the history of a fit by gradient descent
+ *   risk               an adjusted risk curve
+ *
+ * @param kinds    One kind, or several separated by commas, which become lettered panels. NULL
+ *                 draws every kind that the result has the tables for.
+ * @param options  Step "plot".
+ * @param out      UTF-8. Release it with logit_free().
+ * @return LOGIT_ERR_BAD_OPTION for an unknown kind, or one that the result has no table for.
+ */
+LOGIT_API logit_status_t logit_plot(const logit_result_t *result, const char *kinds,
+                                    const logit_options_t *options, char **out);
+
+#endif

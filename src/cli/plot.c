@@ -1,0 +1,55 @@
+/* --plot, for every command that has it. */
+#include "command.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat one, other;
+    return !strcmp(a, b) || (stat(a, &one) == 0 && stat(b, &other) == 0 && S_ISREG(one.st_mode) &&
+                             one.st_dev == other.st_dev && one.st_ino == other.st_ino);
+}
+
+/* Viewers go by the ending, so SVG in a file called roc.png would not open. */
+static bool names_another_format(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    return ending && !strchr(ending, '/') && strcasecmp(ending, ".svg") != 0;
+}
+
+logit_status_t check_plot(const arguments_t *arguments)
+{
+    const char *path = flag_value(arguments, "plot");
+    for (int k = 0; k < MAX_FLAGS; k++) {
+        const char *name = arguments->command->flags[k].name, *value = arguments->flag_values[k];
+        if (!value || !strcmp(name, "plot")) continue;
+        if (!path && !strncmp(name, "plot-", 5))
+            return fail(LOGIT_ERR_BAD_OPTION, "--%s has no effect without --plot", name);
+        if (path && strncmp(name, "plot-", 5) != 0 && same_file(path, value))
+            return fail(LOGIT_ERR_BAD_OPTION, "--plot and --%s name the same file", name);
+    }
+    if (path && (!strcmp(path, "-") || names_another_format(path)))
+        return fail(LOGIT_ERR_BAD_OPTION, "a plot is SVG, so name a file that ends in .svg, not %s",
+                    path);
+    return spare_inputs(arguments, arguments->n_operands, path);
+}
+
+logit_status_t write_plot(const arguments_t *arguments, const logit_result_t *result)
+{
+    const char *path = flag_value(arguments, "plot"), *title = flag_value(arguments, "plot-title");
+    const char *min_count = flag_value(arguments, "plot-min-count");
+    if (!path) return LOGIT_OK;
+    logit_status_t status = LOGIT_OK;
+    logit_options_t *options = NULL;
+    char *svg = NULL;
+    TRY(logit_options_new(&options));
+    if (title) TRY(logit_options_set(options, "title", title));
+    if (min_count) TRY(logit_options_set(options, "min_count", min_count));
+    TRY(logit_plot(result, flag_value(arguments, "plot-kind"), options, &svg));
+    TRY(logit_write_file(path, svg, (int64_t)strlen(svg)));
+done:
+    logit_free(svg);
+    logit_options_free(options);
+    return status;
+}

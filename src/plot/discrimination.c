@@ -1,0 +1,206 @@
+/* Plots of the table `roc`, for one score, for several, or for subgroups. */
+#include "plot/plots.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    const logit_table_t *roc;
+    const logit_result_t *result; /* NULL for a score to compare */
+    double auc;
+} scored_t;
+
+typedef struct {
+    int n;
+    scored_t each[LG_N_DATA_PENS];
+    const char *note;
+} lineup_t;
+
+static double people_in(const logit_result_t *result)
+{
+    return logit_result_number(result, "prevalence", "total");
+}
+
+static scored_t own_score(const char *name, const logit_result_t *result)
+{
+    return (scored_t){name, logit_result_table(result, "roc"), result,
+                      logit_result_number(result, "auc", "estimate")};
+}
+
+/* There are only so many pens, so a larger subgroup takes the place of the smallest. */
+static void admit_group(lineup_t *lineup, scored_t group)
+{
+    if (lineup->n == LG_N_DATA_PENS) {
+        scored_t *smallest = lineup->each, *end = lineup->each + lineup->n;
+        for (scored_t *other = lineup->each; other < end; other++)
+            if (people_in(other->result) <= people_in(smallest->result)) smallest = other;
+        if (people_in(group.result) <= people_in(smallest->result)) return;
+        memmove(smallest, smallest + 1, (size_t)(end - smallest - 1) * sizeof *end);
+        lineup->n--;
+    }
+    lineup->each[lineup->n++] = group;
+}
+
+static lineup_t line_up_groups(const lg_plot_t *plot, const logit_result_t *groups)
+{
+    lineup_t lineup = {0};
+    const char *by = lg_captioned(plot->canvas, lg_result_text(plot->result, "by", "group"), " = ");
+    for (int64_t k = 0; k < groups->n_parts; k++) {
+        const lg_part_t *part = &groups->parts[k];
+        const scored_t group =
+            own_score(lg_words(plot->canvas, "%s%s", by, part->name), part->child);
+        if (!isnan(group.auc) && people_in(part->child) >= plot->min_count)
+            admit_group(&lineup, group);
+    }
+    if (lineup.n < groups->n_parts)
+        lineup.note = lg_words(plot->canvas,
+                               "Not shown: %lld of %lld subgroups, the smallest or those with only "
+                               "one outcome.",
+                               (long long)(groups->n_parts - lineup.n), (long long)groups->n_parts);
+    return lineup;
+}
+
+static lineup_t line_up(const lg_plot_t *plot)
+{
+    const logit_result_t *groups = logit_result_child(plot->result, "groups");
+    if (groups) return line_up_groups(plot, groups);
+    const logit_table_t *others = logit_result_table(plot->result, "comparisons");
+    const int64_t n_others = logit_table_n_rows(others);
+    lineup_t lineup = {1,
+                       {own_score(lg_result_text(plot->result, "score", "score"), plot->result)}};
+    for (; lineup.n <= n_others && lineup.n < LG_N_DATA_PENS; lineup.n++)
+        lineup.each[lineup.n] = (scored_t){
+            logit_table_texts(others, "score")[lineup.n - 1],
+            logit_result_table(plot->result, lg_words(plot->canvas, "roc_%d", lineup.n + 1)),
+            .auc = logit_table_doubles(others, "auc")[lineup.n - 1]};
+    if (lineup.n <= n_others)
+        lineup.note = lg_words(plot->canvas, "The first %d of %lld scores are shown.", lineup.n,
+                               (long long)n_others + 1);
+    return lineup;
+}
+
+/* Two columns of `roc`, at thresholds that have at least `min_count` people between them. */
+static logit_status_t read_curve(const lg_plot_t *plot, const logit_table_t *roc, const char *x,
+                                 const char *y, bool steps, lg_curve_t *out)
+{
+    *out = lg_curve_of(roc, x, y);
+    out->steps = steps;
+    if (!plot->min_count || !out->n) return LOGIT_OK;
+    const double *tp = logit_table_doubles(roc, "tp"), *fp = logit_table_doubles(roc, "fp");
+    const int64_t last = out->n - 1;
+    int64_t *rows, n = 1;
+    LG_CHECK(LG_TAKE(&plot->canvas->arena, rows, out->n + 1));
+    rows[0] = 0;
+    for (int64_t i = 1; i < last; i++) {
+        const double above = tp[i] + fp[i], passed = tp[rows[n - 1]] + fp[rows[n - 1]];
+        if (fmin(above - passed, tp[last] + fp[last] - above) >= plot->min_count) rows[n++] = i;
+    }
+    rows[n++] = last;
+    return lg_curve_select(plot->canvas, n, rows, out);
+}
+
+/* A dot where two of the result's proportions meet, if it has a threshold. */
+static void mark_threshold(const lg_plot_t *plot, lg_chart_t *chart, const lineup_t *lineup, int k,
+                           const char *x, const char *y)
+{
+    const logit_result_t *result = lineup->each[k].result;
+    const logit_table_t *table = logit_result_table(result, "proportions");
+    const double threshold = logit_result_number(result, "threshold", NULL);
+    if (!isfinite(threshold) || plot->min_count) return;
+    const double *estimates = logit_table_doubles(table, "estimate");
+    const char *label = lineup->n > 1 && lineup->each[1].result
+                            ? k ? NULL : "At each subgroup's threshold"
+                            : lg_words(plot->canvas, "Threshold %.3g", threshold);
+    lg_chart_add(chart, (lg_mark_t){LG_DOTS,
+                                    (lg_pen_t)k,
+                                    label,
+                                    {1, estimates + lg_table_find_row(table, x),
+                                     estimates + lg_table_find_row(table, y)}});
+}
+
+static const char *auc_caption(const lg_plot_t *plot, const scored_t *score)
+{
+    const double low = logit_result_number(score->result, "auc", "ci_low");
+    const double high = logit_result_number(score->result, "auc", "ci_high");
+    if (isnan(low)) return lg_words(plot->canvas, ": AUC %s", lg_fixed(score->auc, 3).text);
+    return lg_words(plot->canvas, ": AUC %.3f (%s %.3f to %.3f)", score->auc,
+                    lg_interval_name(plot), low, high);
+}
+
+logit_status_t lg_plot_roc(const lg_plot_t *plot)
+{
+    static const double corners[] = {0, 1};
+    const lineup_t lineup = line_up(plot);
+    lg_chart_t chart = {plot->canvas,
+                        {"1 − specificity", .high = 1},
+                        {"Sensitivity", .high = 1},
+                        .square = true,
+                        .note = lineup.note};
+    lg_chart_add(&chart, (lg_mark_t){LG_CURVE, LG_PEN_GUIDE, "Chance", {2, corners, corners}});
+    for (int k = 0; k < lineup.n; k++) {
+        const scored_t *score = &lineup.each[k];
+        lg_mark_t mark = {LG_CURVE, (lg_pen_t)k,
+                          lg_captioned(plot->canvas, score->name, auc_caption(plot, score))};
+        LG_CHECK(read_curve(plot, score->roc, "fpr", "sensitivity", false, &mark.curve));
+        lg_chart_add(&chart, mark);
+    }
+    for (int k = 0; k < lineup.n; k++)
+        mark_threshold(plot, &chart, &lineup, k, "fpr", "sensitivity");
+    lg_chart_draw(&chart);
+    return LOGIT_OK;
+}
+
+/* In steps, as average precision sums it: a straight line between two points is not attainable. */
+logit_status_t lg_plot_precision_recall(const lg_plot_t *plot)
+{
+    const lineup_t lineup = line_up(plot);
+    lg_chart_t chart = {plot->canvas,
+                        {"Recall (sensitivity)", .high = 1},
+                        {"Precision (positive predictive value)", .high = 1},
+                        .square = true,
+                        .note = lineup.note};
+    const double prevalence = logit_result_number(plot->result, "prevalence", "estimate");
+    lg_chart_add(&chart,
+                 (lg_mark_t){LG_LEVEL, LG_PEN_GUIDE,
+                             lg_words(plot->canvas, "Prevalence, %s", lg_percent(prevalence).text),
+                             .at = prevalence});
+    for (int k = 0; k < lineup.n; k++) {
+        const scored_t *score = &lineup.each[k];
+        const double average = logit_result_number(score->result, "average_precision", NULL);
+        const char *caption =
+            isnan(average) ? "" : lg_words(plot->canvas, ": average precision %.3f", average);
+        lg_mark_t mark = {LG_CURVE, (lg_pen_t)k, lg_captioned(plot->canvas, score->name, caption)};
+        LG_CHECK(read_curve(plot, score->roc, "sensitivity", "ppv", true, &mark.curve));
+        lg_chart_add(&chart, mark);
+    }
+    for (int k = 0; k < lineup.n; k++)
+        mark_threshold(plot, &chart, &lineup, k, "sensitivity", "ppv");
+    lg_chart_draw(&chart);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_plot_threshold(const lg_plot_t *plot)
+{
+    static const char *const columns[] = {"sensitivity", "specificity"};
+    static const char *const labels[] = {"Sensitivity", "Specificity"};
+    const char *score = lg_result_text(plot->result, "score", "score");
+    const double threshold = logit_result_number(plot->result, "threshold", NULL);
+    lg_chart_t chart = {plot->canvas,
+                        {lg_words(plot->canvas, "Threshold of %s", score), LG_EMPTY_RANGE},
+                        {"Sensitivity and specificity", .high = 1}};
+    for (int k = 0; k < 2; k++) {
+        lg_mark_t mark = {LG_CURVE, (lg_pen_t)k, labels[k]};
+        LG_CHECK(
+            read_curve(plot, plot->table, "threshold", columns[k], !plot->min_count, &mark.curve));
+        /* The last threshold is the lowest score, which is one person's. */
+        if (plot->min_count) mark.curve.n--;
+        lg_chart_add(&chart, mark);
+    }
+    lg_chart_fit_x(&chart);
+    if (threshold >= chart.x.low && threshold <= chart.x.high)
+        lg_chart_add(&chart, (lg_mark_t){LG_PLUMB, LG_PEN_DOTTED,
+                                         lg_words(plot->canvas, "Threshold %.3g", threshold),
+                                         .at = threshold});
+    lg_chart_draw(&chart);
+    return LOGIT_OK;
+}

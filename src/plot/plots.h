@@ -1,0 +1,44 @@
+/* The kinds of plot. Each reads tables of a result, which it is known to have, and draws a panel.
+ */
+#ifndef LG_PLOT_PLOTS_H
+#define LG_PLOT_PLOTS_H
+
+#include "base/result.h"
+#include "plot/chart.h"
+
+typedef struct lg_plot {
+    const logit_result_t *result;
+    const logit_table_t *table; /* the one that the kind is listed with */
+    double min_count;           /* 0 if a point may stand for one person */
+    lg_canvas_t *canvas;
+} lg_plot_t;
+
+typedef logit_status_t lg_plotter_t(const lg_plot_t *plot);
+
+lg_plotter_t lg_plot_forest, lg_plot_roc, lg_plot_precision_recall, lg_plot_threshold,
+    lg_plot_confusion, lg_plot_calibration, lg_plot_decision, lg_plot_path, lg_plot_cv;
+
+#define LG_PENALTY_AXIS ((lg_axis_t){"Penalty, λ (log scale)", .log = true, LG_EMPTY_RANGE})
+
+/* Appends what logit_plot() gives. `title` may be NULL. */
+logit_status_t lg_plot_write(const logit_result_t *result, const char *kinds, const char *title,
+                             double min_count, lg_text_t *svg);
+
+/* A text field of a result, or `otherwise`. */
+const char *lg_result_text(const logit_result_t *result, const char *name, const char *otherwise);
+
+/* "95% CI", at the result's level. */
+const char *lg_interval_name(const lg_plot_t *plot);
+
+/* Two columns of a table. */
+lg_curve_t lg_curve_of(const logit_table_t *table, const char *x, const char *y);
+/* Adds two more as its interval, unless they are missing or all undefined. */
+void lg_curve_add_interval(lg_curve_t *curve, const logit_table_t *table, const char *low,
+                           const char *high);
+/* Lists a curve's points by rising x. */
+logit_status_t lg_curve_order(lg_canvas_t *canvas, const lg_curve_t *curve, int64_t **rows);
+/* Replaces a curve with copies of n of its points. */
+logit_status_t lg_curve_select(lg_canvas_t *canvas, int64_t n, const int64_t *rows,
+                               lg_curve_t *curve);
+
+#endif

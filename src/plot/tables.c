@@ -1,0 +1,67 @@
+/* What plots share in reading results. */
+#include "plot/plots.h"
+
+#include <stdlib.h>
+
+const char *lg_result_text(const logit_result_t *result, const char *name, const char *otherwise)
+{
+    for (int64_t k = 0; k < result->n_parts; k++) {
+        const char *const *texts = logit_table_texts(result->parts[k].table, name);
+        if (result->parts[k].shape == LOGIT_FIELDS && texts && *texts) return *texts;
+    }
+    return otherwise;
+}
+
+const char *lg_interval_name(const lg_plot_t *plot)
+{
+    const double level = logit_result_number(plot->result, "level", NULL);
+    return isnan(level) ? "CI" : lg_words(plot->canvas, "%.6g%% CI", 100 * level);
+}
+
+lg_curve_t lg_curve_of(const logit_table_t *table, const char *x, const char *y)
+{
+    return (lg_curve_t){logit_table_n_rows(table), logit_table_doubles(table, x),
+                        logit_table_doubles(table, y)};
+}
+
+void lg_curve_add_interval(lg_curve_t *curve, const logit_table_t *table, const char *low,
+                           const char *high)
+{
+    const double *lows = logit_table_doubles(table, low);
+    for (int64_t i = 0; lows && i < curve->n; i++) {
+        if (isnan(lows[i])) continue;
+        curve->low = lows;
+        curve->high = logit_table_doubles(table, high);
+        return;
+    }
+}
+
+logit_status_t lg_curve_select(lg_canvas_t *canvas, int64_t n, const int64_t *rows,
+                               lg_curve_t *curve)
+{
+    const double **columns[] = {&curve->x, &curve->y, &curve->low, &curve->high};
+    for (int c = 0; c < LG_COUNT(columns); c++) {
+        if (!*columns[c]) continue;
+        double *copy;
+        LG_CHECK(LG_TAKE(&canvas->arena, copy, n));
+        for (int64_t i = 0; i < n; i++) copy[i] = (*columns[c])[rows[i]];
+        *columns[c] = copy;
+    }
+    curve->n = n;
+    return LOGIT_OK;
+}
+
+static int by_value(const void *a, const void *b, void *values)
+{
+    const double x = ((double *)values)[*(const int64_t *)a];
+    const double y = ((double *)values)[*(const int64_t *)b];
+    return (x > y) - (x < y);
+}
+
+logit_status_t lg_curve_order(lg_canvas_t *canvas, const lg_curve_t *curve, int64_t **rows)
+{
+    LG_CHECK(LG_TAKE(&canvas->arena, *rows, curve->n));
+    for (int64_t k = 0; k < curve->n; k++) (*rows)[k] = k;
+    qsort_r(*rows, (size_t)curve->n, sizeof **rows, by_value, (void *)curve->x);
+    return LOGIT_OK;
+}
