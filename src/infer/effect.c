@@ -29,15 +29,14 @@ logit_status_t lg_focus_on(const lg_inquiry_t *inquiry, int64_t n_settings,
     return LOGIT_OK;
 }
 
+/* Summed afresh: subtracting would leave rounding that breaks ties, and so sways an AUC. */
 logit_status_t lg_focus_rows(const lg_inquiry_t *inquiry, lg_arena_t *arena, lg_focus_t *focus)
 {
-    const lg_rows_t *rows = &inquiry->rows;
-    LG_CHECK(LG_TAKE(arena, focus->rest, rows->n));
-    memcpy(focus->rest, inquiry->log_odds, (size_t)rows->n * sizeof(double));
-    for (const int64_t *j = focus->columns; j < focus->columns + focus->count; j++)
-        for (int64_t i = 0; i < rows->n; i++)
-            focus->rest[i] -= inquiry->slots[*j + 1] * lg_rows_value(rows, i, *j);
-    return LOGIT_OK;
+    double *slots;
+    LG_CHECK(LG_TAKE(arena, slots, inquiry->width));
+    memcpy(slots, inquiry->slots, (size_t)inquiry->width * sizeof *slots);
+    for (int64_t m = 0; m < focus->count; m++) slots[focus->columns[m] + 1] = 0;
+    return lg_log_odds_under(inquiry, slots, arena, &focus->rest);
 }
 
 logit_status_t lg_scene_log_odds(lg_scene_t *scene, const lg_focus_t *focus, lg_values_t *columns,

@@ -34,6 +34,18 @@ logit_status_t lg_need_covariance(const lg_inquiry_t *inquiry, const char *what)
                    what);
 }
 
+logit_status_t lg_log_odds_under(const lg_inquiry_t *inquiry, const double *slots,
+                                 lg_arena_t *arena, double **out)
+{
+    const lg_rows_t *rows = &inquiry->rows;
+    lg_sweeper_t sweeper;
+    LG_CHECK(lg_sweeper_new(rows, &inquiry->raw, 1, "predicting", inquiry->team, arena, &sweeper));
+    LG_CHECK(LG_TAKE(arena, *out, rows->n));
+    LG_CHECK(lg_row_products(&sweeper, 1, slots, out));
+    if (rows->outcomes.offset) lg_add_scaled(rows->n, 1, rows->outcomes.offset, *out);
+    return LOGIT_OK;
+}
+
 double lg_loss_at(const lg_rows_t *rows, const double *log_odds)
 {
     enum { BLOCK = 256 };
@@ -93,21 +105,15 @@ logit_status_t lg_need_rows(lg_inquiry_t *inquiry, const char *what)
     if (!inquiry->data)
         return lg_fail(LOGIT_ERR_BAD_OPTION, "'%s' needs the data that the model was fitted to",
                        what);
-    lg_arena_t *arena = &inquiry->arena;
-    const lg_rows_t *rows = &inquiry->rows;
-    lg_sweeper_t sweeper;
     LG_CHECK(check_shape(inquiry->model, inquiry->data));
-    LG_CHECK(lg_rows_from_dataset(inquiry->data, arena, &inquiry->rows));
-    LG_CHECK(lg_basis_new_raw(rows->x.p, arena, &inquiry->raw));
-    LG_CHECK(lg_sweeper_new(rows, &inquiry->raw, 1, "checking", inquiry->team, arena, &sweeper));
-    LG_CHECK(LG_TAKE(arena, inquiry->log_odds, rows->n));
-    LG_CHECK(lg_row_products(&sweeper, 1, inquiry->slots, &inquiry->log_odds));
-    if (rows->outcomes.offset) lg_add_scaled(rows->n, 1, rows->outcomes.offset, inquiry->log_odds);
+    LG_CHECK(lg_rows_from_dataset(inquiry->data, &inquiry->arena, &inquiry->rows));
+    LG_CHECK(lg_basis_new_raw(inquiry->model->p, &inquiry->arena, &inquiry->raw));
+    LG_CHECK(lg_log_odds_under(inquiry, inquiry->slots, &inquiry->arena, &inquiry->log_odds));
     return check_likelihood(inquiry);
 }
 
 logit_status_t lg_resume(lg_inquiry_t *inquiry, bool firth, lg_search_t *search,
-                         lg_descent_t *descent)
+                         lg_minimiser_t *minimiser)
 {
     const logit_model_t *model = inquiry->model;
     LG_CHECK(
@@ -117,7 +123,7 @@ logit_status_t lg_resume(lg_inquiry_t *inquiry, bool firth, lg_search_t *search,
         if (lg_is_aliased(inquiry, j)) search->basis.scale[j + 1] = 0;
     memcpy(search->beta, inquiry->slots, (size_t)inquiry->width * sizeof(double));
     lg_basis_from_original(&search->basis, search->beta);
-    return lg_descent_new(search, firth, descent);
+    return lg_minimiser_new(search, firth, minimiser);
 }
 
 logit_status_t lg_need_search(lg_inquiry_t *inquiry, const char *what)
@@ -125,7 +131,7 @@ logit_status_t lg_need_search(lg_inquiry_t *inquiry, const char *what)
     if (inquiry->facts.log_odds) return LOGIT_OK;
     LG_CHECK(lg_need_covariance(inquiry, what));
     LG_CHECK(lg_need_rows(inquiry, what));
-    LG_CHECK(lg_resume(inquiry, false, &inquiry->search, &inquiry->descent));
+    LG_CHECK(lg_resume(inquiry, false, &inquiry->search, &inquiry->minimiser));
     return lg_row_facts(&inquiry->search, false, &inquiry->facts);
 }
 

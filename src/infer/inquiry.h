@@ -6,8 +6,8 @@
 #include "base/result.h"
 #include "data/design.h"
 #include "model/model.h"
-#include "solve/descent.h"
 #include "solve/influence.h"
+#include "solve/minimiser.h"
 
 #include <math.h>
 
@@ -29,7 +29,7 @@ typedef struct lg_inquiry {
 
     /* From lg_need_search(): at the model's coefficients, with a sound factor. */
     lg_search_t search;
-    lg_descent_t descent;
+    lg_minimiser_t minimiser;
     lg_row_facts_t facts;
 
     /* From lg_need_relations(). For each aliased slot, its column in terms of the search's unmixed
@@ -50,14 +50,18 @@ logit_status_t lg_need_rows(lg_inquiry_t *inquiry, const char *what);
 logit_status_t lg_need_search(lg_inquiry_t *inquiry, const char *what);
 logit_status_t lg_need_relations(lg_inquiry_t *inquiry, const char *what);
 
-/* A further search and descent at the model's coefficients, once the rows are known. */
+/* A further search and minimiser at the model's coefficients, once the rows are known. */
 logit_status_t lg_resume(lg_inquiry_t *inquiry, bool firth, lg_search_t *search,
-                         lg_descent_t *descent);
+                         lg_minimiser_t *minimiser);
 
 /* Writes a column of the rows in terms of the search's unmixed slots, and says if that is exact.
  * A negative column is one of ones. */
 logit_status_t lg_regress(const lg_inquiry_t *inquiry, const lg_rows_t *rows, int64_t column,
                           double *coefficients, bool *exact);
+
+/* Each row's log odds, with the offset, under these coefficients. */
+logit_status_t lg_log_odds_under(const lg_inquiry_t *inquiry, const double *slots,
+                                 lg_arena_t *arena, double **out);
 
 /* Of the rows at these log odds, which include the offset. */
 double lg_loss_at(const lg_rows_t *rows, const double *log_odds);

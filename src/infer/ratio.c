@@ -16,9 +16,9 @@ static const double NOTHING_NEW = 1e-7;
 
 typedef struct {
     const lg_inquiry_t *inquiry;
-    const lg_descent_t *origin;
+    const lg_minimiser_t *origin;
     lg_search_t search; /* these two are the origin, under Firth's method */
-    lg_descent_t descent;
+    lg_minimiser_t minimiser;
 } ratios_t;
 
 /* The slots that a smaller model keeps whole, and further columns in terms of the unmixed slots. */
@@ -37,10 +37,10 @@ static logit_status_t start_ratios(lg_inquiry_t *inquiry, const char *what, rati
                        what);
     LG_CHECK(lg_need_search(inquiry, what));
     out->inquiry = inquiry;
-    out->origin = inquiry->model->method.firth ? &out->descent : &inquiry->descent;
+    out->origin = inquiry->model->method.firth ? &out->minimiser : &inquiry->minimiser;
     if (!inquiry->model->method.firth) return LOGIT_OK;
-    LG_CHECK(lg_resume(inquiry, true, &out->search, &out->descent));
-    return lg_descent_settle(&out->descent, 1e-14); /* FLIC has moved the intercept */
+    LG_CHECK(lg_resume(inquiry, true, &out->search, &out->minimiser));
+    return lg_minimiser_settle(&out->minimiser, 1e-14); /* FLIC has moved the intercept */
 }
 
 static logit_status_t new_span(int64_t k, int64_t room, lg_arena_t *arena, span_t *out)
@@ -131,7 +131,7 @@ logit_status_t lg_add_anova(lg_inquiry_t *inquiry, logit_result_t *result)
     ratios_t ratios;
     LG_CHECK(start_ratios(inquiry, "anova", &ratios));
     LG_CHECK(lg_need_relations(inquiry, "anova"));
-    const int workers = lg_descent_workers(ratios.origin, inquiry->design->formula.n_terms);
+    const int workers = lg_minimiser_workers(ratios.origin, inquiry->design->formula.n_terms);
     const lg_battery_t battery = {test_ratio,       &ratios, workers,
                                   kind_of(inquiry), "anova", "nonlinearity"};
     return lg_add_term_tests(inquiry, &battery, result);

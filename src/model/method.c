@@ -52,11 +52,11 @@ logit_status_t lg_choose_method(const logit_dataset_t *data, const logit_options
     return LOGIT_OK;
 }
 
-static logit_status_t take_profiles(lg_descent_t *descent, lg_optima_t *optima,
+static logit_status_t take_profiles(lg_minimiser_t *minimiser, lg_optima_t *optima,
                                     logit_model_t *model)
 {
     lg_profiles_t profiles;
-    LG_CHECK(lg_profile(descent, optima, lg_normal_critical(model->level), &profiles));
+    LG_CHECK(lg_profile(minimiser, optima, lg_normal_critical(model->level), &profiles));
     LG_CHECK(LG_TAKE(&model->arena, model->profiles, model->k));
     for (int64_t j = 0, slot = !model->intercept; j < model->k; j++, slot++)
         model->profiles[j] =
@@ -69,19 +69,20 @@ logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, con
                            logit_model_t *model)
 {
     lg_method_t *method = &model->method;
-    lg_descent_t descent;
+    lg_minimiser_t minimiser;
     lg_optima_t optima = {0};
     if (!method->firth) {
         LG_CHECK(lg_newton(rows, model->intercept, null, start, team, arena, search));
         if (!method->profile) return LOGIT_OK;
-        LG_CHECK(lg_descent_new(search, false, &descent));
-        return take_profiles(&descent, &optima, model);
+        LG_CHECK(lg_minimiser_new(search, false, &minimiser));
+        return take_profiles(&minimiser, &optima, model);
     }
-    LG_CHECK(lg_firth(rows, model->intercept, null, start, team, arena, search, &descent, &optima));
-    if (method->profile) LG_CHECK(take_profiles(&descent, &optima, model));
-    if (method->tested) LG_CHECK(lg_test_all_slopes(&descent, &method->chi2));
+    LG_CHECK(
+        lg_firth(rows, model->intercept, null, start, team, arena, search, &minimiser, &optima));
+    if (method->profile) LG_CHECK(take_profiles(&minimiser, &optima, model));
+    if (method->tested) LG_CHECK(lg_test_all_slopes(&minimiser, &method->chi2));
     method->several_maxima = optima.count > 1;
-    return method->flic ? lg_refit_intercept(&descent) : LOGIT_OK;
+    return method->flic ? lg_refit_intercept(&minimiser) : LOGIT_OK;
 }
 
 static void note_doubts(const logit_model_t *model, logit_result_t *result)

@@ -20,7 +20,7 @@ static const double FINE_GOAL = 1e-10, FINE_GAP = 1e-5;
 static const double BETTER = 1e-5;
 
 typedef struct {
-    const lg_descent_t *origin;
+    const lg_minimiser_t *origin;
     const lg_optima_t *optima;
     double rise;
     const double *estimate; /* unmixed */
@@ -31,32 +31,33 @@ typedef struct {
 typedef struct {
     const profiler_t *profiler;
     int64_t slot;
-    lg_descent_t descent;
+    lg_minimiser_t minimiser;
     double *held; /* the coefficient, or minus it: limits are sought upward */
 } walk_t;
 
 static void note_best(const walk_t *walk)
 {
     const profiler_t *profiler = walk->profiler;
-    if (walk->descent.value >= profiler->best_values[walk->slot]) return;
-    profiler->best_values[walk->slot] = walk->descent.value;
-    lg_descent_save(&walk->descent,
-                    profiler->best_points + walk->slot * walk->descent.search->basis.width);
+    if (walk->minimiser.value >= profiler->best_values[walk->slot]) return;
+    profiler->best_values[walk->slot] = walk->minimiser.value;
+    lg_minimiser_save(&walk->minimiser,
+                      profiler->best_points + walk->slot * walk->minimiser.search->basis.width);
 }
 
 /* How far the profile is below its value at the limits. */
 static double gap_of(const walk_t *walk)
 {
-    return walk->profiler->origin->value + walk->profiler->rise - lg_descent_least(&walk->descent);
+    return walk->profiler->origin->value + walk->profiler->rise -
+           lg_minimiser_least(&walk->minimiser);
 }
 
 static logit_status_t settle_for_sign(walk_t *walk)
 {
-    lg_descent_t *descent = &walk->descent;
+    lg_minimiser_t *minimiser = &walk->minimiser;
     for (double goal = 0.1;; goal = fmax(fabs(gap_of(walk)) / 40, FINE_GOAL)) {
-        LG_CHECK(lg_descent_settle(descent, goal));
-        if (descent->decrement <= fabs(gap_of(walk)) / 20 || goal == FINE_GOAL ||
-            descent->decrement > goal)
+        LG_CHECK(lg_minimiser_settle(minimiser, goal));
+        if (minimiser->decrement <= fabs(gap_of(walk)) / 20 || goal == FINE_GOAL ||
+            minimiser->decrement > goal)
             break;
     }
     note_best(walk);
@@ -66,29 +67,29 @@ static logit_status_t settle_for_sign(walk_t *walk)
 /* The move in the held coefficient that closes the gap, if the profile is quadratic. */
 static double closing_move(const walk_t *walk)
 {
-    const lg_descent_t *descent = &walk->descent;
-    const double slope = -lg_dot(descent->search->basis.k, descent->tangents, descent->score);
+    const lg_minimiser_t *minimiser = &walk->minimiser;
+    const double slope = -lg_dot(minimiser->search->basis.k, minimiser->tangents, minimiser->score);
     const double gap = gap_of(walk), square = slope * slope + 2 * gap;
-    if (slope <= 0) return descent->spread * (gap > 0 ? sqrt(square) - slope : -INFINITY);
-    return descent->spread * (square > 0 ? 2 * gap / (slope + sqrt(square)) : gap / slope);
+    if (slope <= 0) return minimiser->spread * (gap > 0 ? sqrt(square) - slope : -INFINITY);
+    return minimiser->spread * (square > 0 ? 2 * gap / (slope + sqrt(square)) : gap / slope);
 }
 
 /* From a point within the limits, `*at` above the estimate, to the next crossing. */
 static logit_status_t walk_to_limit(walk_t *walk, double *at)
 {
-    lg_descent_t *descent = &walk->descent;
+    lg_minimiser_t *minimiser = &walk->minimiser;
     const profiler_t *profiler = walk->profiler;
-    const double noise = lg_descent_noise(descent);
+    const double noise = lg_minimiser_noise(minimiser);
     double inside = *at, outside = INFINITY, share;
     if (noise > profiler->rise / 100) return lg_fail_too_flat();
     for (int moves = 0; moves < MAX_MOVES; moves++) {
         LG_CHECK(settle_for_sign(walk));
         const double tolerance = FINE_GAP * fmin(profiler->rise, 1) + noise;
         if (fabs(gap_of(walk)) <= tolerance) {
-            LG_CHECK(lg_descent_settle(descent, FINE_GOAL));
-            const double value = descent->value;
-            LG_CHECK(lg_explore(descent, FINE_GOAL, NULL));
-            if (descent->value < value - tolerance) outside = INFINITY;
+            LG_CHECK(lg_minimiser_settle(minimiser, FINE_GOAL));
+            const double value = minimiser->value;
+            LG_CHECK(lg_explore(minimiser, FINE_GOAL, NULL));
+            if (minimiser->value < value - tolerance) outside = INFINITY;
         }
         const double gap = gap_of(walk);
         double move = closing_move(walk);
@@ -101,10 +102,10 @@ static logit_status_t walk_to_limit(walk_t *walk, double *at)
         if (gap > 0 && outside - inside<1e-4 * inside && * at + move> outside) outside = INFINITY;
         if (gap < 0 && outside - inside < 1e-4 * inside && *at + move < inside) inside = 0;
         if (!(*at + move > inside && *at + move < outside)) move = (inside + outside) / 2 - *at;
-        lg_add_scaled(descent->search->basis.k, move / descent->spread, descent->tangents,
-                      descent->search->step);
-        const double ceiling = fmax(descent->value, profiler->origin->value + profiler->rise);
-        LG_CHECK(lg_descent_move(descent, ceiling + 2 * profiler->rise + 1, &share));
+        lg_add_scaled(minimiser->search->basis.k, move / minimiser->spread, minimiser->tangents,
+                      minimiser->search->step);
+        const double ceiling = fmax(minimiser->value, profiler->origin->value + profiler->rise);
+        LG_CHECK(lg_minimiser_move(minimiser, ceiling + 2 * profiler->rise + 1, &share));
         *at += share * move;
     }
     return lg_fail_too_flat();
@@ -117,14 +118,14 @@ static logit_status_t find_limit(walk_t *walk, double *out)
     const lg_optima_t *optima = profiler->optima;
     const lg_basis_t *basis = &profiler->origin->search->basis;
     *out = 0;
-    lg_descent_rewind(&walk->descent, profiler->origin);
+    lg_minimiser_rewind(&walk->minimiser, profiler->origin);
     logit_status_t status = walk_to_limit(walk, out);
     for (int m = 0; status == LOGIT_OK && m < optima->count; m++) {
         const double *point = optima->points + m * basis->width;
         double at =
             lg_dot(basis->k, walk->held, point) - lg_dot(basis->k, walk->held, profiler->estimate);
         if (optima->values[m] >= profiler->origin->value + profiler->rise || at <= *out) continue;
-        status = lg_descent_visit(&walk->descent, point);
+        status = lg_minimiser_visit(&walk->minimiser, point);
         if (status == LOGIT_OK) status = walk_to_limit(walk, &at);
         *out = fmax(*out, at);
     }
@@ -133,7 +134,7 @@ static logit_status_t find_limit(walk_t *walk, double *out)
     return LOGIT_OK;
 }
 
-logit_status_t lg_least_without(const lg_descent_t *origin, int64_t count, const double *held,
+logit_status_t lg_least_without(const lg_minimiser_t *origin, int64_t count, const double *held,
                                 double *least, double *point)
 {
     *least = origin->value;
@@ -141,16 +142,16 @@ logit_status_t lg_least_without(const lg_descent_t *origin, int64_t count, const
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     lg_search_t search;
-    lg_descent_t descent;
+    lg_minimiser_t minimiser;
     *least = NAN;
-    LG_TRY(lg_descent_branch(origin, &arena, &search, &descent));
-    lg_descent_rewind(&descent, origin);
-    LG_TRY(lg_descent_hold(&descent, count, held));
-    LG_TRY(lg_descent_zero_held(&descent));
-    LG_TRY(lg_descent_settle(&descent, FINE_GOAL));
-    LG_TRY(lg_explore(&descent, FINE_GOAL, NULL));
-    *least = lg_descent_least(&descent);
-    if (point) lg_descent_save(&descent, point);
+    LG_TRY(lg_minimiser_branch(origin, &arena, &search, &minimiser));
+    lg_minimiser_rewind(&minimiser, origin);
+    LG_TRY(lg_minimiser_hold(&minimiser, count, held));
+    LG_TRY(lg_minimiser_zero_held(&minimiser));
+    LG_TRY(lg_minimiser_settle(&minimiser, FINE_GOAL));
+    LG_TRY(lg_explore(&minimiser, FINE_GOAL, NULL));
+    *least = lg_minimiser_least(&minimiser);
+    if (point) lg_minimiser_save(&minimiser, point);
 done:
     lg_arena_free(&arena);
     return status == LOGIT_ERR_NOT_CONVERGED ? LOGIT_OK : status;
@@ -159,8 +160,8 @@ done:
 static logit_status_t test_slot(const walk_t *walk)
 {
     const profiler_t *profiler = walk->profiler;
-    const int64_t width = walk->descent.search->basis.width;
-    double least, *point = walk->descent.spare;
+    const int64_t width = walk->minimiser.search->basis.width;
+    double least, *point = walk->minimiser.spare;
     LG_CHECK(lg_least_without(profiler->origin, 1, walk->held, &least, point));
     profiler->out->chi2[walk->slot] = lg_ratio_statistic(least, profiler->origin->value);
     if (least < profiler->best_values[walk->slot]) {
@@ -174,7 +175,7 @@ static logit_status_t profile_slot(void *context, int64_t slot, int worker)
 {
     (void)worker;
     const profiler_t *profiler = context;
-    const lg_descent_t *origin = profiler->origin;
+    const lg_minimiser_t *origin = profiler->origin;
     const lg_basis_t *basis = &origin->search->basis;
     const lg_profiles_t *out = profiler->out;
     out->low[slot] = out->high[slot] = out->chi2[slot] = NAN;
@@ -185,13 +186,13 @@ static logit_status_t profile_slot(void *context, int64_t slot, int worker)
     lg_search_t search;
     walk_t walk = {profiler, slot};
     double up, down;
-    LG_TRY(lg_descent_branch(origin, &arena, &search, &walk.descent));
+    LG_TRY(lg_minimiser_branch(origin, &arena, &search, &walk.minimiser));
     LG_TRY(LG_TAKE_ZEROED(&arena, walk.held, basis->width));
     walk.held[slot] = 1;
     for (int64_t j = 1; !slot && j < basis->k; j++)
         walk.held[j] = -basis->centre[j] * basis->scale[j];
     const double estimate = lg_dot(basis->k, walk.held, profiler->estimate);
-    LG_TRY(lg_descent_hold(&walk.descent, 1, walk.held));
+    LG_TRY(lg_minimiser_hold(&walk.minimiser, 1, walk.held));
     LG_TRY(find_limit(&walk, &up));
     for (int64_t j = 0; j < basis->k; j++) walk.held[j] *= -1;
     LG_TRY(find_limit(&walk, &down));
@@ -203,49 +204,49 @@ done:
     return status;
 }
 
-int lg_descent_workers(const lg_descent_t *origin, int64_t count)
+int lg_minimiser_workers(const lg_minimiser_t *origin, int64_t count)
 {
     const lg_sweeper_t *sweeper = &origin->search->passer.sweeper;
     const double width = (double)sweeper->basis->width;
     const double pass = 500 + (double)sweeper->rows->n * (8 + width * (0.5 + width / 40));
     const int workers =
         lg_team_workers(sweeper->team, (double)count * 5 * (1 + origin->firth) * pass);
-    /* A few long descents do better to share out their rows. */
+    /* A few long searches do better to share out their rows. */
     return sweeper->workers > 1 && count < (int64_t)4 * workers ? 1 : workers;
 }
 
-logit_status_t lg_profile(lg_descent_t *descent, lg_optima_t *optima, double critical,
+logit_status_t lg_profile(lg_minimiser_t *minimiser, lg_optima_t *optima, double critical,
                           lg_profiles_t *out)
 {
-    lg_search_t *search = descent->search;
+    lg_search_t *search = minimiser->search;
     const int64_t k = search->basis.k, width = search->basis.width;
     double *estimate;
     LG_CHECK(LG_TAKE(search->arena, estimate, width));
-    profiler_t profiler = {descent, optima, critical * critical / 2, estimate, out};
+    profiler_t profiler = {minimiser, optima, critical * critical / 2, estimate, out};
     LG_CHECK(LG_TAKE(search->arena, profiler.best_values, k));
     LG_CHECK(LG_TAKE(search->arena, profiler.best_points, k * width));
     LG_CHECK(LG_TAKE(search->arena, out->low, 3 * k));
     out->high = out->low + k;
     out->chi2 = out->high + k;
     for (int restarts = 0; restarts < MAX_RESTARTS; restarts++) {
-        const double bar = descent->value - BETTER - 100 * lg_descent_noise(descent);
+        const double bar = minimiser->value - BETTER - 100 * lg_minimiser_noise(minimiser);
         for (int64_t j = 0; j < k; j++) profiler.best_values[j] = bar;
-        lg_descent_save(descent, estimate);
-        LG_CHECK(lg_team_run(search->passer.sweeper.team, lg_descent_workers(descent, 3 * k), k,
+        lg_minimiser_save(minimiser, estimate);
+        LG_CHECK(lg_team_run(search->passer.sweeper.team, lg_minimiser_workers(minimiser, 3 * k), k,
                              profile_slot, &profiler));
         int64_t best = 0;
         for (int64_t j = 1; j < k; j++)
             if (profiler.best_values[j] < profiler.best_values[best]) best = j;
         if (profiler.best_values[best] == bar) return LOGIT_OK;
-        if (!descent->firth) break;
-        LG_CHECK(lg_descent_visit(descent, profiler.best_points + best * width));
-        LG_CHECK(lg_firth_finish(descent, optima));
+        if (!minimiser->firth) break;
+        LG_CHECK(lg_minimiser_visit(minimiser, profiler.best_points + best * width));
+        LG_CHECK(lg_firth_finish(minimiser, optima));
     }
     return lg_fail(LOGIT_ERR_NOT_CONVERGED,
                    "the fit did not converge: profiling keeps finding better estimates");
 }
 
-logit_status_t lg_test_all_slopes(const lg_descent_t *origin, double *chi2)
+logit_status_t lg_test_all_slopes(const lg_minimiser_t *origin, double *chi2)
 {
     const lg_basis_t *basis = &origin->search->basis;
     double *held, least;

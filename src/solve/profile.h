@@ -1,4 +1,4 @@
-/* Limits and tests from the profile of a descent's objective. */
+/* Limits and tests from the profile of a minimiser's objective. */
 #ifndef LG_SOLVE_PROFILE_H
 #define LG_SOLVE_PROFILE_H
 
@@ -13,14 +13,14 @@ typedef struct lg_profiles {
 
 /*
  * For each coefficient, the outermost values at which twice the profile has risen by critical^2.
- * The descent is at the optimum. Should profiling meet a better one, the descent moves there.
+ * The minimiser is at the optimum. Should profiling meet a better one, the minimiser moves there.
  */
-logit_status_t lg_profile(lg_descent_t *descent, lg_optima_t *optima, double critical,
+logit_status_t lg_profile(lg_minimiser_t *minimiser, lg_optima_t *optima, double critical,
                           lg_profiles_t *out);
 
 /* The least objective with `count` combinations of the unmixed slots at 0; NaN if out of reach.
  * `point` is NULL, or receives where that is. Any thread may call this. */
-logit_status_t lg_least_without(const lg_descent_t *origin, int64_t count, const double *held,
+logit_status_t lg_least_without(const lg_minimiser_t *origin, int64_t count, const double *held,
                                 double *least, double *point);
 
 /* From the least objectives of two nested models. Rounding cannot make it negative. */
@@ -30,9 +30,9 @@ static inline double lg_ratio_statistic(double smaller, double larger)
 }
 
 /* The likelihood-ratio statistic for every slot but the intercept. */
-logit_status_t lg_test_all_slopes(const lg_descent_t *origin, double *chi2);
+logit_status_t lg_test_all_slopes(const lg_minimiser_t *origin, double *chi2);
 
-/* How many workers suit `count` descents from this one. */
-int lg_descent_workers(const lg_descent_t *origin, int64_t count);
+/* How many workers suit `count` searches from this one. */
+int lg_minimiser_workers(const lg_minimiser_t *origin, int64_t count);
 
 #endif

@@ -6,14 +6,14 @@
  * Steps are Newton's for the loss. The penalty's own Hessian would cost O(n k^3), so recent steps
  * stand in for it, as secant pairs.
  */
-#ifndef LG_SOLVE_DESCENT_H
-#define LG_SOLVE_DESCENT_H
+#ifndef LG_SOLVE_MINIMISER_H
+#define LG_SOLVE_MINIMISER_H
 
 #include "solve/search.h"
 
 enum { LG_MAX_PAIRS = 16 };
 
-typedef struct lg_descent {
+typedef struct lg_minimiser {
     lg_search_t *search;
     bool firth;
     double value;  /* of the objective at beta */
@@ -23,7 +23,7 @@ typedef struct lg_descent {
     int64_t n_held;
     const double *held;
 
-    /* From lg_descent_aim(). The normals are the held combinations, made orthonormal under the
+    /* From lg_minimiser_aim(). The normals are the held combinations, made orthonormal under the
      * inverse Hessian; a tangent moves its own normal by 1, and no other, at the least cost. */
     double *normals, *tangents;
     double spread;    /* the standard error of the first held combination */
@@ -36,51 +36,51 @@ typedef struct lg_descent {
     int n_pairs;  /* steps, what the Hessian missed of each fall in the score, and those falls */
     double *steps, *misses, *falls;
     double *damping, *pull, *upper, *partials, *spare;
-} lg_descent_t;
+} lg_minimiser_t;
 
 /* At the search's beta. The search's rank must be decided. It leaves a sound factor there. */
-logit_status_t lg_descent_new(lg_search_t *search, bool firth, lg_descent_t *out);
+logit_status_t lg_minimiser_new(lg_search_t *search, bool firth, lg_minimiser_t *out);
 
-/* A descent of its own, in `search` and `arena`, for another thread. Rewind it before use. */
-logit_status_t lg_descent_branch(const lg_descent_t *origin, lg_arena_t *arena, lg_search_t *search,
-                                 lg_descent_t *out);
+/* A minimiser of its own, in `search` and `arena`, for another thread. Rewind it before use. */
+logit_status_t lg_minimiser_branch(const lg_minimiser_t *origin, lg_arena_t *arena,
+                                   lg_search_t *search, lg_minimiser_t *out);
 
 /* Puts a branch where its origin is, at no cost in passes. What it holds is unchanged. */
-void lg_descent_rewind(lg_descent_t *descent, const lg_descent_t *origin);
+void lg_minimiser_rewind(lg_minimiser_t *minimiser, const lg_minimiser_t *origin);
 
 /* `held` is borrowed: `count` independent vectors, `width` apart. */
-logit_status_t lg_descent_hold(lg_descent_t *descent, int64_t count, const double *held);
+logit_status_t lg_minimiser_hold(lg_minimiser_t *minimiser, int64_t count, const double *held);
 
 /* Points are kept as coefficients of the unmixed slots, since the mixes may change. */
-void lg_descent_save(const lg_descent_t *descent, double *point);
-logit_status_t lg_descent_visit(lg_descent_t *descent, const double *point);
+void lg_minimiser_save(const lg_minimiser_t *minimiser, double *point);
+logit_status_t lg_minimiser_visit(lg_minimiser_t *minimiser, const double *point);
 
 /* Leaves in the search's `step` the one that holds what is held. */
-void lg_descent_aim(lg_descent_t *descent);
+void lg_minimiser_aim(lg_minimiser_t *minimiser);
 
 /* Once aimed, replaces a gradient with the step that it calls for. Returns their product. */
-double lg_descent_solve(lg_descent_t *descent, double *vector);
+double lg_minimiser_solve(lg_minimiser_t *minimiser, double *vector);
 
 /* Takes as much of the step as keeps the objective under `ceiling`, and says what share that was.
  */
-logit_status_t lg_descent_move(lg_descent_t *descent, double ceiling, double *share);
+logit_status_t lg_minimiser_move(lg_minimiser_t *minimiser, double ceiling, double *share);
 
 /* Descends until the decrement is at most `goal`, or is rounding. It ends aimed. */
-logit_status_t lg_descent_settle(lg_descent_t *descent, double goal);
+logit_status_t lg_minimiser_settle(lg_minimiser_t *minimiser, double goal);
 
 /* Brings every held combination to 0. Settle afterwards. */
-logit_status_t lg_descent_zero_held(lg_descent_t *descent);
+logit_status_t lg_minimiser_zero_held(lg_minimiser_t *minimiser);
 
 /* The least objective that the latest aim foresees. */
-static inline double lg_descent_least(const lg_descent_t *descent)
+static inline double lg_minimiser_least(const lg_minimiser_t *minimiser)
 {
-    return descent->value - descent->decrement / 2;
+    return minimiser->value - minimiser->decrement / 2;
 }
 
 /* A bound on the rounding in the objective. */
-static inline double lg_descent_noise(const lg_descent_t *descent)
+static inline double lg_minimiser_noise(const lg_minimiser_t *minimiser)
 {
-    return 1e-14 * descent->search->passer.sums.loss;
+    return 1e-14 * minimiser->search->passer.sums.loss;
 }
 
 #endif

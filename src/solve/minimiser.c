@@ -1,0 +1,381 @@
+#include "solve/minimiser.h"
+
+#include "kernel/leverage.h"
+#include "math/linalg.h"
+#include "solve/condition.h"
+#include "solve/influence.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_STEPS = 500, MAX_SHORTENINGS = 60, MAX_STALLS = 6, MAX_REUSES = 10 };
+
+/* Below this many slots a Hessian costs too little to be worth reusing. */
+enum { SLOTS_TO_REUSE = 24 };
+
+/* Far from the optimum, curvature can drain from directions that no longer matter to the loss. This
+ * share of the optimum's diagonal keeps the Hessian definite. */
+static const double DAMPING = 1e-12;
+
+/* A log determinant with a weaker pivot is too rough even to compare. */
+static const double LOST_PIVOT = 1e-12;
+
+static void copy(const lg_minimiser_t *minimiser, int64_t vectors, const double *from, double *to)
+{
+    memcpy(to, from, (size_t)(vectors * minimiser->search->basis.width) * sizeof *to);
+}
+
+static logit_status_t make(lg_search_t *search, bool firth, lg_minimiser_t *out)
+{
+    const int64_t width = search->basis.width, n = search->passer.sweeper.rows->n;
+    lg_arena_t *arena = search->arena;
+    *out = (lg_minimiser_t){search, firth};
+    search->metric = NULL; /* so that passes do not measure rows */
+    LG_CHECK(LG_TAKE_ZEROED(arena, out->score, 4 * width));
+    out->damping = out->score + width;
+    out->pull = out->damping + width;
+    out->spare = out->pull + width;
+    LG_CHECK(LG_TAKE(arena, out->steps, LG_MAX_PAIRS * width));
+    LG_CHECK(LG_TAKE(arena, out->misses, LG_MAX_PAIRS * width));
+    LG_CHECK(LG_TAKE(arena, out->falls, LG_MAX_PAIRS * width));
+    if (!firth) return LOGIT_OK;
+    LG_CHECK(LG_TAKE(arena, out->log_odds, n));
+    LG_CHECK(LG_TAKE(arena, out->variances, n));
+    LG_CHECK(LG_TAKE(arena, out->partials, search->passer.sweeper.workers * width));
+    return LG_TAKE(arena, out->upper, search->basis.k * width);
+}
+
+/* The objective where the latest pass was, or infinity. Factors that pass's Hessian, if any. */
+static double evaluate(const lg_minimiser_t *minimiser)
+{
+    lg_search_t *search = minimiser->search;
+    const lg_sums_t *sums = &search->passer.sums;
+    const int64_t k = search->basis.k, width = search->basis.width;
+    if (!lg_pass_is_finite(&search->passer, !minimiser->reuses)) return INFINITY;
+    if (minimiser->reuses) return sums->loss;
+    for (int64_t j = 0; !minimiser->firth && j < k; j++)
+        sums->hessian[j * width + j] +=
+            DAMPING * (minimiser->damping[j] + sums->hessian[j * width + j]);
+    if (lg_search_factor(search, minimiser->firth ? LOST_PIVOT : 0)) return INFINITY;
+    double value = sums->loss;
+    for (int64_t j = 0; minimiser->firth && j < k; j++)
+        if (lg_basis_has(&search->basis, j)) value -= log(search->factor[j * width + j]);
+    return value;
+}
+
+static const double *pulls_of_block(void *context, const lg_visit_t *visit)
+{
+    const lg_minimiser_t *minimiser = context;
+    const lg_search_t *search = minimiser->search;
+    const int64_t n = visit->block.n_rows;
+    double *log_odds = visit->per_row[0], *variances = visit->per_row[1];
+    lg_block()->products(&visit->block, search->beta, NULL, NULL, log_odds, NULL, NULL);
+    lg_leverage()->variances(&visit->block, search->basis.k, minimiser->upper, variances);
+    lg_leverage()->pulls(&search->passer.sweeper.rows->outcomes, visit->first, n, log_odds,
+                         variances, visit->per_row[2]);
+    memcpy(minimiser->log_odds + visit->first, log_odds, (size_t)n * sizeof(double));
+    memcpy(minimiser->variances + visit->first, variances, (size_t)n * sizeof(double));
+    return visit->per_row[2];
+}
+
+static logit_status_t take_score(lg_minimiser_t *minimiser)
+{
+    const lg_search_t *search = minimiser->search;
+    copy(minimiser, 1, search->passer.sums.score, minimiser->score);
+    if (!minimiser->firth) return LOGIT_OK;
+    lg_invert_factor(search, minimiser->upper);
+    LG_CHECK(lg_sum_rows(&search->passer.sweeper, pulls_of_block, minimiser, minimiser->partials,
+                         minimiser->pull));
+    lg_add_scaled(search->basis.k, 1, minimiser->pull, minimiser->score);
+    return lg_all_finite(search->basis.k, minimiser->score) ? LOGIT_OK : lg_fail_too_flat();
+}
+
+/* From the sums at beta. */
+static logit_status_t start_afresh(lg_minimiser_t *minimiser)
+{
+    minimiser->reuses = minimiser->n_pairs = 0;
+    if (minimiser->firth && lg_search_factor(minimiser->search, LG_WEAK_PIVOT / 10))
+        LG_CHECK(lg_recondition(minimiser->search, minimiser->spare));
+    minimiser->value = evaluate(minimiser);
+    return isfinite(minimiser->value) ? take_score(minimiser) : lg_fail_too_flat();
+}
+
+logit_status_t lg_minimiser_new(lg_search_t *search, bool firth, lg_minimiser_t *out)
+{
+    LG_CHECK(make(search, firth, out));
+    LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
+    if (firth) return start_afresh(out);
+    if (lg_search_factor(search, LG_WEAK_PIVOT / 10)) {
+        LG_CHECK(lg_recondition(search, out->spare));
+        if (lg_search_factor(search, LG_WEAK_PIVOT / 10)) return lg_fail_too_flat();
+    }
+    for (int64_t j = 0; j < search->basis.k; j++)
+        out->damping[j] = search->passer.sums.hessian[j * search->basis.width + j];
+    out->value = search->passer.sums.loss;
+    return take_score(out);
+}
+
+logit_status_t lg_minimiser_branch(const lg_minimiser_t *origin, lg_arena_t *arena,
+                                   lg_search_t *search, lg_minimiser_t *out)
+{
+    const lg_sweeper_t *sweeper = &origin->search->passer.sweeper;
+    LG_CHECK(lg_search_in(sweeper->rows, sweeper->basis, sweeper->team, arena, search));
+    return make(search, origin->firth, out);
+}
+
+void lg_minimiser_rewind(lg_minimiser_t *minimiser, const lg_minimiser_t *origin)
+{
+    lg_search_t *search = minimiser->search;
+    const lg_search_t *from = origin->search;
+    const int64_t k = from->basis.k;
+    search->basis = from->basis;
+    search->passer.sums.loss = from->passer.sums.loss;
+    search->passer.sums.curvature = from->passer.sums.curvature;
+    copy(minimiser, 1, from->beta, search->beta);
+    copy(minimiser, k, from->factor, search->factor);
+    copy(minimiser, 1, origin->score, minimiser->score);
+    copy(minimiser, 1, origin->pull, minimiser->pull);
+    copy(minimiser, 1, origin->damping, minimiser->damping);
+    minimiser->value = origin->value;
+    minimiser->n_pairs = 0;
+    minimiser->reuses = minimiser->firth || k < SLOTS_TO_REUSE ? 0 : MAX_REUSES;
+}
+
+logit_status_t lg_minimiser_hold(lg_minimiser_t *minimiser, int64_t count, const double *held)
+{
+    const lg_search_t *search = minimiser->search;
+    if (count > minimiser->room) {
+        LG_CHECK(LG_TAKE(search->arena, minimiser->normals, count * search->basis.width));
+        LG_CHECK(LG_TAKE(search->arena, minimiser->tangents, count * search->basis.width));
+        minimiser->room = count;
+    }
+    minimiser->n_held = count;
+    minimiser->held = held;
+    return LOGIT_OK;
+}
+
+void lg_minimiser_save(const lg_minimiser_t *minimiser, double *point)
+{
+    copy(minimiser, 1, minimiser->search->beta, point);
+    lg_basis_unmix(&minimiser->search->basis, point);
+}
+
+logit_status_t lg_minimiser_visit(lg_minimiser_t *minimiser, const double *point)
+{
+    lg_search_t *search = minimiser->search;
+    copy(minimiser, 1, point, search->beta);
+    lg_basis_mix(&search->basis, search->beta);
+    LG_CHECK(lg_pass(&search->passer, &(lg_request_t){search->beta, .hessian = LG_EXACT_HESSIAN}));
+    return lg_pass_is_finite(&search->passer, true) ? start_afresh(minimiser) : lg_fail_too_flat();
+}
+
+/* out = L L' step. Returns step . out */
+static double times_hessian(const lg_search_t *search, const double *step, double *out)
+{
+    const int64_t k = search->basis.k, width = search->basis.width;
+    memset(out, 0, (size_t)width * sizeof *out);
+    for (int64_t i = 0; i < k; i++) lg_add_scaled(i + 1, step[i], search->factor + i * width, out);
+    const double square = lg_dot(k, out, out);
+    for (int64_t i = k - 1; i >= 0; i--) out[i] = lg_dot(i + 1, search->factor + i * width, out);
+    return square;
+}
+
+/* What the score would fall by over each recent step, given the Hessian as it is now. A step that
+ * shows no convexity gets a fall of 0, and is passed over. */
+static void update_falls(const lg_minimiser_t *minimiser)
+{
+    const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
+    for (int64_t at = 0; at < minimiser->n_pairs * width; at += width) {
+        double *fall = minimiser->falls + at;
+        const double square = times_hessian(minimiser->search, minimiser->steps + at, fall);
+        lg_add_scaled(k, 1, minimiser->misses + at, fall);
+        if (!(lg_dot(k, fall, minimiser->steps + at) > 1e-4 * square))
+            memset(fall, 0, (size_t)k * sizeof *fall);
+    }
+}
+
+/* The inverse BFGS update (Nocedal 1980) of the factor, by the first n pairs. */
+static void apply_inverse(const lg_minimiser_t *minimiser, int n, double *vector)
+{
+    const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
+    if (!n) {
+        lg_solve_cholesky(k, minimiser->search->factor, width, vector);
+        return;
+    }
+    const double *step = minimiser->steps + (n - 1) * width,
+                 *fall = minimiser->falls + (n - 1) * width;
+    const double product = lg_dot(k, step, fall), inverse = product > 1e-200 ? 1 / product : 0;
+    const double share = lg_dot(k, step, vector) * inverse;
+    lg_add_scaled(k, -share, fall, vector);
+    apply_inverse(minimiser, n - 1, vector);
+    lg_add_scaled(k, share - lg_dot(k, fall, vector) * inverse, step, vector);
+}
+
+/* vector -= along[m] * (by[m] . vector), for each of the first `count` */
+static void take_out(const lg_minimiser_t *minimiser, int64_t count, const double *by,
+                     const double *along, double *vector)
+{
+    const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
+    for (int64_t at = 0; at < count * width; at += width)
+        lg_add_scaled(k, -lg_dot(k, by + at, vector), along + at, vector);
+}
+
+static void orthonormalise_held(lg_minimiser_t *minimiser)
+{
+    const lg_basis_t *basis = &minimiser->search->basis;
+    const int64_t k = basis->k;
+    for (int64_t m = 0; m < minimiser->n_held; m++) {
+        const double *held = minimiser->held + m * basis->width;
+        double *normal = minimiser->normals + m * basis->width;
+        double *tangent = minimiser->tangents + m * basis->width;
+        copy(minimiser, 1, held, normal);
+        for (int64_t j = 1; basis->mixes && j < k; j++)
+            if (basis->mixes[j]) normal[j] += lg_dot(j, basis->mixes[j], held);
+        for (int twice = 0; twice < 2; twice++)
+            take_out(minimiser, m, minimiser->tangents, minimiser->normals, normal);
+        copy(minimiser, 1, normal, tangent);
+        apply_inverse(minimiser, minimiser->n_pairs, tangent);
+        const double spread = sqrt(lg_dot(k, normal, tangent));
+        for (int64_t j = 0; j < k; j++) {
+            normal[j] /= spread;
+            tangent[j] /= spread;
+        }
+        if (!m) minimiser->spread = spread;
+    }
+}
+
+double lg_minimiser_solve(lg_minimiser_t *minimiser, double *vector)
+{
+    take_out(minimiser, minimiser->n_held, minimiser->tangents, minimiser->normals, vector);
+    copy(minimiser, 1, vector, minimiser->spare);
+    apply_inverse(minimiser, minimiser->n_pairs, vector);
+    /* Where the objective is nearly flat, the rounding of one projection can outweigh the step. */
+    for (int thrice = 0; thrice < 3; thrice++)
+        take_out(minimiser, minimiser->n_held, minimiser->normals, minimiser->tangents, vector);
+    return fabs(lg_dot(minimiser->search->basis.k, vector, minimiser->spare));
+}
+
+void lg_minimiser_aim(lg_minimiser_t *minimiser)
+{
+    update_falls(minimiser);
+    orthonormalise_held(minimiser);
+    copy(minimiser, 1, minimiser->score, minimiser->search->step);
+    minimiser->decrement = lg_minimiser_solve(minimiser, minimiser->search->step);
+}
+
+static void keep_latest_pairs(lg_minimiser_t *minimiser, int count)
+{
+    if (minimiser->n_pairs <= count) return;
+    const int64_t width = minimiser->search->basis.width,
+                  first = (minimiser->n_pairs - count) * width;
+    memmove(minimiser->steps, minimiser->steps + first, (size_t)(count * width) * sizeof(double));
+    memmove(minimiser->misses, minimiser->misses + first, (size_t)(count * width) * sizeof(double));
+    minimiser->n_pairs = count;
+}
+
+/* Takes the score at the end of the step, and keeps what the Hessian did not foresee of it. */
+static logit_status_t learn_from_step(lg_minimiser_t *minimiser)
+{
+    const lg_search_t *search = minimiser->search;
+    const int64_t k = search->basis.k, width = search->basis.width;
+    if (!minimiser->firth && !minimiser->reuses) {
+        minimiser->n_pairs = 0;
+        return take_score(minimiser);
+    }
+    keep_latest_pairs(minimiser, LG_MAX_PAIRS - 1);
+    double *miss = minimiser->misses + minimiser->n_pairs * width;
+    const double *watched = minimiser->firth ? minimiser->pull : minimiser->score;
+    copy(minimiser, 1, search->step, minimiser->steps + minimiser->n_pairs++ * width);
+    copy(minimiser, 1, watched, miss);
+    LG_CHECK(take_score(minimiser));
+    lg_add_scaled(k, -1, watched, miss);
+    if (minimiser->firth) return LOGIT_OK;
+    times_hessian(search, search->step, minimiser->spare);
+    lg_add_scaled(k, -1, minimiser->spare, miss);
+    minimiser->reuses--;
+    return LOGIT_OK;
+}
+
+static bool has_weak_pivot(const lg_search_t *search)
+{
+    bool weak = false;
+    for (int64_t j = 0, at = 0; j < search->basis.k; j++, at += search->basis.width + 1)
+        weak |= search->factor[at] * search->factor[at] <
+                LG_WEAK_PIVOT / 10 * search->passer.sums.hessian[at];
+    return weak;
+}
+
+/* An old factor serves only while no row moves far enough to change its curvature much. */
+static logit_status_t try_step(lg_minimiser_t *minimiser)
+{
+    lg_search_t *search = minimiser->search;
+    const lg_moves_t *moves = &search->passer.sums.moves;
+    if (minimiser->reuses) {
+        LG_CHECK(lg_search_try(search, LG_NO_HESSIAN, 0));
+        if (fmax(moves->rightward, moves->wrongward) < 1) return LOGIT_OK;
+        minimiser->reuses = 0;
+    }
+    return lg_search_try(search, LG_EXACT_HESSIAN, 0);
+}
+
+logit_status_t lg_minimiser_move(lg_minimiser_t *minimiser, double ceiling, double *share)
+{
+    lg_search_t *search = minimiser->search;
+    search->iterations++;
+    *share = 1;
+    for (int shortenings = 0; shortenings < MAX_SHORTENINGS; shortenings++) {
+        LG_CHECK(try_step(minimiser));
+        const double value = evaluate(minimiser);
+        if (value <= ceiling) {
+            minimiser->value = value;
+            copy(minimiser, 1, search->trial, search->beta);
+            return minimiser->firth && has_weak_pivot(search) ? start_afresh(minimiser)
+                                                              : learn_from_step(minimiser);
+        }
+        const double cut =
+            fmin(shortenings < 4 ? 0.5 : 0.2, fmax(10 / search->passer.sums.moves.wrongward, 1e-3));
+        for (int64_t j = 0; j < search->basis.k; j++) search->step[j] *= cut;
+        *share *= cut;
+    }
+    return lg_fail(LOGIT_ERR_NOT_CONVERGED,
+                   "the fit did not converge: no step raises the likelihood");
+}
+
+logit_status_t lg_minimiser_settle(lg_minimiser_t *minimiser, double goal)
+{
+    const lg_sums_t *sums = &minimiser->search->passer.sums;
+    double least = INFINITY, share;
+    for (int steps = 0, stalls = 0; steps < MAX_STEPS; steps++) {
+        lg_minimiser_aim(minimiser);
+        if (!isfinite(minimiser->decrement)) return lg_fail_too_flat();
+        stalls += minimiser->decrement > least / 2 && least < 1e-13 + 1e-20 * sums->curvature;
+        least = fmin(least, minimiser->decrement);
+        if (minimiser->decrement <= goal || stalls >= MAX_STALLS) return LOGIT_OK;
+        /* The log determinant is good to about 1e-10, at the weakest pivot that is allowed. */
+        const double slack = 100 * lg_minimiser_noise(minimiser) + (minimiser->firth ? 1e-9 : 0);
+        LG_CHECK(lg_minimiser_move(minimiser, minimiser->value + slack, &share));
+        if (share < 0.1) keep_latest_pairs(minimiser, 1);
+    }
+    return lg_fail(LOGIT_ERR_NOT_CONVERGED, "the fit did not converge in %d iterations", MAX_STEPS);
+}
+
+logit_status_t lg_minimiser_zero_held(lg_minimiser_t *minimiser)
+{
+    lg_search_t *search = minimiser->search;
+    const int64_t k = search->basis.k, width = search->basis.width;
+    lg_minimiser_aim(minimiser);
+    for (int steps = 0; steps < MAX_STEPS; steps++) {
+        double rise = 0, share;
+        for (int64_t at = 0; at < minimiser->n_held * width; at += width) {
+            const double distance = lg_dot(k, minimiser->normals + at, search->beta);
+            lg_add_scaled(k, -distance, minimiser->tangents + at, search->step);
+            rise += distance * distance +
+                    fabs(distance * lg_dot(k, minimiser->tangents + at, minimiser->score));
+        }
+        /* Far above what was foreseen, rows have been thrown where Newton's steps are poor. */
+        LG_CHECK(lg_minimiser_move(minimiser, minimiser->value + 2 * rise + 10, &share));
+        if (share == 1) return LOGIT_OK;
+        LG_CHECK(lg_minimiser_settle(minimiser, 0.1));
+    }
+    return lg_fail_too_flat();
+}
