@@ -37,6 +37,17 @@ LOGIT_API logit_status_t logit_predict_csv(const logit_model_t *model, const cha
                                            const logit_options_t *options, logit_table_t **out);
 
 /**
+ * Writes that table in memory that does not grow with the rows. Nothing is written unless every row
+ * can be predicted: until then, more than 16 MiB of output waits in a temporary file in TMPDIR.
+ *
+ * @param output  Written as by logit_write_file(); "-" is standard output.
+ * @param format  LOGIT_FORMAT_CSV or LOGIT_FORMAT_JSON.
+ */
+LOGIT_API logit_status_t logit_predict_file(const logit_model_t *model, const char *path,
+                                            const char *output, logit_format_t format,
+                                            const logit_options_t *options);
+
+/**
  * Predicts from a dataset, as logit_predict() does.
  *
  * @param options  Steps "predict" and "tabulate".

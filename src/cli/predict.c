@@ -8,21 +8,12 @@ static logit_status_t run(const arguments_t *arguments)
     if (output && !strcmp(output, "-")) output = NULL;
     logit_status_t status = LOGIT_OK;
     logit_model_t *model = NULL;
-    logit_table_t *table = NULL;
-    char *text = NULL;
     TRY(spare_inputs(arguments, 2, output));
     TRY(logit_model_load(arguments->operands[0], &model));
-    TRY(logit_predict_csv(model, arguments->operands[1], arguments->options, &table));
-    TRY(arguments->json ? logit_table_format(table, LOGIT_FORMAT_JSON, &text)
-                        : logit_table_to_csv(table, arguments->options, &text));
-    erase_progress(); /* the file may be the terminal */
-    if (output)
-        TRY(logit_write_file(output, text, (int64_t)strlen(text)));
-    else
-        print_text(text);
+    TRY(logit_predict_file(model, arguments->operands[1], output ? output : "-",
+                           arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_CSV,
+                           arguments->options));
 done:
-    logit_free(text);
-    logit_table_free(table);
     logit_model_free(model);
     return status;
 }

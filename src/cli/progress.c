@@ -51,7 +51,8 @@ static int draw(void *context, const char *stage, double fraction)
 {
     (void)context;
     const double seconds = seconds_now() - started;
-    if (seconds < SECONDS_BEFORE_BAR) return 0;
+    if (fraction == 1) erase_progress(); /* output may follow */
+    if (fraction == 1 || seconds < SECONDS_BEFORE_BAR) return 0;
     const pid_t foreground = tcgetpgrp(STDERR_FILENO);
     if (foreground > 0 && foreground != getpgrp()) return 0;
 

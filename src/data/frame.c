@@ -5,6 +5,8 @@
 #include "data/names.h"
 #include "data/text_column.h"
 
+#include <math.h>
+
 logit_status_t logit_frame_new(int64_t n_rows, logit_frame_t **out)
 {
     LG_REQUIRE_OUT(out);
@@ -161,6 +163,13 @@ logit_status_t lg_frame_find(const logit_frame_t *frame, const char *name, const
     LG_CHECK(lg_names_find(&frame->names, name, &index));
     *out = &frame->series[index];
     return LOGIT_OK;
+}
+
+bool lg_series_has_numbers(const logit_frame_t *frame, const lg_series_t *series)
+{
+    for (int64_t i = 0; series->numbers && i < frame->n_rows; i++)
+        if (!isnan(series->numbers[i])) return true;
+    return false;
 }
 
 int64_t lg_frame_line(const logit_frame_t *frame, int64_t row)

@@ -23,12 +23,15 @@ typedef struct lg_series {
     lg_factor_t factor;    /* levels sort by code point, unless the caller gave their order */
     bool declared;         /* the caller made it a factor, so its levels are above suspicion */
     bool complete;         /* known to have no missing or infinite value; false if not known */
+    unsigned clues;        /* from cells that were read as text: see lg_reading_of() */
 } lg_series_t;
 
 /* How a column of cells is read. Spaces and quotes around a cell are never part of it. */
 typedef enum {
     LG_AS_FOUND,  /* numbers if it can be, or else a factor */
     LG_AS_LEVELS, /* a factor, even if it holds numbers: 01 stays 01 */
+    LG_AS_POINTS, /* numbers with a decimal point; any other cell is missing */
+    LG_AS_COMMAS, /* the same with a decimal comma */
     LG_AS_WRITTEN /* text to copy: only an empty cell is missing; levels are unsorted, and repeat */
 } lg_reading_t;
 
@@ -68,6 +71,9 @@ int64_t lg_frame_line(const logit_frame_t *frame, int64_t row);
 #define lg_fail_at(frame, series, row, ...)                                                        \
     (lg_set_error(__VA_ARGS__), lg_locate_error(frame, series, row), LOGIT_ERR_BAD_VALUE)
 void lg_locate_error(const logit_frame_t *frame, const lg_series_t *series, int64_t row);
+
+/* Whether the column is numbers, and they are not all missing. */
+bool lg_series_has_numbers(const logit_frame_t *frame, const lg_series_t *series);
 
 /* The column as numbers, NaN where missing. Text or Inf is LOGIT_ERR_BAD_VALUE, with its place. */
 logit_status_t lg_series_numbers(const logit_frame_t *frame, const lg_series_t *series,

@@ -24,29 +24,41 @@ bool lg_notation_is_missing(const lg_notation_t *notation, lg_cell_t cell)
     return lg_cell_is_missing(cell);
 }
 
-/* The decimal mark with which all the cells are numbers beyond doubt, or 0. */
-static char decimal_mark(lg_text_column_t column, const lg_notation_t *notation)
+static unsigned find_clues(lg_text_column_t column, const lg_notation_t *notation)
 {
-    bool seen[LG_N_SPELLINGS] = {0}, point = false, comma = false, both = false, lists = true;
-    for (int64_t k = 0; k < column.n_cells; k++) {
+    unsigned clues = 0;
+    for (int64_t k = 0; k < column.n_cells && !(clues & LG_CLUE_WORD); k++) {
         const lg_cell_t cell = lg_cell_trim(column.cells[k]);
         if (lg_notation_is_missing(notation, cell)) continue;
-        const lg_spelling_t spelling = lg_cell_spelling(cell);
-        if (spelling == LG_NO_NUMBER) return 0;
-        const bool has_point = memchr(cell.text, '.', (size_t)cell.length);
-        const bool has_comma = memchr(cell.text, ',', (size_t)cell.length);
-        seen[spelling] = true;
-        lists &= !has_comma || lg_cell_may_be_list(cell);
-        point |= has_point, comma |= has_comma, both |= has_point && has_comma;
+        const bool point = memchr(cell.text, '.', (size_t)cell.length);
+        const bool comma = memchr(cell.text, ',', (size_t)cell.length);
+        clues |= 1U << lg_cell_spelling(cell);
+        if (point) clues |= comma ? LG_CLUE_POINT | LG_CLUE_BOTH_MARKS : LG_CLUE_POINT;
+        if (comma)
+            clues |= lg_cell_may_be_list(cell) ? LG_CLUE_COMMA : LG_CLUE_COMMA | LG_CLUE_NO_LIST;
     }
-    if (seen[LG_NEEDS_POINT] && seen[LG_NEEDS_COMMA]) return 0;
-    const char own = seen[LG_NEEDS_POINT] ? '.' : seen[LG_NEEDS_COMMA] ? ',' : 0;
+    return clues;
+}
+
+/* The decimal mark with which all the cells are numbers beyond doubt, or 0. */
+static char decimal_mark(unsigned clues, const lg_notation_t *notation)
+{
+    const bool needs_point = clues & 1 << LG_NEEDS_POINT, needs_comma = clues & 1 << LG_NEEDS_COMMA;
+    const bool lists = !(clues & LG_CLUE_NO_LIST);
+    if (clues & LG_CLUE_WORD || (needs_point && needs_comma)) return 0;
+    const char own = needs_point ? '.' : needs_comma ? ',' : 0;
     if (notation->given) return !own || own == notation->mark ? notation->mark : 0;
     /* 1,234 among 0.987 and 2.5 may be a slip of the finger, unless some cell reads 1,234.5. */
-    if (point && comma && !both) return 0;
+    if (clues & LG_CLUE_POINT && clues & LG_CLUE_COMMA && !(clues & LG_CLUE_BOTH_MARKS)) return 0;
     if (own == ',' && notation->mark != ',' && (lists || notation->mark == '.')) return 0;
     if (own) return own;
-    return seen[LG_AMBIGUOUS] ? notation->mark : '.';
+    return clues & 1 << LG_AMBIGUOUS ? notation->mark : '.';
+}
+
+lg_reading_t lg_reading_of(unsigned clues, const lg_notation_t *notation)
+{
+    const char mark = decimal_mark(clues, notation);
+    return mark == '.' ? LG_AS_POINTS : mark ? LG_AS_COMMAS : LG_AS_LEVELS;
 }
 
 static logit_status_t read_numbers(logit_frame_t *frame, lg_text_column_t column,
@@ -139,7 +151,10 @@ logit_status_t lg_text_column_read(logit_frame_t *frame, lg_text_column_t column
                                    lg_reading_t reading, const lg_notation_t *notation,
                                    lg_series_t *series)
 {
-    const char mark = reading == LG_AS_FOUND ? decimal_mark(column, notation) : 0;
-    return mark ? read_numbers(frame, column, notation, mark, series)
-                : read_levels(frame, column, reading == LG_AS_WRITTEN, notation, series);
+    if (reading != LG_AS_LEVELS && reading != LG_AS_WRITTEN)
+        series->clues = find_clues(column, notation);
+    if (reading == LG_AS_FOUND) reading = lg_reading_of(series->clues, notation);
+    if (reading == LG_AS_LEVELS || reading == LG_AS_WRITTEN)
+        return read_levels(frame, column, reading == LG_AS_WRITTEN, notation, series);
+    return read_numbers(frame, column, notation, reading == LG_AS_POINTS ? '.' : ',', series);
 }

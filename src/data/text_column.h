@@ -16,6 +16,19 @@ typedef struct lg_notation {
 /* For a trimmed cell. */
 bool lg_notation_is_missing(const lg_notation_t *notation, lg_cell_t cell);
 
+/* What cells show about their column, as bits. Those of a column's parts may be joined with |. */
+enum {
+    LG_CLUE_WORD = 1 << LG_NO_NUMBER, /* and likewise for each other lg_spelling_t */
+    LG_CLUE_POINT = 1 << LG_N_SPELLINGS,
+    LG_CLUE_COMMA = LG_CLUE_POINT << 1,
+    LG_CLUE_BOTH_MARKS = LG_CLUE_POINT << 2,
+    LG_CLUE_NO_LIST = LG_CLUE_POINT << 3
+};
+
+/* What LG_AS_FOUND comes to: numbers, if they are all beyond doubt with one mark, or else levels.
+ */
+lg_reading_t lg_reading_of(unsigned clues, const lg_notation_t *notation);
+
 typedef struct lg_text_column {
     int64_t n_cells;
     const lg_cell_t *cells; /* in any order; they may repeat */

@@ -26,22 +26,34 @@ done:
     return status;
 }
 
-logit_status_t lg_csv_open(const char *path, const logit_options_t *options, lg_csv_t **out)
+static logit_status_t open_path(const char *path, int64_t most_held, const logit_options_t *options,
+                                lg_csv_t **out)
 {
     *out = NULL;
     lg_source_t source;
-    const logit_status_t status = lg_source_open(path, &source);
+    const logit_status_t status = lg_source_open(path, most_held, &source);
     if (status == LOGIT_OK) return open_source(source, options, out);
     lg_source_close(&source);
     return status;
+}
+
+logit_status_t lg_csv_open(const char *path, const logit_options_t *options, lg_csv_t **out)
+{
+    return open_path(path, LG_HOLD_ALL, options, out);
+}
+
+logit_status_t lg_csv_open_large(const char *path, const logit_options_t *options, lg_csv_t **out)
+{
+    return open_path(path, LG_HOLD_LITTLE, options, out);
 }
 
 logit_status_t lg_csv_open_bytes(const char *bytes, int64_t size, const logit_options_t *options,
                                  lg_csv_t **out)
 {
     *out = NULL;
-    return open_source((lg_source_t){"the file", size, size ? bytes : "", .file = -1}, options,
-                       out);
+    return open_source(
+        (lg_source_t){"the file", size, size ? bytes : "", .file = -1, .most_held = LG_HOLD_ALL},
+        options, out);
 }
 
 void lg_csv_keep_empty_rows(lg_csv_t *csv)

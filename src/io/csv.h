@@ -11,6 +11,9 @@ typedef struct lg_csv lg_csv_t;
  * without checking for others, and borrows `path` and `options` until lg_csv_close(). */
 logit_status_t lg_csv_open(const char *path, const logit_options_t *options, lg_csv_t **out);
 
+/* The same, but a long pipe, or a long file's conversion to UTF-8, goes to a temporary file. */
+logit_status_t lg_csv_open_large(const char *path, const logit_options_t *options, lg_csv_t **out);
+
 /* The same for the contents of a file, which are borrowed too. */
 logit_status_t lg_csv_open_bytes(const char *bytes, int64_t size, const logit_options_t *options,
                                  lg_csv_t **out);
@@ -36,6 +39,15 @@ logit_status_t lg_csv_read(const lg_csv_t *csv, int64_t n_columns, const char *c
 /* The same, reading column k as readings[k] says. */
 logit_status_t lg_csv_read_as(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
                               const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out);
+
+/* Chunks count from 0. If 0 comes again, the earlier ones were misread: forget them. */
+typedef logit_status_t lg_chunk_visitor_t(void *context, int64_t index, const logit_frame_t *chunk);
+
+/* The same rows and values some megabytes at a time. There is at least one chunk. A column of text
+ * is numbers in a chunk where all its values are missing. */
+logit_status_t lg_csv_read_chunks(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
+                                  const lg_reading_t *readings, lg_team_t *team,
+                                  lg_chunk_visitor_t *visit, void *context);
 
 void lg_csv_close(lg_csv_t *csv);
 

@@ -38,8 +38,9 @@ typedef struct {
     int n_workers;
     worker_t *workers;
 
-    int64_t offset; /* where the placed windows end */
-    lg_row_check_t check;
+    const lg_row_check_t *start;
+    int64_t stop;
+    lg_row_check_t check; /* of the placed windows */
     int64_t line_capacity;
     lg_arena_t arena;
 } reader_t;
@@ -61,14 +62,21 @@ static logit_status_t convert_window(void *context, int64_t index, int thread)
 
 static int64_t window_offset(const reader_t *reader, int64_t index)
 {
-    return reader->csv->sample.begin + index * reader->window_size;
+    return LG_MIN(reader->start->offset + index * reader->window_size, reader->stop);
+}
+
+static int64_t rows_placed(const reader_t *reader)
+{
+    return reader->check.n_rows - reader->start->n_rows;
 }
 
 static logit_status_t split_window(void *context, int64_t index, int worker)
 {
     reader_t *reader = context;
     LG_CHECK(convert_window(reader, worker, worker));
-    LG_CHECK(lg_team_report(reader->team, "reading", (double)index / (double)reader->n_windows));
+    LG_CHECK(
+        lg_team_report(reader->team, "reading",
+                       (double)window_offset(reader, index) / (double)reader->csv->source.size));
     return lg_window_load(&reader->workers[worker].window, window_offset(reader, index),
                           window_offset(reader, index + 1), index > 0);
 }
@@ -80,7 +88,7 @@ static logit_status_t note_lines(reader_t *reader, const lg_window_t *window)
     const int32_t n = window->n_rows;
     const bool consecutive = n && window->lines[n - 1] - window->lines[0] == n - 1;
     for (int32_t r = 0; r < (consecutive ? 1 : n); r++) {
-        const lg_line_run_t run = {reader->check.n_rows + r, reader->check.line + window->lines[r]};
+        const lg_line_run_t run = {rows_placed(reader) + r, reader->check.line + window->lines[r]};
         const lg_line_run_t last = frame->lines[frame->n_lines - 1];
         if (run.line - run.row == last.line - last.row) continue;
         if (frame->n_lines == reader->line_capacity) {
@@ -98,22 +106,21 @@ static logit_status_t place_window(void *context, int64_t index, int worker)
 {
     reader_t *reader = context;
     lg_window_t *window = &reader->workers[worker].window;
-    if (window->begin != reader->offset || window->fault)
-        LG_CHECK(lg_window_load(window, reader->offset, window_offset(reader, index + 1), false));
-    const int64_t row = reader->check.n_rows;
+    if (window->begin != reader->check.offset || window->fault)
+        LG_CHECK(
+            lg_window_load(window, reader->check.offset, window_offset(reader, index + 1), false));
+    const int64_t row = rows_placed(reader);
     LG_CHECK(note_lines(reader, window));
     LG_CHECK(lg_row_check_window(&reader->check, window));
-    reader->offset = window->end;
     reader->placements[index] = (placement_t){row, window->n_rows, worker};
-    if (reader->check.n_rows <= reader->capacity) reader->workers[worker].row = row;
+    if (rows_placed(reader) <= reader->capacity) reader->workers[worker].row = row;
     return LOGIT_OK;
 }
 
 static logit_status_t run_pass(reader_t *reader)
 {
-    reader->offset = window_offset(reader, 0);
-    reader->check = lg_row_check_start(reader->csv);
-    reader->frame->lines[0] = (lg_line_run_t){0, reader->csv->first_line};
+    reader->check = *reader->start;
+    reader->frame->lines[0] = (lg_line_run_t){0, reader->start->line};
     reader->frame->n_lines = 1;
     LG_CHECK(lg_team_fold(reader->team, reader->n_workers, reader->n_windows, split_window,
                           place_window, reader));
@@ -209,7 +216,7 @@ static logit_status_t repeat_pass(reader_t *reader)
 {
     forget_texts(reader);
     LG_CHECK(run_pass(reader));
-    if (reader->check.n_rows == reader->frame->n_rows) return LOGIT_OK;
+    if (rows_placed(reader) == reader->frame->n_rows) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_FILE, "%.300s changed while it was read",
                    reader->csv->source.name);
 }
@@ -219,7 +226,7 @@ static logit_status_t read_columns(reader_t *reader, const char *const *names)
     logit_frame_t *frame = reader->frame;
     LG_CHECK(allocate_columns(reader));
     LG_CHECK(run_pass(reader));
-    frame->n_rows = reader->check.n_rows;
+    frame->n_rows = rows_placed(reader);
     if (frame->n_rows > reader->capacity) {
         reader->capacity = frame->n_rows;
         lg_arena_free(&frame->arena);
@@ -233,7 +240,7 @@ static logit_status_t read_columns(reader_t *reader, const char *const *names)
     }
     for (bool again;;) {
         LG_CHECK(finish_pass(reader, &again));
-        if (!again) return lg_row_check_end(&reader->check, frame);
+        if (!again) return LOGIT_OK;
         LG_CHECK(repeat_pass(reader));
     }
 }
@@ -260,8 +267,9 @@ static logit_status_t plan(reader_t *reader)
 {
     const lg_csv_t *csv = reader->csv;
     const lg_window_t *sample = &csv->sample;
-    const int64_t size = csv->source.size - sample->begin, rest = csv->source.size - sample->end;
-    const double row_size = (double)(sample->end - sample->begin + 1) / LG_MAX(sample->n_rows, 1);
+    const int64_t size = reader->stop - reader->start->offset;
+    const int64_t rest = LG_MAX(size - (sample->end - sample->begin), 0);
+    const double row_size = lg_row_size(reader->start);
     reader->capacity =
         sample->n_rows + (sample->fault ? 0 : (int64_t)(1.2 * (double)rest / row_size));
     reader->window_size =
@@ -281,19 +289,23 @@ static logit_status_t plan(reader_t *reader)
     return LOGIT_OK;
 }
 
-logit_status_t lg_csv_read_as(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
-                              const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out)
+logit_status_t lg_csv_read_on(lg_row_check_t *check, int64_t stop, int64_t n_columns,
+                              const char *const *names, const lg_reading_t *readings,
+                              lg_team_t *team, logit_frame_t **out)
 {
     *out = NULL;
-    if (!names) names = csv->header.names, n_columns = csv->header.count;
     logit_status_t status = LOGIT_OK;
-    reader_t reader = {csv, team, .n_columns = n_columns, .line_capacity = 4};
+    reader_t reader = {check->csv,     team,         .n_columns = n_columns,
+                       .start = check, .stop = stop, .line_capacity = 4};
 
     LG_TRY(choose_columns(&reader, names, readings));
     LG_TRY(plan(&reader));
     LG_TRY(logit_frame_new(0, &reader.frame));
     LG_TRY(LG_NEW(reader.frame->lines, reader.line_capacity));
     LG_TRY(read_columns(&reader, names));
+    *check = reader.check;
+    lg_row_check_frame(check, reader.frame);
+    if (check->offset == check->csv->source.size) LG_TRY(lg_row_check_end(check));
     *out = reader.frame;
     reader.frame = NULL;
 done:
@@ -302,6 +314,14 @@ done:
     logit_frame_free(reader.frame);
     lg_arena_free(&reader.arena);
     return status;
+}
+
+logit_status_t lg_csv_read_as(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
+                              const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out)
+{
+    if (!names) names = csv->header.names, n_columns = csv->header.count;
+    lg_row_check_t check = lg_row_check_start(csv);
+    return lg_csv_read_on(&check, csv->source.size, n_columns, names, readings, team, out);
 }
 
 logit_status_t lg_csv_read(const lg_csv_t *csv, int64_t n_columns, const char *const *names,

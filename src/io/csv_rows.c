@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Totals are looked for in this many last rows, since a mean or a note may follow them. */
-enum { LAST_ROWS = 3, CAUSE_SIZE = 300 };
+enum { LAST_ROWS = 3 };
 
 static const char *label_in(lg_cell_t cell)
 {
@@ -23,7 +23,7 @@ static const char *label_in(lg_cell_t cell)
 
 static logit_status_t refuse_totals(int64_t line, const char *cause, bool at_end)
 {
-    char cut[CAUSE_SIZE] = "";
+    char cut[LG_CAUSE_SIZE] = "";
     if (at_end)
         lg_format(cut, sizeof cut, " or set option 'last_line' to %lld", (long long)line - 1);
     return lg_fail(LOGIT_ERR_BAD_FILE,
@@ -34,7 +34,7 @@ static logit_status_t refuse_totals(int64_t line, const char *cause, bool at_end
 
 static logit_status_t refuse_label(const lg_labelled_row_t *labelled, bool at_end)
 {
-    char cause[CAUSE_SIZE];
+    char cause[LG_CAUSE_SIZE];
     lg_format(cause, sizeof cause, "column %d says '%s'", labelled->field + 1, labelled->word);
     return refuse_totals(labelled->line, cause, at_end);
 }
@@ -48,7 +48,9 @@ lg_row_check_t lg_row_check_start(const lg_csv_t *csv)
         numbers += lg_cell_number(lg_window_cell(&csv->sample, r, 0),
                                   csv->marks[0] == ',' ? ',' : '.', &number);
     }
-    return (lg_row_check_t){csv, .line = csv->first_line,
+    return (lg_row_check_t){csv,
+                            csv->sample.begin,
+                            .line = csv->first_line,
                             .ragged = lg_option_flag(csv->options, LG_OPT_ragged),
                             .keep_totals = lg_option_flag(csv->options, LG_OPT_keep_totals),
                             .numbered = 2 * numbers > n};
@@ -119,9 +121,17 @@ logit_status_t lg_row_check_window(lg_row_check_t *check, const lg_window_t *win
     for (int32_t r = 0; !even && r < window->n_rows; r++) LG_CHECK(check_width(check, window, r));
     LG_CHECK(lg_window_check(window, check->line));
     if (!check->keep_totals) LG_CHECK(check_labels(check, window));
+    check->offset = window->end;
     check->n_rows += window->n_rows;
     check->line += window->n_lines;
     return LOGIT_OK;
+}
+
+double lg_row_size(const lg_row_check_t *check)
+{
+    const lg_window_t *sample = &check->csv->sample;
+    return check->n_rows ? (double)(check->offset - sample->begin) / (double)check->n_rows
+                         : (double)(sample->end - sample->begin + 1) / LG_MAX(sample->n_rows, 1);
 }
 
 static bool is_a_level(const lg_csv_t *csv, const lg_labelled_row_t *labelled)
@@ -132,44 +142,67 @@ static bool is_a_level(const lg_csv_t *csv, const lg_labelled_row_t *labelled)
     return false;
 }
 
-/* How many values other than zero add up to x[row], or 0 if those above it do not. */
-static int64_t count_summands(const double *x, int64_t row)
+/* It may stop once a value's size has reached `limit`. */
+static void add_summands(int64_t n, const double *x, double limit, lg_summands_t *total)
 {
-    double sum = 0;
-    int64_t count = 0;
-    for (int64_t i = 0; i < row; i++) {
-        if (isnan(x[i]) || x[i] == 0) continue;
-        if (!(fabs(x[i]) < fabs(x[row]))) return 0;
-        sum += x[i];
-        count++;
-    }
-    return isfinite(sum) && fabs(sum - x[row]) <= 1e-9 * fabs(sum) ? count : 0;
+    enum { LANES = 8 };
+    double sum[LANES] = {0}, largest[LANES] = {0}, count[LANES] = {0};
+    for (int64_t i = 0; i < n && largest[0] < limit; i += LANES)
+        for (int k = 0; k < LG_MIN(LANES, n - i); k++) {
+            const double value = isnan(x[i + k]) ? 0 : x[i + k];
+            sum[k] += value;
+            largest[k] = LG_MAX(largest[k], fabs(value));
+            count[k] += value != 0;
+        }
+    for (int k = 0; k < LANES; k++)
+        *total = (lg_summands_t){total->sum + sum[k], LG_MAX(total->largest, largest[k]),
+                                 total->count + count[k]};
+}
+
+/* How many values other than zero add up to x[row], or 0 if those above it do not. */
+static double count_summands(lg_summands_t above, const double *x, int64_t row)
+{
+    add_summands(row, x, fabs(x[row]), &above);
+    const bool adds_up = isfinite(above.sum) && fabs(above.sum - x[row]) <= 1e-9 * fabs(above.sum);
+    return adds_up && above.largest < fabs(x[row]) ? above.count : 0;
 }
 
 /* A few small counts can add up by chance, as 1, 2 and 3 do. */
-static logit_status_t check_sums(const logit_frame_t *frame, int64_t row)
+static void check_sums(lg_row_check_t *check, const logit_frame_t *frame, int64_t row)
 {
     enum { FEWEST_IN_A_COLUMN = 3, FEWEST_IN_ALL = 8 };
-    int64_t summands = 0;
+    double summands = 0;
     for (int64_t j = 0; j < frame->n_series; j++) {
         const lg_series_t *series = &frame->series[j];
-        const int64_t count = series->numbers ? count_summands(series->numbers, row) : 0;
+        const lg_summands_t above = check->above ? check->above[j] : (lg_summands_t){0};
+        const double count = series->numbers ? count_summands(above, series->numbers, row) : 0;
         if (count < FEWEST_IN_A_COLUMN || (summands += count) < FEWEST_IN_ALL) continue;
-        char cause[CAUSE_SIZE];
-        lg_format(cause, sizeof cause, "%.15g in column '%.100s' is the sum of the values above",
-                  series->numbers[row], series->name);
-        return refuse_totals(lg_frame_line(frame, row), cause, true);
+        lg_format(check->summed.cause, LG_CAUSE_SIZE,
+                  "%.15g in column '%.100s' is the sum of the values above", series->numbers[row],
+                  series->name);
+        check->summed.row = check->n_rows - frame->n_rows + row;
+        check->summed.line = lg_frame_line(frame, row);
+        return;
     }
-    return LOGIT_OK;
 }
 
-logit_status_t lg_row_check_end(const lg_row_check_t *check, const logit_frame_t *frame)
+void lg_row_check_frame(lg_row_check_t *check, const logit_frame_t *frame)
 {
-    if (check->keep_totals) return LOGIT_OK;
+    if (check->keep_totals) return;
+    for (int64_t row = frame->n_rows - 1; row >= LG_MAX(frame->n_rows - LAST_ROWS, 0); row--)
+        check_sums(check, frame, row);
+    for (int64_t j = 0; check->above && j < frame->n_series; j++)
+        if (frame->series[j].numbers)
+            add_summands(frame->n_rows, frame->series[j].numbers, INFINITY, &check->above[j]);
+}
+
+logit_status_t lg_row_check_end(const lg_row_check_t *check)
+{
     const lg_labelled_row_t *labelled = &check->labelled;
-    const int64_t last_rows = LG_MAX(frame->n_rows - LAST_ROWS, 2);
+    const int64_t last_rows = LG_MAX(check->n_rows - LAST_ROWS, 2);
     if (labelled->word && labelled->row >= last_rows && !is_a_level(check->csv, labelled))
         return refuse_label(labelled, true);
-    for (int64_t row = last_rows; row < frame->n_rows; row++) LG_CHECK(check_sums(frame, row));
+    if (check->summed.line && check->summed.row >= last_rows)
+        return refuse_totals(check->summed.line, check->summed.cause, true);
     return LOGIT_OK;
 }

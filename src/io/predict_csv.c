@@ -1,5 +1,24 @@
 #include "io/csv.h"
+#include "io/csv_source.h"
+#include "io/write.h"
 #include "model/apply.h"
+
+#include <string.h>
+
+#define STEPS "read predict tabulate apply"
+
+/* With nothing but predictors, an empty row is how a patient who lacks them all is written, and
+ * skipping it would shift every later risk onto the wrong patient. */
+static void choose_rows(const lg_application_t *job, lg_csv_t *csv)
+{
+    if (lg_csv_names(csv).count <= job->n_columns - job->n_kept) lg_csv_keep_empty_rows(csv);
+}
+
+static logit_status_t apply(lg_application_t *job, const logit_frame_t *frame, logit_table_t **out)
+{
+    const lg_series_t *kept = job->n_kept ? frame->series + job->n_columns - job->n_kept : NULL;
+    return lg_application_run(job, frame, kept, out);
+}
 
 logit_status_t logit_predict_csv(const logit_model_t *model, const char *path,
                                  const logit_options_t *options, logit_table_t **out)
@@ -11,17 +30,88 @@ logit_status_t logit_predict_csv(const logit_model_t *model, const char *path,
     lg_csv_t *csv = NULL;
     logit_frame_t *frame = NULL;
     lg_application_t job;
-    LG_TRY(lg_application_start(model, options, "read predict tabulate apply", &job));
+    LG_TRY(lg_application_start(model, options, STEPS, &job));
     LG_TRY(lg_csv_open(path, options, &csv));
-    /* With nothing but predictors, an empty row is how a patient who lacks them all is written, and
-     * skipping it would shift every later risk onto the wrong patient. */
-    if (lg_csv_names(csv).count <= job.n_columns - job.n_kept) lg_csv_keep_empty_rows(csv);
+    choose_rows(&job, csv);
     LG_TRY(lg_csv_read_as(csv, job.n_columns, job.columns, job.readings, &job.team, &frame));
-    LG_TRY(lg_application_run(&job, frame,
-                              job.n_kept ? frame->series + job.n_columns - job.n_kept : NULL, out));
+    LG_TRY(apply(&job, frame, out));
 done:
     logit_frame_free(frame);
     lg_csv_close(csv);
     lg_application_stop(&job);
+    return status;
+}
+
+typedef struct {
+    bool json;
+    lg_application_t job;
+    lg_text_t text;
+    lg_source_t output;
+} writer_t;
+
+/* Each chunk is a list, whose ending is left off and whose [ joins it to those before. */
+static const char json_ending[] = "\n]\n", json_empty[] = "[]\n";
+
+static void write_json_rows(const logit_table_t *table, bool first, lg_text_t *text)
+{
+    if (table->n_rows) lg_write_table_json(table, text);
+    if (text->failed || !text->length) return;
+    text->bytes[0] = first ? '[' : ',';
+    text->length -= (int64_t)strlen(json_ending);
+}
+
+static logit_status_t write_chunk(void *context, int64_t index, const logit_frame_t *chunk)
+{
+    writer_t *writer = context;
+    lg_text_t *text = &writer->text;
+    lg_team_t *team = &writer->job.team;
+    logit_status_t status = LOGIT_OK;
+    logit_table_t *table = NULL;
+    /* Progress through a chunk would hide that through the file. */
+    logit_progress_t *const progress = team->progress;
+    team->progress = NULL;
+    if (!index) lg_source_close(&writer->output);
+    LG_TRY(apply(&writer->job, chunk, &table));
+    text->length = 0;
+    if (writer->json)
+        write_json_rows(table, !writer->output.size, text);
+    else
+        LG_TRY(lg_write_csv_rows(table, !index, team, text));
+    LG_TRY(LG_GOT(!text->failed));
+    if (text->length) LG_TRY(lg_source_append(&writer->output, text->bytes, text->length));
+done:
+    team->progress = progress;
+    logit_table_free(table);
+    return status;
+}
+
+logit_status_t logit_predict_file(const logit_model_t *model, const char *path, const char *output,
+                                  logit_format_t format, const logit_options_t *options)
+{
+    LG_REQUIRE(model);
+    LG_REQUIRE(path);
+    LG_REQUIRE(output);
+    if (format != LOGIT_FORMAT_CSV && format != LOGIT_FORMAT_JSON)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "predictions can be written as CSV or JSON");
+    logit_status_t status = LOGIT_OK;
+    lg_csv_t *csv = NULL;
+    writer_t writer = {format == LOGIT_FORMAT_JSON,
+                       .output = lg_source_empty("a temporary file", LG_HOLD_LITTLE)};
+    lg_application_t *job = &writer.job;
+    LG_TRY(lg_application_start(model, options, STEPS, job));
+    LG_TRY(lg_csv_open_large(path, options, &csv));
+    choose_rows(job, csv);
+    LG_TRY(lg_csv_read_chunks(csv, job->n_columns, job->columns, job->readings, &job->team,
+                              write_chunk, &writer));
+    const char *ending = !writer.json ? "" : writer.output.size ? json_ending : json_empty;
+    LG_TRY(lg_source_append(&writer.output, ending, (int64_t)strlen(ending)));
+    job->team.next_report = 0; /* a progress bar must make way for the output */
+    LG_TRY(lg_team_report(&job->team, "reading", 1));
+    LG_TRY(lg_source_save(&writer.output, strcmp(output, "-") ? output : NULL));
+done:
+    lg_source_close(&writer.output);
+    lg_text_free(&writer.text);
+    lg_csv_close(csv);
+    lg_application_stop(job);
     return status;
 }

@@ -3,6 +3,7 @@
 #define LG_IO_WRITE_H
 
 #include "base/result.h"
+#include "base/team.h"
 #include "base/text.h"
 
 void lg_write_table_text(const logit_table_t *table, lg_text_t *text);
@@ -12,5 +13,7 @@ void lg_write_table_json(const logit_table_t *table, lg_text_t *text);
 void lg_write_result_json(const logit_result_t *result, lg_text_t *text);
 
 void lg_write_table_csv(const logit_table_t *table, lg_text_t *text);
+logit_status_t lg_write_csv_rows(const logit_table_t *table, bool header, lg_team_t *team,
+                                 lg_text_t *text);
 
 #endif

@@ -2,7 +2,6 @@
 #include "io/write.h"
 
 #include "base/options.h"
-#include "base/team.h"
 
 #include <liblogit/save.h>
 
@@ -77,8 +76,8 @@ enum { TASK_ROWS = 4096, NS_PER_CELL = 30 };
 
 typedef struct job {
     const logit_table_t *table;
-    lg_team_t team;
-    lg_text_t whole, pieces[LG_MAX_THREADS];
+    lg_team_t *team;
+    lg_text_t *whole, pieces[LG_MAX_THREADS];
 } job_t;
 
 static logit_status_t write_piece(void *context, int64_t task, int worker)
@@ -89,16 +88,29 @@ static logit_status_t write_piece(void *context, int64_t task, int worker)
     piece.length = 0;
     write_rows(job->table, first, LG_MIN(first + TASK_ROWS, n), &piece);
     job->pieces[worker] = piece;
-    return lg_team_report(&job->team, "writing", (double)first / (double)n);
+    return lg_team_report(job->team, "writing", (double)first / (double)n);
 }
 
 static logit_status_t join_piece(void *context, int64_t task, int worker)
 {
     (void)task;
     job_t *job = context;
-    job->whole.failed |= job->pieces[worker].failed;
-    lg_text_append(&job->whole, job->pieces[worker].bytes, job->pieces[worker].length);
+    job->whole->failed |= job->pieces[worker].failed;
+    lg_text_append(job->whole, job->pieces[worker].bytes, job->pieces[worker].length);
     return LOGIT_OK;
+}
+
+logit_status_t lg_write_csv_rows(const logit_table_t *table, bool header, lg_team_t *team,
+                                 lg_text_t *text)
+{
+    job_t job = {table, team, text};
+    if (header) write_rows(table, -1, 0, text);
+    const int workers =
+        lg_team_workers(team, NS_PER_CELL * (double)table->n_rows * (double)table->n_columns);
+    const logit_status_t status = lg_team_fold(
+        team, workers, lg_divide_up(table->n_rows, TASK_ROWS), write_piece, join_piece, &job);
+    for (int worker = 0; worker < workers; worker++) lg_text_free(&job.pieces[worker]);
+    return status;
 }
 
 logit_status_t logit_table_to_csv(const logit_table_t *table, const logit_options_t *options,
@@ -107,16 +119,12 @@ logit_status_t logit_table_to_csv(const logit_table_t *table, const logit_option
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(table);
     LG_CHECK(lg_options_check(options, ""));
-    job_t job = {table};
-    lg_team_start(&job.team, options);
-    write_rows(table, -1, 0, &job.whole);
-    const int workers =
-        lg_team_workers(&job.team, NS_PER_CELL * (double)table->n_rows * (double)table->n_columns);
-    logit_status_t status = lg_team_fold(&job.team, workers, lg_divide_up(table->n_rows, TASK_ROWS),
-                                         write_piece, join_piece, &job);
-    lg_team_stop(&job.team);
-    if (status == LOGIT_OK) status = lg_text_finish(&job.whole, out);
-    lg_text_free(&job.whole);
-    for (int worker = 0; worker < workers; worker++) lg_text_free(&job.pieces[worker]);
+    lg_text_t text = {0};
+    lg_team_t team;
+    lg_team_start(&team, options);
+    logit_status_t status = lg_write_csv_rows(table, true, &team, &text);
+    lg_team_stop(&team);
+    if (status == LOGIT_OK) status = lg_text_finish(&text, out);
+    lg_text_free(&text);
     return status;
 }

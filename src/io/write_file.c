@@ -1,6 +1,7 @@
 /* Writing a file by rename, so that a failure or a crash leaves the earlier one whole. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/csv_source.h"
 #include "io/interrupt.h"
 
 #include <liblogit/save.h>
@@ -17,27 +18,21 @@
 
 /* The functions here return 0 or an errno. */
 
-static int write_and_close(int file, const char *bytes, int64_t size, bool sync)
+static int write_and_close(int file, const lg_source_t *source, bool sync)
 {
-    int error = 0;
-    while (size > 0 && !error) {
-        const ssize_t written = write(file, bytes, (size_t)size);
-        if (written < 0 && errno != EINTR) error = errno;
-        bytes += LG_MAX(written, 0);
-        size -= LG_MAX(written, 0);
-    }
+    int error = lg_source_send(source, file);
     if (!error && sync && fsync(file) != 0 && errno != EINVAL) error = errno;
     return close(file) != 0 && !error ? errno : error;
 }
 
-static int append_to(const char *path, const char *bytes, int64_t size)
+static int append_to(const char *path, const lg_source_t *source)
 {
     const int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    return file < 0 ? errno : write_and_close(file, bytes, size, false);
+    return file < 0 ? errno : write_and_close(file, source, false);
 }
 
 /* `old` describes the file to be replaced, or is NULL. */
-static int replace(const char *path, const struct stat *old, const char *bytes, int64_t size)
+static int replace(const char *path, const struct stat *old, const lg_source_t *source)
 {
     static atomic_uint serial;
     const char *slash = strrchr(path, '/');
@@ -57,16 +52,16 @@ static int replace(const char *path, const struct stat *old, const char *bytes, 
                                 fchown(file, (uid_t)-1, old->st_gid) == 0;
         fchmod(file, old->st_mode & (same_group ? 0777 : 0707));
     }
-    int error = write_and_close(file, bytes, size, true);
+    int error = write_and_close(file, source, true);
     if (!error && rename(temporary, path) != 0) error = errno;
     if (error) unlink(temporary);
     return error;
 }
 
-static int replace_whole(const char *path, const struct stat *old, const char *bytes, int64_t size)
+static int replace_whole(const char *path, const struct stat *old, const lg_source_t *source)
 {
     const sigset_t before = lg_hold_interrupt();
-    const int error = replace(path, old, bytes, size);
+    const int error = replace(path, old, source);
     lg_release_interrupt(&before);
     return error;
 }
@@ -79,15 +74,22 @@ static bool is_standard_output(const struct stat *target)
            output.st_ino == target->st_ino;
 }
 
-static int write_file(const char *path, const char *bytes, int64_t size)
+static int write_file(const char *path, const lg_source_t *source)
 {
     struct stat old;
     char target[PATH_MAX];
-    if (stat(path, &old) != 0)
-        return errno == ENOENT ? replace_whole(path, NULL, bytes, size) : errno;
-    if (!S_ISREG(old.st_mode) || is_standard_output(&old)) return append_to(path, bytes, size);
+    if (stat(path, &old) != 0) return errno == ENOENT ? replace_whole(path, NULL, source) : errno;
+    if (!S_ISREG(old.st_mode) || is_standard_output(&old)) return append_to(path, source);
     if (access(path, W_OK) != 0 || !realpath(path, target)) return errno;
-    return replace_whole(target, &old, bytes, size);
+    return replace_whole(target, &old, source);
+}
+
+logit_status_t lg_source_save(const lg_source_t *source, const char *path)
+{
+    const int error = path ? write_file(path, source) : lg_source_send(source, STDOUT_FILENO);
+    if (!error) return LOGIT_OK;
+    return path ? lg_fail(LOGIT_ERR_WRITE, "cannot write '%.500s': %s", path, strerror(error))
+                : lg_fail(LOGIT_ERR_WRITE, "cannot write the output: %s", strerror(error));
 }
 
 logit_status_t logit_write_file(const char *path, const char *bytes, int64_t size)
@@ -95,7 +97,5 @@ logit_status_t logit_write_file(const char *path, const char *bytes, int64_t siz
     LG_REQUIRE(path);
     LG_REQUIRE(bytes);
     if (size < 0) return lg_fail(LOGIT_ERR_ARGUMENT, "the size is %lld", (long long)size);
-    const int error = write_file(path, bytes, size);
-    return error ? lg_fail(LOGIT_ERR_WRITE, "cannot write '%.500s': %s", path, strerror(error))
-                 : LOGIT_OK;
+    return lg_source_save(&(lg_source_t){path, size, bytes}, path);
 }

@@ -86,3 +86,20 @@ has '^1//2$'
 for threads in 1 3; do
     logit predict identity.json many.csv --threads "$threads" | cut -d, -f2 | sed 1s/log_odds/x/ | cmp - many.csv
 done
+
+# Long files go a chunk at a time, and still give all their output or none.
+{ echo x && seq 700000; } >long.csv
+# shellcheck disable=SC2002
+cat long.csv | logit predict identity.json - | cut -d, -f2 | sed 1s/log_odds/x/ | cmp - long.csv
+head -n 140001 long.csv | logit predict identity.json - --json >long.json
+[ "$(grep -c '^  },$' long.json)" = 139999 ] || fail "the chunks are not one JSON list"
+[ "$(grep '^[^ ]' long.json | paste -sd ' ')" = '[ ]' ] || fail "the chunks are not one JSON list"
+echo x | run 0 logit predict identity.json - --json
+has '^\[\]$'
+{ cat long.csv && echo unclear; } | run 1 logit predict identity.json -
+has "line 700002, column 'x': 'unclear' is not a number"
+lacks risk
+# The last cell shows that the point in the first one marks thousands.
+{ echo x && echo 1.234 && seq 300000 && echo '"1.234,5"'; } >marks.csv
+logit predict identity.json marks.csv --separator tab | sed -n '2p;$p' | cut -d, -f2 | paste -sd/ >output
+has '^1234/1234.5$'

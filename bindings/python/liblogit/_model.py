@@ -43,6 +43,7 @@ _formula = declare("model_formula", c_char_p, c_void_p)
 _predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
 _predict_frame = declare("predict_frame", c_int, *[c_void_p] * 4)
 _predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
+_predict_file = declare("predict_file", c_int, c_void_p, c_char_p, c_char_p, c_int, c_void_p)
 _predict_needs = declare("predict_needs", c_int, *[c_void_p] * 3)
 _recalibrate = declare("model_recalibrate", c_int, *[c_void_p] * 4)
 _save = declare("model_save", c_int, c_void_p, c_char_p)
@@ -51,6 +52,7 @@ _to_json = declare("model_to_json", c_int, c_void_p, c_void_p)
 _from_json = declare("model_from_json", c_int, c_char_p, c_int64, c_void_p)
 
 _SCALES = {"risk": 0, "log_odds": 1, "class": 2}  # logit_scale_t
+_CSV = 2  # logit_format_t
 
 
 class ModelHandle(Handle):
@@ -210,6 +212,15 @@ class Model(Inference):
         settings = make_options("predict tabulate", options)
         check(_predict_table(self._handle, data, settings, byref(table)))
         return Table.from_handle(table)
+
+    def predict_file(
+        self, path: str | os.PathLike[str], output: str | os.PathLike[str], **options: Any
+    ) -> None:
+        """Writes `predict_table` of a CSV file as CSV, in memory that does not grow with the rows."""
+        if os.path.exists(path) and os.path.exists(output) and os.path.samefile(path, output):
+            raise UsageError(f"{output} is the input; give the output another name")
+        settings = make_options("read predict tabulate apply", options)
+        check(_predict_file(self._handle, encoded_path(path), encoded_path(output), _CSV, settings))
 
     def evaluate(
         self,
