@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double FIT_TOLERANCE = 1e-9, PATH_TOLERANCE = 1e-5;
+static const double FIT_TOLERANCE = 1e-8, PATH_TOLERANCE = 1e-4;
 
 /* Start from {0}. */
 typedef struct {

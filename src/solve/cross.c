@@ -1,12 +1,16 @@
 #include "solve/cross.h"
 
+#include "kernel/column.h"
 #include "math/linalg.h"
 #include "solve/stored.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Columns in a strip whose block and sums stay in the first-level cache. */
 enum { STRIP = 247 };
+/* Up to this many rows, the factors stay in cache while whole columns pass them. */
+enum { SHORT_COLUMN = 8192 };
 
 typedef struct {
     const lg_rows_t *rows;
@@ -110,15 +114,35 @@ done:
     return status;
 }
 
+static logit_status_t cross_columns(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const cross_t *cross = context;
+    const lg_basis_t *basis = cross->basis;
+    const int64_t n = cross->rows->n;
+    for (int64_t j = task * STRIP; j < LG_MIN((task + 1) * STRIP, basis->k); j++)
+        for (int64_t m = 0; m < cross->count; m++) {
+            const double *factors = cross->factors + m * n;
+            double *out = cross->out + m * basis->width + j;
+            *out = j ? lg_column()->cross(n, cross->rows->x.columns[j - 1], basis->centre[j],
+                                          basis->scale[j], factors)
+                     : 0;
+            for (int64_t i = 0; !j && i < n; i++) *out += basis->scale[0] * factors[i];
+        }
+    return lg_team_report(cross->team, "fitting", NAN);
+}
+
 static logit_status_t run(cross_t *cross)
 {
     const lg_rows_t *rows = cross->rows;
-    if (!lg_matrix_is_sparse(&rows->x) && rows->x.p > 2 * (int64_t)STRIP) {
-        const int workers =
-            lg_team_workers(cross->team, 0.25 * (double)rows->n * (double)rows->x.p);
-        return lg_team_run(cross->team, workers, lg_divide_up(rows->x.p, STRIP), cross_strip,
+    const lg_matrix_t *x = &rows->x;
+    const int workers = lg_team_workers(cross->team, 0.25 * (double)rows->n * (double)x->p);
+    const bool plain_columns = x->row_step == 1 && !x->single && !rows->index;
+    if (plain_columns && rows->n <= SHORT_COLUMN && !cross->moments)
+        return lg_team_run(cross->team, workers, lg_divide_up(x->p + 1, STRIP), cross_columns,
                            cross);
-    }
+    if (!lg_matrix_is_sparse(x) && x->p > 2 * (int64_t)STRIP)
+        return lg_team_run(cross->team, workers, lg_divide_up(x->p, STRIP), cross_strip, cross);
     lg_arena_t arena = {0};
     const logit_status_t status = sweep_rows(cross, &arena);
     lg_arena_free(&arena);

@@ -46,7 +46,7 @@ logit_status_t lg_curvature_new(lg_passer_t *passer, bool held, lg_arena_t *aren
     *out = (lg_curvature_t){passer, held};
     LG_CHECK(LG_TAKE_ZEROED(arena, out->means, 2 * basis->width));
     out->diagonal = out->means + basis->width;
-    double **vectors[] = {&out->spreads, &out->pull, &out->spare[0], &out->spare[1]};
+    double **vectors[] = {&out->sizes, &out->spreads, &out->pull, &out->spare[0], &out->spare[1]};
     for (int64_t v = 0; v < LG_COUNT(vectors); v++)
         LG_CHECK(LG_TAKE_ZEROED(arena, *vectors[v], basis->width));
     if (held) return lg_explicit_new(basis->k, basis->width, arena, &out->matrix);
@@ -66,7 +66,8 @@ static void centre_moments(const lg_curvature_t *model, double damping)
         const double squares = fmax(model->diagonal[j], lg_basis_has(basis, j) * 1e-30 * total);
         model->means[j] = sum / total;
         model->diagonal[j] = fmax(squares - sum * model->means[j], 0) + damping * squares;
-        model->spreads[j] = sqrt(squares / total);
+        model->sizes[j] = sqrt(squares / total);
+        model->spreads[j] = sqrt(model->diagonal[j] / total);
     }
 }
 
@@ -100,7 +101,7 @@ logit_status_t lg_curvature_renew(lg_curvature_t *model, lg_hessian_t kind)
         LG_CHECK(
             lg_cross_moments(sweeper->rows, basis, model->of_rows, sweeper->team, model->means));
         centre_moments(model, PRODUCT_DAMPING);
-        return lg_all_finite(basis->k, model->spreads) ? LOGIT_OK : LOGIT_ERR_BAD_VALUE;
+        return lg_all_finite(basis->k, model->sizes) ? LOGIT_OK : LOGIT_ERR_BAD_VALUE;
     }
     for (int64_t j = 0; j < basis->k; j++) {
         model->means[j] = model->passer->sums.hessian[j * basis->width];

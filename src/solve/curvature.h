@@ -17,7 +17,7 @@ typedef struct lg_curvature {
     lg_passer_t *passer;
     bool held;
     double *means, *diagonal;
-    double *spreads; /* each slot's root mean square under the curvatures, uncentred */
+    double *sizes, *spreads; /* root mean squares under the curvatures: of each slot, and centred */
     lg_explicit_t matrix;
     lg_implicit_t products;
     double *of_rows;         /* if it is not held, every pass must keep the rows' curvatures here */

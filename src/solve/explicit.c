@@ -28,16 +28,31 @@ static int64_t list_support(const lg_explicit_t *solver, const lg_quadratic_t *p
     return size;
 }
 
-/* `copy` has room for the support's part of the Hessian. */
-static void factor_support(const lg_explicit_t *solver, const lg_quadratic_t *problem, int64_t size,
-                           double *copy)
+static logit_status_t factor_support(const lg_explicit_t *solver, const lg_quadratic_t *problem,
+                                     int64_t size)
 {
+    double *copy;
+    LG_CHECK(LG_NEW(copy, size * size));
     for (int64_t a = 0; a < size; a++) {
         const double *row = solver->hessian + solver->support[a] * problem->width;
         for (int64_t b = 0; b <= a; b++) copy[a * size + b] = row[solver->support[b]];
         copy[a * size + a] += problem->l2[solver->support[a]];
     }
     lg_cholesky(size, copy, size, 0, solver->factor);
+    lg_free(copy);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_explicit_probe(lg_explicit_t *solver, const lg_quadratic_t *problem)
+{
+    const int64_t size = list_support(solver, problem);
+    LG_CHECK(factor_support(solver, problem, size));
+    for (int64_t a = 0; a < size; a++) {
+        const int64_t j = solver->support[a];
+        const double pivot = solver->factor[a * size + a];
+        solver->weak |= pivot * pivot < LG_WEAK_SHARE * solver->hessian[j * problem->width + j];
+    }
+    return LOGIT_OK;
 }
 
 /* Leaves one slot out of the factor, by rotating its column into the later ones (Golub and Van
@@ -93,10 +108,7 @@ static logit_status_t solve_on_support(const lg_explicit_t *solver, const lg_qua
                                        lg_team_t *team)
 {
     const int64_t size = list_support(solver, problem);
-    double *copy;
-    LG_CHECK(LG_NEW(copy, size * size));
-    factor_support(solver, problem, size, copy);
-    lg_free(copy);
+    LG_CHECK(factor_support(solver, problem, size));
     for (int64_t blocker; (blocker = step_on_support(solver, problem, size)) >= 0;) {
         leave_out(solver, size, blocker);
         LG_CHECK(lg_team_report(team, "fitting", NAN));
@@ -110,10 +122,10 @@ logit_status_t lg_explicit_solve(lg_explicit_t *solver, const lg_quadratic_t *pr
     const int64_t size = list_support(solver, problem);
     const int64_t moves_per_factor = size * (4 + size / 6) + 1;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        for (int64_t budget = round ? 1 : moves_per_factor; budget > 0;) {
+        for (int64_t budget = round || solver->weak ? 1 : moves_per_factor; budget > 0;) {
             const int64_t n_moved = lg_coordinate()->cycle(problem, solver->hessian);
-            if (!n_moved) return LOGIT_OK;
-            budget -= n_moved;
+            if (!n_moved && (round || !solver->weak)) return LOGIT_OK;
+            budget -= LG_MAX(n_moved, 1);
             LG_CHECK(lg_team_report(team, "fitting", NAN));
         }
         LG_CHECK(solve_on_support(solver, problem, team));

@@ -6,11 +6,15 @@
 #include "base/team.h"
 #include "kernel/coordinate.h"
 
+/* A slot is weak if the others leave it less than this share of its curvature. */
+#define LG_WEAK_SHARE 1e-4
+
 typedef struct lg_explicit {
     double *hessian; /* positive definite, with both triangles; the caller fills it */
     double *factor;  /* of the support's part of it */
     int64_t *support;
     double *step, *cosines, *sines;
+    bool weak; /* always finish by factoring, since small breaches can hide large errors */
 } lg_explicit_t;
 
 logit_status_t lg_explicit_new(int64_t k, int64_t width, lg_arena_t *arena, lg_explicit_t *out);
@@ -18,5 +22,8 @@ logit_status_t lg_explicit_new(int64_t k, int64_t width, lg_arena_t *arena, lg_e
 /* Lowers the objective until the breaches are allowed, or rounding prevents that. */
 logit_status_t lg_explicit_solve(lg_explicit_t *solver, const lg_quadratic_t *problem,
                                  lg_team_t *team);
+
+/* Sets `weak` if some of the support nearly repeats the rest, even with the penalty. */
+logit_status_t lg_explicit_probe(lg_explicit_t *solver, const lg_quadratic_t *problem);
 
 #endif

@@ -9,6 +9,8 @@
 static const double MAX_WRONGWARD_MOVE = 10, LOSS_ROUNDING = 1e-12;
 /* The share of the error that a step on a new Hessian is expected to leave. */
 static const double BEST_RATE = 0.01;
+/* Of the tolerance: how far any one slot may still want to move the log odds. */
+static const double LOG_ODDS_SHARE = 0.1;
 static const double ROUNDING = 16 * DBL_EPSILON, MAX_CHARGE = 1e250;
 enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 60 };
 /* If conjugate gradients crawl, a Hessian up to this size is held after all. */
@@ -47,15 +49,21 @@ static logit_status_t adopt_sums(lg_proximal_t *fit, bool renew)
     return lg_curvature_renew(&fit->model, hessian_kind(fit));
 }
 
+static logit_status_t renew_in_place(lg_proximal_t *fit)
+{
+    bool finite;
+    LG_CHECK(pass(fit, fit->beta, NULL, true, &finite));
+    return finite ? adopt_sums(fit, true) : LOGIT_ERR_BAD_VALUE;
+}
+
 static logit_status_t start_model(lg_proximal_t *fit, bool held, lg_team_t *team)
 {
     const lg_selection_t *selection = fit->selection;
-    bool finite;
     LG_CHECK((held ? lg_passer_new : lg_passer_new_without_hessian)(
         &selection->rows, &selection->basis, team, &fit->arena, &fit->passer));
     LG_CHECK(lg_curvature_new(&fit->passer, held, &fit->arena, &fit->model));
-    LG_CHECK(pass(fit, fit->beta, NULL, true, &finite));
-    return finite ? adopt_sums(fit, true) : LOGIT_ERR_BAD_VALUE;
+    fit->probed_lambda = INFINITY;
+    return renew_in_place(fit);
 }
 
 logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_selection_t *selection,
@@ -84,22 +92,27 @@ typedef struct {
     double of_limit, of_rounding;
 } breach_t;
 
+/* The score that a slot would remove by moving the log odds by 1, in root mean square. */
+static double unit_score(const lg_proximal_t *fit, int64_t slot)
+{
+    return fit->model.spreads[slot] * fit->curvature;
+}
+
 /* Also sets the limits, and leaves each score's rounding in `allowed`. */
 static breach_t measure_breach(const lg_proximal_t *fit, double tolerance)
 {
     const int64_t k = fit->selection->basis.k;
-    const double *spreads = fit->model.spreads;
-    double size = 1; /* of the terms that cancel in a log odds */
-    for (int64_t j = 0; j < k; j++) size += fabs(fit->beta[j]) * spreads[j];
+    const double *sizes = fit->model.sizes;
+    double terms = 1; /* the size of those that cancel in a log odds */
+    for (int64_t j = 0; j < k; j++) terms += fabs(fit->beta[j]) * sizes[j];
+    const double noise = fit->curvature * terms + fit->loss;
     breach_t worst = {0};
     for (int64_t j = 0; j < k; j++) {
         const double l1 = fit->l1[j], ridge = fit->l2[j] * fabs(fit->beta[j]);
-        /* The score that this slot would remove by moving the log odds by 1. */
-        const double unit = spreads[j] * fit->curvature;
+        const double scope = LOG_ODDS_SHARE * (unit_score(fit, j) + ridge);
         const double rounding =
-            ROUNDING * (unit * size + spreads[j] * fit->loss + ridge + fabs(fit->score[j])) +
-            DBL_MIN;
-        const double limit = tolerance * (l1 > 0 ? LG_MIN(l1, unit + ridge) : unit + ridge);
+            ROUNDING * (sizes[j] * noise + ridge + fabs(fit->score[j])) + DBL_MIN;
+        const double limit = tolerance * (l1 > 0 ? LG_MIN(l1, scope) : scope);
         const double breach = fabs(lg_breach(fit->beta[j], fit->score[j], l1, fit->l2[j]));
         fit->allowed[j] = rounding;
         fit->limits[j] = LG_MAX(limit, rounding);
@@ -180,7 +193,7 @@ static double renewal_cost(const lg_proximal_t *fit)
 /* `move` is how far the last step went, and then this one. */
 static logit_status_t take_step(lg_proximal_t *fit, breach_t breach, bool in_doubt, double *move)
 {
-    const double rate = fit->model.held ? BEST_RATE : fmax(fmin(*move, 0.2), 1e-4);
+    const double rate = fit->model.held ? BEST_RATE / 2 : fmax(fmin(*move, 0.2), 1e-4);
     double share;
     LG_CHECK(choose_target(fit, breach.of_limit, rate));
     *move = typical_move(fit);
@@ -192,6 +205,27 @@ static logit_status_t take_step(lg_proximal_t *fit, breach_t breach, bool in_dou
     memcpy(fit->beta, fit->trial, (size_t)fit->selection->basis.k * sizeof(double));
     fit->iterations++;
     return adopt_sums(fit, renew);
+}
+
+/* Columns that are barely penalised may be nearly collinear. Their scores are then small even far
+ * from the optimum, and only exact Newton steps can tell. `found` is true the first time. */
+static logit_status_t look_for_weakness(lg_proximal_t *fit, double lambda, bool *found)
+{
+    const lg_basis_t *basis = &fit->selection->basis;
+    lg_explicit_t *matrix = &fit->model.matrix;
+    *found = false;
+    if (!fit->model.held || matrix->weak || lambda > fit->probed_lambda / 3) return LOGIT_OK;
+    int64_t n_light = 0;
+    for (int64_t j = 1; j < basis->k; j++)
+        n_light += fit->l1[j] < LG_WEAK_SHARE * unit_score(fit, j) &&
+                   fit->l2[j] < LG_WEAK_SHARE * fit->model.diagonal[j];
+    if (n_light < 2) return LOGIT_OK;
+    fit->probed_lambda = lambda;
+    LG_CHECK(lg_explicit_probe(
+        matrix, &(lg_quadratic_t){basis->k, basis->width, fit->l1, fit->l2, .beta = fit->beta}));
+    if (!(*found = matrix->weak)) return LOGIT_OK;
+    fit->exact = true;
+    return renew_in_place(fit);
 }
 
 static void set_lambda(const lg_proximal_t *fit, double lambda)
@@ -208,12 +242,17 @@ logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double toler
     set_lambda(fit, lambda);
     fit->model.products.n_products = 0;
     breach_t breach = measure_breach(fit, tolerance);
-    double move = 0.05, furthest = 0;
+    double move = 0.05, furthest = fit->model.matrix.weak ? INFINITY : 0;
     for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
         /* A row with a huge value hides the other rows' pull for as long as it is still moving. */
-        if (breach.of_rounding <= 1 || (breach.of_limit <= 1 && furthest <= sqrt(tolerance)))
-            return LOGIT_OK;
-        const bool in_doubt = iteration >= ITERATIONS_BEFORE_DOUBT;
+        if (breach.of_rounding <= 1 ||
+            (breach.of_limit <= 1 && furthest <= sqrt(LOG_ODDS_SHARE * tolerance))) {
+            bool found;
+            LG_CHECK(look_for_weakness(fit, lambda, &found));
+            if (!found) return LOGIT_OK;
+            breach = measure_breach(fit, tolerance);
+        }
+        const bool in_doubt = iteration >= ITERATIONS_BEFORE_DOUBT || fit->model.matrix.weak;
         fit->exact |= in_doubt;
         if (fit->model.products.n_products > PRODUCTS_BEFORE_DOUBT &&
             fit->selection->basis.k <= MAX_HELD) {

@@ -19,8 +19,9 @@ typedef struct lg_proximal {
     double *beta, *score, loss, curvature; /* the last three at beta */
     double *residuals;                     /* of the rows at beta, if they are wanted */
     double *l1, *l2, *limits, *allowed, *target, *trial, *step;
-    double waste; /* passes lost to the Hessian's age */
-    bool exact;   /* Hessians in floats have not been good enough */
+    double waste;         /* passes lost to the Hessian's age */
+    bool exact;           /* Hessians in floats have not been good enough */
+    double probed_lambda; /* where weak slots were last looked for */
     int64_t iterations;
     lg_arena_t arena;
 } lg_proximal_t;
@@ -36,7 +37,7 @@ logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_selection_t *selec
 /*
  * Moves on to the optimum for this lambda, or fails. At the end no slot breaches the optimality
  * conditions by more than `tolerance` times its l1 penalty, nor by enough to move the log odds by
- * `tolerance`, unless rounding in its score is greater.
+ * a tenth of `tolerance`, unless rounding in its score is greater.
  */
 logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance);
 

@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-enum { BISECTIONS = 24, FEW_COLUMNS = 256 };
+/* A column whose score is within this share of a coming lambda may well join before it. */
+static const double FORESIGHT = 0.85;
+enum { BISECTIONS = 24, FEW_COLUMNS = 256, FEW_CANDIDATES = 64, STEADY_ROWS = 30 };
 
 static void mark(const lg_selection_t *selection, bool value, bool *chosen)
 {
@@ -113,14 +115,41 @@ void lg_screen_free(lg_screen_t *screen)
     lg_selection_free(&screen->selector.whole);
 }
 
+/* Copying and screening would save too little. */
+static bool is_most(const lg_screen_t *screen, int64_t count)
+{
+    const int64_t k = screen->selector.whole.basis.k;
+    return (k <= FEW_COLUMNS ? 3 * count / 2 : 5 * count / 4) > k;
+}
+
+/* With many rows for each column, scores change smoothly and Hessians cost little, so the working
+ * set itself can be chosen well ahead. */
+static logit_status_t work_ahead(lg_screen_t *screen, double lambda, bool *done)
+{
+    const lg_selection_t *whole = &screen->selector.whole;
+    mark_support(screen, whole);
+    list_urges(screen, whole, lambda);
+    int64_t count = 0, n_kept = 0;
+    for (int64_t j = 0; j < whole->basis.k; j++)
+        count += screen->chosen[j] |= screen->urges[j] > FORESIGHT * lambda;
+    if (!(*done = whole->rows.n >= STEADY_ROWS * count)) return LOGIT_OK;
+    for (int64_t j = 0; j < screen->working.basis.k; j++)
+        n_kept += screen->chosen[screen->working.slots[j]];
+    return n_kept == count ? LOGIT_OK : work_on(screen, whole, is_most(screen, count));
+}
+
 logit_status_t lg_screen_candidates(lg_screen_t *screen, double lambda, lg_selection_t *room,
                                     const lg_selection_t **out)
 {
-    const lg_selection_t *whole = *out = &screen->selector.whole;
-    if (lg_screen_is_off(screen)) return LOGIT_OK;
+    const lg_selection_t *whole = &screen->selector.whole;
+    bool done = lg_screen_is_off(screen);
+    if (!done && whole->rows.n >= STEADY_ROWS * (int64_t)FEW_CANDIDATES)
+        LG_CHECK(work_ahead(screen, lambda, &done));
+    *out = done ? screen->fit.selection : whole;
+    if (done) return LOGIT_OK;
     const int64_t support = mark_support(screen, whole);
     mark(&screen->working, true, screen->chosen);
-    const int64_t wanted = list_urges(screen, whole, lambda) + support + 64;
+    const int64_t wanted = list_urges(screen, whole, lambda) + support + FEW_CANDIDATES;
     if (3 * mark_most_urgent(screen, whole, wanted, lambda) > whole->basis.k) return LOGIT_OK;
     *out = room;
     return lg_select(&screen->selector, whole, screen->chosen, room);
@@ -136,9 +165,7 @@ static logit_status_t choose_working_set(lg_screen_t *screen, const lg_selection
     const int64_t eager = list_urges(screen, candidates, lambda);
     const int64_t wanted = LG_MIN(eager + support / 4 + 16, support + 64);
     const int64_t count = mark_most_urgent(screen, candidates, wanted, lambda);
-    const bool most =
-        candidates->basis.k == k && (k <= FEW_COLUMNS ? 2 * count : 5 * count / 4) > k;
-    return work_on(screen, candidates, most);
+    return work_on(screen, candidates, candidates->basis.k == k && is_most(screen, count));
 }
 
 logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda)
@@ -148,7 +175,7 @@ logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda)
 
 static bool any_would_join(const lg_screen_t *screen, const lg_selection_t *candidates, double bar)
 {
-    if (lg_screen_is_off(screen)) return false;
+    if (candidates->basis.k == screen->fit.selection->basis.k) return false;
     mark(candidates, false, screen->chosen);
     mark(&screen->working, true, screen->chosen);
     return list_urges(screen, candidates, bar) > 0;

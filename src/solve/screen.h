@@ -36,7 +36,7 @@ static inline double lg_screen_urge(const lg_screen_t *screen, int64_t slot, dou
 }
 
 /* Selects the working set, and the columns that are likeliest to join it on the way to `lambda`.
- * Returns the whole instead of `room` if they are many. */
+ * `out` is then `room`, the working set itself, or the whole if they are many. */
 logit_status_t lg_screen_candidates(lg_screen_t *screen, double lambda, lg_selection_t *room,
                                     const lg_selection_t **out);
 

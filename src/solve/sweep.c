@@ -8,7 +8,10 @@ enum { VALUES_IN_CACHE = 1 << 17, WIDE = 256 /* a task may then take seconds */ 
 /* Enough tasks to share out, but each long enough to be worth merging a Hessian after it. */
 static int64_t task_rows(const lg_sweeper_t *sweeper)
 {
-    const int64_t rows = LG_MAX(1024, LG_MIN(lg_divide_up(sweeper->rows->n, 32), 32768));
+    const int64_t n = sweeper->rows->n;
+    const bool few_but_wide = n < 2048 && n * sweeper->basis->width > VALUES_IN_CACHE;
+    const int64_t rows =
+        LG_MAX(few_but_wide ? lg_divide_up(n, 2) : 1024, LG_MIN(lg_divide_up(n, 32), 32768));
     return lg_round_up(rows, sweeper->block_rows);
 }
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Over a longer fall in lambda, the candidates cannot be foreseen. */
-static const double BATCH_SPAN = 0.7;
+static const double BATCH_SPAN = 0.62;
 /* A distant lambda is approached through rough fits, which keep the working set small. */
 static const double WAYPOINT_RATIO = 0.5, WAYPOINT_TOLERANCE = 0.03;
 enum { MAX_WAYPOINTS = 20, NEVER_SCREENED = 32, SELDOM_SCREENED = 256 };
@@ -189,7 +189,8 @@ static void leave_basis(const lg_tracer_t *tracer, const lg_point_t *point)
 }
 
 typedef struct {
-    lg_selection_t candidates;
+    lg_selection_t room;
+    const lg_selection_t *candidates;
     double *residuals, *scores; /* of each point */
     int64_t most;               /* points */
 } batch_t;
@@ -217,7 +218,7 @@ static logit_status_t check_batch(lg_tracer_t *tracer, const batch_t *batch,
     LG_CHECK(lg_cross(&whole->rows, &whole->basis, fitted, batch->residuals, screen->selector.team,
                       batch->scores));
     int64_t m = 0;
-    while (m < fitted && holds_for_the_rest(tracer, &batch->candidates, batch->scores + m * width,
+    while (m < fitted && holds_for_the_rest(tracer, batch->candidates, batch->scores + m * width,
                                             points[m].lambda))
         m++;
     *count = m;
@@ -240,8 +241,9 @@ static logit_status_t fit_batch(lg_tracer_t *tracer, batch_t *batch, lg_point_t 
     *count = 1;
     while (*count < most && points[*count].lambda >= BATCH_SPAN * tracer->lambda) ++*count;
     if (*count > 1)
-        LG_CHECK(lg_screen_candidates(screen, points[*count - 1].lambda, &batch->candidates,
-                                      &candidates));
+        LG_CHECK(
+            lg_screen_candidates(screen, points[*count - 1].lambda, &batch->room, &candidates));
+    batch->candidates = candidates;
     if (candidates != whole && !batch->scores) {
         LG_CHECK(LG_TAKE(&tracer->arena, batch->residuals, LG_MAX_CROSSES * n));
         LG_CHECK(LG_TAKE(&tracer->arena, batch->scores, LG_MAX_CROSSES * whole->basis.width));
@@ -292,6 +294,6 @@ logit_status_t lg_trace(lg_tracer_t *tracer, int64_t count, lg_point_t *points, 
     }
     if (count > 1) LG_TRY(lg_team_report_outer(team, "fitting", 1));
 done:
-    lg_selection_free(&batch.candidates);
+    lg_selection_free(&batch.room);
     return explain(tracer, status);
 }
