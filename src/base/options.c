@@ -261,9 +261,14 @@ double lg_options_progress_delay(const logit_options_t *options)
     return options ? options->progress_delay : 0;
 }
 
-bool lg_options_are_shared_with(const logit_options_t *options, const char *steps)
+bool lg_option_serves_another(const logit_options_t *options, lg_option_t option, const char *step)
 {
-    return options && lg_words_meet(steps, options->shared_steps);
+    char shared[sizeof options->shared_steps], *rest;
+    if (!options) return false;
+    memcpy(shared, options->shared_steps, sizeof shared);
+    for (char *word = strtok_r(shared, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        if (strcmp(word, step) != 0 && belongs_to(&specs[option], word)) return true;
+    return false;
 }
 
 logit_status_t lg_options_check(const logit_options_t *options, const char *steps)

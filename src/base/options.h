@@ -21,7 +21,8 @@ logit_status_t lg_options_check(const logit_options_t *options, const char *step
  * LG_N_OPTIONS. */
 lg_option_t lg_first_option(const logit_options_t *options, const char *steps, const char *except);
 
-bool lg_options_are_shared_with(const logit_options_t *options, const char *steps);
+/* Whether the set is shared with a step other than `step` that reads the option. */
+bool lg_option_serves_another(const logit_options_t *options, lg_option_t option, const char *step);
 
 bool lg_option_is_set(const logit_options_t *options, lg_option_t option);
 const char *lg_option_name(lg_option_t option);

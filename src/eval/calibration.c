@@ -49,6 +49,7 @@ logit_status_t lg_fit_outcomes(const lg_scored_t *rows, int64_t p, const double 
         .offset = offset,
     };
     *out = NULL;
+    LG_CHECK(lg_team_report(team, "calibrating", NAN));
     const logit_status_t status = lg_fit(&data, NULL, NULL, team, out);
     const bool undefined = status == LOGIT_ERR_SEPARATION || status == LOGIT_ERR_NOT_CONVERGED ||
                            status == LOGIT_ERR_SINGLE_CLASS || status == LOGIT_ERR_NO_ROWS;

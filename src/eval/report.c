@@ -83,8 +83,10 @@ logit_status_t lg_report_write(lg_report_t *report)
 {
     add_sizes(report);
     LG_CHECK(lg_report_discrimination(report));
+    LG_CHECK(lg_team_report(report->evaluation->team, "evaluating", NAN));
     LG_CHECK(lg_report_threshold(report));
     LG_CHECK(lg_report_calibration(report));
+    LG_CHECK(lg_team_report(report->evaluation->team, "evaluating", NAN));
     LG_CHECK(lg_report_benefit(report));
     if (report->evaluation->kinds) LG_CHECK(lg_report_errors(report));
     return report->result->status;

@@ -64,6 +64,7 @@ static logit_status_t fit_at_knots(const lg_scored_t *rows, const lg_log_odds_t 
     const double *columns[LG_MAX_KNOTS] = {log_odds->rows.score};
     for (int j = 1; j < p; j++) {
         double *column;
+        LG_TRY(lg_team_report(team, "calibrating", NAN));
         LG_TRY(LG_TAKE(&arena, column, rows->n));
         memcpy(column, log_odds->rows.score, (size_t)rows->n * sizeof *column);
         lg_spline_column(&smooth->knots, j, rows->n, column);
@@ -81,6 +82,7 @@ logit_status_t lg_smooth_fit(const lg_scored_t *rows, const lg_log_odds_t *log_o
 {
     *out = (lg_smooth_t){.ici = NAN, .e_max = NAN};
     for (int count = wanted; count >= LG_MIN_KNOTS; count--) {
+        LG_CHECK(lg_team_report(team, "calibrating", NAN));
         const logit_status_t status = lg_place_knots(rows->n, log_odds->rows.score,
                                                      log_odds->rows.weights, count, &out->knots);
         if (status == LOGIT_ERR_BAD_VALUE) continue;

@@ -45,7 +45,7 @@ logit_status_t lg_refuse_idle_for_solver(const logit_dataset_t *data,
     const bool shuffles =
         lg_option_is(options, LG_OPT_solver, "sgd") && lg_option_flag(options, LG_OPT_shuffle);
     if (!shuffles && !lg_option_flag(options, LG_OPT_importance) &&
-        !lg_options_are_shared_with(options, "eval split cv validate"))
+        lg_option_is_set(options, seed) && !lg_option_serves_another(options, seed, "fit"))
         LG_CHECK(refuse(options, 1, &seed, "has no effect: only sgd's shuffle is random"));
     if (lg_option_is(options, LG_OPT_solver, "newton")) return LOGIT_OK;
 #define NO_ERRORS "needs the solver newton: gd and sgd give no standard errors or intervals"

@@ -10,6 +10,7 @@
 /* As shares of the objective at the start: a rise that rounding cannot explain, and one that the
  * noise of mini-batches should not. */
 static const double ROUNDING = 1e-10, NOISE = 0.1;
+enum { ROWS_PER_REPORT = 1 << 20 };
 
 typedef struct {
     const lg_schedule_t *schedule;
@@ -69,9 +70,10 @@ static logit_status_t step_through_block(void *context, const lg_visit_t *visit)
 }
 
 /* Fisher and Yates's shuffle, inside out (Knuth 1997, section 3.4.2). */
-static logit_status_t shuffle(const lg_rows_t *rows, lg_random_t random, lg_arena_t *arena,
+static logit_status_t shuffle(const lg_sweeper_t *stepper, lg_random_t random, lg_arena_t *arena,
                               lg_rows_t *out)
 {
+    const lg_rows_t *rows = stepper->rows;
     int64_t *order;
     LG_CHECK(LG_TAKE(arena, order, rows->n));
     for (int64_t i = 0; i < rows->n; i++) {
@@ -79,6 +81,7 @@ static logit_status_t shuffle(const lg_rows_t *rows, lg_random_t random, lg_aren
         order[i] = i;
         order[i] = order[place];
         order[place] = i;
+        if (i % ROWS_PER_REPORT == 0) LG_CHECK(lg_team_report(stepper->team, stepper->stage, NAN));
     }
     return lg_rows_subset(rows, rows->n, order, arena, out);
 }
@@ -95,7 +98,8 @@ static logit_status_t run_epoch(walker_t *walker, int64_t epoch)
     const lg_rows_t *rows = walker->stepper.rows;
     lg_rows_t ordered = *rows;
     if (schedule->shuffle)
-        LG_TRY(shuffle(rows, lg_random_new(schedule->seed, (uint64_t)epoch), &arena, &ordered));
+        LG_TRY(shuffle(&walker->stepper, lg_random_new(schedule->seed, (uint64_t)epoch), &arena,
+                       &ordered));
     walker->stepper.rows = &ordered;
     status = lg_sweep(&walker->stepper, step_through_block, NULL, walker);
     walker->stepper.rows = rows;
