@@ -20,5 +20,6 @@
 #include <liblogit/sparse.h>
 #include <liblogit/split.h>
 #include <liblogit/status.h>
+#include <liblogit/validate.h>
 
 #endif

@@ -86,6 +86,11 @@ logit_status_t check_plot(const arguments_t *arguments);
 /* Draws the result, if --plot was given. */
 logit_status_t write_plot(const arguments_t *arguments, const logit_result_t *result);
 
+/* What cv and validate share: reading the data, saving the model and printing the result. */
+typedef logit_status_t resampler_t(const logit_dataset_t *data, const logit_options_t *options,
+                                   logit_result_t **out, logit_model_t **model);
+logit_status_t run_resampling(const arguments_t *arguments, resampler_t *resample);
+
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         if ((status = (call)) != LOGIT_OK) goto done;                                              \

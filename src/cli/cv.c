@@ -15,7 +15,7 @@ static logit_status_t add_validation(const char *path, logit_options_t *options,
     return logit_options_set_number(options, "validation_rows", (double)added);
 }
 
-static logit_status_t run(const arguments_t *arguments)
+logit_status_t run_resampling(const arguments_t *arguments, resampler_t *resample)
 {
     const char *save = flag_value(arguments, "save");
     const char *validation = flag_value(arguments, "validation");
@@ -29,7 +29,7 @@ static logit_status_t run(const arguments_t *arguments)
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
     if (validation) TRY(add_validation(validation, arguments->options, &data));
-    TRY(logit_cross_validate(data, arguments->options, &result, &model));
+    TRY(resample(data, arguments->options, &result, &model));
     if (save) TRY(logit_model_save(model, save));
     TRY(write_plot(arguments, result));
     TRY(print_result_or_table(arguments, result));
@@ -38,6 +38,11 @@ done:
     logit_model_free(model);
     logit_dataset_free(data);
     return status;
+}
+
+static logit_status_t run(const arguments_t *arguments)
+{
+    return run_resampling(arguments, logit_cross_validate);
 }
 
 const command_t cv_command = {

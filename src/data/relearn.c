@@ -63,22 +63,6 @@ done:
     return status;
 }
 
-/* Refuses what a prediction would, naming the frame's own lines. */
-static logit_status_t check_predictors(const lg_design_t *design, const logit_frame_t *frame,
-                                       lg_team_t *team)
-{
-    logit_status_t status = LOGIT_OK;
-    logit_dataset_t *terms = NULL;
-    lg_cases_t cases;
-    LG_TRY(lg_cases_start(design, frame, false, &cases));
-    LG_TRY(lg_cases_select(&cases, team));
-    LG_TRY(lg_design_matrix(design, &cases, NULL, team, &terms));
-done:
-    logit_dataset_free(terms);
-    lg_arena_free(&cases.arena);
-    return status;
-}
-
 /* The first's levels keep their codes, and any new ones follow. */
 static logit_status_t stack_factors(lg_factor_t first, int64_t n_first, lg_factor_t second,
                                     logit_frame_t *stack, lg_factor_t *out)
@@ -146,28 +130,28 @@ logit_status_t lg_dataset_stack(const logit_dataset_t *data, const logit_frame_t
     lg_arena_t arena = {0};
     lg_design_t *design = NULL;
     logit_frame_t *stack = NULL;
-    logit_dataset_t *both = NULL;
+    logit_dataset_t *added = NULL, *both = NULL;
     const lg_series_t **sources;
     int64_t n_sources;
-    const char *where = "in the added rows";
     LG_TRY(lg_dataset_sources(data, options, &arena, &n_sources, &sources));
-    if (!frame->n_rows) LG_FAIL(LOGIT_ERR_NO_ROWS, "there are none");
-    LG_TRY(check_predictors(data->design, frame, team));
+    /* This refuses unseen levels, and names a bad value by the frame's own lines. */
+    LG_TRY(lg_design_recode(data->design, frame, team, &added));
     LG_TRY(logit_frame_new(data->frame->n_rows + frame->n_rows, &stack));
     for (int64_t k = 0; k < n_sources; k++) LG_TRY(stack_series(sources[k], frame, stack));
-    where = "with the added rows, counted on from the others";
     LG_TRY(blank_design(data->design, &design));
     LG_TRY(lg_design_train(design, stack, options, team, &both));
     LG_TRY(check_levels(data->design, design));
-    if (both->x.n == data->x.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "each of them misses a value");
+    if (both->x.n == data->x.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
     *out = both;
     both = NULL;
 done:
     logit_dataset_free(both);
+    logit_dataset_free(added);
     logit_frame_free(stack);
     lg_design_release(design);
     lg_arena_free(&arena);
-    return status == LOGIT_OK ? status : lg_fail(status, "%s: %s", where, logit_last_error());
+    return status == LOGIT_OK ? status
+                              : lg_fail(status, "in the added rows: %s", logit_last_error());
 }
 
 logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data, const logit_frame_t *frame,

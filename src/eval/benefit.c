@@ -81,8 +81,8 @@ static logit_status_t resample(void *context, int64_t replicate, int worker)
     return lg_team_report(job->team, "resampling", (double)replicate / (double)job->replicates);
 }
 
-static logit_status_t percentiles(const lg_scored_t *values, double level, lg_team_t *team,
-                                  double *low, double *high)
+logit_status_t lg_percentiles(const lg_scored_t *values, double level, lg_team_t *team, double *low,
+                              double *high)
 {
     lg_arena_t arena = {0};
     lg_ranking_t sorted;
@@ -121,7 +121,7 @@ logit_status_t lg_net_benefit_bands(const lg_ranking_t *ranking, int64_t n,
     LG_TRY(lg_team_run(team, workers, replicates, resample, &job));
     for (int64_t k = 0; k < n; k++) {
         const lg_scored_t values = {replicates, zeros, job.benefits + (cut_of[k] - 1) * replicates};
-        LG_TRY(percentiles(&values, bootstrap.level, team, low + k, high + k));
+        LG_TRY(lg_percentiles(&values, bootstrap.level, team, low + k, high + k));
     }
 done:
     lg_arena_free(&arena);

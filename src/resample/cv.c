@@ -18,7 +18,8 @@ static logit_status_t fit_once(lg_procedure_t *procedure, const logit_options_t 
     LG_CHECK(lg_wants_penalty(options, &penalized));
     const bool plain = !penalized && !lg_option_flag(options, LG_OPT_firth) &&
                        !lg_option_flag(options, LG_OPT_flic) &&
-                       !lg_option_is(options, LG_OPT_ci, "profile");
+                       !lg_option_is(options, LG_OPT_ci, "profile") &&
+                       lg_option_is(options, LG_OPT_solver, "newton");
     return lg_fit(plain ? procedure->subjects.data : &procedure->view.data, options, NULL, team,
                   &procedure->model);
 }
@@ -52,8 +53,9 @@ logit_status_t lg_procedure_run(const logit_dataset_t *data, const logit_options
     if (!out->tuned && !cross_validate) return LOGIT_OK;
 
     LG_CHECK(lg_folds_new(&out->subjects, options, &random, &out->arena, &out->folds));
-    const lg_option_t chance =
-        lg_option_is_set(options, LG_OPT_seed) ? LG_OPT_seed : LG_OPT_whole_rows;
+    const bool idle_seed =
+        lg_option_is_set(options, LG_OPT_seed) && !lg_option_is(options, LG_OPT_solver, "sgd");
+    const lg_option_t chance = idle_seed ? LG_OPT_seed : LG_OPT_whole_rows;
     if (cross_validate && !out->folds.random && lg_option_is_set(options, chance))
         return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect when the folds are given",
                        lg_option_name(chance));

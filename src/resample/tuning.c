@@ -50,6 +50,14 @@ typedef struct {
     _Atomic int64_t n_done;
 } job_t;
 
+/* The fit to all the subjects counts as one more fold. */
+static logit_status_t report(const job_t *job, int64_t n_done)
+{
+    const lg_folds_t *folds = job->tuning->folds;
+    return lg_team_report_outer(job->tuning->team, "cross-validating",
+                                (double)n_done / (double)(folds->count * folds->repeats + 1));
+}
+
 static logit_status_t predict_by_path(job_t *job, int64_t k, lg_view_t *view, double *log_odds)
 {
     const lg_tuning_t *tuning = job->tuning;
@@ -108,10 +116,7 @@ static logit_status_t score_fold(void *context, int64_t k, int worker)
     for (int64_t m = 0; m < count; m++)
         LG_TRY(lg_fold_losses(fold, log_odds + m * fold->n, job->cut, folds->count == 1,
                               tuning->team, &job->losses[k * count + m]));
-    if (!tuning->weights)
-        LG_TRY(
-            lg_team_report_outer(tuning->team, "cross-validating",
-                                 (double)++job->n_done / (double)(folds->count * folds->repeats)));
+    LG_TRY(report(job, ++job->n_done));
 done:
     lg_view_free(&view);
     if (status == LOGIT_OK || status == LOGIT_ERR_CANCELLED) return status;
@@ -130,6 +135,7 @@ static logit_status_t add_stretch(lg_tuning_t *tuning, int64_t count, const doub
     lg_curve_point_t *points;
     LG_CHECK(lg_risk_threshold(tuning->options, &job.cut));
     job.cut = log(job.cut) - log1p(-job.cut);
+    LG_CHECK(report(&job, 0));
     if (!tuning->model)
         LG_CHECK(lg_path_fit(tuning->data, tuning->options, count, lambdas, tuning->team,
                              &stretch->whole));
@@ -141,9 +147,9 @@ static logit_status_t add_stretch(lg_tuning_t *tuning, int64_t count, const doub
     LG_CHECK(LG_TAKE(&tuning->arena, job.losses, n_folds * count));
     const double values = (double)tuning->data->x.n * (double)(tuning->data->x.p + 8);
     const int workers = lg_team_workers(tuning->team, 5 * values * (double)(n_folds * count));
-    LG_CHECK(lg_team_report_outer(tuning->team, "cross-validating", 0));
+    LG_CHECK(report(&job, ++job.n_done));
     LG_CHECK(lg_team_run(tuning->team, workers, n_folds, score_fold, &job));
-    LG_CHECK(lg_team_report_outer(tuning->team, "cross-validating", 1));
+    LG_CHECK(report(&job, n_folds + 1));
 
     LG_CHECK(LG_TAKE(&tuning->arena, points, tuning->n_points + count));
     for (int64_t m = 0; m < tuning->n_points; m++) points[m] = tuning->points[m];

@@ -12,7 +12,7 @@ from ._library import __version__
 from ._model import Model, fit, load
 from ._path import Path, path
 from ._plot import Plot
-from ._resample import cross_validate
+from ._resample import cross_validate, sample_size, validate
 from ._result import Result, Table
 from ._split import split
 
@@ -37,5 +37,7 @@ __all__ = [
     "load",
     "net_benefit",
     "path",
+    "sample_size",
     "split",
+    "validate",
 ]

@@ -1,7 +1,8 @@
-"""Cross-validation."""
+"""Cross-validation, the optimism bootstrap, and sample sizes."""
 
 from collections.abc import Callable, Iterable
 from ctypes import byref, c_char_p, c_int, c_void_p
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,15 @@ from . import _dataset
 from ._dataset import DatasetHandle
 from ._errors import UsageError
 from ._frame import encoded_path, is_path
-from ._library import check, declare, encoded
+from ._library import check, declare, encoded, vector
 from ._model import Model, ModelHandle
-from ._options import OptionsHandle, assign
+from ._options import OptionsHandle, assign, make_options
 from ._result import Result, ResultHandle
+from ._validation import unpack
 
 _cross_validate = declare("cross_validate", c_int, *[c_void_p] * 4)
+_validate = declare("validate", c_int, *[c_void_p] * 4)
+_sample_size = declare("sample_size", c_int, c_void_p, c_void_p)
 _stack_frame = declare("dataset_stack_frame", c_int, *[c_void_p] * 4)
 _stack_csv = declare("dataset_stack_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 
@@ -26,41 +30,42 @@ def _spell_folds(keywords: dict[str, Any]) -> None:
     folds = keywords.get("folds")
     if isinstance(folds, str):
         keywords["fold_column"] = keywords.pop("folds")
-    elif np.ndim(folds):
+    elif folds is not None and np.ndim(folds):
         labels = np.asarray(keywords.pop("folds"))
         numeric = labels.dtype.kind in "biuf"
         keywords["fold_ids"] = labels if numeric else np.unique(labels, return_inverse=True)[1]
 
 
 def _stack_arrays(X: Any, y: Any, validation: Any, keywords: dict[str, Any]) -> tuple[Any, Any]:
-    if not isinstance(validation, tuple | list) or len(validation) != 2:
-        raise UsageError("with a matrix, validation is the pair (X, y)")
-    if any(keywords.get(name) is not None for name in ("weights", "offset", "trials", "cluster")):
-        raise UsageError(
-            "with weights, offsets, trials or clusters, put the validation rows after the others, "
-            "and give their number as validation_rows"
-        )
-    more, outcomes = validation
-    if list(getattr(X, "columns", ())) != list(getattr(more, "columns", getattr(X, "columns", ()))):
+    """Puts the validation rows after the others."""
+    (more, outcomes), per_row = unpack(validation, 2, "(X, y) or (X, y, arrays)")
+    own, theirs = _dataset.own_names(X), _dataset.own_names(more)
+    if np.shape(X)[1:] != np.shape(more)[1:] or (own and theirs and own != theirs):
         raise UsageError("the validation rows must have the same columns, in the same order")
-    if np.shape(X)[1:] != np.shape(more)[1:] or np.shape(more)[0] != len(outcomes):
-        raise UsageError("the validation rows need as many columns as X, and one outcome each")
-    keywords["validation_rows"] = len(outcomes)
-    if hasattr(X, "tocsr"):
-        from scipy.sparse import vstack
-
-        return vstack([X, more]), np.concatenate([y, outcomes])
-    return np.ma.concatenate([X, more]), np.ma.concatenate([y, outcomes])
+    if keywords.get("cluster") is not None:
+        raise UsageError("with clusters, put the validation rows last, and give validation_rows")
+    n, added = np.shape(X)[0], np.shape(more)[0]
+    for name in ("weights", "offset", "trials"):
+        if (keywords.get(name) is None) != (per_row.get(name) is None):
+            raise UsageError(f"give {name} for both sets of rows, as in (X, y, {{{name!r}: ...}})")
+        if keywords.get(name) is not None:
+            parts = vector(keywords[name], name, n), vector(per_row[name], name, added)
+            keywords[name] = np.concatenate(parts)
+    keywords["validation_rows"] = added
+    stack = import_module("scipy.sparse").vstack if hasattr(X, "tocsr") else np.ma.vstack
+    return stack([X, more]), np.r_[vector(y, "y", n), vector(outcomes, "y", added)]
 
 
 def _stack_named(
     formula: str, rows: DatasetHandle, validation: Any, settings: OptionsHandle | None
 ) -> DatasetHandle:
+    (data,), per_row = unpack(validation, 1, "a frame, a path or (either, arrays)")
     both = DatasetHandle()
-    if is_path(validation):
-        check(_stack_csv(rows, encoded_path(validation), settings, byref(both)))
+    if is_path(data) and not per_row:
+        check(_stack_csv(rows, encoded_path(data), settings, byref(both)))
     else:
-        frame = _dataset.needed_frame(encoded(formula), validation, {}, settings)
+        arrays = {f"({name})": values for name, values in per_row.items()}
+        frame = _dataset.needed_frame(encoded(formula), data, arrays, settings)
         check(_stack_frame(rows, frame, settings, byref(both)))
     return both
 
@@ -86,8 +91,8 @@ def cross_validate(
     """Cross-validates a model. With `alpha` but no strength, or with a grid, it chooses a penalty.
 
     The data is given as for `fit`. `folds` is their number (10), a label for each row, or the name
-    of a column. In their place, `validation` is rows to hold out: (X, y), or with a formula, more
-    data. The `options` are those of `logit cv`, such as `cluster`, `measure`, `rule` and `seed`.
+    of a column. In their place, `validation` is rows to hold out, given as for `fit`.
+    The `options` are those of `logit cv`, such as `cluster`, `measure`, `rule` and `seed`.
 
     Beside the members of the command's JSON, the result has `lambdas`, and `deviance`, `auc`,
     `brier` and `error` for each; and its `model` is a Model, fitted to all the rows.
@@ -106,3 +111,39 @@ def cross_validate(
     result, model = _run(_cross_validate, rows, settings)
     curve = {name: values for name, values in result.curve.items() if name not in ("lambda", "C")}
     return result.adding({**curve, "lambdas": result.curve["lambda"], "model": model})
+
+
+def validate(
+    X: Any,
+    y: Any = None,
+    weights: ArrayLike | str | None = None,
+    offset: ArrayLike | str | None = None,
+    *,
+    data: Any = None,
+    names: Iterable[str] | None = None,
+    **options: Any,
+) -> Result:
+    """Corrects a model's performance for optimism, by the bootstrap: `.auc.corrected`, and so on.
+
+    The data is given as for `fit`, and the model as for `cross_validate`. The `options` are those
+    of `logit validate`, such as `replicates`, `seed`, `cluster`, `curves` and `shrink`.
+
+    The result has the members of the command's JSON. Its `model` is a Model, which with
+    `shrink=True` is the shrunk one.
+    """
+    keywords = {**options, "weights": weights, "offset": offset}
+    _spell_folds(keywords)
+    steps = "fit path folds tuning validate size"
+    result, model = _run(_validate, *_dataset.from_any(X, y, data, names, steps, keywords))
+    return result.adding({"model": model})
+
+
+def sample_size(parameters: int, prevalence: float, **options: Any) -> Result:
+    """The least sample, `.n`, on which to develop a model with so many candidate coefficients.
+
+    Say how good it should be with `expected_auc`, `expected_r2` or `expected_nagelkerke`.
+    """
+    keywords = {**options, "parameters": parameters, "prevalence": prevalence}
+    handle = ResultHandle()
+    check(_sample_size(make_options("plan size", keywords), byref(handle)))
+    return Result.from_handle(handle)

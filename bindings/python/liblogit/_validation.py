@@ -21,7 +21,7 @@ _like_needs = declare("dataset_like_needs", c_int, c_void_p, c_void_p)
 _PER_ROW = ("weights", "offset", "trials")
 
 
-def _unpack(validation: Any, n_parts: int, usage: str) -> tuple[list[Any], dict[str, Any]]:
+def unpack(validation: Any, n_parts: int, usage: str) -> tuple[list[Any], dict[str, Any]]:
     """The leading parts, and the dict of arrays that may follow them."""
     parts = list(validation) if isinstance(validation, tuple | list) else [validation]
     per_row = parts.pop() if len(parts) == n_parts + 1 else {}
@@ -31,7 +31,7 @@ def _unpack(validation: Any, n_parts: int, usage: str) -> tuple[list[Any], dict[
 
 
 def from_arrays(validation: Any) -> DatasetHandle:
-    (X, y), per_row = _unpack(validation, 2, "(X, y) or (X, y, arrays)")
+    (X, y), per_row = unpack(validation, 2, "(X, y) or (X, y, arrays)")
     return _dataset.from_any(X, y, None, None, "fit", per_row)[0]
 
 
@@ -39,7 +39,7 @@ def from_named(
     validation: Any, training: DatasetHandle, options: OptionsHandle | None
 ) -> DatasetHandle:
     """Codes a frame or a file as the training rows were coded."""
-    (data,), per_row = _unpack(validation, 1, "a frame, a path or (either, arrays)")
+    (data,), per_row = unpack(validation, 1, "a frame, a path or (either, arrays)")
     needs, handle = TableHandle(), DatasetHandle()
     check(_like_needs(training, byref(needs)))
     names = Table.from_handle(needs)["name"]

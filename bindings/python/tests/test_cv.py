@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_matrix
 
 import liblogit
 
@@ -163,6 +164,29 @@ def test_validation_rows_in_each_form():
         assert cv.model.names[1:] == list(X.columns)
 
 
+def test_validation_rows_bring_their_own_weights():
+    first, second = simulate(8), simulate(9)
+    expected = liblogit.cross_validate("y ~ a", first, "w", validation=second).deviance
+    named = liblogit.cross_validate(
+        "y ~ a", first, first.w, validation=(second, {"weights": second.w})
+    )
+    more = (second[["a"]], second.y, {"weights": second.w})
+    plain = liblogit.cross_validate(first[["a"]], first.y, first.w, validation=more)
+    loss = liblogit.fit("y ~ a", first, "w").evaluate(second, weights="w").log_loss
+    assert_allclose([expected, named.deviance, plain.deviance], 2 * loss)
+
+
+def test_a_sparse_matrix_gives_what_a_dense_one_does():
+    rng = np.random.default_rng(0)
+    X = (rng.random((400, 30)) < 0.15) * 1.0
+    y = rng.random(400) < 0.2 + 0.5 * X[:, 0]
+    for options in ({}, {"alpha": 1, "n_lambdas": 10}, {"validation": (X[:99], y[:99])}):
+        dense, sparse = (liblogit.cross_validate(rows, y, **options) for rows in (X, csr_matrix(X)))
+        assert_allclose(sparse.deviance, dense.deviance, rtol=1e-5)
+    dense, sparse = (liblogit.validate(rows, y, C=1, replicates=9) for rows in (X, csr_matrix(X)))
+    assert sparse.brier.corrected == pytest.approx(dense.brier.corrected)
+
+
 def test_bits_depend_on_the_seed_and_not_on_threads():
     frame = simulate(5, 3000)
     one, two, other = (
@@ -187,7 +211,7 @@ def test_bits_depend_on_the_seed_and_not_on_threads():
         ({"alpha": 1, "firth": True}, "for a single fit"),
         ({"alpha": 1, "folds": 300, "measure": "auc"}, "only one class"),
         ({"validation": simulate(7).assign(g="new")}, "added rows: g is 'new' at row 1"),
-        ({"validation": simulate(7).assign(y=np.nan)}, "misses a value"),
+        ({"validation": simulate(7).assign(y=np.nan)}, "no row has all"),
     ],
 )
 def test_refusals(options, message):

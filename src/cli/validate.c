@@ -1,0 +1,23 @@
+#include "command.h"
+
+static logit_status_t run(const arguments_t *arguments)
+{
+    return run_resampling(arguments, logit_validate);
+}
+
+const command_t validate_command = {
+    .name = "validate",
+    .operands = "FILE FORMULA",
+    .summary = "correct a model's performance for optimism, by the bootstrap",
+    .min_operands = 2,
+    .max_operands = 2,
+    .steps = "read design fit path folds tuning validate size",
+    .flags = {{"save", "MODEL", "write the model to this file; with --shrink, the shrunk one"},
+              {"table", "NAME", "write one table as CSV, in place of the report"}},
+    .details = "With --alpha but no strength, or a grid, each replicate chooses its own penalty.\n"
+               "Tables: performance, coefficients, failures, net_benefit (--net-benefit),\n"
+               "  calibration_curve (--curves)\n\n"
+               "Example:\n"
+               "  logit validate melanoma.csv 'dead ~ sex + age + ulcer' --shrink --save m.json\n",
+    .run = run,
+};

@@ -1,0 +1,23 @@
+/* A Newton step's sums for a logistic regression on one column, for eval/line.c. */
+#ifndef LG_KERNEL_LINE_H
+#define LG_KERNEL_LINE_H
+
+#include "kernel/dispatch.h"
+
+#include <stdint.h>
+
+/* Entry k of each is a sum over rows, times x^k. */
+typedef struct lg_line_sums {
+    double residual[2], curvature[3];
+    double reach; /* the largest |x| */
+} lg_line_sums_t;
+
+typedef struct lg_line_kernels {
+    /* At the log odds intercept + slope * x. Outcomes are 0 or 1, and `weights` may be NULL. */
+    lg_line_sums_t (*sums)(int64_t n, const double *x, const double *y, const double *weights,
+                           double intercept, double slope);
+} lg_line_kernels_t;
+
+LG_DECLARE_KERNELS(lg_line_kernels_t, lg_line)
+
+#endif

@@ -1,0 +1,273 @@
+#include "resample/bootstrap.h"
+
+#include "base/options.h"
+#include "data/design.h"
+#include "infer/recalibrate.h"
+#include "model/fit.h"
+#include "resample/sample_size.h"
+
+#include <liblogit/validate.h>
+
+#include <math.h>
+
+static const double MAX_NUMBERS = 1e8; /* kept from all the replicates together */
+
+/* Repeats the choice of a penalty, on folds of the replicate. */
+static logit_status_t tune_again(const lg_validation_t *validation, const double *weights,
+                                 lg_view_t *view, lg_random_t *random, logit_model_t **out)
+{
+    const lg_subjects_t *subjects = &validation->procedure.subjects;
+    logit_status_t status = LOGIT_OK;
+    lg_folds_t folds = {0};
+    lg_tuning_t tuning = {
+        subjects, weights, &view->data, &folds, validation->options, .team = validation->team};
+    LG_TRY(lg_folds_new(subjects, validation->options, random, &view->arena, &folds));
+    LG_TRY(lg_folds_resample(subjects, weights, random, &view->arena, &folds));
+    LG_TRY(lg_tune(&tuning));
+    int64_t point = tuning.chosen;
+    const logit_path_t *path = lg_tuning_path(&tuning, -1, &point);
+    LG_TRY(logit_path_model(path, point, out));
+done:
+    lg_tuning_free(&tuning);
+    return status;
+}
+
+/* By name, if ties have changed the number of knots. */
+static void keep_coefficients(const lg_validation_t *validation, const logit_model_t *model,
+                              lg_replicate_t *replicate)
+{
+    for (int64_t j = 0; j < model->k; j++) {
+        const int64_t place =
+            validation->terms.count ? lg_lookup_find_text(&validation->terms, model->names[j]) : j;
+        if (place >= 0) replicate->coefficients[place] = model->coefficients[j];
+    }
+    replicate->lambda = model->penalty.lambda;
+}
+
+static logit_status_t fit_replicate(const lg_validation_t *validation, int64_t index)
+{
+    const lg_procedure_t *procedure = &validation->procedure;
+    const lg_yardstick_t *yardstick = &validation->yardstick;
+    lg_replicate_t *replicate = &validation->replicates[index];
+    lg_team_t *team = validation->team;
+    lg_random_t random = lg_random_new(
+        (uint64_t)lg_option_integer(validation->options, LG_OPT_seed), (uint64_t)index + 1);
+    logit_status_t status = LOGIT_OK;
+    logit_model_t *model = NULL;
+    lg_view_t view = {0};
+    lg_forecast_t forecast;
+    double *weights;
+    LG_TRY(lg_subjects_resample(&procedure->subjects, &random, &view.arena, &weights));
+    LG_TRY(lg_view_new(&procedure->subjects, weights, team, &view));
+    LG_TRY(procedure->tuned
+               ? tune_again(validation, weights, &view, &random, &model)
+               : lg_fit_coefficients(&view.data, validation->options,
+                                     lg_start_for(&view.data, procedure->model), team, &model));
+    LG_TRY(lg_forecast(&procedure->subjects, model, &view.data, team, &view.arena, &forecast));
+    LG_TRY(
+        lg_measure_forecast(yardstick, &forecast, weights, team, &view.arena, replicate->training));
+    LG_TRY(lg_measure_forecast(yardstick, &forecast, NULL, team, &view.arena, replicate->test));
+    keep_coefficients(validation, model, replicate);
+done:
+    logit_model_free(model);
+    lg_view_free(&view);
+    return status;
+}
+
+/* The procedure worked on all the rows, so any fault but these lies with the rows that were drawn.
+ */
+static bool is_fatal(logit_status_t status)
+{
+    return status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED || status == LOGIT_ERR_LIMIT;
+}
+
+static logit_status_t run_replicate(void *context, int64_t index, int worker)
+{
+    (void)worker;
+    lg_validation_t *validation = context;
+    lg_replicate_t *replicate = &validation->replicates[index];
+    replicate->status = fit_replicate(validation, index);
+    if (is_fatal(replicate->status)) return replicate->status;
+    if (replicate->status != LOGIT_OK) {
+        const size_t size = strlen(logit_last_error()) + 1;
+        LG_CHECK(LG_NEW(replicate->message, (int64_t)size));
+        memcpy(replicate->message, logit_last_error(), size);
+        if (++validation->n_failed > validation->most_failures) return replicate->status;
+    }
+    return lg_team_report_outer(validation->team, "bootstrapping",
+                                (double)++validation->n_done / (double)validation->n_replicates);
+}
+
+static logit_status_t make_replicates(lg_validation_t *validation)
+{
+    const logit_model_t *model = validation->procedure.model;
+    const int64_t count = lg_option_integer(validation->options, LG_OPT_replicates);
+    const int64_t length = validation->yardstick.length, each = 2 * length + model->k;
+    if ((double)count * (double)each > MAX_NUMBERS)
+        return lg_fail(LOGIT_ERR_LIMIT,
+                       "with this many terms and thresholds, the limit is %.0f replicates",
+                       floor(MAX_NUMBERS / (double)each));
+    double *numbers;
+    LG_CHECK(LG_TAKE(&validation->arena, numbers, count * each));
+    LG_CHECK(LG_TAKE(&validation->arena, validation->replicates, count));
+    for (int64_t k = 0; k < count * each; k++) numbers[k] = NAN;
+    for (int64_t b = 0; b < count; b++, numbers += each)
+        validation->replicates[b] =
+            (lg_replicate_t){LOGIT_OK, NULL, numbers, numbers + length, numbers + 2 * length, NAN};
+    validation->n_replicates = count;
+    validation->most_failures =
+        (int64_t)(lg_option_number(validation->options, LG_OPT_max_failures) * (double)count +
+                  1e-9);
+    return validation->procedure.subjects.data->design
+               ? lg_lookup_fill(&validation->terms, model->k, model->names)
+               : LOGIT_OK;
+}
+
+/* Replicates start in order, so the first failure is the same however many threads there are. */
+static logit_status_t refuse_failures(const lg_validation_t *validation)
+{
+    const lg_replicate_t *first = validation->replicates;
+    while (!first->message) first++;
+    return lg_fail(first->status,
+                   "more than %lld of the %lld replicates failed, and the rest would flatter the "
+                   "model; simplify it, or see option 'max_failures'. In replicate %lld, %s",
+                   (long long)validation->most_failures, (long long)validation->n_replicates,
+                   (long long)(first - validation->replicates) + 1, first->message);
+}
+
+static logit_status_t check_options(const logit_dataset_t *data, const logit_options_t *options)
+{
+    const lg_option_t about_folds = lg_first_option(options, "folds", "");
+    bool tuned;
+    LG_CHECK(lg_wants_tuning(options, &tuned));
+    if (!tuned && about_folds < LG_N_OPTIONS)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect unless a penalty is chosen",
+                       lg_option_name(about_folds));
+    if (lg_option_is_set(options, LG_OPT_threshold) &&
+        !lg_option_is(options, LG_OPT_measure, "error"))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'threshold' is for the measure 'error'");
+    const bool has_knots = lg_option_is_set(options, LG_OPT_calibration_knots);
+    if ((has_knots || lg_option_is_set(options, LG_OPT_smoother)) &&
+        !lg_option_flag(options, LG_OPT_curves))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' needs option 'curves'",
+                       has_knots ? "calibration_knots" : "smoother");
+    if (has_knots && lg_option_is(options, LG_OPT_smoother, "lowess"))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'calibration_knots' is not for lowess");
+    if (lg_option_flag(options, LG_OPT_shrink) &&
+        (data->offset || data->no_intercept || !lg_option_flag(options, LG_OPT_intercept)))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option 'shrink' needs an intercept to refit, and no offset, which it could "
+                       "not shrink; use a ridge penalty instead");
+    return lg_check_expectation(options);
+}
+
+logit_status_t lg_validation_run(const logit_dataset_t *data, const logit_options_t *options,
+                                 lg_team_t *team, lg_validation_t *out)
+{
+    const lg_subjects_t *subjects = &out->procedure.subjects;
+    out->options = options;
+    out->team = team;
+    LG_CHECK(check_options(data, options));
+    LG_CHECK(lg_procedure_run(data, options, false, team, &out->procedure));
+    LG_CHECK(lg_subjects_check_countable(subjects));
+    LG_CHECK(lg_forecast(subjects, out->procedure.model, data, team, &out->arena, &out->forecast));
+    LG_CHECK(lg_yardstick_new(subjects, options, &out->forecast, &out->arena, &out->yardstick));
+    LG_CHECK(LG_TAKE(&out->arena, out->apparent, out->yardstick.length));
+    LG_CHECK(lg_measure_forecast(&out->yardstick, &out->forecast, NULL, team, &out->arena,
+                                 out->apparent));
+    LG_CHECK(make_replicates(out));
+    const double each = 1e4 + 4 * (double)data->x.n * (double)(data->x.p + 8);
+    const int workers = lg_team_workers(team, each * (double)out->n_replicates);
+    LG_CHECK(lg_team_report_outer(team, "bootstrapping", 0));
+    const logit_status_t status = lg_team_run(team, workers, out->n_replicates, run_replicate, out);
+    if (status == LOGIT_OK) return lg_team_report_outer(team, "bootstrapping", 1);
+    return is_fatal(status) ? status : refuse_failures(out);
+}
+
+void lg_validation_free(lg_validation_t *validation)
+{
+    for (int64_t b = 0; b < validation->n_replicates; b++)
+        lg_free(validation->replicates[b].message);
+    lg_procedure_free(&validation->procedure);
+    lg_lookup_free(&validation->terms);
+    lg_arena_free(&validation->arena);
+}
+
+lg_optimism_t lg_optimism(const lg_validation_t *validation, int64_t measure)
+{
+    const lg_replicate_t *first = validation->replicates, *end = first + validation->n_replicates;
+    double count = 0, training = 0, test = 0, squares = 0;
+    for (const lg_replicate_t *r = first; r < end; r++) {
+        if (r->message || isnan(r->training[measure] - r->test[measure])) continue;
+        count++;
+        training += r->training[measure];
+        test += r->test[measure];
+    }
+    const double apparent = validation->apparent[measure], optimism = (training - test) / count;
+    for (const lg_replicate_t *r = first; r < end; r++) {
+        const double gap = r->training[measure] - r->test[measure] - optimism;
+        if (!r->message && !isnan(gap)) squares += gap * gap;
+    }
+    const double mc_error = count > 1 ? sqrt(squares / (count * (count - 1))) : NAN;
+    return (lg_optimism_t){
+        apparent, training / count, test / count, optimism, apparent - optimism, mc_error, count};
+}
+
+/* Uniform shrinkage (van Houwelingen and le Cessie 1990). The risks then average to the event rate.
+ */
+static logit_status_t shrink(lg_validation_t *validation, logit_model_t **out)
+{
+    const logit_model_t *model = validation->procedure.model;
+    const logit_dataset_t *data = &validation->procedure.view.data;
+    const double factor = lg_optimism(validation, LG_BOOT_SLOPE).corrected;
+    if (!(factor > 0))
+        return lg_fail(
+            LOGIT_ERR_BAD_VALUE,
+            "the corrected calibration slope is %s, so the model has no signal to shrink",
+            isnan(factor) ? "undefined" : "not positive");
+    logit_status_t status = LOGIT_OK;
+    logit_model_t *scaled = NULL;
+    double *log_odds;
+    LG_TRY(LG_TAKE(&validation->arena, log_odds, data->x.n));
+    LG_TRY(lg_model_new(model->p, true, model->names + 1, &scaled));
+    scaled->design = lg_design_retain(model->design);
+    for (int64_t j = 0; j < model->k; j++)
+        scaled->coefficients[j] = factor * model->coefficients[j];
+    for (int64_t i = 0; i < data->x.n; i++) log_odds[i] = factor * validation->forecast.log_odds[i];
+    LG_TRY(lg_recalibrate(scaled, data, log_odds, NULL, validation->team, out));
+done:
+    logit_model_free(scaled);
+    return status;
+}
+
+logit_status_t logit_validate(const logit_dataset_t *data, const logit_options_t *options,
+                              logit_result_t **out, logit_model_t **model)
+{
+    if (model) *model = NULL;
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "fit path folds tuning validate size"));
+    logit_status_t status = LOGIT_OK;
+    logit_result_t *result = NULL;
+    logit_model_t *shrunk = NULL;
+    lg_validation_t validation = {0};
+    lg_team_t team;
+    lg_team_start(&team, options);
+    LG_TRY(lg_validation_run(data, options, &team, &validation));
+    if (lg_option_flag(options, LG_OPT_shrink)) LG_TRY(shrink(&validation, &shrunk));
+    LG_TRY(lg_result_new(&result));
+    LG_TRY(lg_add_summary(validation.procedure.model, "model", NULL, result));
+    LG_TRY(lg_describe_validation(&validation, result));
+    if (shrunk) LG_TRY(lg_add_summary(shrunk, "shrunk", "The model after shrinkage:", result));
+done:
+    status = lg_result_finish(status, result, out);
+    logit_model_t **final = shrunk ? &shrunk : &validation.procedure.model;
+    if (status == LOGIT_OK && model) {
+        *model = *final;
+        *final = NULL;
+    }
+    logit_model_free(shrunk);
+    lg_validation_free(&validation);
+    lg_team_stop(&team);
+    return status;
+}

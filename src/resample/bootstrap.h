@@ -1,0 +1,49 @@
+/* The optimism bootstrap (Efron 1983; Harrell, Lee and Mark 1996). */
+#ifndef LG_RESAMPLE_BOOTSTRAP_H
+#define LG_RESAMPLE_BOOTSTRAP_H
+
+#include "base/lookup.h"
+#include "resample/cv.h"
+#include "resample/performance.h"
+
+/* Its numbers are NaN if it failed. */
+typedef struct lg_replicate {
+    logit_status_t status;
+    char *message;           /* if it failed */
+    double *training, *test; /* its model's performance on it, and on the subjects themselves */
+    double *coefficients;    /* of the procedure's model's terms; NaN where not estimated */
+    double lambda;
+} lg_replicate_t;
+
+/* Start from {0}, and call lg_validation_free() even after a failure. Do not copy it. */
+typedef struct lg_validation {
+    const logit_options_t *options;
+    lg_team_t *team;
+    lg_procedure_t procedure;
+    lg_forecast_t forecast;
+    lg_yardstick_t yardstick;
+    double *apparent;
+    lg_lookup_t terms;
+
+    int64_t n_replicates, most_failures;
+    lg_replicate_t *replicates;
+    _Atomic int64_t n_failed, n_done;
+    lg_arena_t arena;
+} lg_validation_t;
+
+logit_status_t lg_validation_run(const logit_dataset_t *data, const logit_options_t *options,
+                                 lg_team_t *team, lg_validation_t *out);
+void lg_validation_free(lg_validation_t *validation);
+
+/* Over the replicates in which a measure is defined on both sides. `mc_error` is the standard error
+ * that comes from there being only so many. */
+typedef struct lg_optimism {
+    double apparent, training, test, optimism, corrected, mc_error, replicates;
+} lg_optimism_t;
+
+lg_optimism_t lg_optimism(const lg_validation_t *validation, int64_t measure);
+
+/* The result of logit_validate(), without the model's summary. */
+logit_status_t lg_describe_validation(const lg_validation_t *validation, logit_result_t *result);
+
+#endif

@@ -1,0 +1,312 @@
+/* What the bootstrap found, as tables and for people. */
+#include "base/options.h"
+#include "eval/benefit.h"
+#include "eval/report.h"
+#include "resample/bootstrap.h"
+#include "resample/sample_size.h"
+
+enum { MAX_ROWS_SHOWN = 20, N_OPTIMISM_COLUMNS = 7 };
+
+/* A table of `n` measures from the `first`, after some leading columns that the caller fills. */
+static logit_table_t *add_optimism(const lg_validation_t *validation, const char *name,
+                                   logit_shape_t shape, int n_leading, const lg_column_t *leading,
+                                   int64_t first, int64_t n, logit_result_t *result)
+{
+    static const lg_column_t own[N_OPTIMISM_COLUMNS] = {{"apparent", LOGIT_DOUBLE, "Apparent"},
+                                                        {"training", LOGIT_DOUBLE, "Training"},
+                                                        {"test", LOGIT_DOUBLE, "Test"},
+                                                        {"optimism", LOGIT_DOUBLE, "Optimism"},
+                                                        {"corrected", LOGIT_DOUBLE, "Corrected"},
+                                                        {"mc_error", LOGIT_DOUBLE, "MC error"},
+                                                        {"replicates", LOGIT_DOUBLE, "Replicates"}};
+    lg_column_t columns[2 + N_OPTIMISM_COLUMNS];
+    memcpy(columns, leading, (size_t)n_leading * sizeof *columns);
+    memcpy(columns + n_leading, own, sizeof own);
+    logit_table_t *table =
+        lg_result_new_table(result, name, shape, n_leading + N_OPTIMISM_COLUMNS, columns, n);
+    for (int64_t k = 0; table && k < n; k++) {
+        const lg_optimism_t o = lg_optimism(validation, first + k);
+        const double row[] = {o.apparent,  o.training, o.test,      o.optimism,
+                              o.corrected, o.mc_error, o.replicates};
+        lg_set_cells(table, k, n_leading, N_OPTIMISM_COLUMNS, row);
+    }
+    return table;
+}
+
+static logit_status_t add_scores(const lg_validation_t *validation, logit_result_t *result)
+{
+    static const char *const names[LG_N_BOOT_SCORES] = {"auc", "brier", "calibration_intercept",
+                                                        "calibration_slope", "joint_intercept"};
+    static const char *const labels[] = {"AUC", "Brier score", "Calibration intercept",
+                                         "Calibration slope"};
+    static const lg_column_t key = {"measure", LOGIT_TEXT};
+    logit_table_t *table = add_optimism(validation, "performance", LOGIT_MEMBERS, 1, &key, 0,
+                                        LG_N_BOOT_SCORES, result);
+    LG_CHECK(LG_GOT(table));
+    memcpy(lg_table_texts(table, 0), names, sizeof names);
+    lg_result_say(result, "%-21s %9s %9s %9s %9s", "", "Apparent", "Optimism", "Corrected",
+                  "MC error");
+    for (int k = 0; k < LG_COUNT(labels); k++) {
+        const lg_optimism_t o = lg_optimism(validation, k);
+        const double values[] = {o.apparent, o.optimism, o.corrected, o.mc_error};
+        char cells[4][LG_NUMBER_SIZE] = {"NA", "NA", "NA", "NA"};
+        for (int c = 0; c < 4; c++)
+            if (!isnan(values[c]))
+                lg_format(cells[c], LG_NUMBER_SIZE, "%.4f", fabs(values[c]) < 5e-5 ? 0 : values[c]);
+        lg_result_say(result, "%-21s %9s %9s %9s %9s", labels[k], cells[0], cells[1], cells[2],
+                      cells[3]);
+    }
+    const double lacking = (double)(validation->n_replicates - validation->n_failed) -
+                           lg_optimism(validation, LG_BOOT_SLOPE).replicates;
+    if (lacking > 0)
+        lg_result_note(result,
+                       "The slope leaves out %.0f replicates whose risks were all alike, or "
+                       "separated the outcome.",
+                       lacking);
+    return LOGIT_OK;
+}
+
+static logit_status_t add_curves(const lg_validation_t *validation, logit_result_t *result)
+{
+    static const lg_column_t benefit[] = {{"threshold", LOGIT_DOUBLE, "Threshold"},
+                                          {"treat_all", LOGIT_DOUBLE, "Treat all"}};
+    static const lg_column_t predicted = {"predicted", LOGIT_DOUBLE, "Predicted"};
+    const lg_yardstick_t *yardstick = &validation->yardstick;
+    const int64_t n = yardstick->n_thresholds;
+    if (!n) return LOGIT_OK;
+    logit_table_t *table = add_optimism(validation, "net_benefit", LOGIT_ROWS, 2, benefit,
+                                        LG_N_BOOT_SCORES, n, result);
+    LG_CHECK(LG_GOT(table));
+    for (int64_t k = 0; k < n; k++) {
+        const double threshold = yardstick->thresholds[k];
+        const double row[] = {threshold,
+                              lg_net_benefit_of_all(&validation->forecast.ranking, threshold)};
+        lg_set_cells(table, k, 0, LG_COUNT(row), row);
+    }
+    if (n <= MAX_ROWS_SHOWN)
+        lg_result_show(result, "Net benefit:", "threshold treat_all apparent optimism corrected");
+    if (!yardstick->n_risks) return LOGIT_OK;
+    table = add_optimism(validation, "calibration_curve", LOGIT_ROWS, 1, &predicted,
+                         LG_N_BOOT_SCORES + n, yardstick->n_risks, result);
+    LG_CHECK(LG_GOT(table));
+    memcpy(lg_table_doubles(table, 0), yardstick->risks,
+           (size_t)yardstick->n_risks * sizeof(double));
+    lg_result_say(result, "%s", "");
+    lg_result_say(result, "The corrected curves are the tables calibration_curve and net_benefit.");
+    return LOGIT_OK;
+}
+
+enum {
+    TERM,
+    ESTIMATE,
+    MEAN,
+    STD_ERROR,
+    CI_LOW,
+    CI_HIGH,
+    SAME_SIGN,
+    SELECTED,
+    REPLICATES,
+    N_SPREAD
+};
+
+/* Of coefficient j over the replicates, or of lambda if j is negative. `values` is scratch. */
+static logit_status_t measure_spread(const lg_validation_t *validation, int64_t j, double *values,
+                                     const double *zeros, double row[N_SPREAD])
+{
+    const logit_model_t *model = validation->procedure.model;
+    const double estimate = row[ESTIMATE] = j < 0 ? model->penalty.lambda : model->coefficients[j];
+    double sum = 0, squares = 0, same = 0, selected = 0;
+    int64_t n = 0;
+    for (int64_t b = 0; b < validation->n_replicates; b++) {
+        const lg_replicate_t *replicate = &validation->replicates[b];
+        const double value = j < 0 ? replicate->lambda : replicate->coefficients[j];
+        if (isnan(value)) continue;
+        sum += values[n++] = value;
+        same += estimate > 0 ? value > 0 : value < 0;
+        selected += value != 0;
+    }
+    const double count = row[REPLICATES] = (double)n;
+    row[MEAN] = sum / count;
+    for (int64_t b = 0; b < n; b++) squares += (values[b] - row[MEAN]) * (values[b] - row[MEAN]);
+    row[STD_ERROR] = n > 1 ? sqrt(squares / (count - 1)) : NAN;
+    row[SAME_SIGN] = fabs(estimate) > 0 ? same / count : NAN;
+    row[SELECTED] = selected / count;
+    row[CI_LOW] = row[CI_HIGH] = NAN;
+    if (n < 2) return LOGIT_OK;
+    return lg_percentiles(&(lg_scored_t){n, zeros, values},
+                          lg_option_number(validation->options, LG_OPT_level), validation->team,
+                          &row[CI_LOW], &row[CI_HIGH]);
+}
+
+static logit_status_t fill_spreads(const lg_validation_t *validation, int64_t first,
+                                   logit_table_t *table)
+{
+    const logit_model_t *model = validation->procedure.model;
+    logit_status_t status = LOGIT_OK;
+    double *scratch = NULL;
+    LG_TRY(LG_GOT(table));
+    LG_TRY(LG_NEW_ZEROED(scratch, 2 * validation->n_replicates));
+    for (int64_t k = 0; k < table->n_rows; k++) {
+        double row[N_SPREAD];
+        LG_TRY(measure_spread(validation, first + k, scratch, scratch + validation->n_replicates,
+                              row));
+        LG_TRY(lg_table_set_text(table, TERM, k, first < 0 ? "lambda" : model->names[k]));
+        lg_set_cells(table, k, ESTIMATE, table->n_columns - 1, row + ESTIMATE);
+    }
+done:
+    lg_free(scratch);
+    return status;
+}
+
+static logit_status_t note_unestimated(const lg_validation_t *validation, const double *counts,
+                                       logit_result_t *result)
+{
+    const logit_model_t *model = validation->procedure.model;
+    bool *rare, any = false;
+    char list[LG_LIST_SIZE];
+    LG_CHECK(LG_NEW(rare, model->k));
+    for (int64_t j = 0; j < model->k; j++)
+        any |= rare[j] = !isnan(model->coefficients[j]) &&
+                         counts[j] < (double)(validation->n_replicates - validation->n_failed);
+    lg_list_names(model->k, model->names, rare, list);
+    lg_free(rare);
+    if (any)
+        lg_result_note(result, "Some replicates had no rows to estimate, and so left out: %s.",
+                       list);
+    return LOGIT_OK;
+}
+
+static logit_status_t add_spreads(const lg_validation_t *validation, logit_result_t *result)
+{
+    const logit_model_t *model = validation->procedure.model;
+    const double level = lg_option_number(validation->options, LG_OPT_level);
+    char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
+    lg_format(low, sizeof low, "%.6g %%", 50 * (1 - level));
+    lg_format(high, sizeof high, "%.6g %%", 50 * (1 + level));
+    const lg_column_t columns[N_SPREAD] = {
+        {"term", LOGIT_TEXT, ""},
+        {"estimate", LOGIT_DOUBLE, "Estimate"},
+        {"mean", LOGIT_DOUBLE, "Mean"},
+        {"std_error", LOGIT_DOUBLE, "SD"},
+        {"ci_low", LOGIT_DOUBLE, low},
+        {"ci_high", LOGIT_DOUBLE, high},
+        {"sign_stability", LOGIT_DOUBLE, "Same sign"},
+        {"selection_frequency", LOGIT_DOUBLE, "Selected"},
+        {"replicates", LOGIT_DOUBLE},
+    };
+    logit_table_t *table =
+        lg_result_new_table(result, "coefficients", LOGIT_KEYED, N_SPREAD, columns, model->k);
+    LG_CHECK(fill_spreads(validation, 0, table));
+    lg_result_show(result, "Coefficients over the replicates:",
+                   model->penalty.alpha > 0
+                       ? "term estimate std_error ci_low ci_high sign_stability selection_frequency"
+                       : "term estimate std_error ci_low ci_high sign_stability");
+    LG_CHECK(note_unestimated(validation, lg_table_doubles(table, REPLICATES), result));
+    if (!validation->procedure.tuned) return LOGIT_OK;
+    table = lg_result_new_table(result, "lambda", LOGIT_RECORD, CI_HIGH + 1, columns, 1);
+    LG_CHECK(fill_spreads(validation, -1, table));
+    lg_result_say(result, "Each replicate chose its own lambda: %.6g%% were from %.3g to %.3g.",
+                  100 * level, *lg_table_doubles(table, CI_LOW), *lg_table_doubles(table, CI_HIGH));
+    return LOGIT_OK;
+}
+
+/* One row for each kind of failure, with the first of its messages. */
+static logit_status_t add_failures(const lg_validation_t *validation, logit_result_t *result)
+{
+    static const lg_column_t columns[] = {
+        {"reason", LOGIT_TEXT}, {"count", LOGIT_INTEGER}, {"example", LOGIT_TEXT}};
+    logit_table_t *table = lg_result_new_table(result, "failures", LOGIT_KEYED, LG_COUNT(columns),
+                                               columns, validation->n_failed);
+    LG_CHECK(LG_GOT(table));
+    int64_t *counts = lg_table_integers(table, 1);
+    table->n_rows = 0;
+    for (int64_t b = 0; b < validation->n_replicates; b++) {
+        const lg_replicate_t *replicate = &validation->replicates[b];
+        if (!replicate->message) continue;
+        int64_t row = lg_table_find_row(table, logit_status_name(replicate->status));
+        if (row < 0) {
+            counts[row = table->n_rows++] = 0;
+            lg_table_texts(table, 0)[row] = logit_status_name(replicate->status);
+            LG_CHECK(lg_table_set_text(table, 2, row, replicate->message));
+        }
+        counts[row]++;
+    }
+    for (int64_t row = 0; row < table->n_rows; row++)
+        lg_result_note(result,
+                       "Replicates that failed and are left out, so the optimism may be too low: "
+                       "%lld. In the first, %s",
+                       (long long)counts[row], lg_table_texts(table, 2)[row]);
+    return LOGIT_OK;
+}
+
+static void say_replicates(const lg_validation_t *validation, logit_result_t *result)
+{
+    const lg_subjects_t *subjects = &validation->procedure.subjects;
+    const int64_t seed = lg_option_integer(validation->options, LG_OPT_seed);
+    const lg_field_t fields[] = {
+        {{"replicates", LOGIT_DOUBLE}, (double)validation->n_replicates},
+        {{"n_failed", LOGIT_DOUBLE}, (double)validation->n_failed},
+        {{"seed", LOGIT_DOUBLE}, (double)seed},
+        {{"level", LOGIT_DOUBLE}, lg_option_number(validation->options, LG_OPT_level)},
+        {{"shrinkage", LOGIT_DOUBLE}, lg_optimism(validation, LG_BOOT_SLOPE).corrected},
+    };
+    lg_result_add_fields(result, "bootstrap", LOGIT_FIELDS, LG_COUNT(fields), fields);
+    lg_result_say(result, "%s", "");
+    lg_result_say(result, "Bootstrap: %lld replicates of %.0f %s, seed %lld; %lld failed",
+                  (long long)validation->n_replicates,
+                  subjects->units.of ? (double)subjects->n_drawn : subjects->total,
+                  subjects->data->clusters ? "clusters"
+                  : subjects->units.of     ? "rows"
+                                           : "subjects",
+                  (long long)seed, (long long)validation->n_failed);
+}
+
+/* Every column counts as a parameter, even one that a penalty has set to 0. */
+static logit_status_t add_sample_size(const lg_validation_t *validation, logit_result_t *result)
+{
+    const lg_subjects_t *subjects = &validation->procedure.subjects;
+    const logit_model_t *model = validation->procedure.model;
+    const double rarer = fmin(subjects->events, subjects->total - subjects->events);
+    double parameters = 0;
+    for (int64_t j = model->intercept; j < model->k; j++)
+        parameters += !isnan(model->coefficients[j]);
+    const lg_field_t field = {{"events_per_parameter", LOGIT_DOUBLE},
+                              parameters ? rarer / parameters : NAN};
+    lg_result_add_fields(result, "events", LOGIT_FIELDS, 1, &field);
+    if (!parameters) return LOGIT_OK;
+    lg_result_say(result, "%s", "");
+    lg_result_say(result, "%s per parameter: %.1f (%.10g for %.0f)",
+                  rarer == subjects->events ? "Events" : "Non-events", field.number, rarer,
+                  parameters);
+
+    logit_result_t *plan;
+    LG_CHECK(lg_sample_size(validation->options, parameters, subjects->events / subjects->total,
+                            lg_optimism(validation, LG_BOOT_AUC).corrected, &plan));
+    const double needed = logit_result_number(plan, "n", NULL);
+    lg_result_add_child(result, "sample_size", plan);
+    lg_result_show(result, NULL, NULL);
+    if (needed > subjects->total)
+        lg_result_note(result,
+                       "There are %.10g subjects, fewer than the %.0f that this model needs.",
+                       subjects->total, needed);
+    if (subjects->data->clusters)
+        lg_result_note(result, "The sample size is for independent subjects; clusters need more.");
+    return LOGIT_OK;
+}
+
+logit_status_t lg_describe_validation(const lg_validation_t *validation, logit_result_t *result)
+{
+    if (validation->procedure.tuned) {
+        logit_result_t *cv;
+        LG_CHECK(lg_result_new(&cv));
+        LG_CHECK(lg_result_finish(lg_describe_folds(&validation->procedure, cv), cv, &cv));
+        lg_result_add_child(result, "cv", cv);
+        lg_result_show(result, NULL, NULL);
+    }
+    say_replicates(validation, result);
+    LG_CHECK(add_scores(validation, result));
+    LG_CHECK(add_failures(validation, result));
+    LG_CHECK(add_curves(validation, result));
+    LG_CHECK(add_spreads(validation, result));
+    return add_sample_size(validation, result);
+}
