@@ -12,6 +12,7 @@
 #include <liblogit/infer.h>
 #include <liblogit/model.h>
 #include <liblogit/options.h>
+#include <liblogit/partition.h>
 #include <liblogit/path.h>
 #include <liblogit/plot.h>
 #include <liblogit/predict.h>

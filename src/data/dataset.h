@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "kernel/matrix.h"
 
-#include <liblogit/dataset.h>
+#include <liblogit/partition.h>
 
 /* A plain copy of the struct is a view: give it other weights, say, and never free it. */
 struct logit_dataset {
@@ -19,8 +19,29 @@ struct logit_dataset {
     struct logit_frame *frame;
     const int64_t *frame_rows; /* each row's place in the frame; NULL if none was dropped */
 
+    /* If one of these is set, the rows are remote, and x has only its p. */
+    logit_block_reader_t *read_block;
+    logit_ask_t *ask;
+    void *context;
+
     lg_arena_t arena;
 };
+
+static inline bool lg_dataset_is_remote(const logit_dataset_t *data)
+{
+    return data->read_block || data->ask;
+}
+
+#define lg_fail_remote(what)                                                                       \
+    lg_fail(LOGIT_ERR_BAD_OPTION,                                                                  \
+            "%s needs all the rows at once, so not data that is streamed or in partitions", what)
+
+/* The opening check of a public function that reads rows by their place. */
+#define LG_REQUIRE_ROWS(data)                                                                      \
+    do {                                                                                           \
+        LG_REQUIRE(data);                                                                          \
+        if (lg_dataset_is_remote(data)) return lg_fail_remote(__func__);                           \
+    } while (0)
 
 /* A dataset of n rows whose p columns are arrays of doubles. The caller fills in `*columns`. */
 logit_status_t lg_dataset_from_columns(int64_t n, int64_t p, const double ***columns,

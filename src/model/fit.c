@@ -2,43 +2,27 @@
 
 #include "base/options.h"
 #include "data/design.h"
-#include "math/distributions.h"
 #include "math/linalg.h"
 #include "model/descent.h"
 #include "model/method.h"
 #include "model/path.h"
 #include "model/penalty.h"
+#include "solve/remote.h"
 
 #include <math.h>
 #include <string.h>
 
-/* With trials, R measures the deviance from a model with one risk for each row, and its
- * log-likelihood includes the binomial coefficients. Both terms are 0 for a row of one class. */
-static void add_up_trials(const lg_rows_t *rows, double *saturated_loss, double *log_coefficients)
-{
-    *saturated_loss = *log_coefficients = 0;
-    for (int64_t i = 0; rows->outcomes.trials && i < rows->n; i++) {
-        const double events = rows->outcomes.y[i], others = rows->outcomes.trials[i] - events;
-        if (events == 0 || others == 0) continue;
-        const double weight = lg_rows_weight(rows, i);
-        *saturated_loss +=
-            weight * (events * log1p(others / events) + others * log1p(events / others));
-        *log_coefficients += weight * lg_log_binomial(events, others);
-    }
-}
-
 lg_fit_statistics_t lg_fit_statistics(const lg_rows_t *rows, double loss, double null_loss)
 {
-    double saturated_loss, log_coefficients;
-    add_up_trials(rows, &saturated_loss, &log_coefficients);
+    const lg_totals_t totals = lg_rows_totals(rows);
     return (lg_fit_statistics_t){
         .n = (double)rows->x.n,
         .observations = rows->tally.observations,
         .events = rows->tally.events,
         .non_events = rows->tally.non_events,
-        .log_likelihood = log_coefficients - loss,
-        .deviance = fmax(2 * (loss - saturated_loss), 0),
-        .null_deviance = fmax(2 * (null_loss - saturated_loss), 0),
+        .log_likelihood = totals.log_coefficients - loss,
+        .deviance = fmax(2 * (loss - totals.saturated_loss), 0),
+        .null_deviance = fmax(2 * (null_loss - totals.saturated_loss), 0),
         .null_loss = null_loss,
     };
 }
@@ -87,13 +71,13 @@ static logit_status_t fit(const logit_dataset_t *data, const logit_options_t *op
     lg_null_fit_t null;
     lg_search_t search;
     double *guess = NULL;
-    LG_TRY(lg_rows_from_dataset(data, &arena, &rows));
+    LG_TRY(lg_rows_from_anywhere(data, team, &arena, &rows));
     LG_TRY(lg_fit_null(&rows, intercept, team, &null));
     if (start) LG_TRY(lg_model_slots(start, &arena, &guess));
 
     LG_TRY(lg_model_new(data->x.p, intercept, data->names, &model));
     model->design = lg_design_retain(data->design);
-    model->has_offset = data->offset != NULL;
+    model->has_offset = lg_rows_have_offset(&rows);
     model->level = lg_option_number(options, LG_OPT_level);
     LG_TRY(lg_choose_method(data, options, intercept, thorough, &model->method));
     LG_TRY(lg_estimate(&rows, &null, guess, team, &arena, &search, model));

@@ -43,6 +43,10 @@ logit_status_t lg_choose_method(const logit_dataset_t *data, const logit_options
     out->covariance = data->clusters ? LG_HC0 : LG_FISHER;
     for (int kind = LG_HC0; kind <= LG_HC3 && lg_option_is_set(options, LG_OPT_cov); kind++)
         if (lg_option_is(options, LG_OPT_cov, lg_covariance_names[kind])) out->covariance = kind;
+    if (lg_dataset_is_remote(data) && (out->firth || out->profile || out->covariance != LG_FISHER))
+        return lg_fail_remote(out->firth     ? "Firth's method"
+                              : out->profile ? "a profile interval"
+                                             : "a robust covariance");
     if (thorough) {
         out->tested = out->firth;
         return check_sandwich(out, data->clusters);

@@ -4,11 +4,13 @@
 #include "data/design.h"
 #include "model/fit.h"
 #include "model/penalty.h"
+#include "solve/remote.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const double FIT_TOLERANCE = 1e-8, PATH_TOLERANCE = 1e-4;
+/* Where the Hessian is held, two more digits cost about one pass. */
+static const double HELD_FIT_TOLERANCE = 1e-10, FIT_TOLERANCE = 1e-8, PATH_TOLERANCE = 1e-4;
 
 /* Start from {0}. */
 typedef struct {
@@ -21,9 +23,10 @@ static logit_status_t start_fitter(const logit_dataset_t *data, const logit_opti
                                    bool single, lg_team_t *team, fitter_t *fitter)
 {
     lg_penalty_t penalty;
-    LG_CHECK(lg_read_penalty(data, options, single ? FIT_TOLERANCE : PATH_TOLERANCE, &fitter->arena,
-                             &penalty));
-    LG_CHECK(lg_rows_from_dataset(data, &fitter->arena, &fitter->rows));
+    LG_CHECK(lg_rows_from_anywhere(data, team, &fitter->arena, &fitter->rows));
+    const bool held = lg_curvature_is_small(&fitter->rows, data->x.p + 1);
+    const double tolerance = !single ? PATH_TOLERANCE : held ? HELD_FIT_TOLERANCE : FIT_TOLERANCE;
+    LG_CHECK(lg_read_penalty(data, options, tolerance, &fitter->arena, &penalty));
     return lg_tracer_start(&fitter->rows, &penalty, single, team, &fitter->tracer);
 }
 
@@ -101,7 +104,7 @@ static logit_status_t describe_null(const logit_dataset_t *data, const fitter_t 
     const double loss = fitter->tracer.null.loss;
     LG_CHECK(lg_model_new(data->x.p, penalty->intercept, data->names, out));
     logit_model_t *model = *out;
-    model->has_offset = data->offset != NULL;
+    model->has_offset = lg_rows_have_offset(&fitter->rows);
     model->design = lg_design_retain(data->design);
     model->statistics = lg_fit_statistics(&fitter->rows, loss, loss);
     model->penalty = (lg_model_penalty_t){true, .alpha = penalty->alpha, penalty->standardize};

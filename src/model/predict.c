@@ -36,6 +36,7 @@ static logit_status_t predict_block(void *context, const lg_visit_t *visit)
 
 static logit_status_t check_match(const logit_model_t *model, const logit_dataset_t *data)
 {
+    if (lg_dataset_is_remote(data)) return lg_fail_remote("prediction");
     if (data->design && model->design && !lg_designs_agree(data->design, model->design))
         return lg_fail(LOGIT_ERR_ARGUMENT, "the data has other terms, levels, knots or scaling "
                                            "than the model; use logit_predict_frame()");

@@ -169,7 +169,7 @@ logit_status_t lg_approach(lg_search_t *search, const lg_null_fit_t *null, bool 
 {
     const lg_rows_t *rows = search->passer.sweeper.rows;
     const int64_t k = search->basis.k;
-    if (rows->n < MIN_ROWS || rows->n < MIN_ROWS_PER_SLOT * k) return LOGIT_OK;
+    if (rows->remote || rows->n < MIN_ROWS || rows->n < MIN_ROWS_PER_SLOT * k) return LOGIT_OK;
     descent_t descent = {search, .error = warm ? 0.1 : 1, .bend = 0.3};
     LG_CHECK(LG_TAKE(search->arena, descent.steps, MAX_STEPS * k));
     LG_CHECK(LG_TAKE(search->arena, descent.falls, MAX_STEPS * k));

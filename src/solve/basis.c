@@ -2,6 +2,7 @@
 
 #include "kernel/sparse.h"
 #include "math/linalg.h"
+#include "solve/remote.h"
 
 #include <math.h>
 #include <string.h>
@@ -108,13 +109,18 @@ logit_status_t lg_basis_new(const lg_rows_t *rows, bool intercept, lg_arena_t *a
 {
     int64_t places[PROBES], *pending, n_pending = 0;
     LG_CHECK(lg_basis_new_raw(rows->x.p, arena, out));
+    out->scale[0] = intercept;
+    if (rows->remote) {
+        lg_remote_basis(rows, intercept, out);
+        return LOGIT_OK;
+    }
     LG_CHECK(LG_TAKE(arena, pending, out->k));
     /* Steps of the golden ratio follow no pattern in the order of the rows. */
     for (uint64_t m = 0; m < PROBES; m++) {
         const double share = (double)((m + 1) * 0x9E3779B97F4A7C15U >> 12) * 0x1p-52;
         places[m] = lg_rows_place(rows, (int64_t)(share * (double)rows->n));
     }
-    out->scale[0] = intercept;
+
     uint8_t *common = NULL;
     if (lg_matrix_is_sparse(&rows->x))
         LG_CHECK(find_common_columns(&rows->x, places, arena, &common));
@@ -131,6 +137,18 @@ logit_status_t lg_basis_new(const lg_rows_t *rows, bool intercept, lg_arena_t *a
     scale_rare_columns(rows, 1, n_pending, pending, out);
     if (common) scale_sparse_columns(rows, common, out);
     return LOGIT_OK;
+}
+
+double lg_scale_for(double spread)
+{
+    return typical_scale(1, &spread, 0);
+}
+
+int64_t lg_basis_size(const lg_basis_t *basis)
+{
+    int64_t size = 0;
+    for (int64_t j = 0; j < basis->k; j++) size += lg_basis_has(basis, j);
+    return size;
 }
 
 int64_t lg_basis_block_rows(const lg_basis_t *basis, const lg_rows_t *rows)

@@ -41,6 +41,12 @@ static inline bool lg_basis_has(const lg_basis_t *basis, int64_t slot)
     return basis->scale[slot] != 0;
 }
 
+/* How many slots it has. */
+int64_t lg_basis_size(const lg_basis_t *basis);
+
+/* The scale of a column whose values are about this far from its centre. */
+double lg_scale_for(double spread);
+
 /* How many rows a block of this matrix should have. */
 int64_t lg_basis_block_rows(const lg_basis_t *basis, const lg_rows_t *rows);
 

@@ -36,7 +36,7 @@ double lg_full_rank_tolerance(const lg_search_t *search)
 
 typedef struct {
     lg_search_t *search;
-    bool may_alias;
+    const double *ones; /* a metric, when deciding rank; otherwise NULL */
     double doubt;       /* a pivot below this share needs a closer look */
     double *norms;      /* of the unmixed slots */
     double *mix;        /* scratch */
@@ -85,7 +85,7 @@ static logit_status_t review_slot(rounds_t *rounds, int64_t j)
     if (rounds->magnitudes) rounds->magnitudes[j] = magnitude;
     const double residual_bound = pivot != 0 ? pivot : sqrt(LG_WEAK_PIVOT * diagonal);
     if (residual_bound <= ALIASED * magnitude) {
-        if (!rounds->may_alias) return LOGIT_ERR_NOT_CONVERGED;
+        if (!rounds->ones) return LOGIT_ERR_NOT_CONVERGED;
         leave_out(rounds, j);
     } else if (pivot == 0) {
         /* Later slots do not regress on a weak one, so its new mix cannot upset them. */
@@ -108,12 +108,15 @@ static logit_status_t run_rounds(rounds_t *rounds, const double *unmixed)
     for (int round = 0; round < MAX_ROUNDS; round++) {
         memcpy(search->beta, unmixed, (size_t)basis->k * sizeof(double));
         lg_basis_mix(basis, search->beta);
-        LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
+        const lg_request_t level = {search->beta, NULL, LG_EXACT_HESSIAN, rounds->ones,
+                                    .level = true};
+        LG_CHECK(rounds->ones ? lg_pass(&search->passer, &level)
+                              : lg_search_measure(search, LG_EXACT_HESSIAN, 0));
         if (round == 0) {
-            rounds->doubt = rounds->may_alias ? lg_full_rank_tolerance(search) : LG_WEAK_PIVOT;
+            rounds->doubt = rounds->ones ? lg_full_rank_tolerance(search) : LG_WEAK_PIVOT;
             for (int64_t j = 0; j < basis->k; j++)
-                rounds->norms[j] = rounds->may_alias ? uncentred_norm(basis, gram, j)
-                                                     : sqrt(gram[j * basis->width + j]);
+                rounds->norms[j] = rounds->ones ? uncentred_norm(basis, gram, j)
+                                                : sqrt(gram[j * basis->width + j]);
         }
         rounds->changed = false;
         for (int64_t j = 0; j < basis->k; j++) LG_CHECK(review_slot(rounds, j));
@@ -130,48 +133,16 @@ static logit_status_t take_unmixed_beta(lg_search_t *search, double **out)
     return LOGIT_OK;
 }
 
-typedef struct {
-    const double *ones;
-    double *weights;
-} leveller_t;
-
-/* Rank does not depend on the scale of a row, but one huge row would hide all the others. */
-static logit_status_t level_block(void *context, const lg_visit_t *visit)
-{
-    const leveller_t *leveller = context;
-    double *norms = visit->per_row[1];
-    lg_block()->products(&visit->block, leveller->ones, NULL, leveller->ones, visit->per_row[0],
-                         NULL, norms);
-    const double huge = 1e4 * (double)visit->block.width;
-    for (int64_t i = 0; i < visit->block.n_rows; i++)
-        leveller->weights[visit->first + i] = norms[i] > huge ? huge / norms[i] : 1;
-    return LOGIT_OK;
-}
-
-/* Rows whose curvatures, at coefficients of 0, are all alike except for those of huge rows. */
-static logit_status_t level_rows(lg_search_t *search, lg_rows_t *rows)
-{
-    double *ones, *weights;
-    LG_CHECK(LG_TAKE(search->arena, ones, search->basis.width));
-    LG_CHECK(LG_TAKE(search->arena, weights, rows->n));
-    for (int64_t j = 0; j < search->basis.width; j++) ones[j] = 1;
-    rows->outcomes = (lg_outcomes_t){.y = weights, .weights = weights}; /* any y up to 1 will do */
-    return lg_sweep(&search->passer.sweeper, level_block, NULL, &(leveller_t){ones, weights});
-}
-
 logit_status_t lg_decide_rank(lg_search_t *search)
 {
     const lg_basis_t *basis = &search->basis;
-    double *unmixed, *zeros;
+    double *unmixed, *zeros, *ones;
     LG_CHECK(take_unmixed_beta(search, &unmixed));
     LG_CHECK(LG_TAKE_ZEROED(search->arena, zeros, basis->k));
+    LG_CHECK(LG_TAKE(search->arena, ones, basis->width));
+    for (int64_t j = 0; j < basis->width; j++) ones[j] = 1;
 
-    const lg_rows_t *rows = search->passer.sweeper.rows;
-    lg_rows_t level = *rows;
-    LG_CHECK(level_rows(search, &level));
-    search->passer.sweeper.rows = &level;
-    const logit_status_t status = run_rounds(&(rounds_t){search, .may_alias = true}, zeros);
-    search->passer.sweeper.rows = rows;
+    const logit_status_t status = run_rounds(&(rounds_t){search, .ones = ones}, zeros);
     if (status == LOGIT_ERR_NOT_CONVERGED)
         return lg_fail(status, "the columns are too nearly collinear to tell which are aliased");
 

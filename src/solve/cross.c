@@ -2,6 +2,7 @@
 
 #include "kernel/column.h"
 #include "math/linalg.h"
+#include "solve/remote.h"
 #include "solve/stored.h"
 
 #include <math.h>
@@ -159,4 +160,23 @@ logit_status_t lg_cross_moments(const lg_rows_t *rows, const lg_basis_t *basis,
                                 const double *weights, lg_team_t *team, double *out)
 {
     return run(&(cross_t){rows, basis, 2, true, weights, team, out});
+}
+
+logit_status_t lg_row_moments(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
+                              double *out)
+{
+    if (rows->remote) return lg_ask(rows, (lg_question_t){LG_MOMENTS, .basis = *basis}, team, out);
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    double *weights, *padded;
+    LG_TRY(LG_TAKE(&arena, weights, rows->n));
+    LG_TRY(LG_TAKE(&arena, padded, 2 * basis->width));
+    for (int64_t i = 0; i < rows->n; i++)
+        weights[i] = lg_rows_weight(rows, i) * lg_rows_trials(rows, i);
+    LG_TRY(lg_cross_moments(rows, basis, weights, team, padded));
+    memcpy(out, padded, (size_t)basis->k * sizeof *out);
+    memcpy(out + basis->k, padded + basis->width, (size_t)basis->k * sizeof *out);
+done:
+    lg_arena_free(&arena);
+    return status;
 }

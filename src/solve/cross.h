@@ -17,4 +17,9 @@ logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t 
 logit_status_t lg_cross_moments(const lg_rows_t *rows, const lg_basis_t *basis,
                                 const double *weights, lg_team_t *team, double *out);
 
+/* The same, by the rows' own weights and trials, and with k numbers in each. The rows may be
+ * remote. */
+logit_status_t lg_row_moments(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
+                              double *out);
+
 #endif

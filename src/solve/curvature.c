@@ -12,7 +12,7 @@ enum { ALWAYS_SMALL = 256, NEVER_SMALL = 1500, PRODUCTS_PER_STEP = 250, TILE = 1
 bool lg_curvature_is_small(const lg_rows_t *rows, int64_t k)
 {
     const double stored = (double)rows->n * lg_matrix_row_size(&rows->x);
-    return k <= ALWAYS_SMALL || (k <= NEVER_SMALL && (double)(k * k) <= 2 * stored);
+    return rows->remote || k <= ALWAYS_SMALL || (k <= NEVER_SMALL && (double)(k * k) <= 2 * stored);
 }
 
 static const lg_basis_t *basis_of(const lg_curvature_t *model)

@@ -12,6 +12,8 @@
 #include "solve/implicit.h"
 #include "solve/pass.h"
 
+enum { LG_MAX_HELD = 4000 }; /* columns */
+
 /* It points into itself, so do not copy it. */
 typedef struct lg_curvature {
     lg_passer_t *passer;
@@ -24,7 +26,8 @@ typedef struct lg_curvature {
     double *pull, *spare[2]; /* the pull is as the latest solution left it */
 } lg_curvature_t;
 
-/* Whether holding the Hessian is likely to be the faster way. */
+/* Whether holding the Hessian is likely to be the faster way. For remote rows it is the only one.
+ */
 bool lg_curvature_is_small(const lg_rows_t *rows, int64_t k);
 
 /* If it is to be held, the passer must have room for Hessians. */

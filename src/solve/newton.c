@@ -18,6 +18,7 @@ typedef struct {
     bool rank_known, known_finite;
     double *magnitudes; /* from lg_recondition(), if it has been needed */
     int stalls;
+    bool polished;
 } newton_t;
 
 static logit_status_t require_finite(newton_t *newton)
@@ -84,6 +85,13 @@ static void note_rightward_move(newton_t *newton, double move)
     newton->known_finite |= move < 0.5;
 }
 
+static double largest_change(const lg_search_t *search)
+{
+    double largest = 0;
+    for (int64_t j = 0; j < search->basis.k; j++) largest = fmax(largest, fabs(search->step[j]));
+    return largest;
+}
+
 /* Takes one step. It is the last if it is so short that the Hessian before it is the one after. */
 static logit_status_t take_step(newton_t *newton, bool *converged)
 {
@@ -105,6 +113,11 @@ static logit_status_t take_step(newton_t *newton, bool *converged)
             lg_pass_is_finite(&search->passer, false) && sums->moves.relative <= LG_TOLERANCE;
         rightward = sums->moves.rightward;
         search->passer.sums.loss = loss;
+    }
+    if (*converged && !newton->polished && largest_change(search) > LG_TOLERANCE / 5) {
+        /* Borderline. One more Hessian keeps standard errors within 1e-9 whatever the route. */
+        newton->polished = true;
+        *converged = false;
     }
     if (*converged) {
         lg_add_scaled(k, 1, search->step, search->beta);
@@ -148,13 +161,13 @@ logit_status_t lg_fit_null(const lg_rows_t *rows, bool intercept, lg_team_t *tea
                            lg_null_fit_t *out)
 {
     const double events = rows->tally.events, non_events = rows->tally.non_events;
-    const double *offset = rows->outcomes.offset;
+    const lg_totals_t totals = lg_rows_totals(rows);
     *out = (lg_null_fit_t){0, (events + non_events) * M_LN2};
     if (intercept) {
         out->intercept = log(events) - log(non_events);
         out->loss = events * log1p(non_events / events) + non_events * log1p(events / non_events);
     }
-    if (!offset) return LOGIT_OK;
+    if (!totals.has_offset) return LOGIT_OK;
 
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
@@ -162,12 +175,7 @@ logit_status_t lg_fit_null(const lg_rows_t *rows, bool intercept, lg_team_t *tea
     lg_rows_t bare = *rows;
     bare.x = (lg_matrix_t){rows->x.n};
     LG_TRY(lg_search_new(&bare, intercept, team, &arena, &search));
-    if (intercept) {
-        double sum = 0;
-        for (int64_t i = 0; i < rows->n; i++)
-            sum += lg_rows_weight(rows, i) * lg_rows_trials(rows, i) * offset[i];
-        search.beta[0] = out->intercept - sum / (events + non_events);
-    }
+    if (intercept) search.beta[0] = out->intercept - totals.offset / (events + non_events);
     LG_TRY(finish(&search, true));
     *out = (lg_null_fit_t){search.beta[0], search.passer.sums.loss};
 done:

@@ -1,6 +1,7 @@
 #include "solve/pass.h"
 
 #include "math/linalg.h"
+#include "solve/remote.h"
 #include "solve/stored.h"
 
 #include <math.h>
@@ -44,6 +45,7 @@ logit_status_t lg_passer_new(const lg_rows_t *rows, const lg_basis_t *basis, lg_
     const int64_t width = basis->width, depth = panel_depth(rows, width);
     LG_CHECK(lg_passer_new_without_hessian(rows, basis, team, arena, out));
     LG_CHECK(LG_TAKE(arena, out->sums.hessian, width * width));
+    if (rows->remote) return LOGIT_OK;
     for (partial_t *partial = out->partials; partial < out->partials + out->sweeper.workers;
          partial++) {
         double *panels;
@@ -86,6 +88,14 @@ static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *
     if (visit->ends_task) lg_gram()->flush(&partial->gram);
 }
 
+/* Rank does not depend on the scale of a row, but one huge row would hide all the others. */
+static void level(const lg_block_t *block, const double *norms, double *curvatures)
+{
+    const double huge = 1e4 * (double)block->width;
+    for (int64_t i = 0; i < block->n_rows; i++)
+        curvatures[i] = norms[i] > huge ? huge / norms[i] : 1;
+}
+
 static void keep_rows(const lg_visit_t *visit, const double *values, double *kept)
 {
     if (kept) memcpy(kept + visit->first, values, (size_t)visit->block.n_rows * sizeof *kept);
@@ -119,6 +129,7 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
     lg_visit_add_rows(visit, residuals, sums->score);
     keep_rows(visit, residuals, request->residuals);
     keep_rows(visit, curvatures, request->curvatures);
+    if (request->level) level(block, norms, curvatures);
     if (request->hessian) add_to_hessian(pass, visit, curvatures, norms);
     return LOGIT_OK;
 }
@@ -150,6 +161,7 @@ logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request)
     pass_t pass = {passer, request, request->hessian == LG_SAMPLED_HESSIAN ? mean_weight : 1};
     clear(&passer->sums, passer->sweeper.basis->width, request->hessian);
     passer->n_passes++;
+    if (rows->remote) return lg_remote_pass(passer, request);
     const int64_t k = passer->sweeper.basis->k;
     return lg_sweep_stored(&passer->sweeper, request->hessian ? k * (k + 2) / 2 : k, add_block,
                            merge, &pass);

@@ -20,6 +20,8 @@ typedef struct lg_request {
     const double *metric;
     double sample_size;             /* rows to aim for, given that metric */
     double *residuals, *curvatures; /* each NULL, or room to keep one for every row */
+    /* For deciding rank: each curvature is 1, but less for a row that is huge by the metric. */
+    bool level;
 } lg_request_t;
 
 typedef struct lg_sums {

@@ -17,19 +17,16 @@ static logit_status_t measure_deviations(const lg_rows_t *rows, lg_team_t *team,
 {
     const double total = rows->tally.events + rows->tally.non_events;
     lg_basis_t basis;
-    double *shares, *moments;
+    double *moments;
     LG_CHECK(lg_basis_new(rows, true, arena, &basis));
-    LG_CHECK(LG_TAKE(arena, shares, rows->n));
-    LG_CHECK(LG_TAKE(arena, moments, 2 * basis.width));
-    for (int64_t i = 0; i < rows->n; i++)
-        shares[i] = lg_rows_weight(rows, i) * lg_rows_trials(rows, i) / total;
+    LG_CHECK(LG_TAKE(arena, moments, 2 * basis.k));
     /* Very uneven weights can put a mean so far from its centre that a second look is needed. */
     for (int round = 0, cancelled = 1; cancelled && round < 2; round++) {
-        LG_CHECK(lg_cross_moments(rows, &basis, shares, team, moments));
-        if (!lg_all_finite(basis.k, moments + basis.width)) return LOGIT_ERR_BAD_VALUE;
+        LG_CHECK(lg_row_moments(rows, &basis, team, moments));
+        if (!lg_all_finite(basis.k, moments + basis.k)) return LOGIT_ERR_BAD_VALUE;
         cancelled = 0;
         for (int64_t j = 1; j < basis.k; j++) {
-            const double mean = moments[j], square = moments[basis.width + j];
+            const double mean = moments[j] / total, square = moments[basis.k + j] / total;
             const double variance = fmax(square - mean * mean, 1e-300);
             deviations[j] = lg_basis_has(&basis, j) ? sqrt(variance) / basis.scale[j] : 0;
             if (variance >= 1e-3 * square) continue;

@@ -13,8 +13,8 @@ static const double BEST_RATE = 0.01;
 static const double LOG_ODDS_SHARE = 0.1;
 static const double ROUNDING = 16 * DBL_EPSILON, MAX_CHARGE = 1e250;
 enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 60 };
-/* If conjugate gradients crawl, a Hessian up to this size is held after all. */
-enum { PRODUCTS_BEFORE_DOUBT = 1000, MAX_HELD = 4000 };
+/* If conjugate gradients crawl, the Hessian is held after all. */
+enum { PRODUCTS_BEFORE_DOUBT = 1000 };
 
 static lg_hessian_t hessian_kind(const lg_proximal_t *fit)
 {
@@ -187,6 +187,7 @@ static logit_status_t search_line(lg_proximal_t *fit, bool renew, double *share)
 static double renewal_cost(const lg_proximal_t *fit)
 {
     const double k = (double)fit->selection->basis.k, n = (double)fit->selection->rows.n;
+    if (fit->selection->rows.remote) return 0;
     return fit->model.held ? (0.3 + k / 110) / (1 + 4 * k / n) : INFINITY;
 }
 
@@ -255,7 +256,7 @@ logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double toler
         const bool in_doubt = iteration >= ITERATIONS_BEFORE_DOUBT || fit->model.matrix.weak;
         fit->exact |= in_doubt;
         if (fit->model.products.n_products > PRODUCTS_BEFORE_DOUBT &&
-            fit->selection->basis.k <= MAX_HELD) {
+            fit->selection->basis.k <= LG_MAX_HELD) {
             LG_CHECK(start_model(fit, true, fit->passer.sweeper.team));
             breach = measure_breach(fit, tolerance);
         }

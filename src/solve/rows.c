@@ -2,6 +2,9 @@
 
 #include "data/design.h"
 
+#include "math/distributions.h"
+#include "solve/remote.h"
+
 #include <math.h>
 
 /* Keeps sums of weighted squares well inside the range of doubles. */
@@ -38,13 +41,13 @@ static logit_status_t check_row(const lg_rows_t *rows, int64_t i)
     return LOGIT_OK;
 }
 
-static logit_status_t check_tally(const lg_rows_t *rows, const char *outcome)
+logit_status_t lg_rows_check_classes(const lg_rows_t *rows, const logit_dataset_t *data)
 {
+    const char *outcome = data->design ? data->design->formula.outcome.label : "the outcome";
     const lg_tally_t *tally = &rows->tally;
-    for (int64_t i = 0; tally->n_bad && i < rows->n; i++) LG_CHECK(check_row(rows, i));
-    if (tally->n_empty == rows->n)
-        return lg_fail(LOGIT_ERR_NO_ROWS, rows->n ? "every row has a weight of 0 or no trials"
-                                                  : "there are no rows to fit");
+    if (!rows->n)
+        return lg_fail(LOGIT_ERR_NO_ROWS, rows->x.n ? "every row has a weight of 0 or no trials"
+                                                    : "there are no rows to fit");
     if (tally->events == 0 || tally->non_events == 0)
         return lg_fail(LOGIT_ERR_SINGLE_CLASS,
                        "%s row has the event in %.200s, and a fit needs both classes",
@@ -81,13 +84,14 @@ logit_status_t lg_rows_subset(const lg_rows_t *rows, int64_t n, int64_t *positio
     return LOGIT_OK;
 }
 
-logit_status_t lg_rows_from_dataset(const logit_dataset_t *data, lg_arena_t *arena, lg_rows_t *out)
+logit_status_t lg_rows_from_part(const logit_dataset_t *data, lg_arena_t *arena, lg_rows_t *out)
 {
+    if (lg_dataset_is_remote(data)) return lg_fail_remote("this");
     if (!data->y && data->x.n) return lg_fail(LOGIT_ERR_ARGUMENT, "the dataset has no outcome");
     *out = (lg_rows_t){data->x, data->names, data->x.n,
                        .outcomes = {data->y, data->weights, data->trials, data->offset}};
     out->tally = lg_link()->tally(&out->outcomes, out->n);
-    LG_CHECK(check_tally(out, data->design ? data->design->formula.outcome.label : "the outcome"));
+    for (int64_t i = 0; out->tally.n_bad && i < out->n; i++) LG_CHECK(check_row(out, i));
     if (!out->tally.n_empty) return LOGIT_OK;
 
     int64_t *positions, n = 0;
@@ -102,7 +106,31 @@ logit_status_t lg_rows_from_dataset(const logit_dataset_t *data, lg_arena_t *are
     return lg_rows_subset(out, n, positions, arena, out);
 }
 
-logit_status_t lg_rows_blame(const lg_rows_t *rows)
+logit_status_t lg_rows_from_dataset(const logit_dataset_t *data, lg_arena_t *arena, lg_rows_t *out)
+{
+    LG_CHECK(lg_rows_from_part(data, arena, out));
+    return lg_rows_check_classes(out, data);
+}
+
+lg_totals_t lg_rows_totals(const lg_rows_t *rows)
+{
+    if (rows->remote) return rows->remote->totals;
+    const lg_outcomes_t *outcomes = &rows->outcomes;
+    lg_totals_t totals = {outcomes->offset != NULL};
+    for (int64_t i = 0; outcomes->offset && i < rows->n; i++)
+        totals.offset += lg_rows_weight(rows, i) * lg_rows_trials(rows, i) * outcomes->offset[i];
+    for (int64_t i = 0; outcomes->trials && i < rows->n; i++) {
+        const double events = outcomes->y[i], others = outcomes->trials[i] - events;
+        if (events == 0 || others == 0) continue;
+        const double weight = lg_rows_weight(rows, i);
+        totals.saturated_loss +=
+            weight * (events * log1p(others / events) + others * log1p(events / others));
+        totals.log_coefficients += weight * lg_log_binomial(events, others);
+    }
+    return totals;
+}
+
+static logit_status_t blame(const lg_rows_t *rows, bool even_finite)
 {
     for (int64_t i = 0; rows->outcomes.offset && i < rows->n; i++) LG_CHECK(check_offset(rows, i));
     int64_t row = 0, column = 0;
@@ -121,6 +149,7 @@ logit_status_t lg_rows_blame(const lg_rows_t *rows)
     }
     char buffer[LG_DEFAULT_NAME_SIZE];
     const char *name = rows->x.p ? lg_column_name(rows->names, column, buffer) : "";
+    if (isfinite(worst) && !even_finite) return LOGIT_OK;
     if (isfinite(worst))
         return lg_fail(LOGIT_ERR_BAD_VALUE,
                        "the values span too many orders of magnitude to sum; the largest is %g, in "
@@ -129,4 +158,16 @@ logit_status_t lg_rows_blame(const lg_rows_t *rows)
     return lg_fail(
         LOGIT_ERR_BAD_VALUE, "row %lld, column %lld (%s) is %s; leave it out or fill it in",
         (long long)row + 1, (long long)column + 1, name, isnan(worst) ? "NaN" : "infinite");
+}
+
+logit_status_t lg_rows_blame(const lg_rows_t *rows)
+{
+    /* Remote rows have already answered for their own NaN and infinities. */
+    if (!rows->remote) return blame(rows, true);
+    return lg_fail(LOGIT_ERR_BAD_VALUE, "the values span too many orders of magnitude to sum");
+}
+
+logit_status_t lg_rows_check_finite(const lg_rows_t *rows)
+{
+    return blame(rows, false);
 }

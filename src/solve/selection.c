@@ -10,7 +10,8 @@ logit_status_t lg_selector_start(const lg_rows_t *rows, const lg_basis_t *basis,
     *out = (lg_selector_t){{*rows, *basis}, .team = team};
     LG_CHECK(LG_TAKE(&out->whole.arena, out->whole.slots, basis->k));
     for (int64_t j = 0; j < basis->k; j++) out->whole.slots[j] = j;
-    if (lg_matrix_is_sparse(&rows->x) || (rows->x.row_step == 1 && !rows->index)) return LOGIT_OK;
+    if (rows->remote || lg_matrix_is_sparse(&rows->x) || (rows->x.row_step == 1 && !rows->index))
+        return LOGIT_OK;
     return LG_TAKE_ZEROED(&out->whole.arena, out->copies, rows->x.p);
 }
 
@@ -115,6 +116,11 @@ logit_status_t lg_select(lg_selector_t *selector, const lg_selection_t *within, 
     out->rows = whole->rows;
     out->rows.names = NULL;
     out->rows.index = NULL;
+    if (whole->rows.remote) {
+        out->rows.x.p = k - 1;
+        out->rows.slots = out->slots;
+        return LOGIT_OK;
+    }
     return lg_matrix_is_sparse(&whole->rows.x) ? select_sparse(within, chosen, out)
                                                : select_dense(selector, out);
 }

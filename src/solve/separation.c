@@ -1,8 +1,8 @@
 #include "solve/separation.h"
 
 #include "base/text.h"
+#include "solve/boundary.h"
 #include "solve/direction.h"
-#include "solve/sweep.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,63 +11,25 @@
 /* Multiplications to spend on shortening the list of terms: about a second. */
 static const double NAMING_BUDGET = 3e9;
 
-/* Each slot's least and greatest value, among events and among non-events. */
-enum { LOW_EVENT, HIGH_EVENT, LOW_OTHER, HIGH_OTHER, N_EXTREMES };
-
-typedef struct {
-    const lg_rows_t *rows;
-    double *extremes; /* for each worker, N_EXTREMES vectors */
-} ranges_t;
-
-static void widen(int64_t width, const double *restrict z, double *restrict low,
-                  double *restrict high)
-{
-    for (int64_t j = 0; j < width; j++) {
-        low[j] = LG_MIN(z[j], low[j]);
-        high[j] = LG_MAX(z[j], high[j]);
-    }
-}
-
-static logit_status_t widen_by_block(void *context, const lg_visit_t *visit)
-{
-    const ranges_t *ranges = context;
-    const int64_t width = visit->block.width;
-    double *own = ranges->extremes + visit->worker * width * N_EXTREMES;
-    for (int64_t i = 0; i < visit->block.n_rows; i++) {
-        const double *z = visit->block.z + i * width;
-        if (lg_rows_has_event(ranges->rows, visit->first + i))
-            widen(width, z, own + LOW_EVENT * width, own + HIGH_EVENT * width);
-        if (lg_rows_has_non_event(ranges->rows, visit->first + i))
-            widen(width, z, own + LOW_OTHER * width, own + HIGH_OTHER * width);
-    }
-    return LOGIT_OK;
-}
-
 /* Marks each column that separates alone, which is the common case and needs only comparisons. */
 static logit_status_t mark_lone_columns(const lg_rows_t *rows, const lg_basis_t *basis,
                                         lg_team_t *team, lg_arena_t *arena, bool *marked)
 {
-    const int64_t width = basis->width;
-    lg_sweeper_t sweeper;
-    ranges_t ranges = {rows};
-    LG_CHECK(lg_sweeper_new(rows, basis, 2, "checking for separation", team, arena, &sweeper));
-    const int64_t count = sweeper.workers * width * N_EXTREMES;
-    LG_CHECK(LG_TAKE(arena, ranges.extremes, count));
-    for (int64_t at = 0; at < count; at++)
-        ranges.extremes[at] = at / width % 2 ? -INFINITY : INFINITY;
-    LG_CHECK(lg_sweep(&sweeper, widen_by_block, NULL, &ranges));
-
-    for (int64_t j = 1; j < basis->k; j++) {
-        double e[N_EXTREMES] = {INFINITY, -INFINITY, INFINITY, -INFINITY};
-        for (int64_t v = 0; v < (int64_t)sweeper.workers * N_EXTREMES; v++)
-            e[v % N_EXTREMES] =
-                (v % 2 ? fmax : fmin)(e[v % N_EXTREMES], ranges.extremes[v * width + j]);
+    const int64_t k = basis->k;
+    double *extremes;
+    LG_CHECK(LG_TAKE(arena, extremes, LG_N_EXTREMES * k));
+    LG_CHECK(lg_class_extremes(rows, basis, team, extremes));
+    for (int64_t j = 1; j < k; j++) {
+        const double high_event = extremes[LG_HIGH_EVENT * k + j],
+                     low_event = -extremes[LG_MINUS_LOW_EVENT * k + j];
+        const double high_other = extremes[LG_HIGH_OTHER * k + j],
+                     low_other = -extremes[LG_MINUS_LOW_OTHER * k + j];
         /* With an intercept the boundary may lie anywhere; without, only at 0. */
-        const bool free = lg_basis_has(basis, 0);
+        const bool anywhere = lg_basis_has(basis, 0);
         const bool rises =
-            free ? e[HIGH_OTHER] <= e[LOW_EVENT] : e[HIGH_OTHER] <= 0 && e[LOW_EVENT] >= 0;
+            high_other <= low_event && (anywhere || (high_other <= 0 && low_event >= 0));
         const bool falls =
-            free ? e[HIGH_EVENT] <= e[LOW_OTHER] : e[HIGH_EVENT] <= 0 && e[LOW_OTHER] >= 0;
+            high_event <= low_other && (anywhere || (high_event <= 0 && low_other >= 0));
         marked[j] = lg_basis_has(basis, j) && rises != falls;
     }
     return LOGIT_OK;

@@ -17,7 +17,9 @@ enum { MAX_WAYPOINTS = 20, NEVER_SCREENED = 32, SELDOM_SCREENED = 256 };
 
 static logit_status_t explain(const lg_tracer_t *tracer, logit_status_t status)
 {
-    return status == LOGIT_ERR_BAD_VALUE ? lg_rows_blame(tracer->rows) : status;
+    /* A question clears the message, so one that is there is a remote part's own. */
+    const bool explained = tracer->rows->remote && *logit_last_error();
+    return status == LOGIT_ERR_BAD_VALUE && !explained ? lg_rows_blame(tracer->rows) : status;
 }
 
 static logit_status_t name_columns(const lg_rows_t *whole, lg_selection_t *selection)
@@ -98,6 +100,10 @@ static logit_status_t start(lg_tracer_t *tracer, bool single, lg_team_t *team)
     lg_screen_t *screen = &tracer->screen;
     lg_arena_t *arena = &tracer->arena;
     lg_basis_t basis;
+    if (rows->remote && rows->x.p > LG_MAX_HELD)
+        return lg_fail(LOGIT_ERR_LIMIT,
+                       "there are %lld columns; for a penalty on data in parts the limit is %d",
+                       (long long)rows->x.p, LG_MAX_HELD);
     LG_CHECK(lg_fit_null(rows, penalty->intercept, team, &tracer->null));
     LG_CHECK(lg_basis_new(rows, penalty->intercept, arena, &basis));
     LG_CHECK(lg_selector_start(rows, &basis, team, &screen->selector));
@@ -107,7 +113,8 @@ static logit_status_t start(lg_tracer_t *tracer, bool single, lg_team_t *team)
     LG_CHECK(fit_free_columns(tracer));
     const int64_t p = rows->x.p;
     const bool tall = single && p <= SELDOM_SCREENED && rows->n >= 4 * p;
-    return lg_screen_start(screen, penalty->alpha == 0 || p <= NEVER_SCREENED || tall, arena);
+    return lg_screen_start(
+        screen, rows->remote || penalty->alpha == 0 || p <= NEVER_SCREENED || tall, arena);
 }
 
 logit_status_t lg_tracer_start(const lg_rows_t *rows, const lg_penalty_t *penalty, bool single,
