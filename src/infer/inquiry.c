@@ -29,7 +29,7 @@ logit_status_t lg_need_covariance(const lg_inquiry_t *inquiry, const char *what)
 {
     if (inquiry->model->covariance_root) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_OPTION,
-                   "'%s' needs a model with a covariance, and one that is penalised or built from "
+                   "'%s' needs a model with a covariance, and one from a penalty, gd, sgd or given "
                    "coefficients has none",
                    what);
 }
