@@ -85,7 +85,7 @@ logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, con
         lg_firth(rows, model->intercept, null, start, team, arena, search, &minimiser, &optima));
     if (method->profile) LG_CHECK(take_profiles(&minimiser, &optima, model));
     if (method->tested) LG_CHECK(lg_test_all_slopes(&minimiser, &method->chi2));
-    method->several_maxima = optima.count > 1;
+    method->several_maxima = minimiser.rugged;
     return method->flic ? lg_refit_intercept(&minimiser) : LOGIT_OK;
 }
 
@@ -93,8 +93,9 @@ static void note_doubts(const logit_model_t *model, logit_result_t *result)
 {
     const lg_method_t *method = &model->method;
     if (method->several_maxima)
-        lg_result_note(result, "The penalised likelihood has more than one maximum, so a few rows "
-                               "weigh heavily. The estimate is the highest that was found.");
+        lg_result_note(
+            result, "The penalised likelihood, or a profile of it, has more than one maximum, as a "
+                    "few rows weigh heavily. The results rest on the highest that were found.");
     if (method->n_clusters < FEW_CLUSTERS)
         lg_result_note(result, "With only %.0f clusters, the standard errors may be too small.",
                        method->n_clusters);

@@ -1,146 +1,39 @@
 #include "solve/firth.h"
 
-#include "base/random.h"
 #include "math/linalg.h"
 #include "solve/condition.h"
+#include "solve/starts.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MAX_SUSPECTS = 12, FEW_RANDOM_STARTS = 4, RANDOM_STARTS = 40, MAX_ROUNDS = 10 };
-enum { MAX_STARTS = 2 * MAX_SUSPECTS + 3 + RANDOM_STARTS };
+enum { MAX_ROUNDS = 10, PASSES_PER_START = 8, LEAST_STARTS = 6 };
 
-/* A row bends the objective the wrong way only if the variance of its log odds is over 2. Half of
- * that allows for its being larger elsewhere. */
-static const double SUSPECT_VARIANCE = 1;
+/* In nanoseconds, as lg_minimiser_cost() counts them: for the estimate, and for each held search.
+ */
+static const double FREE_BUDGET = 3e8, HELD_BUDGET = 1e7;
 
-/* A start is tried if a quadratic model puts it no further than this above the optimum. */
-static const double WITHIN_REACH = 5;
+/* Decrements at which a search is known to be coming back, and to have arrived somewhere else. */
+static const double GLIMPSE = 1e-2, ROUGH_GOAL = 1e-7;
 
-static const double NOTABLE_LEVERAGE = 0.15, FAR = 5, ROUGH_GOAL = 1e-7, SAME_VALUE = 1e-6;
-
-static double row_size(const lg_rows_t *rows, int64_t i)
-{
-    return lg_rows_weight(rows, i) * lg_rows_trials(rows, i);
-}
-
-static double leverage_of(const lg_minimiser_t *minimiser, int64_t i)
-{
-    const double e = exp(-fabs(minimiser->log_odds[i]));
-    return row_size(minimiser->search->passer.sweeper.rows, i) * e / ((1 + e) * (1 + e)) *
-           minimiser->variances[i];
-}
-
-/* Of bringing a row's log odds to 0: the loss, less the gain in information. */
-static double cost_of_centring(const lg_minimiser_t *minimiser, int64_t i)
-{
-    const double eta = minimiser->log_odds[i], variance = minimiser->variances[i];
-    const double size = row_size(minimiser->search->passer.sweeper.rows, i);
-    return (eta * eta / variance - log1p(size * variance / 4)) / 2;
-}
-
-/* The rows with the lowest keys. Rows with the same key are taken to be copies. */
-typedef struct {
-    int count;
-    int64_t rows[MAX_SUSPECTS + 1];
-    double keys[MAX_SUSPECTS + 1];
-} suspects_t;
-
-static void consider(suspects_t *suspects, int64_t row, double key)
-{
-    int at = 0;
-    while (at < suspects->count && suspects->keys[at] < key) at++;
-    if (at < suspects->count && suspects->keys[at] == key) return;
-    for (int m = suspects->count; m > at; m--) {
-        suspects->rows[m] = suspects->rows[m - 1];
-        suspects->keys[m] = suspects->keys[m - 1];
-    }
-    suspects->rows[at] = row;
-    suspects->keys[at] = key;
-    suspects->count = LG_MIN(suspects->count + 1, MAX_SUSPECTS);
-}
+static const double SAME_VALUE = 1e-6;
 
 typedef struct {
     lg_minimiser_t *minimiser;
     lg_optima_t *optima;
-    lg_random_t random;
-    bool rugged; /* a second optimum has been met */
-    int n_starts;
-    double *starts, *best, best_value;
-    double *row; /* a block of LG_PAD rows, and as many spare numbers */
+    lg_starts_t starts;
+    double *best, best_value;
+    double *point; /* scratch */
 } exploration_t;
 
-static void add_start(exploration_t *exploration, double length, const double *direction)
+static bool are_near(int64_t k, const double *a, const double *b, double share)
 {
-    const lg_search_t *search = exploration->minimiser->search;
-    double *start = exploration->starts + exploration->n_starts++ * search->basis.width;
-    memcpy(start, search->beta, (size_t)search->basis.width * sizeof *start);
-    lg_add_scaled(search->basis.k, length, direction, start);
-    lg_basis_unmix(&search->basis, start);
-}
-
-/* The start that takes a row to these log odds at the least cost. */
-static void add_start_for_row(exploration_t *exploration, int64_t i, double log_odds)
-{
-    lg_minimiser_t *minimiser = exploration->minimiser;
-    const lg_basis_t *basis = &minimiser->search->basis;
-    double *direction = exploration->row;
-    lg_basis_load(basis, minimiser->search->passer.sweeper.rows, i,
-                  &(lg_block_t){1, basis->width, direction}, direction + LG_PAD * basis->width);
-    const double variance = lg_minimiser_solve(minimiser, direction);
-    if (variance > SUSPECT_VARIANCE / 4) /* or what is held pins it */
-        add_start(exploration, (log_odds - minimiser->log_odds[i]) / variance, direction);
-}
-
-/* Rows that tell little are brought to a risk of 1/2, and those that tell much are sent far off. */
-static void add_starts_for_rows(exploration_t *exploration)
-{
-    const lg_minimiser_t *minimiser = exploration->minimiser;
-    const lg_rows_t *rows = minimiser->search->passer.sweeper.rows;
-    suspects_t silent = {0}, loud = {0};
-    for (int64_t i = 0; i < rows->n; i++) {
-        if (minimiser->variances[i] < SUSPECT_VARIANCE) continue;
-        const double cost = cost_of_centring(minimiser, i), leverage = leverage_of(minimiser, i);
-        if (cost < WITHIN_REACH && fabs(minimiser->log_odds[i]) > 2) consider(&silent, i, cost);
-        if (leverage > NOTABLE_LEVERAGE) consider(&loud, i, -leverage);
+    double apart = 0, size = 1;
+    for (int64_t j = 0; j < k; j++) {
+        apart += fabs(a[j] - b[j]);
+        size += fabs(a[j]);
     }
-    for (int m = 0; m < silent.count; m++) add_start_for_row(exploration, silent.rows[m], 0);
-    for (int m = 0; m < loud.count; m++) {
-        const int64_t i = loud.rows[m];
-        const double far = fabs(minimiser->log_odds[i]) + FAR - log(fmax(1 + loud.keys[m], 1e-8));
-        add_start_for_row(exploration, i, lg_rows_has_event(rows, i) ? far : -far);
-    }
-}
-
-/* Optima under separation differ mostly in their steepness. */
-static void add_scaled_starts(exploration_t *exploration)
-{
-    const lg_minimiser_t *minimiser = exploration->minimiser;
-    const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
-    double *ray = exploration->row;
-    memcpy(ray, minimiser->search->beta, (size_t)k * sizeof *ray);
-    for (int64_t at = 0; at < minimiser->n_held * width; at += width)
-        lg_add_scaled(k, -lg_dot(k, minimiser->normals + at, ray), minimiser->tangents + at, ray);
-    add_start(exploration, -1, ray);
-    add_start(exploration, 1, ray);
-    add_start(exploration, 4, ray);
-}
-
-/* A few standard errors away. Optima that differ in several rows at once are found only so. */
-static void add_random_starts(exploration_t *exploration)
-{
-    lg_minimiser_t *minimiser = exploration->minimiser;
-    const lg_search_t *search = minimiser->search;
-    const int64_t k = search->basis.k, width = search->basis.width;
-    double *direction = exploration->row, *noise = direction + width;
-    for (int m = 0; m < RANDOM_STARTS; m++) {
-        for (int64_t j = 0; j < k; j++) {
-            noise[j] = 2 * lg_random_uniform(&exploration->random) - 1;
-            direction[j] = lg_dot(j + 1, search->factor + j * width, noise);
-        }
-        const double square = lg_minimiser_solve(minimiser, direction);
-        add_start(exploration, square > 1e-12 ? (3 + m % 4 * 2) / sqrt(square) : 0, direction);
-    }
+    return apart < share * size;
 }
 
 static void remember(const lg_minimiser_t *minimiser, lg_optima_t *optima)
@@ -149,29 +42,24 @@ static void remember(const lg_minimiser_t *minimiser, lg_optima_t *optima)
     const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
     double *point = optima->points + optima->count * width;
     lg_minimiser_save(minimiser, point);
-    for (int m = 0; m < optima->count; m++) {
-        double apart = 0, size = 1;
-        for (int64_t j = 0; j < k; j++) {
-            apart += fabs(point[j] - optima->points[m * width + j]);
-            size += fabs(point[j]);
-        }
-        if (apart < 0.02 * size && fabs(minimiser->value - optima->values[m]) < 1e-3) return;
-    }
+    for (int m = 0; m < optima->count; m++)
+        if (are_near(k, point, optima->points + m * width, 0.02) &&
+            fabs(minimiser->value - optima->values[m]) < 1e-3)
+            return;
     optima->values[optima->count++] = minimiser->value;
 }
 
-/* A minimiser that has been very far out comes back with what it holds blurred by rounding. */
+/* A search that has been very far out comes back with what it holds blurred by rounding. */
 static bool has_slipped(const exploration_t *exploration)
 {
     const lg_minimiser_t *minimiser = exploration->minimiser;
     const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
-    double *point = exploration->row;
-    lg_minimiser_save(minimiser, point);
+    lg_minimiser_save(minimiser, exploration->point);
     for (int64_t m = 0; m < minimiser->n_held; m++) {
         double slip = 0, size = 0;
         for (int64_t j = 0; j < k; j++) {
             const double weight = minimiser->held[m * width + j];
-            slip += weight * (point[j] - exploration->best[j]);
+            slip += weight * (exploration->point[j] - exploration->best[j]);
             size += fabs(weight) * (1 + fabs(exploration->best[j]));
         }
         if (!(fabs(slip) <= 1e-10 * size)) return true;
@@ -179,41 +67,63 @@ static bool has_slipped(const exploration_t *exploration)
     return false;
 }
 
-/* Moves the best point if some start leads to a better optimum. */
-static logit_status_t try_starts(exploration_t *exploration, int first, int end)
+static logit_status_t descend_unpenalised(lg_minimiser_t *minimiser, double goal, double *point)
+{
+    minimiser->firth = false;
+    logit_status_t status = lg_minimiser_visit(minimiser, point);
+    if (status == LOGIT_OK) status = lg_minimiser_settle(minimiser, goal);
+    minimiser->firth = true;
+    lg_minimiser_save(minimiser, point);
+    return status;
+}
+
+static logit_status_t try_start(exploration_t *exploration, int m)
 {
     lg_minimiser_t *minimiser = exploration->minimiser;
-    for (int m = first; m < end; m++) {
-        logit_status_t status =
-            lg_minimiser_visit(minimiser, exploration->starts + m * minimiser->search->basis.width);
-        if (status == LOGIT_OK) status = lg_minimiser_settle(minimiser, ROUGH_GOAL);
-        if (status == LOGIT_ERR_NOT_CONVERGED) continue; /* a wild start proves nothing */
-        LG_CHECK(status);
-        if (has_slipped(exploration)) continue;
-        remember(minimiser, exploration->optima);
-        const double gain = exploration->best_value - minimiser->value;
-        exploration->rugged |= fabs(gain) > 1e-3;
-        if (gain < SAME_VALUE + lg_minimiser_noise(minimiser)) continue;
-        exploration->best_value = minimiser->value;
-        lg_minimiser_save(minimiser, exploration->best);
-    }
+    const lg_basis_t *basis = &minimiser->search->basis;
+    double *start = exploration->starts.points + m * basis->width;
+    if (exploration->starts.unpenalised[m] > 0)
+        LG_CHECK(descend_unpenalised(minimiser, exploration->starts.unpenalised[m], start));
+    LG_CHECK(lg_minimiser_visit(minimiser, start));
+    LG_CHECK(lg_minimiser_settle(minimiser, GLIMPSE));
+    lg_minimiser_save(minimiser, start);
+    if (are_near(basis->k, start, exploration->best, 0.05) &&
+        minimiser->value > exploration->best_value &&
+        fabs(lg_minimiser_least(minimiser) - exploration->best_value) < GLIMPSE)
+        return LOGIT_OK;
+
+    LG_CHECK(lg_minimiser_settle(minimiser, ROUGH_GOAL));
+    if (has_slipped(exploration)) return LOGIT_OK;
+    remember(minimiser, exploration->optima);
+    const double gain = exploration->best_value - minimiser->value;
+    const double noise = SAME_VALUE + lg_minimiser_noise(minimiser);
+    minimiser->rugged |= fabs(gain) > 100 * noise ||
+                         !are_near(basis->k, exploration->point, exploration->best, 0.05);
+    if (gain < noise) return LOGIT_OK;
+    exploration->best_value = minimiser->value;
+    lg_minimiser_save(minimiser, exploration->best);
     return LOGIT_OK;
 }
 
-/* Starts from around the optimum where the minimiser is, and ends at the best one found. */
+/* Tries starts around the optimum where the minimiser is, and ends at the best one found. */
 static logit_status_t explore_around(exploration_t *exploration, double goal)
 {
     lg_minimiser_t *minimiser = exploration->minimiser;
-    exploration->best_value = minimiser->value;
-    exploration->n_starts = 0;
-    add_starts_for_rows(exploration);
-    if (!exploration->n_starts) return LOGIT_OK;
-    add_scaled_starts(exploration);
-    const int usual = exploration->n_starts + FEW_RANDOM_STARTS;
-    add_random_starts(exploration);
+    const lg_passer_t *passer = &minimiser->search->passer;
+    const double budget = minimiser->n_held ? HELD_BUDGET : FREE_BUDGET;
+    const double last_pass =
+        (double)passer->n_passes + budget / lg_minimiser_cost(minimiser) - PASSES_PER_START;
+    int m = 0;
     lg_minimiser_save(minimiser, exploration->best);
-    LG_CHECK(try_starts(exploration, 0, usual));
-    if (exploration->rugged) LG_CHECK(try_starts(exploration, usual, exploration->n_starts));
+    for (; m < exploration->starts.count; m++) {
+        const bool owed = m < LEAST_STARTS && (minimiser->rugged || !minimiser->n_held);
+        const bool wanted =
+            minimiser->rugged || !minimiser->n_held || m < exploration->starts.n_usual;
+        if (!owed && (!wanted || (double)passer->n_passes > last_pass)) break;
+        const logit_status_t status = try_start(exploration, m);
+        if (status != LOGIT_ERR_NOT_CONVERGED) LG_CHECK(status); /* a wild start proves nothing */
+    }
+    if (!m) return LOGIT_OK;
     LG_CHECK(lg_minimiser_visit(minimiser, exploration->best));
     return lg_minimiser_settle(minimiser, goal);
 }
@@ -221,16 +131,15 @@ static logit_status_t explore_around(exploration_t *exploration, double goal)
 logit_status_t lg_explore(lg_minimiser_t *minimiser, double goal, lg_optima_t *optima)
 {
     if (!minimiser->firth) return LOGIT_OK;
-    const int64_t width = minimiser->search->basis.width;
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
-    exploration_t exploration = {minimiser, optima, lg_random_new(0, 0)};
-    LG_TRY(LG_TAKE(&arena, exploration.starts, MAX_STARTS * width));
-    LG_TRY(LG_TAKE(&arena, exploration.best, width));
-    LG_TRY(LG_TAKE(&arena, exploration.row, LG_PAD * (width + 1)));
+    exploration_t exploration = {minimiser, optima};
+    LG_TRY(LG_TAKE(&arena, exploration.best, minimiser->search->basis.width));
+    LG_TRY(LG_TAKE(&arena, exploration.point, minimiser->search->basis.width));
     remember(minimiser, optima);
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        const double value = minimiser->value;
+        const double value = exploration.best_value = minimiser->value;
+        LG_TRY(lg_choose_starts(minimiser, &arena, &exploration.starts));
         LG_TRY(explore_around(&exploration, goal));
         if (exploration.best_value == value) break;
     }

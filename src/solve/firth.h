@@ -1,7 +1,6 @@
 /*
  * Firth's (1993) bias reduction: the likelihood times Jeffreys's prior. Its maximum is always
- * finite (Kosmidis and Firth 2021), but there may be lesser ones. A row with an uncertain log odds
- * makes them: it adds much information if its risk is near 1/2, and none if it is far off.
+ * finite (Kosmidis and Firth 2021), but there may be lesser ones, which starts.h helps to rule out.
  */
 #ifndef LG_SOLVE_FIRTH_H
 #define LG_SOLVE_FIRTH_H

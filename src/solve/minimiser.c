@@ -137,6 +137,7 @@ void lg_minimiser_rewind(lg_minimiser_t *minimiser, const lg_minimiser_t *origin
     copy(minimiser, 1, origin->pull, minimiser->pull);
     copy(minimiser, 1, origin->damping, minimiser->damping);
     minimiser->value = origin->value;
+    minimiser->rugged |= origin->rugged;
     minimiser->n_pairs = 0;
     minimiser->reuses = minimiser->firth || k < SLOTS_TO_REUSE ? 0 : MAX_REUSES;
 }
@@ -244,14 +245,19 @@ static void orthonormalise_held(lg_minimiser_t *minimiser)
     }
 }
 
+/* Where the objective is nearly flat, the rounding of one projection can outweigh the step. */
+void lg_minimiser_confine(const lg_minimiser_t *minimiser, double *step)
+{
+    for (int thrice = 0; thrice < 3; thrice++)
+        take_out(minimiser, minimiser->n_held, minimiser->normals, minimiser->tangents, step);
+}
+
 double lg_minimiser_solve(lg_minimiser_t *minimiser, double *vector)
 {
     take_out(minimiser, minimiser->n_held, minimiser->tangents, minimiser->normals, vector);
     copy(minimiser, 1, vector, minimiser->spare);
     apply_inverse(minimiser, minimiser->n_pairs, vector);
-    /* Where the objective is nearly flat, the rounding of one projection can outweigh the step. */
-    for (int thrice = 0; thrice < 3; thrice++)
-        take_out(minimiser, minimiser->n_held, minimiser->normals, minimiser->tangents, vector);
+    lg_minimiser_confine(minimiser, vector);
     return fabs(lg_dot(minimiser->search->basis.k, vector, minimiser->spare));
 }
 

@@ -16,6 +16,7 @@ enum { LG_MAX_PAIRS = 16 };
 typedef struct lg_minimiser {
     lg_search_t *search;
     bool firth;
+    bool rugged;   /* this search, or the one that it branched from, has met a second optimum */
     double value;  /* of the objective at beta */
     double *score; /* minus its gradient */
 
@@ -61,6 +62,9 @@ void lg_minimiser_aim(lg_minimiser_t *minimiser);
 /* Once aimed, replaces a gradient with the step that it calls for. Returns their product. */
 double lg_minimiser_solve(lg_minimiser_t *minimiser, double *vector);
 
+/* Takes from a step, once aimed, whatever would move the held combinations. */
+void lg_minimiser_confine(const lg_minimiser_t *minimiser, double *step);
+
 /* Takes as much of the step as keeps the objective under `ceiling`, and says what share that was.
  */
 logit_status_t lg_minimiser_move(lg_minimiser_t *minimiser, double ceiling, double *share);
@@ -75,6 +79,15 @@ logit_status_t lg_minimiser_zero_held(lg_minimiser_t *minimiser);
 static inline double lg_minimiser_least(const lg_minimiser_t *minimiser)
 {
     return minimiser->value - minimiser->decrement / 2;
+}
+
+/* About how many nanoseconds a step takes on one thread. */
+static inline double lg_minimiser_cost(const lg_minimiser_t *minimiser)
+{
+    const lg_sweeper_t *sweeper = &minimiser->search->passer.sweeper;
+    const double width = (double)sweeper->basis->width;
+    return (1 + minimiser->firth) *
+           (500 + (double)sweeper->rows->n * (4 + width * (0.3 + width / 50)));
 }
 
 /* A bound on the rounding in the objective. */

@@ -26,6 +26,7 @@ typedef struct {
     const double *estimate; /* unmixed */
     lg_profiles_t *out;
     double *best_values, *best_points; /* for each slot, the best that its searches have met */
+    bool *rugged;                      /* and whether they met several optima */
 } profiler_t;
 
 typedef struct {
@@ -198,6 +199,7 @@ static logit_status_t profile_slot(void *context, int64_t slot, int worker)
     LG_TRY(find_limit(&walk, &down));
     out->low[slot] = (estimate - down) * basis->scale[slot];
     out->high[slot] = (estimate + up) * basis->scale[slot];
+    profiler->rugged[slot] = walk.minimiser.rugged;
     if (origin->firth) LG_TRY(test_slot(&walk));
 done:
     lg_arena_free(&arena);
@@ -207,10 +209,8 @@ done:
 int lg_minimiser_workers(const lg_minimiser_t *origin, int64_t count)
 {
     const lg_sweeper_t *sweeper = &origin->search->passer.sweeper;
-    const double width = (double)sweeper->basis->width;
-    const double pass = 500 + (double)sweeper->rows->n * (8 + width * (0.5 + width / 40));
     const int workers =
-        lg_team_workers(sweeper->team, (double)count * 5 * (1 + origin->firth) * pass);
+        lg_team_workers(sweeper->team, (double)count * 5 * lg_minimiser_cost(origin));
     /* A few long searches do better to share out their rows. */
     return sweeper->workers > 1 && count < (int64_t)4 * workers ? 1 : workers;
 }
@@ -225,6 +225,7 @@ logit_status_t lg_profile(lg_minimiser_t *minimiser, lg_optima_t *optima, double
     profiler_t profiler = {minimiser, optima, critical * critical / 2, estimate, out};
     LG_CHECK(LG_TAKE(search->arena, profiler.best_values, k));
     LG_CHECK(LG_TAKE(search->arena, profiler.best_points, k * width));
+    LG_CHECK(LG_TAKE_ZEROED(search->arena, profiler.rugged, k));
     LG_CHECK(LG_TAKE(search->arena, out->low, 3 * k));
     out->high = out->low + k;
     out->chi2 = out->high + k;
@@ -234,6 +235,7 @@ logit_status_t lg_profile(lg_minimiser_t *minimiser, lg_optima_t *optima, double
         lg_minimiser_save(minimiser, estimate);
         LG_CHECK(lg_team_run(search->passer.sweeper.team, lg_minimiser_workers(minimiser, 3 * k), k,
                              profile_slot, &profiler));
+        for (int64_t j = 0; j < k; j++) minimiser->rugged |= profiler.rugged[j];
         int64_t best = 0;
         for (int64_t j = 1; j < k; j++)
             if (profiler.best_values[j] < profiler.best_values[best]) best = j;
