@@ -181,6 +181,28 @@ START_TEST(raw_scales_and_near_collinearity_change_nothing)
 }
 END_TEST
 
+/* One far row bars a sign of the last slope: the estimate is against that wall, or a limit is. */
+START_TEST(limits_pass_an_outlier)
+{
+    problem_t problem = problem_new(50, 2, 0, 11);
+    logit_model_t *models[2];
+    for (int m = 0; m < 2; m++) {
+        problem.x[1] = (_i ? -1 : 1) * (m ? 1e9 : 1e6);
+        models[m] = problem_fit(&problem, options_of("ci", "profile", NULL));
+    }
+    /* The wall's own limit is in proportion to 1 over the outlier; the others do not move. */
+    for (int side = 0; side < 2; side++)
+        for (int j = 0; j < 3; j++) {
+            const char *limit = side ? "ci_high" : "ci_low";
+            const double near = cell(models[0], j, limit);
+            assert_close(cell(models[1], j, limit), fabs(near) < 1e-4 ? near / 1000 : near, 1e-3);
+        }
+    logit_model_free(models[0]);
+    logit_model_free(models[1]);
+    problem_free(&problem);
+}
+END_TEST
+
 START_TEST(leverages_add_up_to_the_rank)
 {
     use_instruction_set(_i);
@@ -287,6 +309,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, firth_finds_the_highest_maximum_and_the_outermost_limits);
     tcase_add_loop_test(tests, limits_and_tests_agree_with_refits, 0, 3);
     tcase_add_loop_test(tests, raw_scales_and_near_collinearity_change_nothing, 0, 2);
+    tcase_add_loop_test(tests, limits_pass_an_outlier, 0, 2);
     tcase_add_loop_test(tests, leverages_add_up_to_the_rank, 0, n_instruction_sets());
     tcase_add_test(tests, a_cluster_of_copies_counts_once);
     tcase_add_test(tests, a_resample_gets_the_same_coefficients_and_no_profiles);

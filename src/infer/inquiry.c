@@ -78,6 +78,18 @@ static logit_status_t check_shape(const logit_model_t *model, const logit_datase
     return LOGIT_OK;
 }
 
+/* The mean size of the products that add up to a log odds, from a few rows. */
+static double cancelling(const lg_inquiry_t *inquiry)
+{
+    enum { PROBES = 32 };
+    const lg_rows_t *rows = &inquiry->rows;
+    double sum = 0;
+    for (int64_t m = 0; m < PROBES; m++)
+        for (int64_t j = 0; j < rows->x.p; j++)
+            sum += fabs(inquiry->slots[j + 1] * lg_rows_value(rows, rows->n * m / PROBES, j));
+    return fabs(inquiry->slots[0]) + sum / PROBES;
+}
+
 /* The log-likelihood serves as a checksum that costs the fit nothing and gives no row away. */
 static logit_status_t check_likelihood(const lg_inquiry_t *inquiry)
 {
@@ -85,10 +97,7 @@ static logit_status_t check_likelihood(const lg_inquiry_t *inquiry)
     const lg_fit_statistics_t *fitted = &inquiry->model->statistics;
     const double loss = lg_loss_at(rows, inquiry->log_odds);
     const lg_fit_statistics_t found = lg_fit_statistics(rows, loss, 0);
-    double cancelling = fabs(inquiry->slots[0]);
-    for (int64_t j = 0; j < rows->x.p; j++)
-        cancelling += fabs(inquiry->slots[j + 1] * lg_rows_value(rows, rows->n / 2, j));
-    const double rounding = (1e-11 + 16 * DBL_EPSILON * cancelling) * loss;
+    const double rounding = (1e-11 + 16 * DBL_EPSILON * cancelling(inquiry)) * loss;
     if (!(fabs(found.events - fitted->events) <= 1e-11 * found.events))
         return NOT_FITTED("it has %.12g events, not %.12g", found.events, fitted->events);
     if (!(fabs(found.log_likelihood - fitted->log_likelihood) <= rounding))

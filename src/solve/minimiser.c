@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_STEPS = 500, MAX_SHORTENINGS = 60, MAX_STALLS = 6, MAX_REUSES = 10 };
+enum { MAX_STEPS = 500, MAX_SHORTENINGS = 150, MAX_STALLS = 6, MAX_REUSES = 10 };
 
 /* Below this many slots a Hessian costs too little to be worth reusing. */
 enum { SLOTS_TO_REUSE = 24 };
@@ -109,8 +109,10 @@ logit_status_t lg_minimiser_new(lg_search_t *search, bool firth, lg_minimiser_t 
         LG_CHECK(lg_recondition(search, out->spare));
         if (lg_search_factor(search, LG_WEAK_PIVOT / 10)) return lg_fail_too_flat();
     }
+    /* A slot's typical value is about 1, so any more curvature than the rows' is an outlier's. */
     for (int64_t j = 0; j < search->basis.k; j++)
-        out->damping[j] = search->passer.sums.hessian[j * search->basis.width + j];
+        out->damping[j] = fmin(search->passer.sums.hessian[j * search->basis.width + j],
+                               search->passer.sums.curvature);
     out->value = search->passer.sums.loss;
     return take_score(out);
 }
@@ -130,6 +132,7 @@ void lg_minimiser_rewind(lg_minimiser_t *minimiser, const lg_minimiser_t *origin
     const int64_t k = from->basis.k;
     search->basis = from->basis;
     search->passer.sums.loss = from->passer.sums.loss;
+    search->passer.sums.moves = (lg_moves_t){0};
     search->passer.sums.curvature = from->passer.sums.curvature;
     copy(minimiser, 1, from->beta, search->beta);
     copy(minimiser, k, from->factor, search->factor);
@@ -338,10 +341,9 @@ logit_status_t lg_minimiser_move(lg_minimiser_t *minimiser, double ceiling, doub
             return minimiser->firth && has_weak_pivot(search) ? start_afresh(minimiser)
                                                               : learn_from_step(minimiser);
         }
-        const double cut =
-            fmin(shortenings < 4 ? 0.5 : 0.2, fmax(10 / search->passer.sums.moves.wrongward, 1e-3));
-        for (int64_t j = 0; j < search->basis.k; j++) search->step[j] *= cut;
-        *share *= cut;
+        /* Only by halves: a bolder cut would creep toward an outlier that bars the way. */
+        for (int64_t j = 0; j < search->basis.k; j++) search->step[j] /= 2;
+        *share /= 2;
     }
     return lg_fail(LOGIT_ERR_NOT_CONVERGED,
                    "the fit did not converge: no step raises the likelihood");
@@ -354,9 +356,13 @@ logit_status_t lg_minimiser_settle(lg_minimiser_t *minimiser, double goal)
     for (int steps = 0, stalls = 0; steps < MAX_STEPS; steps++) {
         lg_minimiser_aim(minimiser);
         if (!isfinite(minimiser->decrement)) return lg_fail_too_flat();
-        stalls += minimiser->decrement > least / 2 && least < 1e-13 + 1e-20 * sums->curvature;
+        stalls += minimiser->decrement > least / 2 &&
+                  minimiser->decrement < 1e-13 + 1e-20 * sums->curvature;
         least = fmin(least, minimiser->decrement);
-        if (minimiser->decrement <= goal || stalls >= MAX_STALLS) return LOGIT_OK;
+        /* An outlier's curvature can hide what is left to gain, until it has crawled out of range.
+         */
+        const bool crawling = goal < 1e-8 && sums->moves.relative > 5e-3;
+        if ((minimiser->decrement <= goal && !crawling) || stalls >= MAX_STALLS) return LOGIT_OK;
         /* The log determinant is good to about 1e-10, at the weakest pivot that is allowed. */
         const double slack = 100 * lg_minimiser_noise(minimiser) + (minimiser->firth ? 1e-9 : 0);
         LG_CHECK(lg_minimiser_move(minimiser, minimiser->value + slack, &share));

@@ -52,10 +52,10 @@ static double gap_of(const walk_t *walk)
            lg_minimiser_least(&walk->minimiser);
 }
 
-static logit_status_t settle_for_sign(walk_t *walk)
+static logit_status_t settle_for_sign(walk_t *walk, bool fully)
 {
     lg_minimiser_t *minimiser = &walk->minimiser;
-    for (double goal = 0.1;; goal = fmax(fabs(gap_of(walk)) / 40, FINE_GOAL)) {
+    for (double goal = fully ? FINE_GOAL : 0.1;; goal = fmax(fabs(gap_of(walk)) / 40, FINE_GOAL)) {
         LG_CHECK(lg_minimiser_settle(minimiser, goal));
         if (minimiser->decrement <= fabs(gap_of(walk)) / 20 || goal == FINE_GOAL ||
             minimiser->decrement > goal)
@@ -75,38 +75,51 @@ static double closing_move(const walk_t *walk)
     return minimiser->spread * (square > 0 ? 2 * gap / (slope + sqrt(square)) : gap / slope);
 }
 
+typedef struct {
+    double inside, outside;
+    bool doubted; /* so the other coefficients must settle fully before a side is believed */
+} bracket_t;
+
+/* Narrows the bracket to `at`, and returns a move that stays within it. A bracket that closes with
+ * the gap still open had its ends on different optima, or was misled by a rough settling. */
+static double bracket_move(bracket_t *bracket, double at, double gap, double move)
+{
+    *(gap > 0 ? &bracket->inside : &bracket->outside) = at;
+    if (at + move > bracket->inside && at + move < bracket->outside) return move;
+    if (bracket->outside - bracket->inside > (bracket->doubted ? 1e-13 : 1e-3) * at)
+        return (bracket->inside + bracket->outside) / 2 - at;
+    *bracket = gap > 0 ? (bracket_t){at, INFINITY, true} : (bracket_t){0, at, true};
+    return fmax(move, -at / 2);
+}
+
 /* From a point within the limits, `*at` above the estimate, to the next crossing. */
 static logit_status_t walk_to_limit(walk_t *walk, double *at)
 {
     lg_minimiser_t *minimiser = &walk->minimiser;
     const profiler_t *profiler = walk->profiler;
-    const double noise = lg_minimiser_noise(minimiser);
-    double inside = *at, outside = INFINITY, share;
-    if (noise > profiler->rise / 100) return lg_fail_too_flat();
+    const double noise = lg_minimiser_noise(minimiser), rise = profiler->rise;
+    const double tolerance = FINE_GAP * fmin(rise, 1) + noise;
+    bracket_t bracket = {*at, INFINITY};
+    if (noise > rise / 100) return lg_fail_too_flat();
     for (int moves = 0; moves < MAX_MOVES; moves++) {
-        LG_CHECK(settle_for_sign(walk));
-        const double tolerance = FINE_GAP * fmin(profiler->rise, 1) + noise;
+        LG_CHECK(settle_for_sign(walk, bracket.doubted));
         if (fabs(gap_of(walk)) <= tolerance) {
             LG_CHECK(lg_minimiser_settle(minimiser, FINE_GOAL));
-            const double value = minimiser->value;
             LG_CHECK(lg_explore(minimiser, FINE_GOAL, NULL));
-            if (minimiser->value < value - tolerance) outside = INFINITY;
+            if (gap_of(walk) > 2 * tolerance) bracket.outside = INFINITY;
         }
         const double gap = gap_of(walk);
-        double move = closing_move(walk);
-        if (fabs(gap) <= tolerance && fabs(move) <= 1e-3 * *at) {
+        double move = closing_move(walk), share;
+        if (fabs(move) <= (fabs(gap) <= tolerance ? 1e-3 : fabs(gap) < 1 ? 1e-15 : 0) * *at) {
             *at += move;
             return LOGIT_OK;
         }
-        *(gap > 0 ? &inside : &outside) = *at;
-        /* The two ends were on different optima of the other coefficients. */
-        if (gap > 0 && outside - inside<1e-4 * inside && * at + move> outside) outside = INFINITY;
-        if (gap < 0 && outside - inside < 1e-4 * inside && *at + move < inside) inside = 0;
-        if (!(*at + move > inside && *at + move < outside)) move = (inside + outside) / 2 - *at;
+        move = bracket_move(&bracket, *at, gap, move);
         lg_add_scaled(minimiser->search->basis.k, move / minimiser->spread, minimiser->tangents,
                       minimiser->search->step);
-        const double ceiling = fmax(minimiser->value, profiler->origin->value + profiler->rise);
-        LG_CHECK(lg_minimiser_move(minimiser, ceiling + 2 * profiler->rise + 1, &share));
+        const double ceiling =
+            fmax(minimiser->value, profiler->origin->value + rise) + 2 * rise + 1;
+        LG_CHECK(lg_minimiser_move(minimiser, ceiling, &share));
         *at += share * move;
     }
     return lg_fail_too_flat();
