@@ -116,10 +116,32 @@ START_TEST(weights_act_as_repeated_rows)
 }
 END_TEST
 
+START_TEST(the_public_basis_is_harrells_equation)
+{
+    const double x[] = {0, 3, 7, NAN}, knots[] = {1, 2, 5}, unsorted[] = {1, 5, 2};
+    double out[8], values[20], placed[LOGIT_MAX_KNOTS];
+    assert_ok(logit_spline_basis(4, x, 3, knots, out));
+    assert_close(out[1], 3, 0);
+    assert_close(out[4], 0, 0);
+    assert_close(out[5], (8 - 4.0 / 3) / 16, 1e-15);
+    assert_close(out[6], (216 - 125 * 4.0 / 3 + 8.0 / 3) / 16, 1e-15);
+    ck_assert(isnan(out[3]) && isnan(out[7]));
+    assert_fails(logit_spline_basis(4, x, 3, unsorted, out), LOGIT_ERR_ARGUMENT, "increasing");
+
+    int64_t count;
+    for (int i = 1; i <= 20; i++) values[i - 1] = i * 37 % 101 + i / 1000.0;
+    assert_ok(logit_spline_knots(20, values, 3, placed, &count));
+    ck_assert_int_eq(count, 3);
+    for (int k = 0; k < 3; k++) assert_close(placed[k], samples[0].knots[k], 1e-13);
+    assert_fails(logit_spline_knots(20, values, 21, placed, &count), LOGIT_ERR_ARGUMENT, "3 to 20");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, default_knots_are_harrells, 0, LG_COUNT(samples));
     tcase_add_test(tests, few_distinct_values_give_the_inner_ones_as_knots);
+    tcase_add_test(tests, the_public_basis_is_harrells_equation);
     tcase_add_test(tests, a_spline_fit_is_that_of_lrm);
     tcase_add_test(tests, a_spline_is_a_line_far_past_its_knots);
     tcase_add_loop_test(tests, weights_act_as_repeated_rows, 0, 30);

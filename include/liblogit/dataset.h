@@ -56,6 +56,10 @@ LOGIT_API logit_status_t logit_dataset_set_clusters(logit_dataset_t *data, const
 
 LOGIT_API int64_t logit_dataset_n_rows(const logit_dataset_t *data);
 LOGIT_API int64_t logit_dataset_n_columns(const logit_dataset_t *data);
+
+/** The names of its columns, owned by the dataset; NULL if they are the defaults. */
+LOGIT_API const char *const *logit_dataset_names(const logit_dataset_t *data);
+
 LOGIT_API void logit_dataset_free(logit_dataset_t *data);
 
 #endif

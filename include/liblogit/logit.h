@@ -19,6 +19,7 @@
 #include <liblogit/result.h>
 #include <liblogit/save.h>
 #include <liblogit/sparse.h>
+#include <liblogit/spline.h>
 #include <liblogit/split.h>
 #include <liblogit/status.h>
 #include <liblogit/validate.h>

@@ -172,6 +172,11 @@ int64_t logit_dataset_n_columns(const logit_dataset_t *data)
     return data ? data->x.p : 0;
 }
 
+const char *const *logit_dataset_names(const logit_dataset_t *data)
+{
+    return data ? data->names : NULL;
+}
+
 void logit_dataset_free(logit_dataset_t *data)
 {
     if (!data) return;
