@@ -1,5 +1,8 @@
 #include "eval/lowess.h"
 
+#include "kernel/line.h"
+
+#include <float.h>
 #include <math.h>
 
 static const double SPAN = 2.0 / 3;
@@ -11,47 +14,53 @@ static double weight_through(const lg_ranking_t *ranking, int64_t step)
     return ranking->tp[step] + ranking->fp[step];
 }
 
-/* The steps from `*top` to `*bottom` are the nearest that weigh enough. Returns how far they reach.
- */
-static double find_neighbours(const lg_ranking_t *ranking, double score, int64_t *top,
-                              int64_t *bottom)
+/* The first step through which the weight reaches this; n + 1 if there is none. */
+static int64_t step_reaching(const lg_ranking_t *ranking, double weight)
+{
+    int64_t low = 1, high = ranking->n + 1;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (weight_through(ranking, middle) >= weight)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* How far from the score the nearest rows reach. A window of them that slides down reaches less far
+ * up and further down, so bisect for where those cross. */
+static double find_reach(const lg_ranking_t *ranking, double score)
 {
     const double total = weight_through(ranking, ranking->n), *x = ranking->score;
     const double wanted = fmin(fmax(floor(SPAN * total + 1e-7), 2), total);
-    int64_t above = 0, below;
-    double reach = 0;
-    while (above < ranking->n && x[above + 1] > score) above++;
-    for (below = above; weight_through(ranking, below) - weight_through(ranking, above) < wanted;) {
-        const double up = x[above] - score; /* infinite at step 0 */
-        const double down = below < ranking->n ? score - x[below + 1] : INFINITY;
-        reach = LG_MIN(up, down);
-        above -= up < down;
-        below += up >= down;
+    double reach = INFINITY;
+    for (int64_t low = 1, high = ranking->n; low <= high;) {
+        const int64_t first = low + (high - low) / 2;
+        const int64_t last = step_reaching(ranking, weight_through(ranking, first - 1) + wanted);
+        const double up = x[first] - score, down = last <= ranking->n ? score - x[last] : INFINITY;
+        reach = fmin(reach, fmax(up, down));
+        if (up > down)
+            low = first + 1;
+        else
+            high = first - 1;
     }
-    *top = above + 1, *bottom = below;
     return reach;
 }
 
 double lg_lowess_at(const lg_ranking_t *ranking, double score)
 {
-    int64_t highest = 1, lowest = ranking->n, top, bottom;
+    int64_t highest = 1, lowest = ranking->n;
     while (weight_through(ranking, highest) == 0) highest++;
     while (weight_through(ranking, lowest - 1) == weight_through(ranking, ranking->n)) lowest--;
     if (score > ranking->score[highest] || score < ranking->score[lowest]) return NAN;
 
-    const double reach = find_neighbours(ranking, score, &top, &bottom);
-    const double scale = reach > 0 ? 1 / reach : 0;
-    double weight = 0, sum = 0, squares = 0, events = 0, product = 0;
-    for (int64_t k = top; k <= bottom; k++) {
-        const double d = ranking->score[k] - score, u = fabs(d) * scale, v = 1 - u * u * u;
-        const double tp = v * v * v * (ranking->tp[k] - ranking->tp[k - 1]);
-        const double all = tp + v * v * v * (ranking->fp[k] - ranking->fp[k - 1]);
-        weight += all, sum += all * d, squares += all * d * d;
-        events += tp, product += tp * d;
-    }
-    const double centre = sum / weight, share = events / weight;
-    const double variance = squares / weight - centre * centre;
+    const double reach = fmax(find_reach(ranking, score), DBL_MIN);
+    const lg_local_sums_t sums = lg_line()->local_sums(
+        ranking->n, ranking->score + 1, ranking->tp + 1, ranking->fp + 1, score, 1 / reach);
+    const double centre = sums.all[1] / sums.all[0], share = sums.events[0] / sums.all[0];
+    const double variance = sums.all[2] / sums.all[0] - centre * centre;
     const double least = LEAST_SPREAD * (ranking->score[highest] - ranking->score[lowest]);
     if (!(variance > least * least)) return share;
-    return share - centre * (product / weight - centre * share) / variance;
+    return share - centre * (sums.events[1] / sums.all[0] - centre * share) / variance;
 }

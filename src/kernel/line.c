@@ -37,4 +37,25 @@ static lg_line_sums_t sums(int64_t n, const double *x, const double *y, const do
         {vec_sum(r0), vec_sum(r1)}, {vec_sum(c0), vec_sum(c1), vec_sum(c2)}, vec_largest(reach)};
 }
 
-const lg_line_kernels_t LG_KERNEL_TABLE(lg_line) = {sums};
+static lg_local_sums_t local_sums(int64_t n, const double *scores, const double *tp,
+                                  const double *fp, double centre, double scale)
+{
+    vec_t a0 = {0}, a1 = {0}, a2 = {0}, e0 = {0}, e1 = {0};
+    for (int64_t i = 0; i < n; i += LANES) {
+        const vec_t d = vec_load_some(scores + i, n - i) - centre;
+        const vec_t u = vec_min(vec_abs(d) * scale, vec_all(1)), v = 1 - u * u * u,
+                    nearness = v * v * v;
+        const vec_t events =
+            nearness * (vec_load_some(tp + i, n - i) - vec_load_some(tp + i - 1, n - i));
+        const vec_t all =
+            events + nearness * (vec_load_some(fp + i, n - i) - vec_load_some(fp + i - 1, n - i));
+        a0 += all;
+        a1 += all * d;
+        a2 += all * d * d;
+        e0 += events;
+        e1 += events * d;
+    }
+    return (lg_local_sums_t){{vec_sum(a0), vec_sum(a1), vec_sum(a2)}, {vec_sum(e0), vec_sum(e1)}};
+}
+
+const lg_line_kernels_t LG_KERNEL_TABLE(lg_line) = {sums, local_sums};

@@ -123,6 +123,17 @@ static logit_status_t make_replicates(lg_validation_t *validation)
                : LOGIT_OK;
 }
 
+/* glibc hands freed memory back to the system, and each replicate would fault it in again, unless
+ * it has once seen a block of that size freed: see M_MMAP_THRESHOLD in mallopt(3). */
+static logit_status_t warm_allocator(int64_t n_cells)
+{
+    enum { BYTES_PER_CELL = 256, MOST_BYTES = 24 << 20 };
+    char *untouched;
+    LG_CHECK(LG_NEW(untouched, LG_MIN(BYTES_PER_CELL * n_cells, MOST_BYTES)));
+    lg_free(untouched);
+    return LOGIT_OK;
+}
+
 /* Replicates start in order, so the first failure is the same however many threads there are. */
 static logit_status_t refuse_failures(const lg_validation_t *validation)
 {
@@ -176,6 +187,7 @@ logit_status_t lg_validation_run(const logit_dataset_t *data, const logit_option
     LG_CHECK(lg_measure_forecast(&out->yardstick, &out->forecast, NULL, team, &out->arena,
                                  out->apparent));
     LG_CHECK(make_replicates(out));
+    LG_CHECK(warm_allocator(subjects->n_cells));
     const double each = 1e4 + 4 * (double)data->x.n * (double)(data->x.p + 8);
     const int workers = lg_team_workers(team, each * (double)out->n_replicates);
     LG_CHECK(lg_team_report_outer(team, "bootstrapping", 0));

@@ -106,6 +106,21 @@ def test_it_agrees_with_rms():
     assert np.all(np.abs(gaps) < 5.7 * curve["mc_error"] + 5e-4)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_lowess_is_a_tricube_line_through_the_nearest_two_thirds(seed):
+    frame = simulate(seed).round(1)
+    weights = np.random.default_rng(seed).integers(0, 4, len(frame))
+    result = liblogit.validate(
+        "y ~ a", frame, weights, replicates=2, curves=True, smoother="lowess"
+    )
+    risk, y = result.model.predict(frame).repeat(weights), frame.y.repeat(weights)
+    curve = result.calibration_curve
+    for at, got in zip(curve.predicted, curve.apparent, strict=True):
+        distance = np.abs(risk - at)
+        nearness = np.clip(1 - (distance / np.sort(distance)[2 * len(y) // 3 - 1]) ** 3, 0, 1) ** 3
+        assert got == pytest.approx(np.polyfit(risk - at, y, 1, w=np.sqrt(nearness))[1])
+
+
 def test_the_spline_curve_is_that_of_evaluate():
     result = liblogit.validate("benign ~ .", WDBC, replicates=20, curves=True)
     plain = result.model.evaluate(WDBC, curves=True)
