@@ -35,8 +35,9 @@ LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *fo
                                                 logit_dataset_t **out);
 
 /**
- * Makes a dataset of the same formula from the rows of `data` followed by those of a frame, such as
- * a validation set. Knots and scaling are learnt from all of them.
+ * Makes a dataset of the same formula from the rows of `data` followed by those of a frame. Knots
+ * and scaling are learnt from all of them. logit_cross_validate() holds the added rows out, as its
+ * only fold.
  *
  * @param data     From a formula. Neither it nor the frame need outlive the new dataset.
  * @param options  Step "design", as `data` was given them.

@@ -1,26 +1,16 @@
 #include "command.h"
 
-#include <stddef.h>
-
-/* Puts the file's rows after the others, and holds them out. */
-static logit_status_t add_validation(const char *path, logit_options_t *options,
-                                     logit_dataset_t **data)
-{
-    logit_dataset_t *both;
-    const logit_status_t status = logit_dataset_stack_csv(*data, path, options, &both);
-    if (status != LOGIT_OK) return status;
-    const int64_t added = logit_dataset_n_rows(both) - logit_dataset_n_rows(*data);
-    logit_dataset_free(*data);
-    *data = both;
-    return logit_options_set_number(options, "validation_rows", (double)added);
-}
+#include <string.h>
 
 logit_status_t run_resampling(const arguments_t *arguments, resampler_t *resample)
 {
     const char *save = flag_value(arguments, "save");
     const char *validation = flag_value(arguments, "validation");
+    if (save && !strcmp(save, "-"))
+        return fail(LOGIT_ERR_BAD_OPTION,
+                    "--save needs a file, as the report goes to standard output");
     logit_status_t status = LOGIT_OK;
-    logit_dataset_t *data = NULL;
+    logit_dataset_t *data = NULL, *both = NULL;
     logit_model_t *model = NULL;
     logit_result_t *result = NULL;
     TRY(check_table_flag(arguments));
@@ -28,14 +18,15 @@ logit_status_t run_resampling(const arguments_t *arguments, resampler_t *resampl
     TRY(spare_input(validation, save));
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
-    if (validation) TRY(add_validation(validation, arguments->options, &data));
-    TRY(resample(data, arguments->options, &result, &model));
+    if (validation) TRY(logit_dataset_stack_csv(data, validation, arguments->options, &both));
+    TRY(resample(both ? both : data, arguments->options, &result, &model));
     if (save) TRY(logit_model_save(model, save));
     TRY(write_plot(arguments, result));
     TRY(print_result_or_table(arguments, result));
 done:
     logit_result_free(result);
     logit_model_free(model);
+    logit_dataset_free(both);
     logit_dataset_free(data);
     return status;
 }

@@ -23,6 +23,7 @@ struct logit_dataset {
     logit_block_reader_t *read_block;
     logit_ask_t *ask;
     void *context;
+    int64_t n_added; /* the last rows, if they were stacked on as a validation set */
 
     lg_arena_t arena;
 };

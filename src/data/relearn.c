@@ -141,7 +141,8 @@ logit_status_t lg_dataset_stack(const logit_dataset_t *data, const logit_frame_t
     LG_TRY(blank_design(data->design, &design));
     LG_TRY(lg_design_train(design, stack, options, team, &both));
     LG_TRY(check_levels(data->design, design));
-    if (both->x.n == data->x.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
+    both->n_added = both->x.n - data->x.n;
+    if (!both->n_added) LG_FAIL(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
     *out = both;
     both = NULL;
 done:

@@ -93,8 +93,8 @@ static void say_folds(const lg_procedure_t *procedure, logit_result_t *result)
     else if (folds->count > 1)
         lg_result_say(result, "Cross-validation: %lld given folds", (long long)folds->count);
     else
-        lg_result_say(result, "Validation: %lld rows, held out from a fit to the others",
-                      (long long)lg_option_integer(options, LG_OPT_validation_rows));
+        lg_result_say(result, "Validation: %.10g subjects, held out from a fit to the others",
+                      folds->folds->total);
 }
 
 static void say_losses(const lg_procedure_t *procedure, logit_result_t *result)

@@ -171,7 +171,8 @@ static logit_status_t hold_out_last(const maker_t *maker)
 {
     const lg_subjects_t *subjects = maker->subjects;
     const int64_t n = subjects->data->x.n;
-    const int64_t held = lg_option_integer(maker->options, LG_OPT_validation_rows);
+    const int64_t added = subjects->data->n_added;
+    const int64_t held = added ? added : lg_option_integer(maker->options, LG_OPT_validation_rows);
     if (held >= n)
         return REFUSE("%lld validation rows of %lld leave none to train on", (long long)held,
                       (long long)n);
@@ -206,10 +207,12 @@ static logit_status_t take_given_folds(const maker_t *maker, lg_option_t source)
     static const lg_option_t others[] = {LG_OPT_fold_column,     LG_OPT_fold_ids,
                                          LG_OPT_validation_rows, LG_OPT_folds,
                                          LG_OPT_repeats,         LG_OPT_stratify};
+    const bool added = maker->subjects->data->n_added;
     for (int k = 0; k < LG_COUNT(others); k++)
-        if (others[k] != source && lg_option_is_set(maker->options, others[k]))
-            return REFUSE("option '%s' has no effect when '%s' gives the folds",
-                          lg_option_name(others[k]), lg_option_name(source));
+        if ((added || others[k] != source) && lg_option_is_set(maker->options, others[k]))
+            return REFUSE("option '%s' has no effect when %s given", lg_option_name(others[k]),
+                          source == LG_OPT_validation_rows ? "validation rows are"
+                                                           : "the folds are");
     *maker->out = (lg_folds_t){1, 1};
     LG_CHECK(source == LG_OPT_validation_rows ? hold_out_last(maker) : label_cells(maker));
     if (maker->subjects->data->clusters) LG_CHECK(check_clusters(maker));
@@ -224,6 +227,7 @@ logit_status_t lg_folds_new(const lg_subjects_t *subjects, const logit_options_t
                                           LG_OPT_fold_ids};
     maker_t maker = {subjects, options, arena, out};
     LG_CHECK(LG_TAKE(arena, maker.fold_of, subjects->n_cells));
+    if (subjects->data->n_added) return take_given_folds(&maker, LG_OPT_validation_rows);
     for (int k = 0; k < LG_COUNT(sources); k++)
         if (lg_option_is_set(options, sources[k])) return take_given_folds(&maker, sources[k]);
     return deal_folds(&maker, random);

@@ -20,6 +20,8 @@ run 0 "${tune[@]}" --Cs 1,10
 has 'strongest of those given'
 run 2 "${tune[@]}" --Cs 1,10 --save wdbc-hard-val.csv
 has 'is an input'
+run 2 "${tune[@]}" --Cs 1,10 --validation-rows 5
+run 2 "${tune[@]}" --Cs 1,10 --save -
 cmp wdbc-hard-val.csv "$root/tests/data/wdbc-hard-val.csv"
 
 # A column of folds is no predictor.

@@ -36,7 +36,7 @@ def _types() -> dict[str, str]:
     return dict(zip(table["name"], table["type"], strict=True))
 
 
-def assign(handle: OptionsHandle, name: str, value: Any) -> None:
+def _assign(handle: OptionsHandle, name: str, value: Any) -> None:
     kind = _types().get(name, "text")
     if kind in ("text", "choice") or (isinstance(value, str) and kind != "names"):
         check(_set(handle, encoded(name), encoded(value)))
@@ -95,6 +95,6 @@ def make_options(steps: str, keywords: Mapping[str, Any]) -> OptionsHandle | Non
         handle = _watched_by(watcher_for(progress), delay=0)
     for name, value in keywords.items():
         if value is not None and name != "progress":
-            assign(handle, name.removesuffix("_"), value)
+            _assign(handle, name.removesuffix("_"), value)
     check(_share(handle, steps.encode()))
     return handle

@@ -14,7 +14,7 @@ from ._errors import UsageError
 from ._frame import encoded_path, is_path
 from ._library import check, declare, encoded, vector
 from ._model import Model, ModelHandle
-from ._options import OptionsHandle, assign, make_options
+from ._options import OptionsHandle, make_options
 from ._result import Result, ResultHandle
 from ._validation import unpack
 
@@ -42,6 +42,8 @@ def _stack_arrays(X: Any, y: Any, validation: Any, keywords: dict[str, Any]) -> 
     own, theirs = _dataset.own_names(X), _dataset.own_names(more)
     if np.shape(X)[1:] != np.shape(more)[1:] or (own and theirs and own != theirs):
         raise UsageError("the validation rows must have the same columns, in the same order")
+    if keywords.get("validation_rows") is not None:
+        raise UsageError("give validation or validation_rows, not both")
     if keywords.get("cluster") is not None:
         raise UsageError("with clusters, put the validation rows last, and give validation_rows")
     n, added = np.shape(X)[0], np.shape(more)[0]
@@ -105,9 +107,7 @@ def cross_validate(
         X, y = _stack_arrays(X, y, validation, keywords)
     rows, settings = _dataset.from_any(X, y, data, names, steps, keywords)
     if validation is not None and isinstance(X, str):
-        assert settings is not None
-        training, rows = rows, _stack_named(X, rows, validation, settings)
-        assign(settings, "validation_rows", _dataset.n_rows(rows) - _dataset.n_rows(training))
+        rows = _stack_named(X, rows, validation, settings)
     result, model = _run(_cross_validate, rows, settings)
     curve = {name: values for name, values in result.curve.items() if name not in ("lambda", "C")}
     return result.adding({**curve, "lambdas": result.curve["lambda"], "model": model})
