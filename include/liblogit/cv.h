@@ -2,7 +2,7 @@
 #ifndef LIBLOGIT_CV_H
 #define LIBLOGIT_CV_H
 
-#include <liblogit/model.h>
+#include <liblogit/path.h>
 
 /**
  * Cross-validates the model that logit_fit() would make. If the options have a grid ("lambdas",
@@ -30,5 +30,26 @@
 LOGIT_API logit_status_t logit_cross_validate(const logit_dataset_t *data,
                                               const logit_options_t *options, logit_result_t **out,
                                               logit_model_t **model);
+
+/**
+ * Fits a path to each of the caller's own splits, and scores it on that split's test rows. Splits
+ * may overlap or leave rows out, as for a time series; a row that is listed twice counts twice.
+ * Nothing is pooled or chosen, and clusters are not checked.
+ *
+ * @param starts   2 * n_splits + 1 places in `rows`. Split k trains on those from starts[2k], and
+ *                 is tested on those from starts[2k + 1] until starts[2k + 2].
+ * @param rows     Of the dataset, from 0.
+ * @param weights  One for each row, to score by; or NULL for the dataset's, which the fits use.
+ * @param options  Steps "path" and "predict". They must have a grid, "lambdas" or "Cs".
+ * @param paths    NULL, or room for a path for each split. Release each with logit_path_free().
+ * @param out      A row for each point of each split in turn: split and point (from 1), iterations,
+ *                 deviance (per subject), auc, brier and error. Release it with logit_table_free().
+ * @return Any failure of a fit, naming the split.
+ */
+LOGIT_API logit_status_t logit_cross_validate_splits(const logit_dataset_t *data, int64_t n_splits,
+                                                     const int64_t *starts, const int64_t *rows,
+                                                     const double *weights,
+                                                     const logit_options_t *options,
+                                                     logit_path_t **paths, logit_table_t **out);
 
 #endif

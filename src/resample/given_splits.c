@@ -1,0 +1,180 @@
+/* Cross-validating a path on splits that the caller lists, row by row. */
+#include "base/options.h"
+#include "base/table.h"
+#include "model/path.h"
+#include "model/predict.h"
+#include "resample/losses.h"
+
+#include <liblogit/cv.h>
+
+#include <math.h>
+
+enum { SPLIT, POINT, ITERATIONS, LOSSES, N_COLUMNS = LOSSES + LG_N_LOSSES };
+
+typedef struct {
+    int64_t n_splits;
+    const int64_t *starts, *rows;
+    const logit_options_t *options;
+    logit_path_t **paths;
+    lg_subjects_t fitted, scored; /* the same cells, with the weights for each purpose */
+    double cut;
+    logit_table_t *table;
+    lg_team_t team;
+    _Atomic int64_t n_done;
+} job_t;
+
+static logit_status_t check_splits(const job_t *job, int64_t n_rows)
+{
+    const int64_t *starts = job->starts;
+    if (job->n_splits < 1 || job->n_splits > INT32_MAX)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "there must be from 1 to %d splits", INT32_MAX);
+    for (int64_t k = 0; k < 2 * job->n_splits; k++) {
+        if (starts[k] < 0 || starts[k + 1] <= starts[k])
+            return lg_fail(LOGIT_ERR_ARGUMENT, "split %lld has no %s rows", (long long)(k / 2) + 1,
+                           k % 2 ? "test" : "training");
+        for (int64_t i = starts[k]; i < starts[k + 1]; i++)
+            if (job->rows[i] < 0 || job->rows[i] >= n_rows)
+                return lg_fail(
+                    LOGIT_ERR_ARGUMENT, "split %lld lists row %lld, but the rows are 0 to %lld",
+                    (long long)(k / 2) + 1, (long long)job->rows[i], (long long)n_rows - 1);
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t view_training_rows(job_t *job, int64_t k, lg_view_t *view)
+{
+    const lg_subjects_t *subjects = &job->fitted;
+    double *weights;
+    LG_CHECK(LG_TAKE_ZEROED(&view->arena, weights, subjects->n_cells));
+    for (int64_t i = job->starts[2 * k]; i < job->starts[2 * k + 1]; i++)
+        for (int64_t c = job->rows[i]; c < subjects->n_cells; c += subjects->data->x.n)
+            weights[c] += subjects->weights[c];
+    return lg_view_new(subjects, weights, &job->team, view);
+}
+
+static logit_status_t list_test_rows(const job_t *job, int64_t k, lg_arena_t *arena,
+                                     lg_fold_t *fold)
+{
+    const lg_subjects_t *subjects = &job->scored;
+    const int64_t first = job->starts[2 * k + 1], end = job->starts[2 * k + 2];
+    const int64_t n = subjects->data->x.n, room = (end - first) * (subjects->n_cells / n);
+    LG_CHECK(LG_TAKE(arena, fold->rows, room));
+    LG_CHECK(LG_TAKE(arena, fold->y, room));
+    LG_CHECK(LG_TAKE(arena, fold->weights, room));
+    for (int64_t i = first; i < end; i++)
+        for (int64_t c = job->rows[i]; c < subjects->n_cells; c += n) {
+            if (subjects->weights[c] == 0) continue;
+            fold->rows[fold->n] = job->rows[i];
+            fold->y[fold->n] = subjects->y[c];
+            fold->total += fold->weights[fold->n++] = subjects->weights[c];
+        }
+    return fold->n ? LOGIT_OK : lg_fail(LOGIT_ERR_NO_ROWS, "every test row has a weight of 0");
+}
+
+static logit_status_t score_path(job_t *job, int64_t k, const logit_path_t *path, lg_view_t *view)
+{
+    lg_fold_t fold = {0};
+    double *log_odds;
+    LG_CHECK(list_test_rows(job, k, &view->arena, &fold));
+    LG_CHECK(LG_TAKE(&view->arena, log_odds, path->n_points * fold.n));
+    LG_CHECK(lg_path_predict(path, &view->data, fold.n, fold.rows, &job->team, log_odds));
+    for (int64_t m = 0; m < path->n_points; m++) {
+        const int64_t row = k * path->n_points + m;
+        lg_losses_t losses;
+        LG_CHECK(
+            lg_fold_losses(&fold, log_odds + m * fold.n, job->cut, false, &job->team, &losses));
+        lg_table_integers(job->table, SPLIT)[row] = k + 1;
+        lg_table_integers(job->table, POINT)[row] = m + 1;
+        lg_table_integers(job->table, ITERATIONS)[row] = path->points[m].iterations;
+        for (int kind = 0; kind < LG_N_LOSSES; kind++)
+            lg_table_doubles(job->table, LOSSES + kind)[row] = losses.mean[kind];
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t report(job_t *job, int64_t n_done)
+{
+    return lg_team_report_outer(&job->team, "cross-validating",
+                                (double)n_done / (double)job->n_splits);
+}
+
+static logit_status_t run_split(void *context, int64_t k, int worker)
+{
+    (void)worker;
+    job_t *job = context;
+    logit_status_t status = LOGIT_OK;
+    logit_path_t *path = NULL;
+    lg_view_t view = {0};
+    LG_TRY(view_training_rows(job, k, &view));
+    LG_TRY(lg_path_fit(&view.data, job->options, 0, NULL, &job->team, &path));
+    LG_TRY(score_path(job, k, path, &view));
+    LG_TRY(report(job, ++job->n_done));
+done:
+    lg_view_free(&view);
+    if (job->paths)
+        job->paths[k] = path;
+    else
+        logit_path_free(path);
+    if (status == LOGIT_OK || status == LOGIT_ERR_CANCELLED) return status;
+    return lg_fail(status, "in split %lld: %s", (long long)k + 1, logit_last_error());
+}
+
+static logit_status_t run_splits(job_t *job)
+{
+    const double *grid;
+    const int64_t n_points = LG_MAX(lg_option_numbers(job->options, LG_OPT_lambdas, &grid),
+                                    lg_option_numbers(job->options, LG_OPT_Cs, &grid));
+    if (!n_points)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "splits need one grid: give 'lambdas' or 'Cs'");
+    LG_CHECK(lg_risk_threshold(job->options, &job->cut));
+    job->cut = log(job->cut) - log1p(-job->cut);
+
+    lg_column_t columns[N_COLUMNS] = {
+        {"split", LOGIT_INTEGER}, {"point", LOGIT_INTEGER}, {"iterations", LOGIT_INTEGER}};
+    for (int kind = 0; kind < LG_N_LOSSES; kind++)
+        columns[LOSSES + kind] = (lg_column_t){lg_loss_names[kind], LOGIT_DOUBLE};
+    LG_CHECK(lg_table_new(N_COLUMNS, columns, job->n_splits * n_points, &job->table));
+
+    const logit_dataset_t *data = job->fitted.data;
+    const double values = (double)data->x.n * (double)(data->x.p + 8);
+    const int workers = lg_team_workers(&job->team, 5 * values * (double)job->table->n_rows);
+    LG_CHECK(report(job, 0));
+    LG_CHECK(lg_team_run(&job->team, workers, job->n_splits, run_split, job));
+    return report(job, job->n_splits);
+}
+
+logit_status_t logit_cross_validate_splits(const logit_dataset_t *data, int64_t n_splits,
+                                           const int64_t *starts, const int64_t *rows,
+                                           const double *weights, const logit_options_t *options,
+                                           logit_path_t **paths, logit_table_t **out)
+{
+    for (int64_t k = 0; paths && k < n_splits; k++) paths[k] = NULL;
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE(starts);
+    LG_REQUIRE(rows);
+    LG_CHECK(lg_options_check(options, "path predict"));
+    job_t job = {n_splits, starts, rows, options, paths};
+    LG_CHECK(check_splits(&job, data->x.n));
+
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    logit_dataset_t reweighted = *data;
+    reweighted.weights = weights;
+    lg_team_start(&job.team, options);
+    LG_TRY(lg_subjects_new(data, NULL, &arena, &job.fitted));
+    job.scored = job.fitted;
+    if (weights) LG_TRY(lg_subjects_new(&reweighted, NULL, &arena, &job.scored));
+    LG_TRY(run_splits(&job));
+    *out = job.table;
+    job.table = NULL;
+done:
+    for (int64_t k = 0; status != LOGIT_OK && paths && k < n_splits; k++) {
+        logit_path_free(paths[k]);
+        paths[k] = NULL;
+    }
+    logit_table_free(job.table);
+    lg_arena_free(&arena);
+    lg_team_stop(&job.team);
+    return status;
+}
