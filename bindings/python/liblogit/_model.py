@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
+from ctypes import byref, c_char_p, c_double, c_int, c_int64, c_void_p
 from functools import cached_property
 from typing import Any, Literal
 
@@ -38,6 +38,7 @@ _coefficients = declare("model_coefficients", c_void_p, c_void_p)
 _std_errors = declare("model_std_errors", c_void_p, c_void_p)
 _covariance = declare("model_covariance", c_void_p, c_void_p)
 _summary = declare("model_summary", c_int, c_void_p, c_void_p)
+_number = declare("result_number", c_double, c_void_p, c_char_p, c_char_p)
 _predict = declare("predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
 _formula = declare("model_formula", c_char_p, c_void_p)
 _predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
@@ -98,6 +99,14 @@ class Model(Inference):
     def covariance(self) -> Doubles | None:
         values = _covariance(self._handle)
         return copy_array(values, self._size**2).reshape(self._size, self._size) if values else None
+
+    @property
+    def iterations(self) -> int:
+        """How many the fit took; 0 for given coefficients."""
+        handle = ResultHandle()
+        check(_summary(self._handle, byref(handle)))
+        count: float = _number(handle, b"iterations", None)
+        return int(count) if count > 0 else 0
 
     @cached_property
     def summary(self) -> Result:
@@ -216,7 +225,7 @@ class Model(Inference):
     def predict_file(
         self, path: str | os.PathLike[str], output: str | os.PathLike[str], **options: Any
     ) -> None:
-        """Writes `predict_table` of a CSV file as CSV, in memory that does not grow with the rows."""
+        """Writes `predict_table` of a CSV file as CSV, in memory that does not grow with it."""
         if os.path.exists(path) and os.path.exists(output) and os.path.samefile(path, output):
             raise UsageError(f"{output} is the input; give the output another name")
         settings = make_options("read predict tabulate apply", options)

@@ -1,7 +1,7 @@
 """Paths of penalised fits."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from ctypes import byref, c_int, c_int64, c_void_p
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _dataset
-from ._library import Doubles, Handle, address, check, copy_array, copy_texts, declare
+from ._library import Doubles, Handle, address, check, copy_array, copy_texts, declare, vector
 from ._model import Model, ModelHandle
+from ._options import make_options
 from ._plot import Plot
-from ._result import Result, ResultHandle
+from ._result import Result, ResultHandle, Table, TableHandle
 
 _path = declare("path", c_int, c_void_p, c_void_p, c_void_p)
 _n_points = declare("path_n_points", c_int64, c_void_p)
@@ -23,6 +24,7 @@ _names = declare("path_names", c_void_p, c_void_p)
 _coefficients = declare("path_coefficients", c_int, c_void_p, c_void_p)
 _model = declare("path_model", c_int, c_void_p, c_int64, c_void_p)
 _summary = declare("path_summary", c_int, c_void_p, c_int, c_void_p)
+_splits = declare("cross_validate_splits", c_int, c_void_p, c_int64, *[c_void_p] * 6)
 
 
 class PathHandle(Handle):
@@ -110,3 +112,24 @@ def path(
     handle = PathHandle()
     check(_path(rows, settings, byref(handle)))
     return Path(handle)
+
+
+def cross_validate_splits(
+    X: Any,
+    y: Doubles,
+    weights: Doubles | None,
+    splits: Sequence[tuple[ArrayLike, ArrayLike]],
+    score_weights: ArrayLike | None,
+    **options: Any,
+) -> tuple[list[Path], Table]:
+    """A path for each pair of training and test rows, and its measures on the test rows."""
+    data, positions = _dataset.from_arrays(X, y, weights=weights), np.arange(len(y), dtype=np.int64)
+    parts = [positions[np.asarray(part)] for train, test in splits for part in (train, test)]
+    starts = np.cumsum([0, *map(len, parts)], dtype=np.int64)
+    rows = np.concatenate([positions[:0], *parts])
+    scoring = None if score_weights is None else vector(score_weights, "weights", len(y))
+    settings = make_options("path predict", options)
+    paths, table = (c_void_p * len(splits))(), TableHandle()
+    listed = address(starts), address(rows), address(scoring)
+    check(_splits(data, len(splits), *listed, settings, paths, byref(table)))
+    return [Path(PathHandle(path)) for path in paths], Table.from_handle(table)

@@ -32,9 +32,10 @@ def borrow(X: Any, outcome: Doubles | None, handle: Handle) -> list[Any]:
         raise UsageError(f"X must hold real numbers, not {X.data.dtype}")
     wide, single = not X.indptr.dtype == X.indices.dtype == np.int32, X.data.dtype == np.float32
     starts, indices = (
-        np.require(array, np.int64 if wide else np.int32, "CA") for array in (X.indptr, X.indices)
+        np.require(array, np.int64 if wide else np.int32, ["C", "A"])
+        for array in (X.indptr, X.indices)
     )
-    values = np.require(X.data, np.float32 if single else np.float64, "CA")
+    values = np.require(X.data, np.float32 if single else np.float64, ["C", "A"])
     by_column = X.format == "csc"
     if starts.shape != (X.shape[by_column] + 1,) or starts[-1] > min(indices.size, values.size):
         raise UsageError("the arrays of the sparse matrix X do not match its shape")

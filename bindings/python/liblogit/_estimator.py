@@ -1,0 +1,228 @@
+"""What the scikit-learn classifiers share: reading the data, one fit, and predicting."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ._errors import DataError, UsageError
+from ._library import Doubles, vector
+from ._model import Model, fit
+
+_Self = TypeVar("_Self", bound="Classifier")
+
+_SOLVERS = ("lbfgs", "liblinear", "newton-cg", "newton-cholesky", "sag", "saga")
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_TIGHTEST_TOLERANCE, _FIT_TOLERANCE = 1e-12, 1e-8
+
+# Each class's risk from the log odds. 1 - p would lose the digits of a small one.
+_RISKS = Model.from_coefficients([0, -1]), Model.from_coefficients([0, 1])
+
+
+def require(valid: object, name: str, value: object, wanted: str) -> None:
+    if not valid:
+        raise UsageError(f"{name} must be {wanted}, not {value!r}")
+
+
+def is_positive(value: Any) -> bool:
+    return isinstance(value, Real) and float(value) > 0
+
+
+def is_share(value: Any) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) <= 1
+
+
+def is_word(value: Any, *words: str) -> bool:
+    return isinstance(value, str) and value in words
+
+
+@contextmanager
+def naming_missing_values(X: Any) -> Iterator[None]:
+    """The library checks X as it reads it. Callers expect scikit-learn's words for NaN and Inf."""
+    try:
+        yield
+    except DataError:
+        assert_all_finite(X, input_name="X")
+        raise
+
+
+def _two_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Doubles]:
+    """The labels in order, and y as 0 and 1. It does not sort y."""
+    if y.dtype.kind not in "biuU":
+        assert_all_finite(y, input_name="y")
+    differs = y != y[0]
+    pair = y[[0, differs.argmax()]]
+    binary = np.array_equal(y == pair[1], differs)
+    if not binary or y.dtype.kind not in "biuU":
+        check_classification_targets(pair if binary else y)
+    if not differs.any():
+        raise DataError(f"y has only one class, {y[0]!r}, but a fit needs two")
+    if not binary:
+        raise DataError(
+            f"Only binary classification is supported, but y has {len(np.unique(y))} classes; "
+            "wrap the estimator in sklearn.multiclass.OneVsRestClassifier"
+        )
+    return np.sort(pair), (differs if pair[0] < pair[1] else ~differs).astype(np.float64)
+
+
+def read_weights(given: Any, n: int) -> Doubles | None:
+    if given is None:
+        return None
+    weights = vector(np.full(n, given) if np.isscalar(given) else given, "sample_weight", n)
+    if not weights.any():
+        raise DataError("every sample weight is zero")
+    return weights
+
+
+class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A subclass has scikit-learn's parameters as attributes, and a `fit`."""
+
+    classes_: NDArray[Any]
+    coef_: Any
+    intercept_: NDArray[Any]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def _check_shared_parameters(self) -> None:
+        require(is_word(self.solver, *_SOLVERS), "solver", self.solver, f"one of {_SOLVERS}")
+        require(self.tol == 0 or is_positive(self.tol), "tol", self.tol, "at least 0")
+        require(is_positive(self.max_iter), "max_iter", self.max_iter, "above 0")
+        scaling, intercept = self.intercept_scaling, self.fit_intercept
+        require(is_positive(scaling), "intercept_scaling", scaling, "above 0")
+        require(isinstance(intercept, bool | np.bool_), "fit_intercept", intercept, "a bool")
+
+    def _read_matrix(self, X: Any, reset: bool) -> Any:
+        ready = type(X) is np.ndarray and X.dtype in _FLOATS and X.ndim == 2 and X.size > 0
+        return validate_data(
+            self,
+            X,
+            reset=reset,
+            skip_check_array=ready,
+            accept_sparse=("csr", "csc"),
+            dtype=_FLOATS,
+            ensure_all_finite=False,
+        )
+
+    def _read(self, X: Any, y: Any) -> tuple[Any, NDArray[Any], Doubles]:
+        """Sets `classes_`. Returns the matrix, the labels, and the labels as 0 and 1."""
+        if y is None:
+            raise UsageError("a fit requires y to be passed, but the target y is None")
+        X = self._read_matrix(X, reset=True)
+        if type(y) is not np.ndarray or y.shape != X.shape[:1]:
+            y = column_or_1d(y, warn=True)
+            check_consistent_length(X, y)
+        self.classes_, events = _two_classes(y)
+        return X, y, events
+
+    def _weights(
+        self, y: NDArray[Any], events: Doubles, sample_weight: Doubles | None
+    ) -> Doubles | None:
+        """The sample weights times the class weights."""
+        if self.class_weight is None:
+            return sample_weight
+        first, second = compute_class_weight(
+            self.class_weight, classes=self.classes_, y=y, sample_weight=sample_weight
+        )
+        weights: Doubles = np.where(events, second, first)
+        return weights if sample_weight is None else weights * sample_weight
+
+    @property
+    def _penalises_intercept(self) -> bool:
+        return bool(self.fit_intercept and self.solver == "liblinear")
+
+    def _columns(self, X: Any) -> Any:
+        """LIBLINEAR's intercept is the coefficient of a constant column, which here comes first."""
+        if not self._penalises_intercept:
+            return X
+        constant = np.full((X.shape[0], 1), float(self.intercept_scaling))
+        if sparse.issparse(X):
+            return sparse.hstack([sparse.csr_array(constant), X], format="csr")
+        return np.hstack([constant, X])
+
+    def _options(self, **options: Any) -> dict[str, Any]:
+        return {
+            "intercept": self.fit_intercept and not self._penalises_intercept,
+            "threads": None if self.n_jobs is None else effective_n_jobs(self.n_jobs),
+            "progress": bool(self.verbose),
+            **options,
+        }
+
+    def _tolerance(self, loosest: float) -> float:
+        return min(max(float(self.tol), _TIGHTEST_TOLERANCE), loosest)
+
+    def _intercept_last(self, coef: Doubles) -> Doubles:
+        """The library's coefficients, along the last axis, as scikit-learn lays them out."""
+        coef[np.isnan(coef)] = 0  # aliased
+        if self._penalises_intercept:
+            coef[..., 0] *= self.intercept_scaling
+        return np.concatenate([coef[..., 1:], coef[..., :1]], -1) if self.fit_intercept else coef
+
+    def _fit_once(
+        self, columns: Any, events: Doubles, weights: Doubles | None, C: float, l1_ratio: float
+    ) -> tuple[Doubles, int]:
+        """The coefficients, and the iterations that they took."""
+        penalty = {"C": C, "alpha": l1_ratio, "tolerance": self._tolerance(_FIT_TOLERANCE)}
+        model = fit(columns, events, weights, **self._options(**penalty if np.inf > C else {}))
+        return self._intercept_last(model.coef), model.iterations
+
+    def _set_coefficients(self, coef: Doubles, dtype: Any = np.float64) -> None:
+        self.coef_ = coef[None, : self.n_features_in_].astype(dtype)
+        self.intercept_ = np.array([coef[-1] if self.fit_intercept else 0], dtype)
+
+    def _log_odds(self, X: Any) -> tuple[Doubles, Any]:
+        """Also the type that scikit-learn would answer in. Callers may have changed `coef_`."""
+        if not hasattr(self, "coef_"):
+            check_is_fitted(self, "coef_")
+        X = self._read_matrix(X, reset=False)
+        coef = self.coef_.toarray() if sparse.issparse(self.coef_) else np.asarray(self.coef_)
+        with naming_missing_values(X):
+            model = Model.from_coefficients(np.append(self.intercept_, coef))
+            return model.predict(X, "log_odds"), np.result_type(X.dtype, coef.dtype)
+
+    def decision_function(self, X: Any) -> NDArray[Any]:
+        """The log odds of `classes_[1]` for each row."""
+        log_odds, dtype = self._log_odds(X)
+        return log_odds.astype(dtype, copy=False)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The likelier class for each row."""
+        positive = self._log_odds(X)[0] > 0
+        return np.take(self.classes_, positive.view(np.uint8))
+
+    def predict_proba(self, X: Any) -> NDArray[Any]:
+        """A row for each of X, with the probability of each of `classes_`."""
+        log_odds, dtype = self._log_odds(X)
+        out = np.empty((len(log_odds), 2), dtype)
+        out[:, 0], out[:, 1] = (risk.predict(log_odds[:, None]) for risk in _RISKS)
+        return out
+
+    def predict_log_proba(self, X: Any) -> NDArray[Any]:
+        """The logarithm of `predict_proba`."""
+        logs: NDArray[Any] = np.log(self.predict_proba(X))
+        return logs
+
+    def sparsify(self: _Self) -> _Self:
+        """Stores `coef_` as a sparse matrix."""
+        check_is_fitted(self, "coef_")
+        self.coef_ = sparse.csr_matrix(self.coef_)
+        return self
+
+    def densify(self: _Self) -> _Self:
+        """Stores `coef_` as an array again."""
+        check_is_fitted(self, "coef_")
+        self.coef_ = self.coef_.toarray() if sparse.issparse(self.coef_) else self.coef_
+        return self

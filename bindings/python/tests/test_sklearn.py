@@ -1,0 +1,193 @@
+"""The classifiers against scikit-learn's own, which are run to a tight tolerance."""
+
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn import linear_model as theirs
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit, TimeSeriesSplit
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import liblogit
+from liblogit.sklearn import LogisticRegression, LogisticRegressionCV
+
+pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
+
+rng = np.random.default_rng(7)
+X = rng.normal(size=(160, 4)) + 0.5
+y = np.where(rng.random(160) < 1 / (1 + np.exp(1.2 - X[:, 0] + X[:, 1] / 2)), "ill", "fit")
+weights = rng.uniform(0, 3, 160) * (rng.random(160) > 0.1)
+EXACT = {"tol": 1e-11, "max_iter": 100_000, "random_state": 0}
+
+
+@parametrize_with_checks([LogisticRegression(), LogisticRegressionCV()])
+def test_check_estimator(estimator, check):
+    check(estimator)
+
+
+def test_the_applicable_tests_of_scikit_learn_pass(tmp_path):
+    script = Path(__file__).resolve().with_name("sklearn_suite.py")
+    run = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=tmp_path)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("name", liblogit.sklearn.__all__)
+def test_parameters_and_defaults_are_the_same(name):
+    def described(module):
+        parameters = inspect.signature(getattr(module, name)).parameters.values()
+        return [(each.name, each.kind, each.default) for each in parameters]
+
+    assert described(liblogit.sklearn) == described(theirs)
+
+
+@pytest.mark.filterwarnings("ignore:Inconsistent values")
+@pytest.mark.parametrize("container", [np.asfortranarray, sparse.csc_array, pd.DataFrame])
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"solver": "newton-cg"},
+        {"solver": "newton-cg", "C": np.inf, "class_weight": "balanced"},
+        {"solver": "newton-cg", "penalty": None, "fit_intercept": False},
+        {"solver": "saga", "C": 0.1, "l1_ratio": 0.4, "class_weight": {"ill": 2.5}},
+        {"solver": "saga", "C": 0.1, "penalty": "l1"},
+        {"solver": "liblinear", "C": 0.05},
+        {"solver": "liblinear", "C": 0.1, "l1_ratio": 1, "intercept_scaling": 3},
+    ],
+    ids=str,
+)
+def test_fits_are_the_same(parameters, container):
+    want = theirs.LogisticRegression(**parameters, **EXACT).fit(X, y, weights)
+    got = LogisticRegression(**parameters).fit(container(X), y, weights)
+    assert_allclose(got.coef_, want.coef_, atol=1e-6)
+    assert_allclose(got.intercept_, want.intercept_, atol=1e-6)
+    assert_array_equal(got.predict(container(X)), want.predict(X))
+    for method in ("decision_function", "predict_proba", "predict_log_proba"):
+        assert_allclose(getattr(got, method)(container(X)), getattr(want, method)(X), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {},
+        {"scoring": "neg_log_loss", "class_weight": "balanced", "use_legacy_attributes": False},
+        {"scoring": "roc_auc", "cv": ShuffleSplit(3, test_size=0.3, random_state=0)},
+        {"scoring": "neg_brier_score", "cv": TimeSeriesSplit(3), "refit": False},
+        {"scoring": "balanced_accuracy", "class_weight": {"ill": 2}, "fit_intercept": False},
+        {"scoring": "neg_log_loss", "solver": "saga", "l1_ratios": [0.2, 1], "cv": 3},
+        {"scoring": "neg_log_loss", "solver": "liblinear", "refit": False, "intercept_scaling": 2},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("sample_weight", [None, weights], ids=["plain", "weighted"])
+def test_cross_validation_is_the_same(parameters, sample_weight):
+    parameters = {"Cs": [0.3, 0.1, 5], "solver": "newton-cholesky", **parameters, **EXACT}
+    want = theirs.LogisticRegressionCV(**parameters).fit(X, y, sample_weight)
+    got = LogisticRegressionCV(**parameters).fit(X, y, sample_weight)
+    for name in ("scores_", "coefs_paths_", "C_", "Cs_", "coef_", "intercept_"):
+        ours, other = getattr(got, name), getattr(want, name)
+        if isinstance(other, dict):
+            assert list(ours) == list(other)
+            ours, other = ours["ill"], other["ill"]
+        assert_allclose(ours, other, atol=1e-6, strict=True, err_msg=name)
+    assert_array_equal(got.l1_ratio_, want.l1_ratio_)
+    assert_array_equal(got.l1_ratios_, want.l1_ratios_)
+    assert got.n_iter_.shape == want.n_iter_.shape
+    if parameters.get("scoring") != "neg_brier_score":  # which does not take text labels
+        assert got.score(X, y) == pytest.approx(want.score(X, y))
+
+
+def test_a_tie_goes_to_the_first_class_in_the_scores_too():
+    settings = {"Cs": [1e-4], "l1_ratios": [1], "fit_intercept": False, "cv": KFold(4)}
+    tuned = LogisticRegressionCV(**settings).fit(X, y)
+    assert set(tuned.predict(X)) == {"fit"}
+    assert_allclose(tuned.scores_["ill"].ravel(), (y == "fit").reshape(4, -1).mean(axis=1))
+
+
+def test_groups_reach_the_splitter_and_repeated_rows_count_twice():
+    groups = np.arange(160) % 7
+    splits = list(GroupKFold(3).split(X, y, groups))
+    with sklearn.config_context(enable_metadata_routing=True):
+        routed = LogisticRegressionCV(cv=GroupKFold(3)).fit(X, y, groups=groups)
+    listed = LogisticRegressionCV(cv=splits).fit(X, y)
+    assert_array_equal(routed.scores_["ill"], listed.scores_["ill"])
+
+    train, test = rng.integers(160, size=(2, 160))
+    drawn = LogisticRegressionCV(Cs=[2], cv=[(train, test)], scoring="neg_log_loss", tol=1e-9)
+    want = get_scorer("neg_log_loss")(
+        LogisticRegression(C=2).fit(X[train], y[train]), X[test], y[test]
+    )
+    assert drawn.fit(X, y).scores_["ill"].item() == pytest.approx(want)
+
+
+def test_an_infinite_c_may_be_on_the_grid():
+    tuned = LogisticRegressionCV(Cs=[1e-6, np.inf], scoring="neg_log_loss").fit(X, y)
+    assert np.isinf(tuned.C_).all()
+    assert_allclose(tuned.coef_[0], liblogit.fit(X, y == "ill").coef[1:])
+
+
+def test_a_grid_search_over_a_pipeline_runs_in_other_processes():
+    def search(estimator, n_jobs):
+        steps = make_pipeline(StandardScaler(), estimator)
+        grid = {"logisticregression__C": [0.01, 1]}
+        return GridSearchCV(steps, grid, scoring="neg_log_loss", n_jobs=n_jobs).fit(X, y)
+
+    got, want = search(LogisticRegression(), 2), search(theirs.LogisticRegression(**EXACT), 1)
+    assert_allclose(got.cv_results_["mean_test_score"], want.cv_results_["mean_test_score"], 1e-6)
+
+
+def test_small_probabilities_of_either_class_keep_their_digits():
+    model = LogisticRegression().fit(X[:, :1], y)
+    model.coef_, model.intercept_ = np.array([[1.0]]), 0.0
+    assert_allclose(model.predict_proba([[-50], [50]])[[0, 1], [1, 0]], np.exp(-50), 1e-14)
+
+
+def test_an_aliased_column_gets_zero_and_sparse_coefficients_predict_alike():
+    twice = np.c_[X, X[:, 0]]
+    model = LogisticRegression(C=np.inf).fit(twice, y)
+    assert model.coef_[0, -1] == 0
+    want = liblogit.fit(X, y == "ill").predict(X)
+    assert_allclose(model.sparsify().predict_proba(twice)[:, 1], want)
+    assert isinstance(model.densify().coef_, np.ndarray)
+
+
+def test_what_cannot_be_honoured_is_refused():
+    three = np.arange(160) % 3
+    with pytest.raises(liblogit.DataError, match="OneVsRestClassifier"):
+        LogisticRegression().fit(X, three)
+    assert OneVsRestClassifier(LogisticRegression()).fit(X, three).predict_proba(X).shape[1] == 3
+    with pytest.raises(liblogit.SeparationError):
+        LogisticRegression(C=np.inf).fit(X, X[:, 0] > 0)
+    one_class = [(np.arange(160), np.flatnonzero(y == "ill"))]
+    with pytest.raises(liblogit.DataError, match="'roc_auc' is undefined"):
+        LogisticRegressionCV(cv=one_class, scoring="roc_auc").fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        *(LogisticRegression(C=value) for value in (0, np.nan, "1")),
+        LogisticRegression(l1_ratio=2),
+        LogisticRegression(penalty="none"),
+        LogisticRegression(solver="gd"),
+        LogisticRegression(max_iter=0),
+        LogisticRegression(fit_intercept="no"),
+        *(LogisticRegressionCV(Cs=value) for value in (0, [], [1, -1], 0.5)),
+        LogisticRegressionCV(l1_ratios=0.5),
+    ],
+    ids=str,
+)
+def test_a_bad_parameter_is_named(estimator):
+    name = repr(estimator).split("(")[1].split("=")[0]
+    with pytest.raises(liblogit.UsageError, match=f"^{name} must be"):
+        estimator.fit(X, y)
