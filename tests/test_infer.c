@@ -289,6 +289,29 @@ static char *everything_as_json(const problem_t *problem, bool firth, const char
     return json;
 }
 
+/* Many rows start from the plain optimum, which the first rare column does not have. */
+START_TEST(firth_on_many_rows_is_firth_on_their_counts)
+{
+    problem_t problem = {20000, 2};
+    problem_t counts = {6, 2, (double[]){0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 1, 0},
+                        (double[]){0, 1, 0, 1, 0, 1}, (double[6]){0}};
+    problem.x = calloc(40000, sizeof(double));
+    problem.y = problem_array(&problem);
+    for (int64_t i = 0; i < problem.n; i++) {
+        const int64_t kind = i < 5 ? 4 : 2 * (i % 2) + (i % 7 == 0 || i % 22 == 1);
+        memcpy(problem.x + 2 * i, counts.x + 2 * kind, 2 * sizeof(double));
+        problem.y[i] = counts.y[kind];
+        counts.weights[kind]++;
+    }
+    logit_model_t *rows = fit_firth(problem), *table = fit_firth(counts);
+    assert_same_fit(rows, table, 1e-8);
+    assert_close(cell(rows, 1, "ci_low"), cell(table, 1, "ci_low"), 1e-7);
+    logit_model_free(rows);
+    logit_model_free(table);
+    problem_free(&problem);
+}
+END_TEST
+
 START_TEST(threads_do_not_change_the_bits)
 {
     problem_t problem = problem_new(12000, 9, -1, 4);
@@ -313,5 +336,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, leverages_add_up_to_the_rank, 0, n_instruction_sets());
     tcase_add_test(tests, a_cluster_of_copies_counts_once);
     tcase_add_test(tests, a_resample_gets_the_same_coefficients_and_no_profiles);
+    tcase_add_test(tests, firth_on_many_rows_is_firth_on_their_counts);
     tcase_add_loop_test(tests, threads_do_not_change_the_bits, 0, 2);
 }

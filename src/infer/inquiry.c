@@ -132,6 +132,7 @@ logit_status_t lg_resume(lg_inquiry_t *inquiry, bool firth, lg_search_t *search,
         if (lg_is_aliased(inquiry, j)) search->basis.scale[j + 1] = 0;
     memcpy(search->beta, inquiry->slots, (size_t)inquiry->width * sizeof(double));
     lg_basis_from_original(&search->basis, search->beta);
+    LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
     return lg_minimiser_new(search, firth, minimiser);
 }
 

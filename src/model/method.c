@@ -78,13 +78,14 @@ logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, con
     if (!method->firth) {
         LG_CHECK(lg_newton(rows, model->intercept, null, start, team, arena, search));
         if (!method->profile) return LOGIT_OK;
+        LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
         LG_CHECK(lg_minimiser_new(search, false, &minimiser));
         return take_profiles(&minimiser, &optima, model);
     }
     LG_CHECK(
         lg_firth(rows, model->intercept, null, start, team, arena, search, &minimiser, &optima));
     if (method->profile) LG_CHECK(take_profiles(&minimiser, &optima, model));
-    if (method->tested) LG_CHECK(lg_test_all_slopes(&minimiser, &method->chi2));
+    if (method->tested) LG_CHECK(lg_test_all_slopes(&minimiser, null, &method->chi2));
     method->several_maxima = minimiser.rugged;
     return method->flic ? lg_refit_intercept(&minimiser) : LOGIT_OK;
 }

@@ -1,13 +1,14 @@
 #include "solve/firth.h"
 
 #include "math/linalg.h"
+#include "solve/approach.h"
 #include "solve/condition.h"
 #include "solve/starts.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MAX_ROUNDS = 10, PASSES_PER_START = 8, LEAST_STARTS = 6 };
+enum { MAX_ROUNDS = 10, PASSES_PER_START = 8, LEAST_STARTS = 6, MANY_ROWS = 10000 };
 
 /* In nanoseconds, as lg_minimiser_cost() counts them: for the estimate, and for each held search.
  */
@@ -117,8 +118,7 @@ static logit_status_t explore_around(exploration_t *exploration, double goal)
     lg_minimiser_save(minimiser, exploration->best);
     for (; m < exploration->starts.count; m++) {
         const bool owed = m < LEAST_STARTS && (minimiser->rugged || !minimiser->n_held);
-        const bool wanted =
-            minimiser->rugged || !minimiser->n_held || m < exploration->starts.n_usual;
+        const bool wanted = minimiser->rugged || m < exploration->starts.n_usual;
         if (!owed && (!wanted || (double)passer->n_passes > last_pass)) break;
         const logit_status_t status = try_start(exploration, m);
         if (status != LOGIT_ERR_NOT_CONVERGED) LG_CHECK(status); /* a wild start proves nothing */
@@ -159,6 +159,21 @@ logit_status_t lg_firth_finish(lg_minimiser_t *minimiser, lg_optima_t *optima)
     return LOGIT_OK;
 }
 
+/* From the search's beta. */
+static logit_status_t fit_from_here(lg_search_t *search, lg_minimiser_t *minimiser,
+                                    lg_optima_t *optima)
+{
+    LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
+    if (lg_search_factor(search, lg_full_rank_tolerance(search))) {
+        LG_CHECK(lg_decide_rank(search));
+        LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
+    }
+    *optima = (lg_optima_t){0};
+    LG_CHECK(LG_TAKE(search->arena, optima->points, LG_MAX_OPTIMA * search->basis.width));
+    LG_CHECK(lg_minimiser_new(search, true, minimiser));
+    return lg_firth_finish(minimiser, optima);
+}
+
 logit_status_t lg_firth(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
                         const double *start, lg_team_t *team, lg_arena_t *arena,
                         lg_search_t *search, lg_minimiser_t *minimiser, lg_optima_t *optima)
@@ -168,21 +183,18 @@ logit_status_t lg_firth(const lg_rows_t *rows, bool intercept, const lg_null_fit
                        (long long)rows->x.p, LG_MAX_NEWTON_COLUMNS);
     LG_CHECK(lg_search_new(rows, intercept, team, arena, search));
     search->beta[0] = null->intercept;
-    LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
-    if (lg_search_factor(search, lg_full_rank_tolerance(search))) LG_CHECK(lg_decide_rank(search));
-    *optima = (lg_optima_t){0};
-    LG_CHECK(LG_TAKE(arena, optima->points, LG_MAX_OPTIMA * search->basis.width));
-    LG_CHECK(lg_minimiser_new(search, true, minimiser));
     if (start) {
-        /* As a step, so that a poor guess is cut short. */
-        double share;
-        memcpy(search->step, start, (size_t)search->basis.k * sizeof *start);
-        lg_basis_from_original(&search->basis, search->step);
-        lg_add_scaled(search->basis.k, -1, search->beta, search->step);
-        LG_CHECK(lg_minimiser_move(minimiser, minimiser->value + 1, &share));
-        minimiser->n_pairs = 0;
+        memcpy(search->beta, start, (size_t)search->basis.k * sizeof *start);
+        lg_basis_from_original(&search->basis, search->beta);
     }
-    return lg_firth_finish(minimiser, optima);
+    /* With so many rows the penalty matters little, and the plain optimum is a cheap guess. */
+    const bool shortcut = start || rows->n >= MANY_ROWS;
+    logit_status_t status = shortcut && !start ? lg_approach(search, null, false) : LOGIT_OK;
+    if (status == LOGIT_OK) status = fit_from_here(search, minimiser, optima);
+    if (status != LOGIT_ERR_NOT_CONVERGED || !shortcut) return status;
+    LG_CHECK(lg_search_new(rows, intercept, team, arena, search));
+    search->beta[0] = null->intercept;
+    return fit_from_here(search, minimiser, optima);
 }
 
 logit_status_t lg_refit_intercept(lg_minimiser_t *minimiser)

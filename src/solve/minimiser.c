@@ -103,7 +103,6 @@ static logit_status_t start_afresh(lg_minimiser_t *minimiser)
 logit_status_t lg_minimiser_new(lg_search_t *search, bool firth, lg_minimiser_t *out)
 {
     LG_CHECK(make(search, firth, out));
-    LG_CHECK(lg_search_measure(search, LG_EXACT_HESSIAN, 0));
     if (firth) return start_afresh(out);
     if (lg_search_factor(search, LG_WEAK_PIVOT / 10)) {
         LG_CHECK(lg_recondition(search, out->spare));

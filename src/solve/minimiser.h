@@ -39,10 +39,12 @@ typedef struct lg_minimiser {
     double *damping, *pull, *upper, *partials, *spare;
 } lg_minimiser_t;
 
-/* At the search's beta. The search's rank must be decided. It leaves a sound factor there. */
+/* From a search whose rank is decided, and whose sums hold the exact Hessian at its beta. It leaves
+ * a sound factor there. */
 logit_status_t lg_minimiser_new(lg_search_t *search, bool firth, lg_minimiser_t *out);
 
-/* A minimiser of its own, in `search` and `arena`, for another thread. Rewind it before use. */
+/* A minimiser of its own, in `search` and `arena`, for another thread. Rewind it, or visit
+ * a point, before use. */
 logit_status_t lg_minimiser_branch(const lg_minimiser_t *origin, lg_arena_t *arena,
                                    lg_search_t *search, lg_minimiser_t *out);
 

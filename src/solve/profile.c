@@ -261,15 +261,30 @@ logit_status_t lg_profile(lg_minimiser_t *minimiser, lg_optima_t *optima, double
                    "the fit did not converge: profiling keeps finding better estimates");
 }
 
-logit_status_t lg_test_all_slopes(const lg_minimiser_t *origin, double *chi2)
+logit_status_t lg_test_all_slopes(const lg_minimiser_t *origin, const lg_null_fit_t *null,
+                                  double *chi2)
 {
     const lg_basis_t *basis = &origin->search->basis;
-    double *held, least;
+    const lg_tally_t *tally = &origin->search->passer.sweeper.rows->tally;
+    lg_arena_t *arena = origin->search->arena;
+    lg_search_t search;
+    lg_minimiser_t minimiser;
+    double *held, *start;
     int64_t count = 0;
-    LG_CHECK(LG_TAKE_ZEROED(origin->search->arena, held, basis->k * basis->width));
+    LG_CHECK(LG_TAKE_ZEROED(arena, held, basis->k * basis->width));
+    LG_CHECK(LG_TAKE_ZEROED(arena, start, basis->width));
     for (int64_t j = 1; j < basis->k; j++)
         if (lg_basis_has(basis, j)) held[count++ * basis->width + j] = 1;
-    LG_CHECK(lg_least_without(origin, count, held, &least, NULL));
-    *chi2 = lg_ratio_statistic(least, origin->value);
-    return LOGIT_OK;
+    /* Without an offset this is exact: the penalty adds half an event and non-event for each slot.
+     */
+    const double half = (double)(count + 1) / 2;
+    if (lg_basis_has(basis, 0))
+        start[0] = null->intercept + log1p(half / tally->events) - log1p(half / tally->non_events);
+    LG_CHECK(lg_minimiser_branch(origin, arena, &search, &minimiser));
+    LG_CHECK(lg_minimiser_hold(&minimiser, count, held));
+    logit_status_t status = lg_minimiser_visit(&minimiser, start);
+    if (status == LOGIT_OK) status = lg_minimiser_settle(&minimiser, FINE_GOAL);
+    *chi2 = status == LOGIT_OK ? lg_ratio_statistic(lg_minimiser_least(&minimiser), origin->value)
+                               : NAN;
+    return status == LOGIT_ERR_NOT_CONVERGED ? LOGIT_OK : status;
 }

@@ -29,8 +29,9 @@ static inline double lg_ratio_statistic(double smaller, double larger)
     return smaller < larger ? 0 : 2 * (smaller - larger);
 }
 
-/* The likelihood-ratio statistic for every slot but the intercept. */
-logit_status_t lg_test_all_slopes(const lg_minimiser_t *origin, double *chi2);
+/* Firth's likelihood-ratio statistic for every slot but the intercept; NaN if out of reach. */
+logit_status_t lg_test_all_slopes(const lg_minimiser_t *origin, const lg_null_fit_t *null,
+                                  double *chi2);
 
 /* How many workers suit `count` searches from this one. */
 int lg_minimiser_workers(const lg_minimiser_t *origin, int64_t count);

@@ -126,6 +126,7 @@ logit_status_t lg_choose_starts(lg_minimiser_t *minimiser, lg_arena_t *arena, lg
         add_random_start(minimiser, m < 3 ? 0 : 3 + m % 5 * 2, stretches[m % LG_COUNT(stretches)],
                          starts);
     }
-    starts->n_usual = 4 + (int)(8 * doubt);
+    /* Every limit and test rests on the estimate, so that gets more. */
+    starts->n_usual = (minimiser->n_held ? 1 : 3) * (2 + (int)(8 * doubt));
     return LOGIT_OK;
 }

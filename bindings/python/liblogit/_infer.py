@@ -48,11 +48,21 @@ class Inference:
     """The methods of a model that `logit fit` has as flags.
 
     A model holds no rows. So give it the ones it was fitted to, as `fit` had them: `(X, y)`, or
-    the data of its formula, with any `weights`, `offset`, `trials`, `event` or `reference` again.
-    Other rows are refused.
+    the data of its formula, and again any array of `weights`, `offset` or `trials`. After `load`,
+    also repeat options such as `event`. Other rows are refused.
     """
 
     _handle: Handle
+    _design_options: Mapping[str, Any] = {}
+
+    def _remember(self, keywords: Mapping[str, Any]) -> None:
+        """Keeps the options that say how columns became rows, but no array."""
+        self._design_options = {
+            name: value
+            for name, value in keywords.items()
+            if name in ("event", "reference")
+            or (name in ("weights", "offset", "trials", "cluster") and isinstance(value, str))
+        }
 
     def _rows(
         self, X: Any, y: Any, steps: str, options: Mapping[str, Any], formula: str | None = None
@@ -65,7 +75,7 @@ class Inference:
             return _dataset.from_any(X, y, data, None, steps, keywords)
         if y is not None or (X is not None and data is not None):
             raise UsageError("a model with a formula takes its data, once, and no y")
-        data = X if data is None else data
+        data, keywords = X if data is None else data, {**self._design_options, **keywords}
         return _dataset.from_formula(formula or own.decode(), data, steps, keywords)
 
     def infer(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:

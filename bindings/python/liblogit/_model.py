@@ -327,4 +327,7 @@ def fit(
         held_out = _validation.from_arrays(validation)
     handle = ModelHandle()
     check(_fit(rows, held_out, settings, byref(handle)))
-    return Model(handle)
+    model = Model(handle)
+    if isinstance(X, str):
+        model._remember(keywords)
+    return model

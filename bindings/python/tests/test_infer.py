@@ -150,7 +150,7 @@ def test_a_weight_is_repeated_rows(options):
     for name in ("coef", "std_error", "ci_low", "ci_high", "p_value"):
         assert_allclose(getattr(fit, name), getattr(want, name), rtol=1e-7)
     asked = {"margins": True, "vif": True, "risk_curve": "dose", "anova": "cov" not in options}
-    got, wanted = fit.infer(rows, weights="copies", **asked), want.infer(repeated, **asked)
+    got, wanted = fit.infer(rows, **asked), want.infer(repeated, **asked)
     for name in {"margins", "collinearity", "risk_curve", "anova"} & set(wanted):
         pd.testing.assert_frame_equal(
             pd.DataFrame(dict(got[name])), pd.DataFrame(dict(wanted[name]))
