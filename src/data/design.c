@@ -41,7 +41,7 @@ void lg_design_release(const lg_design_t *design)
 }
 
 /* How many columns variable k of term t contributes. */
-static int64_t width_of(const lg_design_t *design, int64_t t, int k)
+int64_t lg_design_width(const lg_design_t *design, int64_t t, int k)
 {
     const int32_t v = design->formula.terms[t].variables[k];
     const lg_node_t *node = design->formula.variables[v].node;
@@ -55,7 +55,7 @@ void lg_design_parts(const lg_design_t *design, int64_t column, int64_t parts[LG
     const int32_t t = design->term_of[column];
     int64_t rest = column - design->spans[t].first;
     for (int k = 0; k < design->formula.terms[t].order; k++) {
-        const int64_t width = width_of(design, t, k);
+        const int64_t width = lg_design_width(design, t, k);
         parts[k] = rest % width + (design->spans[t].omits_reference >> k & 1);
         rest /= width;
     }
@@ -76,7 +76,7 @@ static logit_status_t set_spans(lg_design_t *design)
                 if (has_constant) span->omits_reference |= term->has_margin & 1U << k;
                 has_constant = true;
             }
-            span->count *= width_of(design, t, k);
+            span->count *= lg_design_width(design, t, k);
             if (design->p + span->count > LG_MAX_COLUMNS)
                 return lg_fail(LOGIT_ERR_LIMIT, "the formula makes more than %d columns",
                                LG_MAX_COLUMNS);

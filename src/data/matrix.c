@@ -12,6 +12,9 @@ enum {
     FEWEST_SLAB_ROWS = 2048
 };
 
+/* A matrix is built sparse if it has this many columns, and that many for each value in a row. */
+enum { SPARSE_COLUMNS = 100, SPARSE_RATIO = 10 };
+
 /* A variable on the frame's rows: numbers, or codes with the design's level for each. */
 typedef struct evaluated {
     const double *numbers;
@@ -29,6 +32,9 @@ typedef struct job {
     double *cells;
     int64_t first, n; /* the kept rows that the cells are for */
     int64_t stride, tasks_per_column;
+    /* If it is sparse: each row has `row_size` cells, and here are their columns, or -1. */
+    int32_t *indices;
+    int64_t row_size;
     lg_arena_t arenas[LG_MAX_THREADS];
 } job_t;
 
@@ -195,6 +201,87 @@ static logit_status_t place_columns(job_t *job, bool whole, lg_arena_t *arena)
     return LOGIT_OK;
 }
 
+/* How many of a term's columns a row can use: those of one level of each factor. */
+static int64_t cells_of_term(const lg_design_t *design, int64_t t)
+{
+    const lg_term_t *term = &design->formula.terms[t];
+    int64_t count = design->spans[t].count > 0;
+    for (int k = 0; k < term->order; k++)
+        if (!design->levels[term->variables[k]].count) count *= lg_design_width(design, t, k);
+    return count;
+}
+
+/* One of those cells, for n kept rows from `first`. A reference level gives the column -1. */
+static void fill_cell(const job_t *job, int64_t t, int64_t cell, int64_t first, int64_t n,
+                      int64_t *columns, double *values)
+{
+    const lg_term_t *term = &job->design->formula.terms[t];
+    const lg_span_t *span = &job->design->spans[t];
+    double part[BLOCK_ROWS];
+    for (int64_t i = 0; i < n; i++) columns[i] = span->first, values[i] = 1;
+    for (int64_t k = 0, step = 1; k < term->order; k++) {
+        const evaluated_t variable = job->variables[term->variables[k]];
+        const int64_t width = lg_design_width(job->design, t, (int)k);
+        if (!variable.level_of) fill_part(job, term->variables[k], cell % width, first, n, part);
+        for (int64_t i = 0; i < n; i++) {
+            const int64_t place =
+                variable.level_of
+                    ? variable.level_of[variable.codes[lg_frame_row(job->cases, first + i)]] -
+                          (int64_t)(span->omits_reference >> k & 1)
+                    : cell % width;
+            columns[i] = place < 0 || columns[i] < 0 ? -1 : columns[i] + place * step;
+            if (!variable.level_of) values[i] *= part[i];
+        }
+        if (!variable.level_of) cell /= width;
+        step *= width;
+    }
+}
+
+static logit_status_t fill_sparse_block(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const job_t *job = context;
+    const int64_t first = task * BLOCK_ROWS, n = LG_MIN(BLOCK_ROWS, job->n - first);
+    int64_t columns[BLOCK_ROWS];
+    double values[BLOCK_ROWS];
+    for (int64_t t = 0, at = first * job->row_size; t < job->design->formula.n_terms; t++)
+        for (int64_t cell = 0; cell < cells_of_term(job->design, t); cell++, at++) {
+            fill_cell(job, t, cell, first, n, columns, values);
+            for (int64_t i = 0; i < n; i++) {
+                if (columns[i] >= 0)
+                    LG_CHECK(check_range(job, columns[i], first + i, 1, values + i));
+                job->indices[at + i * job->row_size] = values[i] != 0 ? (int32_t)columns[i] : -1;
+                job->cells[at + i * job->row_size] = values[i];
+            }
+        }
+    return lg_team_report(job->team, "building the terms", NAN);
+}
+
+static logit_status_t fill_sparse(job_t *job, logit_dataset_t *data)
+{
+    const int64_t n = job->n = job->cases->n;
+    const int workers = lg_team_workers(job->team, 5 * (double)n * (double)job->row_size);
+    int64_t *starts, kept = 0;
+    LG_CHECK(LG_TAKE(&data->arena, starts, n + 1));
+    LG_CHECK(LG_TAKE(&data->arena, job->indices, n * job->row_size));
+    LG_CHECK(LG_TAKE(&data->arena, job->cells, n * job->row_size));
+    LG_CHECK(lg_team_run(job->team, workers, lg_divide_up(n, BLOCK_ROWS), fill_sparse_block, job));
+    starts[0] = 0;
+    for (int64_t i = 0, at = 0; i < n; starts[++i] = kept)
+        for (; at < (i + 1) * job->row_size; at++) {
+            job->indices[kept] = job->indices[at];
+            job->cells[kept] = job->cells[at];
+            kept += job->indices[kept] >= 0;
+        }
+    data->x = (lg_matrix_t){n, job->design->p, .starts = starts, job->indices, job->cells};
+    return LOGIT_OK;
+}
+
+static bool is_sparse(const job_t *job)
+{
+    return job->design->p >= SPARSE_COLUMNS && job->design->p >= SPARSE_RATIO * job->row_size;
+}
+
 static logit_status_t set_offset(job_t *job, const lg_series_t *column, logit_dataset_t *data)
 {
     const lg_formula_t *formula = &job->design->formula;
@@ -243,7 +330,9 @@ static logit_status_t start(job_t *job, const lg_series_t *offset, bool whole,
 {
     const int64_t n_variables = job->design->formula.n_variables;
     LG_CHECK(lg_dataset_from_columns(job->cases->n, job->design->p, &job->columns, data));
-    LG_CHECK(place_columns(job, whole, &(*data)->arena));
+    for (int64_t t = 0; t < job->design->formula.n_terms; t++)
+        job->row_size += cells_of_term(job->design, t);
+    if (!is_sparse(job)) LG_CHECK(place_columns(job, whole, &(*data)->arena));
     LG_CHECK(LG_TAKE_ZEROED(job->arenas, job->variables, n_variables));
     LG_CHECK(lg_team_run(job->team, workers_to_evaluate(job), n_variables, evaluate_variable, job));
     return set_offset(job, offset, *data);
@@ -270,7 +359,7 @@ logit_status_t lg_design_matrix(const lg_design_t *design, const lg_cases_t *cas
     job_t job = {design, cases, team};
     LG_TRY(start(&job, offset, true, &data));
     LG_TRY(describe_origin(&job, data));
-    LG_TRY(fill_columns(&job));
+    LG_TRY(is_sparse(&job) ? fill_sparse(&job, data) : fill_columns(&job));
     *out = data;
     data = NULL;
 done:
@@ -286,6 +375,11 @@ logit_status_t lg_design_slabs(const lg_design_t *design, const lg_cases_t *case
     logit_dataset_t *data = NULL;
     job_t job = {design, cases, team};
     LG_TRY(start(&job, offset, false, &data));
+    if (is_sparse(&job) && cases->n) { /* small enough for one slab */
+        LG_TRY(fill_sparse(&job, data));
+        LG_TRY(visit(context, 0, data));
+        job.first = job.n;
+    }
     for (; job.first < cases->n; job.first += job.n) {
         logit_dataset_t slab = *data;
         slab.x.n = job.n = LG_MIN(job.n, cases->n - job.first);

@@ -2,15 +2,26 @@
 
 #include "kernel/vector.h"
 
+static inline void add_row(int64_t k, double factor, const double *row, double *sum)
+{
+    for (int64_t j = 0; j < k; j += LANES)
+        vec_store(sum + j, vec_load(sum + j) + factor * vec_load(row + j));
+}
+
 static inline void move(const lg_quadratic_t *problem, const double *hessian, int64_t slot,
                         double value)
 {
-    const int64_t k = problem->k;
-    const double change = value - problem->beta[slot], *row = hessian + slot * problem->width;
-    double *pull = problem->pull;
+    add_row(problem->k, problem->beta[slot] - value, hessian + slot * problem->width,
+            problem->pull);
     problem->beta[slot] = value;
-    for (int64_t j = 0; j < k; j += LANES)
-        vec_store(pull + j, vec_load(pull + j) - change * vec_load(row + j));
+}
+
+static void multiply(int64_t k, int64_t width, const double *hessian, const double *vector,
+                     double *product)
+{
+    memset(product, 0, (size_t)width * sizeof *product);
+    for (int64_t i = 0; i < k; i++)
+        if (vector[i] != 0) add_row(k, vector[i], hessian + i * width, product);
 }
 
 static int64_t cycle(const lg_quadratic_t *problem, const double *hessian)
@@ -39,4 +50,4 @@ static void update(int64_t k, int64_t width, const double *a, const double *b, d
     }
 }
 
-const lg_coordinate_kernels_t LG_KERNEL_TABLE(lg_coordinate) = {cycle, move, update};
+const lg_coordinate_kernels_t LG_KERNEL_TABLE(lg_coordinate) = {cycle, move, multiply, update};

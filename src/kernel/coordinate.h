@@ -35,6 +35,10 @@ typedef struct lg_coordinate_kernels {
     /* Sets one coefficient, and keeps the pull up to date. */
     void (*move)(const lg_quadratic_t *problem, const double *hessian, int64_t slot, double value);
 
+    /* `product` is padded. */
+    void (*multiply)(int64_t k, int64_t width, const double *hessian, const double *vector,
+                     double *product);
+
     /* hessian += a a' - b b' */
     void (*update)(int64_t k, int64_t width, const double *a, const double *b, double *hessian);
 } lg_coordinate_kernels_t;

@@ -49,7 +49,9 @@ logit_status_t lg_curvature_new(lg_passer_t *passer, bool held, lg_arena_t *aren
     double **vectors[] = {&out->sizes, &out->spreads, &out->pull, &out->spare[0], &out->spare[1]};
     for (int64_t v = 0; v < LG_COUNT(vectors); v++)
         LG_CHECK(LG_TAKE_ZEROED(arena, *vectors[v], basis->width));
-    if (held) return lg_explicit_new(basis->k, basis->width, arena, &out->matrix);
+    if (held)
+        return lg_explicit_new(basis->k, basis->width, out->diagonal, passer->sweeper.team, arena,
+                               &out->matrix);
     LG_CHECK(LG_TAKE(arena, out->of_rows, passer->sweeper.rows->n));
     return lg_implicit_new(basis->width, multiply, out, out->diagonal, arena, &out->products);
 }
@@ -122,7 +124,7 @@ logit_status_t lg_curvature_solve(lg_curvature_t *model, lg_quadratic_t problem,
     problem.pull = model->pull;
     problem.beta[0] = 0;
     centre_score(model, score, problem.pull);
-    LG_CHECK(model->held ? lg_explicit_solve(&model->matrix, &problem, model->passer->sweeper.team)
+    LG_CHECK(model->held ? lg_explicit_solve(&model->matrix, &problem)
                          : lg_implicit_solve(&model->products, &problem, PRODUCTS_PER_STEP));
     for (int64_t j = 1; j < k; j++)
         problem.beta[0] -= model->means[j] * (problem.beta[j] - start[j]);

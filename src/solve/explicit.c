@@ -1,17 +1,27 @@
 /*
- * Coordinate descent finds the support quickly, but crawls when columns are nearly collinear. Once
- * it has cost as much as a factorisation, the problem is solved exactly on the support with its
- * signs held, as in the active-set method of Osborne, Presnell and Turlach (2000).
+ * Coordinate descent finds the support quickly, but crawls when columns are correlated. Conjugate
+ * gradients then take over. Once they have cost as much as a factorisation, the problem is solved
+ * exactly on the support with its signs held, as in the active-set method of Osborne, Presnell and
+ * Turlach (2000).
  */
 #include "solve/explicit.h"
 
 #include "math/linalg.h"
 
-enum { MAX_ROUNDS = 30 };
+enum { MAX_ROUNDS = 30, FIRST_CYCLES = 8, SLOTS_PER_PRODUCT = 8, SMALL_SUPPORT = 48 };
 
-logit_status_t lg_explicit_new(int64_t k, int64_t width, lg_arena_t *arena, lg_explicit_t *out)
+static logit_status_t multiply(void *context, const double *vector, double *product)
 {
-    *out = (lg_explicit_t){0};
+    const lg_explicit_t *solver = context;
+    lg_coordinate()->multiply(solver->k, solver->width, solver->hessian, vector, product);
+    return lg_team_report(solver->team, "fitting", NAN);
+}
+
+logit_status_t lg_explicit_new(int64_t k, int64_t width, const double *diagonal, lg_team_t *team,
+                               lg_arena_t *arena, lg_explicit_t *out)
+{
+    *out = (lg_explicit_t){k, width, team};
+    LG_CHECK(lg_implicit_new(width, multiply, out, diagonal, arena, &out->conjugate));
     LG_CHECK(LG_TAKE(arena, out->hessian, k * width));
     LG_CHECK(LG_TAKE(arena, out->factor, k * width));
     LG_CHECK(LG_TAKE(arena, out->support, k));
@@ -104,31 +114,38 @@ static int64_t step_on_support(const lg_explicit_t *solver, const lg_quadratic_t
     return blocker;
 }
 
-static logit_status_t solve_on_support(const lg_explicit_t *solver, const lg_quadratic_t *problem,
-                                       lg_team_t *team)
+static logit_status_t solve_on_support(const lg_explicit_t *solver, const lg_quadratic_t *problem)
 {
     const int64_t size = list_support(solver, problem);
     LG_CHECK(factor_support(solver, problem, size));
     for (int64_t blocker; (blocker = step_on_support(solver, problem, size)) >= 0;) {
         leave_out(solver, size, blocker);
-        LG_CHECK(lg_team_report(team, "fitting", NAN));
+        LG_CHECK(lg_team_report(solver->team, "fitting", NAN));
     }
     return LOGIT_OK;
 }
 
-logit_status_t lg_explicit_solve(lg_explicit_t *solver, const lg_quadratic_t *problem,
-                                 lg_team_t *team)
+/* Whether coordinate descent finished within about so many moves. */
+static bool descend(const lg_explicit_t *solver, const lg_quadratic_t *problem, int64_t budget)
 {
-    const int64_t size = list_support(solver, problem);
-    const int64_t moves_per_factor = size * (4 + size / 6) + 1;
+    int64_t n_moved;
+    do n_moved = lg_coordinate()->cycle(problem, solver->hessian);
+    while (n_moved && (budget -= n_moved) > 0);
+    return !n_moved;
+}
+
+logit_status_t lg_explicit_solve(lg_explicit_t *solver, const lg_quadratic_t *problem)
+{
+    if (!solver->weak) {
+        if (descend(solver, problem, FIRST_CYCLES * problem->k)) return LOGIT_OK;
+        const int64_t size = list_support(solver, problem);
+        if (size > SMALL_SUPPORT)
+            LG_CHECK(lg_implicit_solve(&solver->conjugate, problem, size / SLOTS_PER_PRODUCT));
+    }
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        for (int64_t budget = round || solver->weak ? 1 : moves_per_factor; budget > 0;) {
-            const int64_t n_moved = lg_coordinate()->cycle(problem, solver->hessian);
-            if (!n_moved && (round || !solver->weak)) return LOGIT_OK;
-            budget -= LG_MAX(n_moved, 1);
-            LG_CHECK(lg_team_report(team, "fitting", NAN));
-        }
-        LG_CHECK(solve_on_support(solver, problem, team));
+        if (descend(solver, problem, 2 * problem->k) && (round || !solver->weak)) break;
+        LG_CHECK(lg_team_report(solver->team, "fitting", NAN));
+        LG_CHECK(solve_on_support(solver, problem));
     }
     return LOGIT_OK;
 }

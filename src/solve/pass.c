@@ -163,6 +163,9 @@ logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request)
     passer->n_passes++;
     if (rows->remote) return lg_remote_pass(passer, request);
     const int64_t k = passer->sweeper.basis->k;
+    /* Register tiles are so much faster that rows with many values are better filled in. */
+    if (request->hessian && 8 * lg_matrix_row_size(&rows->x) > (double)k)
+        return lg_sweep(&passer->sweeper, add_block, merge, &pass);
     return lg_sweep_stored(&passer->sweeper, request->hessian ? k * (k + 2) / 2 : k, add_block,
                            merge, &pass);
 }
