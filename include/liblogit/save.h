@@ -5,7 +5,7 @@
 #ifndef LIBLOGIT_SAVE_H
 #define LIBLOGIT_SAVE_H
 
-#include <liblogit/model.h>
+#include <liblogit/path.h>
 
 /** Writes a model to a file, as logit_write_file() does. */
 LOGIT_API logit_status_t logit_model_save(const logit_model_t *model, const char *path);
@@ -23,6 +23,19 @@ LOGIT_API logit_status_t logit_model_load(const char *path, logit_model_t **out)
 
 /** The same from `size` bytes, which need no terminator. */
 LOGIT_API logit_status_t logit_model_from_json(const char *json, int64_t size, logit_model_t **out);
+
+/*
+ * Packing takes a result or a path to another process whole, so that it prints, plots and predicts
+ * there as it did here. It is how the wrappers serialise them. Release the bytes with logit_free().
+ *
+ * Unpacking gives LOGIT_ERR_BAD_FILE for bytes that are damaged, of a newer format or of the other
+ * byte order. Forged ones can pass those checks, so unpack only what you trust.
+ */
+
+LOGIT_API logit_status_t logit_result_pack(const logit_result_t *result, char **out, int64_t *size);
+LOGIT_API logit_status_t logit_result_unpack(const char *bytes, int64_t size, logit_result_t **out);
+LOGIT_API logit_status_t logit_path_pack(const logit_path_t *path, char **out, int64_t *size);
+LOGIT_API logit_status_t logit_path_unpack(const char *bytes, int64_t size, logit_path_t **out);
 
 /**
  * Writes a table as logit_table_format() does for LOGIT_FORMAT_CSV, but on several threads.

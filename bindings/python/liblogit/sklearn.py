@@ -31,7 +31,7 @@ from ._path import cross_validate_splits
 
 __all__ = ["LogisticRegression", "LogisticRegressionCV"]
 
-_L1_RATIOS: dict[str | None, float] = {"l1": 1.0, "l2": 0.0}
+_L1_RATIOS: dict[Any, float] = {"l1": 1.0, "l2": 0.0}
 _LARGEST_C, _PATH_TOLERANCE = 1e100, 1e-4
 
 # The scorers that the library computes, as (measure, intercept, slope).
