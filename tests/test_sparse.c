@@ -42,10 +42,12 @@ static sparse_t compress(const problem_t *problem, int form)
             if (!(form & SINGLE)) ((double *)x.values)[at] = value;
             put(x.indices, at++, k, form);
         }
+    logit_dataset_t *data;
     assert_ok(logit_dataset_from_sparse(
         n, p, form & BY_COLUMN ? LOGIT_COLUMN_MAJOR : LOGIT_ROW_MAJOR, x.starts, x.indices,
         form & WIDE ? LOGIT_INT64 : LOGIT_INT32, x.values,
-        form & SINGLE ? LOGIT_FLOAT32 : LOGIT_FLOAT64, problem->y, &x.data));
+        form & SINGLE ? LOGIT_FLOAT32 : LOGIT_FLOAT64, problem->y, &data));
+    x.data = data;
     assert_ok(logit_dataset_set_weights(x.data, problem->weights));
     return x;
 }

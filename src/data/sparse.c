@@ -180,6 +180,7 @@ logit_status_t logit_dataset_from_sparse(int64_t n, int64_t p, logit_order_t ord
     LG_TRY(take_starts(starts, &data->arena, &x));
     if (!indices && x.starts[x.n_lines])
         LG_FAIL(LOGIT_ERR_ARGUMENT, "%s: indices is NULL", __func__);
+    if (!indices) x.indices = x.starts; /* there are none to read */
     LG_TRY(make_rows(&x, by_row, &data->arena, &scratch));
     data->x = (lg_matrix_t){n, p, .starts = x.starts, .indices = x.indices, .values = x.values};
     data->y = y;
