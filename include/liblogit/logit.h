@@ -16,6 +16,7 @@
 #include <liblogit/path.h>
 #include <liblogit/plot.h>
 #include <liblogit/predict.h>
+#include <liblogit/report.h>
 #include <liblogit/result.h>
 #include <liblogit/save.h>
 #include <liblogit/sparse.h>

@@ -12,11 +12,13 @@
  *   forest             a model's summary
  *   roc, precision_recall, threshold, calibration, decision
  *                      an evaluation with the option "curves", or one of its subgroups
+ *   calibration, decision
+ *                      also a validation with the option "curves"
  *   confusion          any evaluation
  *   path               a path's summary, with its coefficients
- *   cv                 a cross-validation's summary
- *   training           the history of a fit by gradient descent
- *   risk               an adjusted risk curve
+ *   cv                 a cross-validation that chose a penalty
+ *   training           the summary of a fit by gradient descent
+ *   risk               an answer to the option "risk_curve"
  *
  * @param kinds    One kind, or several separated by commas, which become lettered panels. NULL
  *                 draws every kind that the result has the tables for.

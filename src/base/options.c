@@ -271,6 +271,26 @@ bool lg_option_serves_another(const logit_options_t *options, lg_option_t option
     return false;
 }
 
+logit_status_t lg_options_view(const logit_options_t *options, const char *steps,
+                               logit_options_t **out)
+{
+    LG_CHECK(logit_options_new(out));
+    if (!options) return LOGIT_OK;
+    **out = *options;
+    (*out)->shared_steps[0] = '\0';
+    for (int k = 0; k < LG_N_OPTIONS; k++) {
+        (*out)->values[k].arena = (lg_arena_t){0};
+        if (!belongs_to(&specs[k], steps)) lg_options_unset(*out, (lg_option_t)k);
+    }
+    return LOGIT_OK;
+}
+
+void lg_options_unset(logit_options_t *options, lg_option_t option)
+{
+    lg_arena_free(&options->values[option].arena);
+    options->values[option] = (value_t){0};
+}
+
 logit_status_t lg_options_check(const logit_options_t *options, const char *steps)
 {
     for (int k = 0; options && k < LG_N_OPTIONS; k++)

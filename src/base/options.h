@@ -24,6 +24,12 @@ lg_option_t lg_first_option(const logit_options_t *options, const char *steps, c
 /* Whether the set is shared with a step other than `step` that reads the option. */
 bool lg_option_serves_another(const logit_options_t *options, lg_option_t option, const char *step);
 
+/* New options that hold those of `steps`, and the progress callback, for a call that would refuse
+ * the others. `options`, which may be NULL, must outlive them. */
+logit_status_t lg_options_view(const logit_options_t *options, const char *steps,
+                               logit_options_t **out);
+void lg_options_unset(logit_options_t *options, lg_option_t option);
+
 bool lg_option_is_set(const logit_options_t *options, lg_option_t option);
 const char *lg_option_name(lg_option_t option);
 

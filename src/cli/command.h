@@ -80,6 +80,9 @@ logit_status_t print_result_or_table(const arguments_t *arguments, const logit_r
     {"plot-title", "TEXT", "a heading for the picture"}
 /* clang-format on */
 
+/* Viewers go by the ending, so SVG in a file called roc.png would not open. */
+bool has_other_ending(const char *path, const char *wanted);
+
 /* Refuses, before any work is done, flags for a plot that cannot be honoured. */
 logit_status_t check_plot(const arguments_t *arguments);
 

@@ -11,11 +11,10 @@ static bool same_file(const char *a, const char *b)
                              one.st_dev == other.st_dev && one.st_ino == other.st_ino);
 }
 
-/* Viewers go by the ending, so SVG in a file called roc.png would not open. */
-static bool names_another_format(const char *path)
+bool has_other_ending(const char *path, const char *wanted)
 {
     const char *ending = strrchr(path, '.');
-    return ending && !strchr(ending, '/') && strcasecmp(ending, ".svg") != 0;
+    return ending && !strchr(ending, '/') && strcasecmp(ending, wanted) != 0;
 }
 
 logit_status_t check_plot(const arguments_t *arguments)
@@ -29,7 +28,7 @@ logit_status_t check_plot(const arguments_t *arguments)
         if (path && strncmp(name, "plot-", 5) != 0 && same_file(path, value))
             return fail(LOGIT_ERR_BAD_OPTION, "--plot and --%s name the same file", name);
     }
-    if (path && (!strcmp(path, "-") || names_another_format(path)))
+    if (path && (!strcmp(path, "-") || has_other_ending(path, ".svg")))
         return fail(LOGIT_ERR_BAD_OPTION, "a plot is SVG, so name a file that ends in .svg, not %s",
                     path);
     return spare_inputs(arguments, arguments->n_operands, path);

@@ -2,6 +2,10 @@
 
 static logit_status_t run(const arguments_t *arguments)
 {
+    if (flag_value(arguments, "plot")) {
+        const logit_status_t status = logit_options_set(arguments->options, "curves", "true");
+        if (status != LOGIT_OK) return status;
+    }
     return run_resampling(arguments, logit_validate);
 }
 
@@ -13,7 +17,8 @@ const command_t validate_command = {
     .max_operands = 2,
     .steps = "read design fit path folds tuning validate size",
     .flags = {{"save", "MODEL", "write the model to this file; with --shrink, the shrunk one"},
-              {"table", "NAME", "write one table as CSV, in place of the report"}},
+              {"table", "NAME", "write one table as CSV, in place of the report"},
+              PLOT_FLAGS("the corrected calibration and decision curves")},
     .details = "With --alpha but no strength, or a grid, each replicate chooses its own penalty.\n"
                "Tables: performance, coefficients, failures, net_benefit (--net-benefit),\n"
                "  calibration_curve (--curves)\n\n"

@@ -89,8 +89,8 @@ done:
     return status;
 }
 
-static logit_status_t stack_series(const lg_series_t *first, const logit_frame_t *frame,
-                                   logit_frame_t *stack)
+logit_status_t lg_stack_series(const lg_series_t *first, const logit_frame_t *frame,
+                               logit_frame_t *stack)
 {
     const int64_t n_first = stack->n_rows - frame->n_rows;
     const lg_series_t *second;
@@ -137,7 +137,7 @@ logit_status_t lg_dataset_stack(const logit_dataset_t *data, const logit_frame_t
     /* This refuses unseen levels, and names a bad value by the frame's own lines. */
     LG_TRY(lg_design_recode(data->design, frame, team, &added));
     LG_TRY(logit_frame_new(data->frame->n_rows + frame->n_rows, &stack));
-    for (int64_t k = 0; k < n_sources; k++) LG_TRY(stack_series(sources[k], frame, stack));
+    for (int64_t k = 0; k < n_sources; k++) LG_TRY(lg_stack_series(sources[k], frame, stack));
     LG_TRY(blank_design(data->design, &design));
     LG_TRY(lg_design_train(design, stack, options, team, &both));
     LG_TRY(check_levels(data->design, design));

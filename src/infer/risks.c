@@ -186,6 +186,9 @@ logit_status_t lg_add_risk_curve(lg_inquiry_t *inquiry, logit_result_t *result)
         {"std_error", LOGIT_DOUBLE, "Std. Error"},
         {"ci_low", LOGIT_DOUBLE, low},
         {"ci_high", LOGIT_DOUBLE, high}};
+    const lg_field_t level = {{"level", LOGIT_DOUBLE}, inquiry->level};
+    if (isnan(logit_result_number(result, "level", NULL)))
+        lg_result_add_fields(result, "confidence", LOGIT_FIELDS, 1, &level);
     curve.table = lg_result_new_table(result, "risk_curve", LOGIT_ROWS, LG_COUNT(columns), columns,
                                       curve.count);
     LG_CHECK(LG_GOT(curve.table));

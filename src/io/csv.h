@@ -5,6 +5,8 @@
 #include "base/team.h"
 #include "data/frame.h"
 
+#include <liblogit/dataset.h>
+
 typedef struct lg_csv lg_csv_t;
 
 /* Finds the separator and the header. "-" is standard input. It reads the options of step "read"
@@ -48,6 +50,11 @@ typedef logit_status_t lg_chunk_visitor_t(void *context, int64_t index, const lo
 logit_status_t lg_csv_read_chunks(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
                                   const lg_reading_t *readings, lg_team_t *team,
                                   lg_chunk_visitor_t *visit, void *context);
+
+/* As logit_dataset_from_csv(). */
+logit_status_t lg_csv_dataset(const lg_csv_t *csv, const char *formula,
+                              const logit_options_t *options, lg_team_t *team,
+                              logit_dataset_t **out);
 
 void lg_csv_close(lg_csv_t *csv);
 

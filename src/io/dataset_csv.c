@@ -32,26 +32,18 @@ static logit_status_t keep_ids_as_text(const lg_csv_t *csv, const lg_design_t *d
     return LOGIT_OK;
 }
 
-logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
-                                      const logit_options_t *options, logit_dataset_t **out)
+logit_status_t lg_csv_dataset(const lg_csv_t *csv, const char *formula,
+                              const logit_options_t *options, lg_team_t *team,
+                              logit_dataset_t **out)
 {
-    LG_REQUIRE_OUT(out);
-    LG_REQUIRE(path);
-    LG_REQUIRE(formula);
-    LG_CHECK(lg_options_check(options, "read design"));
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
-    lg_csv_t *csv = NULL;
     lg_design_t *design = NULL;
     logit_frame_t *frame = NULL;
     logit_need_t *needs;
     const char **wanted;
     lg_reading_t *readings;
     int64_t n_wanted = 0;
-    lg_team_t team;
-    lg_team_start(&team, options);
-
-    LG_TRY(lg_csv_open(path, options, &csv));
     const lg_csv_names_t header = lg_csv_names(csv);
     LG_TRY(LG_TAKE(&arena, needs, header.count));
     LG_TRY(LG_TAKE(&arena, wanted, header.count));
@@ -61,13 +53,28 @@ logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
         if (needs[j] == LOGIT_NEED_VALUES) wanted[n_wanted++] = header.names[j];
     LG_TRY(LG_TAKE_ZEROED(&arena, readings, n_wanted));
     LG_TRY(keep_ids_as_text(csv, design, options, n_wanted, wanted, readings));
-    LG_TRY(lg_csv_read_as(csv, n_wanted, wanted, readings, &team, &frame));
-    LG_TRY(lg_design_train(design, frame, options, &team, out));
+    LG_TRY(lg_csv_read_as(csv, n_wanted, wanted, readings, team, &frame));
+    LG_TRY(lg_design_train(design, frame, options, team, out));
 done:
-    lg_team_stop(&team);
     logit_frame_free(frame);
     lg_design_release(design);
-    lg_csv_close(csv);
     lg_arena_free(&arena);
+    return status;
+}
+
+logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
+                                      const logit_options_t *options, logit_dataset_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    LG_REQUIRE(formula);
+    LG_CHECK(lg_options_check(options, "read design"));
+    lg_csv_t *csv = NULL;
+    lg_team_t team;
+    lg_team_start(&team, options);
+    logit_status_t status = lg_csv_open(path, options, &csv);
+    if (status == LOGIT_OK) status = lg_csv_dataset(csv, formula, options, &team, out);
+    lg_team_stop(&team);
+    lg_csv_close(csv);
     return status;
 }

@@ -41,14 +41,12 @@ logit_status_t lg_plot_cv(const lg_plot_t *plot)
     const double *errors = logit_table_doubles(table, lg_words(canvas, "%s_se", measure));
     lg_chart_t chart = {canvas, LG_PENALTY_AXIS, {measure_label(measure), LG_EMPTY_RANGE}};
     lg_mark_t mark = {LG_CURVE, 0, NULL, lg_curve_of(table, "lambda", measure)};
-    int64_t *order;
     LG_CHECK(LG_GOT(errors));
     if (!isnan(*errors)) {
         mark.label = "Mean ± one standard error";
         LG_CHECK(add_errors(canvas, errors, &mark.curve));
     }
-    LG_CHECK(lg_curve_order(canvas, &mark.curve, &order));
-    LG_CHECK(lg_curve_select(canvas, mark.curve.n, order, &mark.curve));
+    LG_CHECK(lg_curve_sort(canvas, &mark.curve));
     lg_chart_add(&chart, mark);
     mark_choice(plot, &chart, 1, "Best", "lambda_best");
     mark_choice(plot, &chart, LG_PEN_DOTTED, "Within one standard error", "lambda_1se");

@@ -5,13 +5,8 @@
  */
 #define DEPTH 0.2
 
-static bool hides(const lg_plot_t *plot, double people)
-{
-    return people < 1e-9 || people >= plot->min_count;
-}
-
-/* Keeps the thresholds that have either nobody or `min_count` people on each side, up to the
- * threshold before. */
+/* Keeps the thresholds that have `min_count` people above them, and either that many or nobody
+ * between them and the one before. */
 static int64_t pool(const lg_plot_t *plot, const logit_table_t *roc, const double *thresholds,
                     int64_t n, int64_t *rows)
 {
@@ -23,7 +18,8 @@ static int64_t pool(const lg_plot_t *plot, const logit_table_t *roc, const doubl
     for (int64_t k = 0; k < n; k++) {
         while (scores[step] < thresholds[rows[k]]) step--;
         const double above = tp[step] + fp[step];
-        if (!hides(plot, before - above) || !hides(plot, above)) continue;
+        if (above < plot->min_count) break;
+        if (before > above && before - above < plot->min_count) continue;
         rows[kept++] = rows[k];
         before = above;
     }
@@ -56,16 +52,29 @@ static void include_active(lg_axis_t *axis, const lg_curve_t *curve)
     lg_axis_include(axis, n, curve->x);
 }
 
+lg_chart_t lg_decision_chart(lg_canvas_t *canvas)
+{
+    return (lg_chart_t){canvas,
+                        {"Risk threshold", .percent = true, LG_EMPTY_RANGE},
+                        {"Net benefit", .tight = true}};
+}
+
+void lg_draw_decision_chart(lg_chart_t *chart, double prevalence)
+{
+    lg_chart_add(chart, (lg_mark_t){LG_LEVEL, LG_PEN_DOTTED, "Treat none", .at = 0});
+    lg_chart_fit_y(chart);
+    chart->y.high = 1.08 * fmax(chart->y.high, prevalence);
+    chart->y.low = -DEPTH * chart->y.high;
+    lg_chart_draw(chart);
+}
+
 logit_status_t lg_plot_decision(const lg_plot_t *plot)
 {
     lg_canvas_t *canvas = plot->canvas;
-    lg_chart_t chart = {canvas,
-                        {"Risk threshold", .percent = true, LG_EMPTY_RANGE},
-                        {"Net benefit", .tight = true}};
+    lg_chart_t chart = lg_decision_chart(canvas);
     lg_mark_t all = {LG_CURVE, LG_PEN_GUIDE, "Treat all"};
     LG_CHECK(read_curve(plot, NULL, &all.curve));
     lg_chart_add(&chart, all);
-    lg_chart_add(&chart, (lg_mark_t){LG_LEVEL, LG_PEN_DOTTED, "Treat none", .at = 0});
     lg_axis_include(&chart.x, 1, all.curve.x);
     for (int k = 0;; k++) {
         const char *suffix = k ? lg_words(canvas, "_%d", k + 1) : "";
@@ -84,10 +93,6 @@ logit_status_t lg_plot_decision(const lg_plot_t *plot)
         include_active(&chart.x, &mark.curve);
         lg_chart_add(&chart, mark);
     }
-    lg_chart_fit_y(&chart);
-    const double prevalence = logit_result_number(plot->result, "prevalence", "estimate");
-    chart.y.high = 1.08 * fmax(chart.y.high, prevalence);
-    chart.y.low = -DEPTH * chart.y.high;
-    lg_chart_draw(&chart);
+    lg_draw_decision_chart(&chart, logit_result_number(plot->result, "prevalence", "estimate"));
     return LOGIT_OK;
 }

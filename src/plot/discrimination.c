@@ -49,14 +49,15 @@ static lineup_t line_up_groups(const lg_plot_t *plot, const logit_result_t *grou
         const lg_part_t *part = &groups->parts[k];
         const scored_t group =
             own_score(lg_words(plot->canvas, "%s%s", by, part->name), part->child);
-        if (!isnan(group.auc) && people_in(part->child) >= plot->min_count)
+        const double events = logit_result_number(part->child, "events", NULL);
+        if (!isnan(group.auc) && fmin(events, people_in(part->child) - events) >= plot->min_count)
             admit_group(&lineup, group);
     }
     if (lineup.n < groups->n_parts)
-        lineup.note = lg_words(plot->canvas,
-                               "Not shown: %lld of %lld subgroups, the smallest or those with only "
-                               "one outcome.",
-                               (long long)(groups->n_parts - lineup.n), (long long)groups->n_parts);
+        lineup.note = lg_words(
+            plot->canvas,
+            "Not shown: %lld of %lld subgroups, the smallest or those with too few of an outcome.",
+            (long long)(groups->n_parts - lineup.n), (long long)groups->n_parts);
     return lineup;
 }
 

@@ -1,4 +1,4 @@
-/* Odds ratios and their intervals, on a logarithmic axis. */
+/* A row for each estimate and its interval: odds ratios, or the adjusted risks of some levels. */
 #include "plot/plots.h"
 
 #define NAME_WIDTH 220.0 /* at most */
@@ -12,17 +12,27 @@ enum { MOST_ROWS = 200 };
 typedef struct {
     lg_lines_t name;
     const char *numbers;
-    double ratio, low, high;
+    double estimate, low, high;
 } row_t;
 
-static row_t read_row(const lg_plot_t *plot, int64_t j)
+typedef struct {
+    const char *columns[4]; /* of a row's name, estimate and limits */
+    const char *names_heading, *numbers_heading;
+    lg_axis_t axis;
+} forest_t;
+
+static row_t read_row(const lg_plot_t *plot, const forest_t *forest, int64_t j)
 {
-    row_t row = {lg_label_wrap(logit_table_texts(plot->table, "term")[j], NAME_WIDTH),
-                 "not estimated", logit_table_doubles(plot->table, "odds_ratio")[j],
-                 logit_table_doubles(plot->table, "or_low")[j],
-                 logit_table_doubles(plot->table, "or_high")[j]};
-    if (!isnan(row.ratio))
-        row.numbers = lg_words(plot->canvas, "%s", lg_ratio(row.ratio, row.low, row.high).text);
+    const char *const *columns = forest->columns;
+    row_t row = {lg_label_wrap(logit_table_texts(plot->table, columns[0])[j], NAME_WIDTH),
+                 "not estimated", logit_table_doubles(plot->table, columns[1])[j],
+                 logit_table_doubles(plot->table, columns[2])[j],
+                 logit_table_doubles(plot->table, columns[3])[j]};
+    if (isnan(row.estimate)) return row;
+    row.numbers = forest->axis.log
+                      ? lg_words(plot->canvas, "%s", lg_ratio(row.estimate, row.low, row.high).text)
+                      : lg_words(plot->canvas, "%s (%s to %s)", lg_percent(row.estimate).text,
+                                 lg_percent(row.low).text, lg_percent(row.high).text);
     return row;
 }
 
@@ -39,25 +49,26 @@ static void draw_arrow(lg_canvas_t *canvas, double x, double y, double direction
 
 static void draw_estimate(lg_canvas_t *canvas, const lg_axis_t *axis, const row_t *row, double y)
 {
-    if (isnan(row->ratio)) return;
-    const double low = isnan(row->low) ? row->ratio : row->low;
-    const double high = isnan(row->high) ? row->ratio : row->high;
+    if (isnan(row->estimate)) return;
+    const double low = isnan(row->low) ? row->estimate : row->low;
+    const double high = isnan(row->high) ? row->estimate : row->high;
     lg_draw_whisker(canvas, 0, lg_axis_clamped(axis, low), y, lg_axis_clamped(axis, high), y);
     if (low < axis->low) draw_arrow(canvas, axis->from, y, -1);
     if (high > axis->high) draw_arrow(canvas, axis->to, y, 1);
-    if (row->ratio >= axis->low && row->ratio <= axis->high)
-        lg_draw_box(canvas, lg_pen_colour(0), 1, lg_axis_pixel(axis, row->ratio) - 3.5, y - 3.5, 7,
-                    7);
+    if (row->estimate >= axis->low && row->estimate <= axis->high)
+        lg_draw_box(canvas, lg_pen_colour(0), 1, lg_axis_pixel(axis, row->estimate) - 3.5, y - 3.5,
+                    7, 7);
 }
 
-static void draw_rows(const lg_plot_t *plot, int64_t n, const row_t *rows)
+static void draw_rows(const lg_plot_t *plot, const forest_t *forest, int64_t n, const row_t *rows)
 {
     lg_canvas_t *canvas = plot->canvas;
-    lg_axis_t axis = {"Odds ratio (log scale)", .log = true, .low = 1, .high = 1};
-    double names_width = lg_label_width("Term"), numbers_width = 0, height = 0;
+    lg_axis_t axis = forest->axis;
+    const lg_lines_t corner = lg_label_wrap(forest->names_heading, NAME_WIDTH);
+    double names_width = corner.width, numbers_width = 0, height = 0;
     bool intervals = false;
     for (const row_t *row = rows; row < rows + n; row++) {
-        const double values[] = {row->ratio, row->low, row->high};
+        const double values[] = {row->estimate, row->low, row->high};
         lg_axis_include(&axis, LG_COUNT(values), values);
         names_width = fmax(names_width, row->name.width);
         numbers_width = fmax(numbers_width, lg_label_width(row->numbers));
@@ -65,22 +76,24 @@ static void draw_rows(const lg_plot_t *plot, int64_t n, const row_t *rows)
         intervals |= !isnan(row->low) || !isnan(row->high);
     }
     const char *heading =
-        intervals ? lg_words(canvas, "Odds ratio (%s)", lg_interval_name(plot)) : "Odds ratio";
-    axis.low = fmax(axis.low, 1 / WIDEST_RATIO);
+        intervals ? lg_words(canvas, "%s (%s)", forest->numbers_heading, lg_interval_name(plot))
+                  : forest->numbers_heading;
+    if (axis.log) axis.low = fmax(axis.low, 1 / WIDEST_RATIO);
     axis.high = fmin(axis.high, WIDEST_RATIO);
     lg_axis_lay_out(&axis, AXIS_WIDTH, true);
     const double left = LG_MARGIN + names_width + GAP, numbers_at = left + AXIS_WIDTH + GAP;
     lg_axis_place(&axis, left, left + AXIS_WIDTH);
     canvas->width = numbers_at + fmax(numbers_width, lg_label_width(heading)) + LG_MARGIN;
 
-    double y = LG_MARGIN + LG_LINE_HEIGHT + 4;
-    lg_draw_text(canvas, LG_START, LG_MARGIN, LG_MARGIN + LG_LINE_HEIGHT / 2, "Term");
-    lg_draw_text(canvas, LG_START, numbers_at, LG_MARGIN + LG_LINE_HEIGHT / 2, heading);
+    double y = LG_MARGIN + fmax(corner.height, LG_LINE_HEIGHT) + 4;
+    lg_draw_lines(canvas, LG_START, LG_MARGIN, LG_MARGIN, &corner);
+    lg_draw_text(canvas, LG_START, numbers_at, y - 4 - LG_LINE_HEIGHT / 2, heading);
     lg_draw_segment(canvas, LG_PEN_AXIS, LG_MARGIN, y, canvas->width - LG_MARGIN, y);
     canvas->height = y + height + 4;
     lg_draw_x_grid(canvas, &axis, y + 1, canvas->height);
-    lg_draw_segment(canvas, LG_PEN_GUIDE, lg_axis_pixel(&axis, 1), y, lg_axis_pixel(&axis, 1),
-                    canvas->height);
+    if (axis.log)
+        lg_draw_segment(canvas, LG_PEN_GUIDE, lg_axis_pixel(&axis, 1), y, lg_axis_pixel(&axis, 1),
+                        canvas->height);
     for (const row_t *row = rows; row < rows + n; y += row_height(row++)) {
         const double middle = y + 2 + row_height(row) / 2;
         lg_draw_lines(canvas, LG_START, LG_MARGIN, middle - row->name.height / 2, &row->name);
@@ -90,21 +103,40 @@ static void draw_rows(const lg_plot_t *plot, int64_t n, const row_t *rows)
     lg_add_x_axis(canvas, &axis);
 }
 
-logit_status_t lg_plot_forest(const lg_plot_t *plot)
+static logit_status_t draw_forest(const lg_plot_t *plot, const forest_t *forest, int64_t first)
 {
     lg_canvas_t *canvas = plot->canvas;
-    /* The intercept's is an odds, not a ratio. */
-    const int64_t first = lg_table_find_row(plot->table, "(Intercept)") == 0;
-    const int64_t n_terms = plot->table->n_rows - first, n = LG_MIN(n_terms, MOST_ROWS);
-    if (!n) return lg_fail(LOGIT_ERR_BAD_OPTION, "a model with no predictor has no odds ratios");
+    const int64_t n_all = plot->table->n_rows - first, n = LG_MIN(n_all, MOST_ROWS);
     row_t *rows;
     LG_CHECK(LG_TAKE(&canvas->arena, rows, n));
-    for (int64_t j = 0; j < n; j++) rows[j] = read_row(plot, first + j);
-    draw_rows(plot, n, rows);
-    if (n < n_terms)
+    for (int64_t j = 0; j < n; j++) rows[j] = read_row(plot, forest, first + j);
+    draw_rows(plot, forest, n, rows);
+    if (n < n_all)
         lg_add_paragraph(canvas, LG_START, LG_MARGIN, canvas->width - LG_MARGIN,
-                         lg_words(canvas, "The first %d of %s terms are shown.", MOST_ROWS,
-                                  lg_count((double)n_terms).text));
+                         lg_words(canvas, "The first %d of %s are shown.", MOST_ROWS,
+                                  lg_count((double)n_all).text));
     canvas->height += LG_MARGIN;
     return LOGIT_OK;
+}
+
+logit_status_t lg_plot_forest(const lg_plot_t *plot)
+{
+    const forest_t forest = {{"term", "odds_ratio", "or_low", "or_high"},
+                             "Term",
+                             "Odds ratio",
+                             {"Odds ratio (log scale)", .log = true, .low = 1, .high = 1}};
+    /* The intercept's is an odds, not a ratio. */
+    const int64_t first = lg_table_find_row(plot->table, "(Intercept)") == 0;
+    if (first == plot->table->n_rows)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "a model with no predictor has no odds ratios");
+    return draw_forest(plot, &forest, first);
+}
+
+logit_status_t lg_plot_level_risks(const lg_plot_t *plot)
+{
+    const forest_t forest = {{"level", "risk", "ci_low", "ci_high"},
+                             plot->table->columns[0].label,
+                             "Risk",
+                             {"Adjusted risk", .percent = true}};
+    return draw_forest(plot, &forest, 0);
 }

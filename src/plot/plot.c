@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define CURVES "an evaluation with the option 'curves'"
-#define RISK_CURVES "an evaluation of risks, from 0 to 1, with the option 'curves'"
+#define RISK_CURVES "a validation, or an evaluation of risks from 0 to 1, with the option 'curves'"
 #define HEADING_SCALE 1.3 /* bold is wider */
 
 enum { MAX_PANELS = 12 };
@@ -26,12 +26,19 @@ static const kind_t known[] = {
     {"calibration", "Calibration", "calibration_curve", "observed", RISK_CURVES,
      lg_plot_calibration},
     {"threshold", "Sensitivity and specificity", "roc", "threshold", CURVES, lg_plot_threshold},
-    {"decision", "Decision curve", "net_benefit", "treat_all", RISK_CURVES, lg_plot_decision},
+    {"decision", "Decision curve", "net_benefit", "model", RISK_CURVES, lg_plot_decision},
     {"confusion", "Confusion matrix", "confusion", "tp", "an evaluation", lg_plot_confusion},
     {"path", "Coefficient path", "coefficients", "lambda", "a path's summary, with coefficients",
      lg_plot_path},
     {"cv", "Cross-validation", "choices", "lambda", "a cross-validation that chose a penalty",
      lg_plot_cv},
+    {"training", "Training", "history", "loss", "a fit with the solver gd or sgd",
+     lg_plot_training},
+    {"risk", "Adjusted risk", "risk_curve", "risk", "the option 'risk_curve'", lg_plot_risk},
+    /* The same names again, for a validation. */
+    {"calibration", "Calibration", "calibration_curve", "corrected", NULL,
+     lg_plot_corrected_calibration},
+    {"decision", "Decision curve", "net_benefit", "corrected", NULL, lg_plot_corrected_decision},
 };
 
 typedef struct {
@@ -45,16 +52,23 @@ static bool suits(const kind_t *kind, const logit_result_t *result)
     return logit_table_doubles(logit_result_table(result, kind->table), kind->column);
 }
 
-static logit_status_t find_kind(const char *name, int length, const kind_t **out)
+static logit_status_t find_kind(const logit_result_t *result, const char *name, int length,
+                                const kind_t **out)
 {
-    const char *names[LG_COUNT(known)];
+    const char *names[LG_COUNT(known)], *needs = NULL;
+    bool listed[LG_COUNT(known)];
     for (int k = 0; k < LG_COUNT(known); k++) {
         *out = &known[k];
         names[k] = known[k].name;
-        if (!strncmp(names[k], name, (size_t)length) && !names[k][length]) return LOGIT_OK;
+        listed[k] = known[k].needs;
+        if (strncmp(names[k], name, (size_t)length) != 0 || names[k][length]) continue;
+        if (suits(*out, result)) return LOGIT_OK;
+        if (!needs) needs = known[k].needs;
     }
+    if (needs)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "the plot '%.*s' needs %s", length, name, needs);
     char list[LG_LIST_SIZE];
-    lg_list_names(LG_COUNT(known), names, NULL, list);
+    lg_list_names(LG_COUNT(known), names, listed, list);
     return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no plot '%.*s'; the kinds are %s",
                    LG_MIN(length, 100), name, list);
 }
@@ -67,14 +81,13 @@ static logit_status_t choose(const logit_result_t *result, const char *list, pic
         list += strspn(list, " ");
         if (picture->n == MAX_PANELS)
             return lg_fail(LOGIT_ERR_LIMIT, "a picture has at most %d panels", MAX_PANELS);
-        const kind_t *kind;
-        LG_CHECK(find_kind(list, (int)strcspn(list, ","), &kind));
-        if (!suits(kind, result))
-            return lg_fail(LOGIT_ERR_BAD_OPTION, "the plot '%s' needs %s", kind->name, kind->needs);
-        picture->kinds[picture->n++] = kind;
+        LG_CHECK(find_kind(result, list, (int)strcspn(list, ","), &picture->kinds[picture->n++]));
         if ((list = strchr(list, ','))) list++;
     }
-    return picture->n ? LOGIT_OK : lg_fail(LOGIT_ERR_BAD_OPTION, "this result has nothing to plot");
+    return picture->n ? LOGIT_OK
+                      : lg_fail(LOGIT_ERR_BAD_OPTION,
+                                "this result has nothing to plot; a validation needs the option "
+                                "'curves', and a cross-validation a penalty to choose");
 }
 
 static void add_heading(lg_canvas_t *canvas, double x, double width, const char *text)

@@ -16,9 +16,15 @@ typedef struct lg_plot {
 typedef logit_status_t lg_plotter_t(const lg_plot_t *plot);
 
 lg_plotter_t lg_plot_forest, lg_plot_roc, lg_plot_precision_recall, lg_plot_threshold,
-    lg_plot_confusion, lg_plot_calibration, lg_plot_decision, lg_plot_path, lg_plot_cv;
+    lg_plot_confusion, lg_plot_calibration, lg_plot_decision, lg_plot_path, lg_plot_cv,
+    lg_plot_training, lg_plot_risk, lg_plot_level_risks, lg_plot_corrected_calibration,
+    lg_plot_corrected_decision;
 
 #define LG_PENALTY_AXIS ((lg_axis_t){"Penalty, λ (log scale)", .log = true, LG_EMPTY_RANGE})
+
+/* A decision curve's axes, and its drawing with treating none, up to at least `prevalence`. */
+lg_chart_t lg_decision_chart(lg_canvas_t *canvas);
+void lg_draw_decision_chart(lg_chart_t *chart, double prevalence);
 
 /* Appends what logit_plot() gives. `title` may be NULL. */
 logit_status_t lg_plot_write(const logit_result_t *result, const char *kinds, const char *title,
@@ -37,6 +43,7 @@ void lg_curve_add_interval(lg_curve_t *curve, const logit_table_t *table, const 
                            const char *high);
 /* Lists a curve's points by rising x. */
 logit_status_t lg_curve_order(lg_canvas_t *canvas, const lg_curve_t *curve, int64_t **rows);
+logit_status_t lg_curve_sort(lg_canvas_t *canvas, lg_curve_t *curve);
 /* Replaces a curve with copies of n of its points. */
 logit_status_t lg_curve_select(lg_canvas_t *canvas, int64_t n, const int64_t *rows,
                                lg_curve_t *curve);

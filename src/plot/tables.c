@@ -65,3 +65,10 @@ logit_status_t lg_curve_order(lg_canvas_t *canvas, const lg_curve_t *curve, int6
     qsort_r(*rows, (size_t)curve->n, sizeof **rows, by_value, (void *)curve->x);
     return LOGIT_OK;
 }
+
+logit_status_t lg_curve_sort(lg_canvas_t *canvas, lg_curve_t *curve)
+{
+    int64_t *order;
+    LG_CHECK(lg_curve_order(canvas, curve, &order));
+    return lg_curve_select(canvas, curve->n, order, curve);
+}

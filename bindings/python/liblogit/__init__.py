@@ -12,6 +12,7 @@ from ._library import __version__
 from ._model import Model, fit, load
 from ._path import Path, path
 from ._plot import Plot
+from ._report import Report, report
 from ._resample import cross_validate, sample_size, validate
 from ._result import Result, Table
 from ._split import split
@@ -23,6 +24,7 @@ __all__ = [
     "NotConvergedError",
     "Path",
     "Plot",
+    "Report",
     "Result",
     "SeparationError",
     "Table",
@@ -37,6 +39,7 @@ __all__ = [
     "load",
     "net_benefit",
     "path",
+    "report",
     "sample_size",
     "split",
     "validate",

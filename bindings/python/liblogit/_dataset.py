@@ -138,14 +138,18 @@ def needed_frame(
     return frame
 
 
+def spell_reference(keywords: dict[str, Any]) -> None:
+    if isinstance(chosen := keywords.get("reference"), Mapping):
+        keywords["reference"] = [f"{name}={level}" for name, level in chosen.items()] or None
+
+
 def from_formula(
     formula: str, data: Any, steps: str, keywords: Mapping[str, Any]
 ) -> tuple[DatasetHandle, OptionsHandle | None]:
     """A formula's dataset, and the options for the `steps` that follow."""
     keywords = dict(keywords)
     arrays = name_arrays(keywords)
-    if isinstance(chosen := keywords.get("reference"), Mapping):
-        keywords["reference"] = [f"{name}={level}" for name, level in chosen.items()] or None
+    spell_reference(keywords)
     options = make_options(f"{'read ' if is_path(data) else ''}design {steps}", keywords)
     handle = DatasetHandle()
     if is_path(data) and not arrays:

@@ -1,7 +1,7 @@
 """Pictures and pages, which the library writes as text."""
 
 import os
-from ctypes import c_char_p, c_int, c_int64, c_void_p
+from ctypes import c_char_p, c_int, c_int64
 from dataclasses import dataclass
 from pathlib import PurePath
 

@@ -1,0 +1,98 @@
+/* The model in full, so that a reader can compute a risk with nothing else. */
+#include "report/page.h"
+
+/* Knots and scaling are exact. Coefficients have digits to spare, even where a spline's cancel. */
+#define COEFFICIENT "%.10g"
+
+static void write_exact(lg_page_t *page, double value)
+{
+    char digits[LG_NUMBER_SIZE];
+    lg_format_exact(value, digits);
+    lg_html(page, "%s", digits);
+}
+
+static void write_column(lg_page_t *page, int64_t column)
+{
+    const lg_design_t *design = page->design;
+    const lg_term_t *term = &design->formula.terms[design->term_of[column]];
+    int64_t parts[LG_MAX_INTERACTION];
+    lg_design_parts(design, column, parts);
+    for (int k = 0; k < term->order; k++) {
+        const lg_variable_t *variable = &design->formula.variables[term->variables[k]];
+        const lg_levels_t *levels = &design->levels[term->variables[k]];
+        if (levels->count)
+            lg_html(page, " × [" LG_NAME " = " LG_NAME "]", variable->label,
+                    levels->names[parts[k]]);
+        else if (lg_is_call(variable->node, LG_CALL_SPLINE))
+            lg_html(page, " × " LG_NAME "<sub>%lld</sub>", variable->label, (long long)parts[k]);
+        else
+            lg_html(page, " × " LG_NAME, variable->label);
+    }
+}
+
+static void write_sum(lg_page_t *page)
+{
+    const logit_model_t *model = page->model;
+    const lg_design_t *design = page->design;
+    lg_html(page, "<pre id=\"log-odds\">log odds = " COEFFICIENT,
+            model->intercept ? model->coefficients[0] : 0);
+    for (int64_t j = 0; j < model->p; j++) {
+        const double beta = model->coefficients[model->intercept + j];
+        if (isnan(beta) || beta == 0) continue;
+        lg_html(page, "\n  %s " COEFFICIENT, beta < 0 ? "-" : "+", fabs(beta));
+        write_column(page, j);
+    }
+    for (int64_t k = 0; k < design->formula.n_offsets; k++)
+        lg_html(page, "\n  + " LG_NAME, design->formula.offsets[k].label);
+    if (design->offset) lg_html(page, "\n  + " LG_NAME, design->offset);
+    lg_html(page, "</pre>\n<pre>risk = 1 / (1 + exp(-log odds))</pre>\n");
+}
+
+/* Returns whether it is a spline. */
+static bool write_transform(lg_page_t *page, int64_t slot)
+{
+    const lg_variable_t *call = &page->design->formula.transforms[slot];
+    const lg_transform_t *transform = &page->design->transforms[slot];
+    char inner[LG_BRIEF_SIZE];
+    lg_html(page, "<li>In " LG_NAME ", x is " LG_NAME, call->label,
+            lg_node_brief(call->node->arguments[0], inner));
+    if (transform->knots.count) {
+        lg_html(page, ", and the knots are ");
+        for (int k = 0; k < transform->knots.count; k++) {
+            lg_html(page, "%s", k ? ", " : "");
+            write_exact(page, transform->knots.at[k]);
+        }
+    } else {
+        lg_html(page, ", and the value is (x − m) / s, with m = ");
+        write_exact(page, transform->center);
+        lg_html(page, " and s = ");
+        write_exact(page, transform->scale);
+    }
+    lg_html(page, ".</li>\n");
+    return transform->knots.count;
+}
+
+logit_status_t lg_write_equation(lg_page_t *page)
+{
+    const lg_formula_t *formula = &page->design->formula;
+    bool factors = false, splines = false;
+    lg_html(page, "<p>The risk of " LG_NAME " is:</p>\n", page->event);
+    write_sum(page);
+    for (int64_t v = 0; v < formula->n_variables; v++) factors |= page->design->levels[v].count > 0;
+    if (!factors && !formula->n_transforms) return LOGIT_OK;
+    lg_html(page, "<ul>\n");
+    if (factors)
+        lg_html(page, "<li>A statement in [brackets] is 1 if it is true, and 0 if not.</li>\n");
+    for (int64_t slot = 0; slot < formula->n_transforms; slot++)
+        splines |= write_transform(page, slot);
+    if (splines)
+        lg_html(
+            page,
+            "<li>A spline with knots t<sub>1</sub> … t<sub>k</sub> has x as its piece 0. Piece j "
+            "is (c<sub>j</sub> − c<sub>k−1</sub> (t<sub>k</sub> − t<sub>j</sub>) / d + "
+            "c<sub>k</sub> (t<sub>k−1</sub> − t<sub>j</sub>) / d) / (t<sub>k</sub> − "
+            "t<sub>1</sub>)², where c<sub>i</sub> = max(x − t<sub>i</sub>, 0)³ and d = "
+            "t<sub>k</sub> − t<sub>k−1</sub>.</li>\n");
+    lg_html(page, "</ul>\n");
+    return LOGIT_OK;
+}

@@ -1,0 +1,195 @@
+/* The document around the sections, and the pieces that they share. */
+#include "plot/plots.h"
+#include "report/page.h"
+
+static const char style[] =
+    "body{max-width:58rem;margin:0 auto;padding:1rem 1rem 3rem;color:#111;background:#fff;"
+    "font:16px/1.5 Helvetica,Arial,sans-serif;overflow-wrap:anywhere}\n"
+    "h1{font-size:1.7em;line-height:1.2;margin-bottom:.4em}\n"
+    "h2{font-size:1.3em;margin:1.8em 0 .5em;border-bottom:1px solid #bbb}\n"
+    "h3{font-size:1.05em;margin:1.4em 0 .3em}\n"
+    "h2,h3{break-after:avoid}\n"
+    "p,li{max-width:46rem}\n"
+    "a{color:#005a8c}\n"
+    "nav{display:flex;flex-wrap:wrap;gap:.1em 1.2em;margin:1em 0}\n"
+    "pre,code{font:.875em/1.5 Menlo,Consolas,monospace}\n"
+    "pre{white-space:pre-wrap;padding:.7em 1em;background:#f4f4f4}\n"
+    ".cautions{margin:1em 0;padding:.1em 1em;border-left:4px solid #d55e00;background:#fdf3ec}\n"
+    ".cautions h2{margin:.6em 0 0;border:0;font-size:1.05em}\n"
+    ".cautions ul{margin:.4em 0 .8em;padding-left:1.2em}\n"
+    ".table{overflow-x:auto;margin:1em 0}\n"
+    "table{border-collapse:collapse;font-size:.92em;font-variant-numeric:tabular-nums;"
+    "border-block:1.5px solid #333}\n"
+    "th,td{padding:.3em .7em;text-align:right;vertical-align:top;overflow-wrap:normal}\n"
+    "thead th{border-bottom:1px solid #333;vertical-align:bottom}\n"
+    "th:first-child{min-width:6.5em;max-width:24em;text-align:left;overflow-wrap:anywhere}\n"
+    "tbody th{font-weight:400}\n"
+    "tbody+tbody{border-top:1px solid #ddd}\n"
+    "tbody{break-inside:avoid}\n"
+    "td span{display:inline-block;white-space:nowrap}\n"
+    "td[colspan]{padding:0 .7em .5em 1.7em;text-align:left;color:#444;overflow-wrap:anywhere}\n"
+    ".figures{display:flex;flex-wrap:wrap;gap:0 1em}\n"
+    "figure{flex:0 1 440px;min-width:0;margin:1em 0;break-inside:avoid}\n"
+    "figure svg{display:block;max-width:100%;height:auto}\n"
+    "figure.forest{overflow-x:auto}\n"
+    "figure.forest svg{min-width:500px}\n"
+    "figcaption,.note{font-size:.875em;color:#444}\n"
+    "@media(max-width:480px){table{font-size:.82em}th,td{padding:.3em .4em}}\n"
+    "@page{margin:16mm}\n"
+    "@media print{body{padding:0;font-size:10pt}nav{display:none}figure{flex-basis:48%}"
+    ".table,figure.forest{overflow:visible}table{font-size:.85em}"
+    "figure.forest svg{max-height:230mm}}\n";
+
+static const struct {
+    const char *id, *heading; /* NULL if it continues the section before */
+    lg_section_t *write;
+} sections[] = {
+    {"rows", "Rows", lg_write_rows},
+    {NULL, NULL, lg_write_repeats},
+    {"cohort", "The cohort", lg_write_cohort},
+    {"size", "Sample size", lg_write_sample_size},
+    {"equation", "The equation", lg_write_equation},
+    {"ratios", "Odds ratios", lg_write_odds_ratios},
+    {NULL, NULL, lg_write_shapes},
+    {"collinearity", "Collinearity", lg_write_collinearity},
+    {"performance", "Performance", lg_write_performance},
+    {"calibration", "Calibration", lg_write_calibration},
+    {"decisions", "Clinical usefulness", lg_write_decisions},
+    {"subgroups", "Subgroups", lg_write_subgroups},
+    {"methods", "Methods", lg_write_methods},
+    {"reproduce", "To reproduce it", lg_write_command},
+};
+
+void lg_start_table(lg_page_t *page, int n_headings, const char *const *headings)
+{
+    lg_html(page, "<div class=\"table\"><table>\n<thead><tr>");
+    for (int k = 0; k < n_headings; k++)
+        if (headings[k]) lg_html(page, "<th scope=\"col\">%s</th>", headings[k]);
+    lg_html(page, "</tr></thead>\n");
+}
+
+void lg_add_row(lg_page_t *page, const char *name, int n_cells, const char *const *cells)
+{
+    lg_html(page, "<tbody><tr><th scope=\"row\">" LG_NAME "</th>", name);
+    for (int k = 0; k < n_cells; k++) {
+        if (!cells[k]) continue;
+        /* A narrow table may break a cell before its interval, and nowhere else. */
+        const char *rest = strstr(cells[k], " (");
+        lg_html(page, "<td><span>%.*s</span>", rest ? (int)(rest - cells[k]) : -1, cells[k]);
+        if (rest) lg_html(page, " <span>%s</span>", rest + 1);
+        lg_html(page, "</td>");
+    }
+    lg_html(page, "</tr>\n");
+}
+
+void lg_end_table(lg_page_t *page)
+{
+    lg_html(page, "</table></div>\n");
+}
+
+void lg_say_unlisted(lg_page_t *page, int64_t n, const char *things)
+{
+    if (n > LG_MOST_LISTED)
+        lg_html(page, "<p class=\"note\">The first %d of %s %s are shown.</p>\n", LG_MOST_LISTED,
+                lg_count((double)n).text, things);
+}
+
+static lg_figure_t shown(bool percent, double value)
+{
+    return percent ? lg_percent(value) : lg_fixed(value, 3);
+}
+
+const char *lg_with_interval(lg_page_t *page, bool percent, double estimate, double low,
+                             double high)
+{
+    if (isnan(low)) return lg_plain(page, "%s", shown(percent, estimate).text);
+    return lg_plain(page, "%s (%s to %s)", shown(percent, estimate).text, shown(percent, low).text,
+                    shown(percent, high).text);
+}
+
+const char *lg_measure_of(lg_page_t *page, const logit_result_t *evaluation, const char *member)
+{
+    return lg_with_interval(page, strcmp(member, "auc") != 0,
+                            logit_result_number(evaluation, member, "estimate"),
+                            logit_result_number(evaluation, member, "ci_low"),
+                            logit_result_number(evaluation, member, "ci_high"));
+}
+
+const char *lg_calibration_of(lg_page_t *page, const logit_result_t *evaluation, const char *which)
+{
+    const logit_table_t *table = logit_result_table(evaluation, "calibration");
+    return lg_with_interval(
+        page, false, logit_table_number(table, NULL, strcmp(which, "oe") ? which : "oe_ratio"),
+        logit_table_number(table, NULL, lg_plain(page, "%s_low", which)),
+        logit_table_number(table, NULL, lg_plain(page, "%s_high", which)));
+}
+
+logit_status_t lg_add_figure(lg_page_t *page, const logit_result_t *result, const char *kind,
+                             const char *caption)
+{
+    lg_html(page, "<figure class=\"%s\">", kind);
+    LG_CHECK(lg_plot_write(result, kind, NULL, page->min_count, &page->body));
+    lg_html(page, "<figcaption>%s</figcaption></figure>\n", caption);
+    return LOGIT_OK;
+}
+
+static void write_overview(lg_page_t *page, lg_text_t *html)
+{
+    const lg_sample_t *development = page->samples, *test = page->samples + 1;
+    lg_markup(html,
+              "<p><code>%s</code></p>\n<p>A logistic model for the risk of " LG_NAME
+              ", developed on %s rows with %s events.",
+              page->design->formula.text, page->event,
+              lg_count((double)development->data->x.n).text, lg_count(development->events).text);
+    const double slope = logit_result_number(page->validation, "shrinkage", NULL);
+    if (page->validation)
+        lg_markup(html, " Corrected for optimism, its AUC is %s and its calibration slope is %s.",
+                  lg_fixed(logit_result_number(page->validation, "auc", "corrected"), 3).text,
+                  isnan(slope) ? "undefined" : lg_fixed(slope, 2).text);
+    if (test->evaluation)
+        lg_markup(html, " In %s test rows, its AUC is %s.", lg_count((double)test->data->x.n).text,
+                  lg_measure_of(page, test->evaluation, "auc"));
+    lg_markup(html, "</p>\n");
+    if (!page->cautions.length) return;
+    lg_markup(html, "<div class=\"cautions\"><h2>Read this first</h2><ul>\n");
+    lg_text_append(html, page->cautions.bytes, page->cautions.length);
+    lg_markup(html, "</ul></div>\n");
+}
+
+static bool is_wanted(const lg_page_t *page, int section)
+{
+    return sections[section].write != lg_write_subgroups ||
+           lg_option_is_set(page->options, LG_OPT_by);
+}
+
+logit_status_t lg_write_page(lg_page_t *page, char **out)
+{
+    for (int k = 0; k < LG_COUNT(sections); k++) {
+        if (!is_wanted(page, k)) continue;
+        if (sections[k].id)
+            lg_html(page, "<h2 id=\"%s\">%s</h2>\n", sections[k].id, sections[k].heading);
+        LG_CHECK(sections[k].write(page));
+    }
+    const char *title = lg_option_text(page->options, LG_OPT_title);
+    if (!title) title = lg_plain(page, "Predicting %s", page->event);
+    lg_text_t html = {0};
+    lg_markup(&html,
+              "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+              "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+              "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+              "style-src 'unsafe-inline'; img-src data:\">\n"
+              "<link rel=\"icon\" href=\"data:,\">\n<title>%s</title>\n<style>\n",
+              title);
+    lg_text_add(&html, style);
+    lg_markup(&html, "</style>\n</head>\n<body>\n<main>\n<h1>%s</h1>\n", title);
+    write_overview(page, &html);
+    lg_markup(&html, "<nav>");
+    for (int k = 0; k < LG_COUNT(sections); k++)
+        if (sections[k].id && is_wanted(page, k))
+            lg_markup(&html, "<a href=\"#%s\">%s</a>", sections[k].id, sections[k].heading);
+    lg_markup(&html, "</nav>\n");
+    html.failed |= page->body.failed || page->cautions.failed;
+    lg_text_append(&html, page->body.bytes, page->body.length);
+    lg_markup(&html, "</main>\n</body>\n</html>\n");
+    return lg_text_finish(&html, out);
+}

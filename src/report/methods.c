@@ -1,0 +1,149 @@
+/* What was done, and the command that does it again. */
+#include "plot/plots.h"
+#include "report/page.h"
+
+static void write_penalty(lg_page_t *page)
+{
+    const lg_model_penalty_t *penalty = &page->model->penalty;
+    const logit_result_t *cv = logit_result_child(page->validation, "cv");
+    lg_html(page, "with %s penalty (α = %.6g, λ = %.6g) on %s.",
+            penalty->alpha == 0   ? "a ridge"
+            : penalty->alpha == 1 ? "a lasso"
+                                  : "an elastic-net",
+            penalty->alpha, penalty->lambda,
+            penalty->standardize ? "standardised columns" : "the columns as they are");
+    if (cv)
+        lg_html(page, " λ was chosen by %g-fold cross-validation, as %s held-out %s.",
+                logit_result_number(cv, "n_folds", NULL),
+                lg_option_is(page->options, LG_OPT_rule, "best")
+                    ? "that with the best"
+                    : "the largest within one standard error of the best",
+                lg_result_text(cv, "measure", ""));
+}
+
+static void write_estimation(lg_page_t *page)
+{
+    const logit_model_t *model = page->model;
+    const lg_method_t *method = &model->method;
+    lg_html(page, "<p>The model is a logistic regression, fitted to the complete rows ");
+    if (model->history)
+        lg_html(page, "by a fixed number of gradient steps, which need not reach the optimum, ");
+    if (model->penalty.present)
+        write_penalty(page);
+    else if (method->firth)
+        lg_html(page, "by Firth's penalised likelihood%s.",
+                method->flic ? ", with the intercept then refitted" : "");
+    else
+        lg_html(page, "%s", model->history ? "with no penalty." : "by maximum likelihood.");
+    if (page->design->weights)
+        lg_html(page, " Rows are weighted by " LG_NAME ".", page->design->weights);
+    if (model->covariance)
+        lg_html(page, " Intervals for the odds ratios are %s%s.",
+                method->profile ? "from the profile likelihood" : "Wald's",
+                !isnan(method->n_clusters)        ? ", from cluster-robust standard errors"
+                : method->covariance != LG_FISHER ? ", from robust standard errors"
+                                                  : "");
+    lg_html(page, " Nothing was done about class imbalance.</p>\n");
+    if (model->covariance && page->samples->data->clusters && isnan(method->n_clusters))
+        lg_caution(page, "<b>The odds ratios' intervals ignore the clusters</b>, for which this "
+                         "method has no correction. They may be too narrow.");
+}
+
+logit_status_t lg_write_methods(lg_page_t *page)
+{
+    const logit_result_t *cv = logit_result_child(page->validation, "cv");
+    write_estimation(page);
+    if (cv) {
+        lg_html(page, "<div class=\"figures\">\n");
+        LG_CHECK(lg_add_figure(page, cv, "cv", "The choice of the penalty."));
+        lg_html(page, "</div>\n");
+    }
+    lg_html(page, "<p>");
+    if (page->validation)
+        lg_html(
+            page,
+            "Optimism is from Harrell's bootstrap, with %s replicates that draw %s. Each repeats "
+            "the fit, with any knots, scaling and choice of penalty. It cannot allow for choices "
+            "that were made before this command, such as which predictors to use. ",
+            lg_count(logit_result_number(page->validation, "replicates", NULL)).text,
+            page->samples->data->clusters ? "whole clusters" : "people");
+    lg_html(
+        page,
+        "Intervals are DeLong's for the AUC, Wilson's for proportions and Wald's for "
+        "calibration. The smooth calibration curve is a restricted cubic spline of the log odds.");
+    if (page->min_count > 1)
+        lg_html(page,
+                " The page holds no row: each mean, each bar and each step of a curve stands for "
+                "at least %s people.",
+                lg_count(page->min_count).text);
+    lg_html(page,
+            "</p>\n<p>TRIPOD+AI also asks for what only the authors know: the source, setting "
+            "and dates of the data; who was eligible; how and when the outcome and predictors "
+            "were measured, and whether blind; why these predictors; the intended use and users; "
+            "and ethics, funding, registration and patient involvement.</p>\n");
+    return LOGIT_OK;
+}
+
+/* For a POSIX shell. */
+static void write_word(lg_page_t *page, const char *word)
+{
+    static const char safe[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=";
+    if (*word && !word[strspn(word, safe)]) {
+        lg_html(page, "%s", word);
+        return;
+    }
+    lg_html(page, "'");
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+        lg_html(page, "%.*s'\\''", (int)(quote - word), word);
+    lg_html(page, "%s'", word);
+}
+
+static void write_option(lg_page_t *page, lg_option_t option, bool is_flag)
+{
+    const double *numbers;
+    const char *const *texts;
+    const int64_t count = lg_option_numbers(page->options, option, &numbers);
+    lg_option_names(page->options, option, &texts);
+    lg_html(page, " \\\n  --%s", is_flag && !*numbers ? "no-" : "");
+    for (const char *c = lg_option_name(option); *c; c++)
+        lg_html(page, "%.*s", 1, *c == '_' ? "-" : c);
+    if (is_flag) return;
+    /* There is one for each row. */
+    if (option == LG_OPT_fold_ids) lg_html(page, " FOLD,FOLD,...");
+    for (int64_t k = 0; k < count && option != LG_OPT_fold_ids; k++) {
+        char digits[LG_NUMBER_SIZE];
+        if (numbers) lg_format_exact(numbers[k], digits);
+        lg_html(page, "%s", k ? "," : " ");
+        write_word(page, numbers ? digits : texts[k]);
+    }
+}
+
+logit_status_t lg_write_command(lg_page_t *page)
+{
+    const lg_sample_t *samples = page->samples;
+    logit_table_t *described;
+    LG_CHECK(logit_options_describe(NULL, &described));
+    lg_html(page, "<pre id=\"command\">logit report ");
+    write_word(page, samples->path ? samples->path : "development.csv");
+    lg_html(page, " ");
+    write_word(page, page->formula);
+    if (page->n_samples > 1) {
+        lg_html(page, " \\\n  --test ");
+        write_word(page, samples->path ? samples[1].path : "test.csv");
+    }
+    const char *const *types = logit_table_texts(described, "type");
+    for (lg_option_t k = 0; k < LG_N_OPTIONS; k++)
+        if (lg_option_is_set(page->options, k) && k != LG_OPT_threads && k != LG_OPT_seed &&
+            k != LG_OPT_replicates)
+            write_option(page, k, !strcmp(types[k], "flag"));
+    logit_table_free(described);
+    lg_html(page,
+            " \\\n  --replicates %lld --seed %lld --output report.html</pre>\n<p>Made by liblogit "
+            "%s.%s</p>\n",
+            (long long)lg_option_integer(page->options, LG_OPT_replicates),
+            (long long)lg_option_integer(page->options, LG_OPT_seed), logit_version(),
+            samples->path ? ""
+                          : " The rows came from memory, so save them under these names first.");
+    return LOGIT_OK;
+}

@@ -1,0 +1,132 @@
+/* The report: a study's rows, what was found from them, and the page that is being written. */
+#ifndef LG_REPORT_PAGE_H
+#define LG_REPORT_PAGE_H
+
+#include "base/options.h"
+#include "base/result.h"
+#include "data/dataset.h"
+#include "data/design.h"
+#include "model/model.h"
+#include "plot/markup.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LG_REPORT_STEPS "design fit path folds tuning size report"
+
+/* Tables with a row for each predictor or subgroup stop here. The equation is always whole. */
+enum { LG_MOST_LISTED = 200 };
+
+/* The rows that the model is developed on, or those that test it. */
+typedef struct lg_sample {
+    const char *name;     /* "development" or "test" */
+    const char *path;     /* NULL for a frame */
+    logit_frame_t *frame; /* the model's columns, and any others */
+    logit_dataset_t *data;
+    double events, people;
+    logit_result_t *evaluation; /* NULL if there is only one outcome */
+    logit_result_t *subgroups;  /* the same, by the option "by"; or NULL */
+} lg_sample_t;
+
+typedef struct lg_page {
+    const logit_options_t *options;
+    const char *formula;
+    int n_samples;
+    lg_sample_t samples[2];
+    const lg_design_t *design;
+    double min_count;
+
+    logit_model_t *model;
+    logit_result_t *summary;
+    logit_result_t *validation; /* NULL if too many replicates failed */
+    const char *no_validation;  /* and then why */
+    int64_t n_thresholds;       /* of the table of net benefit; they end each evaluation's */
+    const double *thresholds;
+
+    const char *event;    /* such as "dead = 1" */
+    const char *interval; /* such as "95% CI" */
+    lg_text_t body;       /* its failure is the page's */
+    lg_text_t cautions;   /* list items, which go before the body */
+    lg_arena_t arena;
+} lg_page_t;
+
+/* Steps, in order */
+
+logit_status_t lg_analyse(lg_page_t *page);
+
+typedef logit_status_t lg_section_t(lg_page_t *page);
+lg_section_t lg_write_rows, lg_write_repeats, lg_write_cohort, lg_write_sample_size,
+    lg_write_equation, lg_write_odds_ratios, lg_write_shapes, lg_write_collinearity,
+    lg_write_performance, lg_write_calibration, lg_write_decisions, lg_write_subgroups,
+    lg_write_methods, lg_write_command;
+
+/* Runs the sections, and puts them in a document. */
+logit_status_t lg_write_page(lg_page_t *page, char **out);
+
+/* For the sections */
+
+/* A user's text, which must not reorder its neighbours if it runs right to left. */
+#define LG_NAME "<bdi>%s</bdi>"
+
+#define lg_html(page, ...) lg_markup(&(page)->body, __VA_ARGS__)
+#define lg_caution(page, format, ...)                                                              \
+    lg_markup(&(page)->cautions, "<li>" format "</li>\n", ##__VA_ARGS__)
+#define lg_plain(page, ...) lg_phrase(&(page)->body, &(page)->arena, __VA_ARGS__)
+
+/* A table has `n_headings` columns, of which all but the first hold numbers. A NULL heading, and a
+ * NULL cell, are left out. */
+void lg_start_table(lg_page_t *page, int n_headings, const char *const *headings);
+void lg_add_row(lg_page_t *page, const char *name, int n_cells, const char *const *cells);
+void lg_end_table(lg_page_t *page);
+/* Says so if a table of n `things` stopped short. */
+void lg_say_unlisted(lg_page_t *page, int64_t n, const char *things);
+#define LG_TEXTS(...)                                                                              \
+    (int)LG_COUNT(((const char *[]){__VA_ARGS__})), ((const char *[]){__VA_ARGS__})
+
+/* "0.757 (0.687 to 0.826)", or the estimate alone if the interval is undefined. */
+const char *lg_with_interval(lg_page_t *page, bool percent, double estimate, double low,
+                             double high);
+/* The same for a member of an evaluation that has estimate, ci_low and ci_high. */
+const char *lg_measure_of(lg_page_t *page, const logit_result_t *evaluation, const char *member);
+/* The same for its calibration's "intercept", "slope" or "oe". */
+const char *lg_calibration_of(lg_page_t *page, const logit_result_t *evaluation, const char *which);
+
+logit_status_t lg_add_figure(lg_page_t *page, const logit_result_t *result, const char *kind,
+                             const char *caption);
+
+/* A failure that says nothing about the rows, and so ends the report. */
+static inline bool lg_ends_report(logit_status_t status)
+{
+    return status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED;
+}
+
+/* Of row i of a dataset, counting weights and trials. */
+static inline double lg_events_in(const logit_dataset_t *data, int64_t i)
+{
+    return data->y[i] * (data->weights ? data->weights[i] : 1);
+}
+
+static inline double lg_people_in(const logit_dataset_t *data, int64_t i)
+{
+    return (data->trials ? data->trials[i] : 1) * (data->weights ? data->weights[i] : 1);
+}
+
+static inline int64_t lg_row_in_frame(const logit_dataset_t *data, int64_t i)
+{
+    return data->frame_rows ? data->frame_rows[i] : i;
+}
+
+/* Whether a column of the formula enters through a spline, or through several numeric variables as
+ * in age + I(age^2), so that no one coefficient is its effect. */
+bool lg_is_curved(const lg_design_t *design, int64_t name);
+
+/* The first such column that a term reads, or -1. */
+int64_t lg_curved_name(const lg_design_t *design, int64_t term);
+
+/* Whether the dataset's rows have only 0 and 1 in a series. */
+bool lg_is_indicator(const logit_dataset_t *data, const lg_series_t *series);
+
+/* Writes what a column's odds ratio means. Its interval may be NaN. */
+void lg_write_sentence(lg_page_t *page, int64_t column, double low, double high);
+
+#endif

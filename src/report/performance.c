@@ -1,0 +1,200 @@
+/* Discrimination, calibration and net benefit: apparent, corrected for optimism, and on test rows.
+ */
+#include "report/page.h"
+
+#define OVERFITTED_SLOPE 0.9
+
+static const char *decimal(lg_page_t *page, double value)
+{
+    return lg_with_interval(page, false, value, NAN, NAN);
+}
+
+static const char *caption_of(lg_page_t *page, const lg_sample_t *sample, const char *what)
+{
+    return lg_plain(page, "%s in the %s data%s.", what, sample->name,
+                    sample == page->samples ? ", not corrected for optimism" : "");
+}
+
+static logit_status_t add_figures(lg_page_t *page, const char *kind, const char *what)
+{
+    lg_html(page, "<div class=\"figures\">\n");
+    for (const lg_sample_t *sample = page->samples; sample < page->samples + 2; sample++)
+        if (sample->evaluation && sample->people >= 2 * page->min_count)
+            LG_CHECK(lg_add_figure(page, sample->evaluation, kind, caption_of(page, sample, what)));
+    lg_html(page, "</div>\n");
+    return LOGIT_OK;
+}
+
+typedef enum { AUC, BRIER, INTERCEPT, SLOPE, RATIO, ERROR, N_MEASURES } measure_t;
+
+static const char *measured(lg_page_t *page, const logit_result_t *evaluation, measure_t measure)
+{
+    if (!evaluation) return NULL;
+    switch (measure) {
+    case AUC: return lg_measure_of(page, evaluation, "auc");
+    case BRIER: return decimal(page, logit_result_number(evaluation, "brier", NULL));
+    case INTERCEPT: return lg_calibration_of(page, evaluation, "intercept");
+    case SLOPE: return lg_calibration_of(page, evaluation, "slope");
+    case RATIO: return lg_calibration_of(page, evaluation, "oe");
+    default: return decimal(page, logit_result_number(evaluation, "calibration", "ici"));
+    }
+}
+
+static void write_measures(lg_page_t *page)
+{
+    static const char *const rows[N_MEASURES][2] = {
+        {"AUC", "auc"},
+        {"Brier score", "brier"},
+        {"Calibration intercept", "calibration_intercept"},
+        {"Calibration slope", "calibration_slope"},
+        {"Observed / expected events"},
+        {"Mean calibration error (ICI)"}};
+    const logit_result_t *boot = page->validation, *test = page->samples[1].evaluation;
+    lg_start_table(page, LG_TEXTS("Measure", lg_plain(page, "Apparent (%s)", page->interval),
+                                  boot ? "Optimism" : NULL, boot ? "Corrected" : NULL,
+                                  test ? lg_plain(page, "Test (%s)", page->interval) : NULL));
+    for (measure_t m = 0; m < N_MEASURES; m++)
+        lg_add_row(
+            page, rows[m][0],
+            LG_TEXTS(measured(page, page->samples->evaluation, m),
+                     boot ? decimal(page, logit_result_number(boot, rows[m][1], "optimism")) : NULL,
+                     boot ? decimal(page, logit_result_number(boot, rows[m][1], "corrected"))
+                          : NULL,
+                     measured(page, test, m)));
+    lg_end_table(page);
+}
+
+static void caution_of_bootstrap(lg_page_t *page)
+{
+    if (!page->validation) {
+        lg_html(page, "<p>There is no correction for optimism: %s</p>\n", page->no_validation);
+        lg_caution(page,
+                   "<b>There is no correction for optimism</b>, because too many bootstrap "
+                   "replicates could not be fitted. The model is unstable, and its apparent "
+                   "performance overstates it. Simplify it, or use Firth's method or a penalty.");
+        return;
+    }
+    const double failed = logit_result_number(page->validation, "n_failed", NULL);
+    const double slope = logit_result_number(page->validation, "shrinkage", NULL);
+    if (failed)
+        lg_caution(
+            page,
+            "<b>%s of %s bootstrap replicates could not be fitted.</b> They are left out, so "
+            "the correction for optimism may be too small.",
+            lg_count(failed).text,
+            lg_count(logit_result_number(page->validation, "replicates", NULL)).text);
+    if (slope < OVERFITTED_SLOPE)
+        lg_caution(page,
+                   "<b>The model is overfitted.</b> Its corrected calibration slope is %s, so its "
+                   "risks will be too extreme for new people.",
+                   lg_fixed(slope, 2).text);
+}
+
+logit_status_t lg_write_performance(lg_page_t *page)
+{
+    lg_html(
+        page,
+        "<p>Apparent performance is on the rows that the model was fitted to, and flatters it.%s "
+        "The AUC is the chance that someone with the event gets a higher risk than someone "
+        "without. The Brier score is the mean squared error of the risks.</p>\n",
+        page->validation
+            ? " The corrected figure estimates it for new people from the same population."
+            : "");
+    caution_of_bootstrap(page);
+    write_measures(page);
+    if (page->samples->data->clusters)
+        lg_html(page, "<p class=\"note\">The bootstrap draws whole clusters, but the intervals of "
+                      "performance take rows as independent, and so may be too narrow.</p>\n");
+    return add_figures(page, "roc", "The ROC curve");
+}
+
+static void judge_test_calibration(lg_page_t *page)
+{
+    const logit_table_t *found = logit_result_table(page->samples[1].evaluation, "calibration");
+    const bool low = logit_table_number(found, NULL, "intercept_low") > 0;
+    const bool extreme = logit_table_number(found, NULL, "slope_high") < 1;
+    if (low || logit_table_number(found, NULL, "intercept_high") < 0)
+        lg_caution(page,
+                   "<b>In the test data the risks are too %s</b> on average: %s events were "
+                   "expected, and there were %s.",
+                   low ? "low" : "high",
+                   lg_fixed(logit_table_number(found, NULL, "expected"), 1).text,
+                   lg_count(page->samples[1].events).text);
+    if (extreme || logit_table_number(found, NULL, "slope_low") > 1)
+        lg_caution(page,
+                   "<b>In the test data the risks are too %s:</b> the calibration slope is %s.",
+                   extreme ? "extreme" : "close together",
+                   lg_calibration_of(page, page->samples[1].evaluation, "slope"));
+}
+
+logit_status_t lg_write_calibration(lg_page_t *page)
+{
+    lg_html(page,
+            "<p>Risks are calibrated if, of those given a risk of 20%%, 20%% have the event. The "
+            "curve then follows the diagonal, the intercept is 0 and the slope is 1. An intercept "
+            "above 0 means that the risks are too low, and a slope below 1 that they are too "
+            "extreme. The bars show where the risks lie.</p>\n");
+    judge_test_calibration(page);
+    return add_figures(page, "calibration", "Calibration");
+}
+
+/* Per 100 people, at the table's kth threshold. NULL if there is no such result. */
+static const char *benefit(lg_page_t *page, const logit_result_t *result, const char *column,
+                           int64_t k)
+{
+    const logit_table_t *table = logit_result_table(result, "net_benefit");
+    if (!table) return NULL;
+    const double value = logit_table_doubles(table, column)[table->n_rows - page->n_thresholds + k];
+    const double prevalence = page->samples->events / page->samples->people;
+    return lg_plain(
+        page, "%s",
+        lg_fixed(100 * value, prevalence > 0.05 ? 1 : (int)-floor(log10(prevalence))).text);
+}
+
+static void write_benefits(lg_page_t *page)
+{
+    const logit_result_t *own = page->samples->evaluation, *test = page->samples[1].evaluation;
+    lg_start_table(page, LG_TEXTS("Net benefit per 100 people", "Treat all", "Model, apparent",
+                                  page->validation ? "Model, corrected" : NULL,
+                                  test ? "Test: treat all" : NULL, test ? "Test: model" : NULL));
+    for (int64_t k = 0; k < page->n_thresholds; k++)
+        lg_add_row(page, lg_plain(page, "Threshold %.6g%%", 100 * page->thresholds[k]),
+                   LG_TEXTS(benefit(page, own, "treat_all", k), benefit(page, own, "model", k),
+                            benefit(page, page->validation, "corrected", k),
+                            benefit(page, test, "treat_all", k), benefit(page, test, "model", k)));
+    lg_end_table(page);
+}
+
+static void write_classification(lg_page_t *page)
+{
+    static const char *const rows[][2] = {{"Sensitivity", "sensitivity"},
+                                          {"Specificity", "specificity"},
+                                          {"Positive predictive value", "ppv"},
+                                          {"Negative predictive value", "npv"},
+                                          {"Called positive", "positive_rate"}};
+    const logit_result_t *own = page->samples->evaluation, *test = page->samples[1].evaluation;
+    lg_html(page, "<h3>If a risk of %.6g%% or more is called positive</h3>\n",
+            100 * lg_option_number(page->options, LG_OPT_threshold));
+    if (!lg_option_is_set(page->options, LG_OPT_threshold))
+        lg_html(page, "<p>This is the default threshold, not a clinical choice.</p>\n");
+    lg_start_table(page, LG_TEXTS("Measure", lg_plain(page, "Apparent (%s)", page->interval),
+                                  test ? lg_plain(page, "Test (%s)", page->interval) : NULL));
+    for (int k = 0; k < LG_COUNT(rows); k++)
+        lg_add_row(page, rows[k][0],
+                   LG_TEXTS(lg_measure_of(page, own, rows[k][1]),
+                            test ? lg_measure_of(page, test, rows[k][1]) : NULL));
+    lg_end_table(page);
+}
+
+logit_status_t lg_write_decisions(lg_page_t *page)
+{
+    lg_html(page,
+            "<p>The threshold is the risk at which you would act. Net benefit counts the events "
+            "that are treated, less the needless treatments, each weighted by the odds of that "
+            "threshold. The model is useful where it beats both treating all and treating none, "
+            "whose net benefit is 0.</p>\n");
+    LG_CHECK(add_figures(page, "decision", "The decision curve"));
+    write_benefits(page);
+    write_classification(page);
+    return LOGIT_OK;
+}

@@ -1,0 +1,223 @@
+/* Rows that repeat, and rows that the development and test data share. Either flatters a model,
+ * since it is then judged on people whom it has seen. */
+#include "data/relearn.h"
+#include "report/page.h"
+#include "resample/identical.h"
+
+/* Matches are taken for copies if they are this many times as common as chance would make them.
+ * That supposes independent columns, which understates it. */
+#define BEYOND_CHANCE 20.0
+#define MOSTLY_DISTINCT 0.95
+
+typedef struct {
+    lg_page_t *page;
+    logit_frame_t *stack; /* the development frame's rows, then the test frame's */
+    lg_labels_t labels;
+    double chance; /* that two different people agree in every column */
+    lg_arena_t arena;
+} comparison_t;
+
+static bool holds_measurements(const lg_series_t *series, int64_t n)
+{
+    for (int64_t i = 0; series->numbers && i < n; i++)
+        if (series->numbers[i] > floor(series->numbers[i])) return true;
+    return false;
+}
+
+static bool is_in_model(const lg_page_t *page, const lg_series_t *series)
+{
+    const lg_formula_t *formula = &page->design->formula;
+    for (const lg_name_t *name = formula->names; name < formula->names + formula->n_names; name++)
+        if ((name->in_outcome || name->in_predictors) && !strcasecmp(name->text, series->name))
+            return true;
+    return false;
+}
+
+/* The chance that two rows agree in a column. */
+static logit_status_t agreement(const lg_series_t *series, int64_t n, double *out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_labels_t values;
+    double *counts, pairs = 0;
+    LG_TRY(lg_label_rows(n, 1, &series, &arena, &values));
+    LG_TRY(LG_TAKE_ZEROED(&arena, counts, values.count));
+    for (int64_t i = 0; i < n; i++) pairs += counts[values.of[i]]++;
+    *out = pairs ? 2 * pairs / ((double)n * (double)(n - 1)) : 0;
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+/* Stacks a column, unless the test data has nothing like it. One that merely numbers the rows is
+ * left out, since copies of a row differ in that. */
+static logit_status_t admit(comparison_t *comparison, const lg_series_t *series)
+{
+    const lg_page_t *page = comparison->page;
+    const int64_t n = page->samples->frame->n_rows;
+    logit_frame_t *stack = comparison->stack;
+    double chance;
+    LG_CHECK(agreement(series, n, &chance));
+    if (!chance && !holds_measurements(series, n) && !is_in_model(page, series)) return LOGIT_OK;
+    const logit_status_t status = page->n_samples > 1
+                                      ? lg_stack_series(series, page->samples[1].frame, stack)
+                                      : lg_frame_append(stack, *series);
+    if (status == LOGIT_OK) comparison->chance *= chance;
+    return lg_ends_report(status) ? status : LOGIT_OK;
+}
+
+static int64_t stacked_rows(const lg_page_t *page)
+{
+    return page->samples->frame->n_rows + logit_frame_n_rows(page->samples[1].frame);
+}
+
+static logit_status_t label_rows(comparison_t *comparison)
+{
+    const logit_frame_t *frame = comparison->page->samples->frame;
+    const lg_series_t **columns;
+    LG_CHECK(logit_frame_new(stacked_rows(comparison->page), &comparison->stack));
+    for (int64_t k = 0; k < frame->n_series; k++) LG_CHECK(admit(comparison, &frame->series[k]));
+    const logit_frame_t *stack = comparison->stack;
+    LG_CHECK(LG_GOT(columns = lg_arena_take(&comparison->arena, stack->n_series, sizeof(void *))));
+    for (int64_t k = 0; k < stack->n_series; k++) columns[k] = &stack->series[k];
+    return lg_label_rows(stack->n_rows, stack->n_series, columns, &comparison->arena,
+                         &comparison->labels);
+}
+
+typedef struct {
+    double rows, distinct, pairs;
+    double events, distinct_events;       /* rows with any event */
+    double seen, seen_events, seen_pairs; /* in the earlier sample */
+} tally_t;
+
+/* `counts` receives how many of the sample's rows have each label. */
+static tally_t tally(const lg_page_t *page, int s, lg_labels_t labels, const double *earlier,
+                     double *counts)
+{
+    const logit_dataset_t *data = page->samples[s].data;
+    const int32_t *of = labels.of + (s ? page->samples->frame->n_rows : 0);
+    tally_t tally = {(double)data->x.n};
+    for (int64_t i = 0; i < data->x.n; i++) {
+        const int32_t label = of[lg_row_in_frame(data, i)];
+        const bool event = data->y[i] > 0, first = !counts[label], seen = s && earlier[label];
+        tally.pairs += counts[label]++;
+        tally.distinct += first;
+        tally.events += event;
+        tally.distinct_events += event && first;
+        tally.seen += seen;
+        tally.seen_events += seen && event;
+        tally.seen_pairs += seen ? earlier[label] : 0;
+    }
+    return tally;
+}
+
+static logit_status_t tally_samples(comparison_t *comparison, lg_labels_t labels, tally_t out[2])
+{
+    double *counts;
+    LG_CHECK(LG_TAKE_ZEROED(&comparison->arena, counts, 2 * labels.count));
+    for (int s = 0; s < comparison->page->n_samples; s++)
+        out[s] = tally(comparison->page, s, labels, counts, counts + s * labels.count);
+    return LOGIT_OK;
+}
+
+static void write_within(const comparison_t *comparison, const lg_sample_t *sample, tally_t t)
+{
+    lg_page_t *page = comparison->page;
+    if (!t.pairs) {
+        lg_html(page, " No %s row repeats another.", sample->name);
+        return;
+    }
+    const char *fact =
+        lg_plain(page, "Of the %s %s rows, %s are distinct. Of the %s with an event, %s are.",
+                 lg_count(t.rows).text, sample->name, lg_count(t.distinct).text,
+                 lg_count(t.events).text, lg_count(t.distinct_events).text);
+    const bool copies = t.pairs > BEYOND_CHANCE * comparison->chance * t.rows * (t.rows - 1) / 2;
+    lg_html(page, " %s%s", fact, copies ? "" : " With so few values, different people can match.");
+    if (!copies) return;
+    if (t.distinct >= MOSTLY_DISTINCT * t.rows && t.distinct_events >= MOSTLY_DISTINCT * t.events)
+        lg_caution(page, "<b>A few rows repeat.</b> %s Check that nobody was entered twice.", fact);
+    else
+        lg_caution(
+            page,
+            "<b>Rows repeat.</b> %s If these are copies of the same people, %s. Keep one row "
+            "for each person%s.",
+            fact,
+            sample == page->samples && !sample->data->clusters
+                ? "the prevalence and the risks are distorted, the intervals are too "
+                  "narrow, and the correction for optimism is too small"
+                : "they count for too much in every result",
+            sample->data->clusters ? "" : ", or name the column of their ids as the cluster");
+}
+
+static void write_shared(const comparison_t *comparison, const tally_t tallies[2])
+{
+    lg_page_t *page = comparison->page;
+    const tally_t t = tallies[1];
+    if (!t.seen) {
+        lg_html(page, " No test row is also a development row.");
+        return;
+    }
+    const char *fact = lg_plain(
+        page,
+        "%s of the %s test rows are also development rows, including %s of the %s with an event.",
+        lg_count(t.seen).text, lg_count(t.rows).text, lg_count(t.seen_events).text,
+        lg_count(t.events).text);
+    const double by_chance = comparison->chance * tallies[0].rows * t.rows;
+    /* Where chance matches abound, the same file given twice still shows by its size and repeats.
+     */
+    const bool same = t.seen == t.rows && t.rows == tallies[0].rows && t.pairs == tallies[0].pairs;
+    const bool copies = same || t.seen_pairs > BEYOND_CHANCE * by_chance;
+    lg_html(page, " %s%s", fact, copies ? "" : " That many can match by chance.");
+    if (copies)
+        lg_caution(page,
+                   "<b>The test data is not independent.</b> %s If these are the same people, the "
+                   "test results flatter the model.",
+                   fact);
+}
+
+static logit_status_t check_clusters(comparison_t *comparison)
+{
+    lg_page_t *page = comparison->page;
+    const char *name = lg_option_text(page->options, LG_OPT_cluster);
+    const lg_series_t *series;
+    logit_status_t status = LOGIT_OK;
+    logit_frame_t *stack = NULL;
+    lg_labels_t labels;
+    tally_t tallies[2] = {0};
+    if (!name || page->n_samples < 2) return LOGIT_OK;
+    LG_TRY(lg_frame_find(page->samples->frame, name, &series));
+    LG_TRY(logit_frame_new(stacked_rows(page), &stack));
+    LG_TRY(lg_stack_series(series, page->samples[1].frame, stack));
+    series = stack->series;
+    LG_TRY(lg_label_rows(stack->n_rows, 1, &series, &comparison->arena, &labels));
+    LG_TRY(tally_samples(comparison, labels, tallies));
+    if (tallies[1].seen)
+        lg_caution(
+            page,
+            "<b>Clusters are in both files.</b> %s of the %s test rows have a value of " LG_NAME
+            " that is in the development data, so they do not test the model on new clusters.",
+            lg_count(tallies[1].seen).text, lg_count(tallies[1].rows).text, name);
+done:
+    logit_frame_free(stack);
+    return lg_ends_report(status) ? status : LOGIT_OK; /* the test data need not have the column */
+}
+
+logit_status_t lg_write_repeats(lg_page_t *page)
+{
+    logit_status_t status = LOGIT_OK;
+    comparison_t comparison = {page, .chance = 1};
+    tally_t tallies[2] = {0};
+    LG_TRY(label_rows(&comparison));
+    LG_TRY(tally_samples(&comparison, comparison.labels, tallies));
+    lg_html(page, "<p>Rows were compared in %lld column%s.", (long long)comparison.stack->n_series,
+            comparison.stack->n_series == 1 ? "" : "s");
+    for (int s = 0; s < page->n_samples; s++)
+        write_within(&comparison, &page->samples[s], tallies[s]);
+    if (page->n_samples > 1) write_shared(&comparison, tallies);
+    lg_html(page, "</p>\n");
+    LG_TRY(check_clusters(&comparison));
+done:
+    logit_frame_free(comparison.stack);
+    lg_arena_free(&comparison.arena);
+    return status;
+}

@@ -1,0 +1,187 @@
+/* The report's entry points, and its rows. */
+#include "data/training.h"
+#include "io/csv.h"
+#include "report/page.h"
+
+#include <liblogit/report.h>
+
+/* Of a file's columns outside the model, this many are read, to compare rows by. */
+enum { MOST_OTHER_COLUMNS = 100 };
+
+typedef struct {
+    int64_t count, n_required; /* the required ones are first */
+    const char **names;
+    lg_reading_t *readings;
+} columns_t;
+
+/* Columns that only help to compare rows cannot make the report fail. */
+static logit_status_t read_columns(const lg_csv_t *csv, const columns_t *columns, lg_team_t *team,
+                                   logit_frame_t **out)
+{
+    const logit_status_t status =
+        lg_csv_read_as(csv, columns->count, columns->names, columns->readings, team, out);
+    if (status == LOGIT_OK || lg_ends_report(status) || columns->count == columns->n_required)
+        return status;
+    if (!columns->n_required) return logit_frame_new(0, out);
+    return lg_csv_read_as(csv, columns->n_required, columns->names, columns->readings, team, out);
+}
+
+static logit_status_t list_others(lg_page_t *page, const lg_csv_t *csv, columns_t *others)
+{
+    const logit_frame_t *used = page->samples->data->frame;
+    const lg_csv_names_t header = lg_csv_names(csv);
+    const char *by = lg_option_text(page->options, LG_OPT_by);
+    bool *taken;
+    int64_t j;
+    LG_CHECK(LG_TAKE_ZEROED(&page->arena, taken, header.count));
+    LG_CHECK(LG_TAKE(&page->arena, others->names, MOST_OTHER_COLUMNS));
+    LG_CHECK(LG_TAKE_ZEROED(&page->arena, others->readings, MOST_OTHER_COLUMNS));
+    for (int64_t k = 0; k < used->n_series; k++) {
+        LG_CHECK(lg_csv_find(csv, used->series[k].name, &j));
+        taken[j] = true;
+    }
+    if (by) LG_CHECK(lg_csv_find(csv, by, &j));
+    if (by && !taken[j]) {
+        taken[j] = true;
+        others->names[others->count++] = header.names[j];
+        others->n_required = 1;
+    }
+    for (j = 0; j < header.count && others->count < MOST_OTHER_COLUMNS; j++)
+        if (!taken[j]) others->names[others->count++] = header.names[j];
+    return LOGIT_OK;
+}
+
+static logit_status_t read_development(lg_page_t *page, lg_team_t *team)
+{
+    lg_sample_t *sample = page->samples;
+    logit_status_t status = LOGIT_OK;
+    lg_csv_t *csv = NULL;
+    columns_t others = {0};
+    LG_TRY(lg_csv_open(sample->path, page->options, &csv));
+    LG_TRY(lg_csv_dataset(csv, page->formula, page->options, team, &sample->data));
+    LG_TRY(list_others(page, csv, &others));
+    if (others.count) LG_TRY(read_columns(csv, &others, team, &sample->frame));
+    const logit_frame_t *used = sample->data->frame;
+    if (!sample->frame || sample->frame->n_rows != used->n_rows) {
+        logit_frame_free(sample->frame);
+        sample->frame = NULL;
+        LG_TRY(logit_frame_new(used->n_rows, &sample->frame));
+    }
+    for (int64_t k = 0; k < used->n_series; k++)
+        LG_TRY(lg_frame_append(sample->frame, used->series[k]));
+done:
+    lg_csv_close(csv);
+    return status;
+}
+
+/* Those of the development rows' columns that the file has, read in the same way. */
+static logit_status_t read_test(lg_page_t *page, lg_team_t *team)
+{
+    const logit_frame_t *like = page->samples->frame;
+    const int64_t first_used = like->n_series - page->samples->data->frame->n_series;
+    const char *by = lg_option_text(page->options, LG_OPT_by);
+    const lg_series_t *grouping = NULL;
+    logit_status_t status = LOGIT_OK;
+    lg_csv_t *csv = NULL;
+    columns_t columns = {0};
+    if (by) LG_TRY(lg_frame_find(like, by, &grouping));
+    LG_TRY(LG_TAKE(&page->arena, columns.names, like->n_series));
+    LG_TRY(LG_TAKE(&page->arena, columns.readings, like->n_series));
+    LG_TRY(lg_csv_open(page->samples[1].path, page->options, &csv));
+    /* The model's columns are last, and that of the subgroups, if it is another, is first. */
+    for (int64_t k = 0, j; k < like->n_series; k++) {
+        const lg_series_t *series = &like->series[(first_used + k) % like->n_series];
+        if (lg_csv_find(csv, series->name, &j) != LOGIT_OK) continue;
+        columns.names[columns.count] = series->name;
+        columns.readings[columns.count++] = series->numbers ? LG_AS_FOUND : LG_AS_LEVELS;
+        if (series >= like->series + first_used || series == grouping)
+            columns.n_required = columns.count;
+    }
+    if (!columns.n_required)
+        LG_FAIL(LOGIT_ERR_UNKNOWN_COLUMN, "none of the model's columns is there");
+    LG_TRY(read_columns(csv, &columns, team, &page->samples[1].frame));
+done:
+    lg_csv_close(csv);
+    return status;
+}
+
+static logit_status_t code_test(lg_page_t *page, lg_team_t *team)
+{
+    lg_sample_t *test = &page->samples[1];
+    logit_status_t status = test->path ? read_test(page, team) : LOGIT_OK;
+    if (status == LOGIT_OK) status = lg_design_recode(page->design, test->frame, team, &test->data);
+    if (status == LOGIT_OK || lg_ends_report(status)) return status;
+    return lg_fail(status, "in the test data, %s", logit_last_error());
+}
+
+static logit_status_t take_rows(lg_page_t *page)
+{
+    lg_sample_t *sample = page->samples;
+    logit_status_t status = LOGIT_OK;
+    logit_options_t *options = NULL;
+    lg_team_t team;
+    lg_team_start(&team, page->options);
+    if (sample->path) {
+        LG_TRY(read_development(page, &team));
+    } else {
+        LG_TRY(lg_options_view(page->options, "design", &options));
+        LG_TRY(logit_dataset_from_frame(sample->frame, page->formula, options, &sample->data));
+    }
+    page->design = sample->data->design;
+    if (page->n_samples > 1) LG_TRY(code_test(page, &team));
+done:
+    lg_team_stop(&team);
+    logit_options_free(options);
+    return status;
+}
+
+/* Takes over the samples' frames. */
+static logit_status_t run(lg_page_t *page, char **out)
+{
+    logit_status_t status = LOGIT_OK;
+    page->samples[0].name = "development";
+    page->samples[1].name = "test";
+    LG_TRY(take_rows(page));
+    LG_TRY(lg_analyse(page));
+    LG_TRY(lg_write_page(page, out));
+done:
+    for (lg_sample_t *sample = page->samples; sample < page->samples + 2; sample++) {
+        logit_result_free(sample->evaluation);
+        logit_result_free(sample->subgroups);
+        logit_dataset_free(sample->data);
+        logit_frame_free(sample->frame);
+    }
+    logit_result_free(page->validation);
+    logit_result_free(page->summary);
+    logit_model_free(page->model);
+    lg_text_free(&page->body);
+    lg_text_free(&page->cautions);
+    lg_arena_free(&page->arena);
+    return status;
+}
+
+logit_status_t logit_report_frame(const logit_frame_t *frame, const char *formula,
+                                  const logit_frame_t *test, const logit_options_t *options,
+                                  char **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(frame);
+    LG_REQUIRE(formula);
+    LG_CHECK(lg_options_check(options, LG_REPORT_STEPS));
+    lg_page_t page = {options, formula, test ? 2 : 1, {{.frame = lg_frame_retain(frame)}}};
+    if (test) page.samples[1].frame = lg_frame_retain(test);
+    return run(&page, out);
+}
+
+logit_status_t logit_report_csv(const char *path, const char *formula, const char *test,
+                                const logit_options_t *options, char **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(path);
+    LG_REQUIRE(formula);
+    LG_CHECK(lg_options_check(options, "read " LG_REPORT_STEPS));
+    if (test && !strcmp(path, "-") && !strcmp(test, "-"))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "only one of the two files can be standard input");
+    lg_page_t page = {options, formula, test ? 2 : 1, {{.path = path}, {.path = test}}};
+    return run(&page, out);
+}

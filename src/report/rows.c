@@ -1,0 +1,114 @@
+/* How many rows there are, and whether they are enough. */
+#include "plot/plots.h"
+#include "report/page.h"
+#include "resample/sample_size.h"
+
+#define MUCH_DROPPED 0.05
+#define FEW_TEST_EVENTS 100 /* the usual minimum (Collins, Ogundimu and Altman 2016) */
+
+static void add_counts(lg_page_t *page, const char *name, double development, double test)
+{
+    lg_add_row(
+        page, name,
+        LG_TEXTS(lg_count(development).text, page->n_samples > 1 ? lg_count(test).text : NULL));
+}
+
+static void write_gaps(lg_page_t *page)
+{
+    const lg_design_t *design = page->design;
+    const double share = (double)design->n_dropped / (double)page->samples->frame->n_rows;
+    if (!design->n_dropped) return;
+    lg_html(page, "<p>A row that misses any value in use is dropped; nothing is imputed. Missing "
+                  "in the development data:");
+    for (int64_t k = 0; k < design->n_gaps; k++)
+        lg_html(page, "%s " LG_NAME " in %s", k ? "," : "", design->gaps[k].column,
+                lg_count((double)design->gaps[k].n_missing).text);
+    lg_html(page, ".</p>\n");
+    if (share > MUCH_DROPPED)
+        lg_caution(page,
+                   "<b>%s of the development rows were dropped</b> for missing values. If those "
+                   "people differ from the rest, the results may not hold for them.",
+                   lg_percent(share).text);
+}
+
+logit_status_t lg_write_rows(lg_page_t *page)
+{
+    const lg_sample_t *a = page->samples, *b = a + page->n_samples - 1;
+    const double read[] = {(double)a->frame->n_rows, (double)b->frame->n_rows};
+    const double used[] = {(double)a->data->x.n, (double)b->data->x.n};
+    lg_start_table(page, LG_TEXTS("Data", "Development", a != b ? "Test" : NULL));
+    add_counts(page, "Rows read", read[0], read[1]);
+    add_counts(page, "Dropped for a missing value", read[0] - used[0], read[1] - used[1]);
+    add_counts(page, "Rows used", used[0], used[1]);
+    if (a->data->weights || a->data->trials)
+        add_counts(page, "People that they stand for", a->people, b->people);
+    add_counts(page, lg_plain(page, "Events: %s", page->event), a->events, b->events);
+    lg_add_row(page, "Prevalence",
+               LG_TEXTS(lg_percent(a->events / a->people).text,
+                        a != b ? lg_percent(b->events / b->people).text : NULL));
+    lg_end_table(page);
+    write_gaps(page);
+    return LOGIT_OK;
+}
+
+static void write_plan(lg_page_t *page, const logit_result_t *plan)
+{
+    const lg_sample_t *sample = page->samples;
+    const logit_table_t *criteria = logit_result_table(plan, "criteria");
+    const double needed = logit_result_number(plan, "n", NULL);
+    const char *const aims[] = {
+        lg_plain(page, "Little overfitting: a calibration slope of at least %g",
+                 lg_option_number(page->options, LG_OPT_target_shrinkage)),
+        "An optimism of at most 0.05 in Nagelkerke's R²", "The overall risk known within 0.05"};
+    lg_start_table(page, LG_TEXTS("Criterion (Riley and others 2019)", "People needed", "Met"));
+    for (int k = 0; k < LG_COUNT(aims); k++) {
+        const double n = logit_table_doubles(criteria, "n")[k];
+        lg_add_row(page, aims[k], LG_TEXTS(lg_count(n).text, sample->people >= n ? "yes" : "no"));
+    }
+    lg_end_table(page);
+    lg_html(page, "<p class=\"note\">These assume a Cox–Snell R² of %s, from %s.%s</p>\n",
+            lg_significant(logit_result_number(plan, "r2", NULL), 2).text,
+            lg_result_text(plan, "basis", ""),
+            sample->data->clusters ? " They are for independent people; clusters need more." : "");
+    if (needed > sample->people)
+        lg_caution(page,
+                   "<b>The sample is too small for this model:</b> %s people, where %s are needed. "
+                   "Use fewer parameters or more people.",
+                   lg_count(sample->people).text, lg_count(needed).text);
+}
+
+static void judge_test_size(lg_page_t *page, const lg_sample_t *test)
+{
+    if (!test->evaluation)
+        lg_caution(page, "<b>The test data has only one outcome</b>, so it cannot test the model.");
+    else if (fmin(test->events, test->people - test->events) < FEW_TEST_EVENTS)
+        lg_caution(page,
+                   "<b>The test data is small.</b> With fewer than %d events or non-events, its "
+                   "results are imprecise.",
+                   FEW_TEST_EVENTS);
+}
+
+logit_status_t lg_write_sample_size(lg_page_t *page)
+{
+    if (page->n_samples > 1) judge_test_size(page, &page->samples[1]);
+    const lg_sample_t *sample = page->samples;
+    const double rarer = fmin(sample->events, sample->people - sample->events);
+    double parameters = 0;
+    for (int64_t j = page->model->intercept; j < page->model->k; j++)
+        parameters += !isnan(page->model->coefficients[j]);
+    if (!parameters) {
+        lg_html(page, "<p>The model has no predictor.</p>\n");
+        return LOGIT_OK;
+    }
+    lg_html(page, "<p>There are %s people, and %s %s for %s parameter%s: %s for each.</p>\n",
+            lg_count(sample->people).text, lg_count(rarer).text,
+            rarer == sample->events ? "events" : "non-events", lg_count(parameters).text,
+            parameters == 1 ? "" : "s", lg_fixed(rarer / parameters, 1).text);
+    logit_result_t *own = NULL;
+    if (!page->validation)
+        LG_CHECK(
+            lg_sample_size(page->options, parameters, sample->events / sample->people, NAN, &own));
+    write_plan(page, own ? own : logit_result_child(page->validation, "sample_size"));
+    logit_result_free(own);
+    return LOGIT_OK;
+}

@@ -1,0 +1,201 @@
+/* A plain sentence for each coefficient. */
+#include "infer/terms.h"
+#include "report/page.h"
+
+/* One variable's part in a column. Either it changes, and the odds ratio is of that change; or it
+ * is a factor with a column for every level, and then it only says whom the ratio is for. */
+typedef struct {
+    int32_t variable;
+    int64_t level;
+    bool changes;
+} part_t;
+
+static bool is_numeric(const lg_design_t *design, int64_t variable)
+{
+    return !design->levels[variable].count;
+}
+
+bool lg_is_curved(const lg_design_t *design, int64_t name)
+{
+    int uses = 0;
+    bool numeric = false;
+    for (int64_t v = 0; v < design->formula.n_variables; v++) {
+        const lg_node_t *node = design->formula.variables[v].node;
+        if (!lg_mentions(node, name)) continue;
+        uses += lg_is_call(node, LG_CALL_SPLINE) ? 2 : 1;
+        numeric |= is_numeric(design, v);
+    }
+    return numeric && uses > 1;
+}
+
+static int64_t curved_name(const lg_design_t *design, const lg_node_t *node)
+{
+    if (node->kind == LG_NODE_NAME) return lg_is_curved(design, node->slot) ? node->slot : -1;
+    int64_t name = -1;
+    for (node = node->first; node && name < 0; node = node->next) name = curved_name(design, node);
+    return name;
+}
+
+int64_t lg_curved_name(const lg_design_t *design, int64_t term)
+{
+    const lg_term_t *own = &design->formula.terms[term];
+    int64_t name = -1;
+    for (int k = 0; k < own->order && name < 0; k++)
+        name = curved_name(design, design->formula.variables[own->variables[k]].node);
+    return name;
+}
+
+static bool is_indicator(const lg_page_t *page, const lg_node_t *node)
+{
+    const lg_series_t *series;
+    return node->kind == LG_NODE_NAME &&
+           lg_frame_find(page->samples->frame, node->text, &series) == LOGIT_OK &&
+           lg_is_indicator(page->samples->data, series);
+}
+
+/* How many times as large a logarithm's argument is, when it rises by 1. NULL for anything else. */
+static const char *fold_of(const lg_node_t *node)
+{
+    if (!node->function || node->arguments[1]) return NULL;
+    const char *name = node->function->name;
+    return !strcmp(name, "log")     ? "2.72"
+           : !strcmp(name, "log2")  ? "2"
+           : !strcmp(name, "log10") ? "10"
+                                    : NULL;
+}
+
+/* Such as "for each rise of 1 in age", or "with sex = male rather than female". */
+static void write_change(lg_page_t *page, part_t part)
+{
+    const lg_variable_t *variable = &page->design->formula.variables[part.variable];
+    const lg_levels_t *levels = &page->design->levels[part.variable];
+    const lg_node_t *node = variable->node;
+    char inner[LG_BRIEF_SIZE];
+    if (levels->count)
+        lg_html(page, "with " LG_NAME " = " LG_NAME " rather than " LG_NAME, variable->label,
+                levels->names[part.level], levels->names[0]);
+    else if (is_indicator(page, node))
+        lg_html(page, "with " LG_NAME " = 1 rather than 0", variable->label);
+    else if (lg_is_call(node, LG_CALL_SCALE))
+        lg_html(page, "for each rise of %s in " LG_NAME,
+                lg_significant(page->design->transforms[node->slot].scale, 3).text,
+                lg_node_brief(node->arguments[0], inner));
+    else if (fold_of(node))
+        lg_html(page, "for each %s-fold rise in " LG_NAME, fold_of(node),
+                lg_node_brief(node->arguments[0], inner));
+    else
+        lg_html(page, "for each rise of 1 in " LG_NAME, variable->label);
+}
+
+static bool has_variable(const lg_term_t *term, int32_t variable)
+{
+    for (int k = 0; k < term->order; k++)
+        if (term->variables[k] == variable) return true;
+    return false;
+}
+
+/* Whether a term with this variable too would alter the odds ratio of the parts that change. */
+static bool modifies(const lg_formula_t *formula, const lg_term_t *own, const part_t *parts,
+                     int32_t variable)
+{
+    if (has_variable(own, variable)) return false;
+    for (const lg_term_t *term = formula->terms; term < formula->terms + formula->n_terms; term++) {
+        bool contains = term->order > 1 && has_variable(term, variable);
+        for (int k = 0; contains && k < own->order; k++)
+            contains = !parts[k].changes || has_variable(term, parts[k].variable);
+        if (contains) return true;
+    }
+    return false;
+}
+
+/* A variable at a level, or where its columns are 0. Returns whether nobody need be near that. */
+static bool write_condition(lg_page_t *page, int32_t variable, int64_t level, int *count)
+{
+    const lg_variable_t *own = &page->design->formula.variables[variable];
+    const lg_levels_t *levels = &page->design->levels[variable];
+    char inner[LG_BRIEF_SIZE];
+    lg_html(page, "%s ", (*count)++ ? " and" : ", when");
+    if (lg_is_call(own->node, LG_CALL_SCALE)) {
+        lg_html(page, LG_NAME " = %s", lg_node_brief(own->node->arguments[0], inner),
+                lg_significant(page->design->transforms[own->node->slot].center, 3).text);
+        return false;
+    }
+    lg_html(page, "%s" LG_NAME " = " LG_NAME,
+            lg_is_call(own->node, LG_CALL_SPLINE) ? "each piece of " : "", own->label,
+            levels->count ? levels->names[level] : "0");
+    return !levels->count && !is_indicator(page, own->node);
+}
+
+static void write_conditions(lg_page_t *page, const lg_term_t *term, const part_t *parts,
+                             bool with_modifiers)
+{
+    const lg_formula_t *formula = &page->design->formula;
+    int count = 0;
+    bool remote = false;
+    for (int k = 0; k < term->order; k++)
+        if (!parts[k].changes) write_condition(page, parts[k].variable, parts[k].level, &count);
+    for (int32_t v = 0; with_modifiers && v < formula->n_variables; v++)
+        if (modifies(formula, term, parts, v)) remote |= write_condition(page, v, 0, &count);
+    if (remote) lg_html(page, ", which may be far from any real person");
+}
+
+/* Returns whether the coefficient has no ratio to put into words. */
+static bool write_exception(lg_page_t *page, const lg_term_t *term, double beta)
+{
+    const lg_formula_t *formula = &page->design->formula;
+    if (isnan(beta)) {
+        lg_html(page, "Not estimated: it adds nothing to the terms before it.");
+        return true;
+    }
+    if (beta == 0 && page->model->penalty.present) {
+        lg_html(page, "The penalty removed it from the model.");
+        return true;
+    }
+    const int64_t name = lg_curved_name(page->design, term - formula->terms);
+    if (name >= 0)
+        lg_html(page,
+                "One piece of the curve for " LG_NAME "%s. It has no meaning alone; see below.",
+                formula->names[name].text, term->order > 1 ? ", in an interaction" : "");
+    return name >= 0;
+}
+
+void lg_write_sentence(lg_page_t *page, int64_t column, double low, double high)
+{
+    const lg_design_t *design = page->design;
+    const lg_term_t *term = &design->formula.terms[design->term_of[column]];
+    const double beta = page->model->coefficients[page->model->intercept + column];
+    if (write_exception(page, term, beta)) return;
+    int64_t levels[LG_MAX_INTERACTION];
+    part_t parts[LG_MAX_INTERACTION], changes[LG_MAX_INTERACTION];
+    int n_changes = 0;
+    lg_design_parts(design, column, levels);
+    for (int k = 0; k < term->order; k++) {
+        const bool contrasted = design->spans[design->term_of[column]].omits_reference >> k & 1;
+        parts[k] = (part_t){term->variables[k], levels[k],
+                            contrasted || is_numeric(design, term->variables[k])};
+        if (parts[k].changes) changes[n_changes++] = parts[k];
+    }
+    /* As many digits as in the table, without the interval. */
+    lg_figure_t ratio = lg_ratio(exp(beta), low, high);
+    ratio.text[strcspn(ratio.text, " ")] = '\0';
+    if (!n_changes) {
+        lg_html(page, "Not a comparison of two groups: the odds of the event have a factor of %s",
+                ratio.text);
+    } else if (n_changes == 1) {
+        lg_html(page, "The odds of the event are %s times as high ", ratio.text);
+        write_change(page, changes[0]);
+    } else {
+        lg_html(page, "An interaction: the odds ratio ");
+        write_change(page, changes[0]);
+        lg_html(page, " is itself multiplied by %s ", ratio.text);
+        for (int k = 1; k < n_changes; k++) {
+            lg_html(page, "%s", k > 1 ? ", jointly " : "");
+            write_change(page, changes[k]);
+        }
+    }
+    write_conditions(page, term, parts, n_changes);
+    lg_html(page, ".%s",
+            n_changes && low <= 1 && high >= 1
+                ? " The interval includes 1, so the direction is uncertain."
+                : "");
+}

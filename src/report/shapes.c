@@ -1,0 +1,146 @@
+/* Predictors that enter as curves: the adjusted risk along each, and an odds ratio across it. */
+#include "math/sort.h"
+#include "report/page.h"
+
+#include <liblogit/infer.h>
+
+enum { MOST_CURVES = 12, GRID_POINTS = 41, MOST_COEFFICIENTS = 2000 };
+
+/* Round numbers near some quantiles, so that none is a person's exact value. */
+typedef struct {
+    double low, first_quartile, third_quartile, high;
+} landmarks_t;
+
+static double value_above(const lg_sorted_t *sorted, double people)
+{
+    int64_t i = 0;
+    while (i < sorted->n - 1 && (people -= sorted->weights[i]) > 0) i++;
+    return sorted->values[i];
+}
+
+static logit_status_t find_landmarks(const lg_page_t *page, const double *column, landmarks_t *out)
+{
+    const lg_sample_t *sample = page->samples;
+    const int64_t n = sample->data->x.n;
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_sorted_t sorted;
+    double *values;
+    LG_TRY(LG_TAKE(&arena, values, 2 * n));
+    for (int64_t i = 0; i < n; i++) {
+        values[i] = column[lg_row_in_frame(sample->data, i)];
+        values[n + i] = lg_people_in(sample->data, i);
+    }
+    LG_TRY(lg_sort_values(n, values, values + n, &arena, &sorted));
+    const double tail = fmax(0.025 * sample->people, page->min_count);
+    const double low = value_above(&sorted, tail),
+                 high = value_above(&sorted, sample->people - tail);
+    const double unit = pow(10, floor(log10((high - low) / 5))); /* NaN if the tails meet */
+    const double first = value_above(&sorted, fmax(0.25 * sample->people, tail));
+    const double third = value_above(&sorted, sample->people - fmax(0.25 * sample->people, tail));
+    *out = (landmarks_t){unit * ceil(low / unit), unit * round(first / unit),
+                         unit * round(third / unit), unit * floor(high / unit)};
+done:
+    lg_arena_free(&arena);
+    return status;
+}
+
+/* A model with no covariance still has estimates. It is lent one of zeros, whose intervals the
+ * caller must not show. */
+static logit_status_t ask(lg_page_t *page, const logit_options_t *options, logit_result_t **out)
+{
+    logit_model_t model = *page->model;
+    double *zeros = NULL;
+    if (!model.covariance && model.k <= MOST_COEFFICIENTS) {
+        LG_CHECK(LG_NEW_ZEROED(zeros, model.k * model.k));
+        model.covariance = model.covariance_root = zeros;
+    }
+    const logit_status_t status = logit_infer(&model, page->samples->data, options, out);
+    lg_free(zeros);
+    return status;
+}
+
+static logit_status_t write_contrast(lg_page_t *page, const char *name, landmarks_t marks)
+{
+    const char *contrast =
+        lg_plain(page, "%s=%.12g:%.12g", name, marks.third_quartile, marks.first_quartile);
+    logit_status_t status = LOGIT_OK;
+    logit_options_t *options = NULL;
+    logit_result_t *answer = NULL;
+    LG_TRY(lg_options_view(page->options, "", &options));
+    LG_TRY(logit_options_set_names(options, "contrast", 1, &contrast));
+    LG_TRY(ask(page, options, &answer));
+    const logit_table_t *table = logit_result_table(answer, "contrasts");
+    const double known = page->model->covariance ? 1 : NAN;
+    lg_html(page, "<ul>\n");
+    for (int64_t k = 0; k < LG_MIN(table->n_rows, LG_MOST_LISTED); k++) {
+        /* Each label is the contrast, then " at " and the levels that it interacts with, if any. */
+        const char *where = logit_table_texts(table, "contrast")[k] + strlen(contrast);
+        lg_html(page,
+                "<li>The odds ratio for " LG_NAME
+                " = %.12g rather than %.12g, near its quartiles, is %s" LG_NAME ".</li>\n",
+                name, marks.third_quartile, marks.first_quartile,
+                lg_ratio(logit_table_doubles(table, "odds_ratio")[k],
+                         known * logit_table_doubles(table, "or_low")[k],
+                         known * logit_table_doubles(table, "or_high")[k])
+                    .text,
+                where);
+    }
+    lg_html(page, "</ul>\n");
+done:
+    logit_result_free(answer);
+    logit_options_free(options);
+    /* It has no one odds ratio if it interacts with a number; the curve still shows it. */
+    return lg_ends_report(status) ? status : LOGIT_OK;
+}
+
+static logit_status_t write_curve(lg_page_t *page, const char *name, landmarks_t marks)
+{
+    logit_status_t status = LOGIT_OK;
+    logit_options_t *options = NULL;
+    logit_result_t *answer = NULL;
+    double grid[GRID_POINTS];
+    for (int k = 0; k < GRID_POINTS; k++)
+        grid[k] = marks.low + (marks.high - marks.low) * k / (GRID_POINTS - 1);
+    LG_TRY(lg_options_view(page->options, "", &options));
+    LG_TRY(logit_options_set(options, "risk_curve", name));
+    LG_TRY(logit_options_set_numbers(options, "grid", GRID_POINTS, grid));
+    LG_TRY(ask(page, options, &answer));
+    const logit_table_t *table = logit_result_table(answer, "risk_curve");
+    for (int k = 0; k < GRID_POINTS && !page->model->covariance; k++)
+        lg_table_doubles(table, lg_table_find_column(table, "ci_low"))[k] = NAN;
+    LG_TRY(lg_add_figure(
+        page, answer, "risk",
+        "The average risk if everyone had each value, and kept their other predictors."));
+done:
+    logit_result_free(answer);
+    logit_options_free(options);
+    if (status != LOGIT_OK)
+        lg_html(page, "<p>Its risk curve could not be drawn: %s.</p>\n", logit_last_error());
+    return lg_ends_report(status) ? status : LOGIT_OK;
+}
+
+logit_status_t lg_write_shapes(lg_page_t *page)
+{
+    const lg_formula_t *formula = &page->design->formula;
+    int64_t n = 0;
+    for (int64_t k = 0; k < formula->n_names; k++) {
+        const char *name = formula->names[k].text;
+        const lg_series_t *series;
+        landmarks_t marks = {0};
+        if (!lg_is_curved(page->design, k) || ++n > MOST_CURVES) continue;
+        lg_html(page, "<h3>The curve for " LG_NAME "</h3>\n", name);
+        LG_CHECK(lg_frame_find(page->samples->frame, name, &series));
+        if (series->numbers) LG_CHECK(find_landmarks(page, series->numbers, &marks));
+        if (marks.first_quartile < marks.third_quartile)
+            LG_CHECK(write_contrast(page, name, marks));
+        if (marks.low < marks.high)
+            LG_CHECK(write_curve(page, name, marks));
+        else
+            lg_html(page, "<p>It has too few values to draw.</p>\n");
+    }
+    if (n > MOST_CURVES)
+        lg_html(page, "<p class=\"note\">The first %d of %lld curves are shown.</p>\n", MOST_CURVES,
+                (long long)n);
+    return LOGIT_OK;
+}
