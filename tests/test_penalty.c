@@ -216,6 +216,35 @@ START_TEST(nearly_equal_columns_under_a_faint_ridge_reach_maximum_likelihood)
 }
 END_TEST
 
+/* The huge value's row is first far on its own side, and later holds the coefficient at about 0. */
+START_TEST(a_path_brings_back_a_row_from_far_on_its_own_side)
+{
+    problem_t problem = problem_new(300, 2, 0, 2);
+    for (int64_t i = 0; i < problem.n; i++) {
+        double *x = problem.x + 2 * i;
+        const double signal = problem_normal(&problem);
+        problem.y[i] = 2 * signal + problem_normal(&problem) > 0;
+        x[0] = x[1] = problem_normal(&problem);
+        x[0] += signal;
+        x[1] += signal / 2;
+    }
+    problem.x[1] = 1e9;
+    problem.y[0] = 1;
+    logit_dataset_t *data = dataset_of(&problem);
+    logit_options_t *options = options_of("lambdas", "10,1e-4", "standardize", "false", NULL);
+    logit_path_t *path;
+    double coefficients[2][3];
+    assert_ok(logit_path(data, options, &path));
+    assert_ok(logit_path_coefficients(path, &coefficients[0][0]));
+    ck_assert_double_gt(coefficients[0][2], 1e-3);
+    ck_assert(coefficients[1][2] > 0 && coefficients[1][2] < 1e-7);
+    logit_path_free(path);
+    logit_options_free(options);
+    logit_dataset_free(data);
+    problem_free(&problem);
+}
+END_TEST
+
 START_TEST(free_columns_may_be_aliased_but_may_not_separate)
 {
     problem_t problem = problem_new(100, 4, 0, 5);
@@ -327,6 +356,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_column_that_screening_misses_is_still_found, 0, 2);
     tcase_add_test(tests, hard_columns_are_fitted);
     tcase_add_test(tests, nearly_equal_columns_under_a_faint_ridge_reach_maximum_likelihood);
+    tcase_add_test(tests, a_path_brings_back_a_row_from_far_on_its_own_side);
     tcase_add_test(tests, free_columns_may_be_aliased_but_may_not_separate);
     tcase_add_test(tests, trials_count_as_that_many_rows);
     tcase_add_test(tests, chosen_rows_are_predicted_as_by_each_points_model);

@@ -169,6 +169,17 @@ START_TEST(separation_and_bad_values_are_named)
 }
 END_TEST
 
+START_TEST(more_columns_than_rows_separate)
+{
+    problem_t problem = sparse_problem(25, 300, 2, false, 5);
+    const sparse_t x = compress(&problem, 0);
+    logit_model_t *model;
+    assert_fails(logit_fit(x.data, NULL, &model), LOGIT_ERR_SEPARATION, "together predict");
+    release(x);
+    problem_free(&problem);
+}
+END_TEST
+
 static logit_status_t two_by_three(const int32_t *starts, const int32_t *indices)
 {
     logit_dataset_t *data;
@@ -200,6 +211,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, wide_penalised_fits_match_dense_ones, 0, 3);
     tcase_add_loop_test(
         tests, a_sparse_path_matches_the_dense_one_with_the_same_bits_on_any_threads, 0, 2);
-    tcase_add_test(tests, separation_and_bad_values_are_named);
+    tcase_add_loop_test(tests, separation_and_bad_values_are_named, 0, 2);
+    tcase_add_test(tests, more_columns_than_rows_separate);
     tcase_add_test(tests, a_damaged_matrix_is_refused);
 }

@@ -48,7 +48,7 @@ static void pack(const lg_row_range_t *source, const double *centre, const doubl
         const int64_t row = matrix_row(source, i < n ? i : n - 1);
         for (int64_t j = 0; j < width; j += LANES)
             vec_store(z + j, (0 - vec_load(centre + j)) * vec_load(scale + j));
-        for (int64_t at = x->starts[row]; at < x->starts[row + 1] && x->indices[at] < x->p; at++) {
+        for (int64_t at = x->starts[row]; at < x->starts[row + 1]; at++) {
             const int64_t j = (int64_t)x->indices[at] + 1;
             z[j] = ((x->values ? x->values[at] : 1) - centre[j]) * scale[j];
         }

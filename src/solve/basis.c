@@ -74,7 +74,7 @@ static logit_status_t find_common_columns(const lg_matrix_t *x, const int64_t pl
     LG_CHECK(LG_TAKE_ZEROED(arena, *common, x->p + 1));
     for (int m = 0; m < PROBES; m++)
         for (int64_t at = x->starts[places[m]]; at < x->starts[places[m] + 1]; at++)
-            if (x->indices[at] < x->p) (*common)[x->indices[at] + 1]++;
+            (*common)[x->indices[at] + 1]++;
     for (int64_t j = 1; j <= x->p; j++) (*common)[j] = 2 * (*common)[j] > PROBES;
     return LOGIT_OK;
 }
@@ -89,7 +89,7 @@ static void scale_sparse_columns(const lg_rows_t *rows, const uint8_t *common, l
         const int64_t row = lg_rows_place(rows, i);
         for (int64_t at = x->starts[row]; at < x->starts[row + 1]; at++) {
             const int64_t j = (int64_t)x->indices[at] + 1;
-            if (j >= basis->k || basis->scale[j] != 0 || common[j]) continue;
+            if (basis->scale[j] != 0 || common[j]) continue;
             const double value = lg_matrix_entry(x, at);
             basis->scale[j] = typical_scale(1, &value, 0);
             basis->n_empty -= lg_basis_has(basis, j);

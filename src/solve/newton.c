@@ -190,8 +190,9 @@ static logit_status_t refuse_wide(const lg_rows_t *rows, bool intercept, lg_team
     if (rows->x.p >= rows->n && rows->n <= 2000) {
         lg_rows_t square = *rows;
         lg_basis_t basis;
-        square.x.p = rows->n;
+        if (!lg_matrix_is_sparse(&rows->x)) square.x.p = rows->n; /* sparse rows cannot be cut */
         LG_CHECK(lg_basis_new(&square, intercept, arena, &basis));
+        for (int64_t j = rows->n + 1; j < basis.k; j++) basis.scale[j] = 0;
         LG_CHECK(lg_refuse_separation(&square, &basis, team));
     }
     if (rows->x.p <= LG_MAX_NEWTON_COLUMNS) return LOGIT_OK;

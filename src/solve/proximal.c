@@ -12,7 +12,7 @@ static const double BEST_RATE = 0.01;
 /* Of the tolerance: how far any one slot may still want to move the log odds. */
 static const double LOG_ODDS_SHARE = 0.1;
 static const double ROUNDING = 16 * DBL_EPSILON, MAX_CHARGE = 1e250;
-enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 60 };
+enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 100 };
 /* If conjugate gradients crawl, the Hessian is held after all. */
 enum { PRODUCTS_BEFORE_DOUBT = 1000 };
 
@@ -175,7 +175,8 @@ static logit_status_t search_line(lg_proximal_t *fit, bool renew, double *share)
         LG_CHECK(pass(fit, fit->trial, fit->step, renew, &finite));
         const double excess = fit->passer.sums.moves.wrongward / MAX_WRONGWARD_MOVE;
         if (finite && excess <= 1 && objective_fell(fit)) return LOGIT_OK;
-        const double cut = !finite ? 1e-8 : LG_MIN(0.5, 0.99 / excess);
+        /* Not in proportion to the excess: a row that starts far on its own side would creep. */
+        const double cut = !finite ? 1e-8 : excess > 2 ? 0.25 : 0.5;
         *share *= cut;
         for (int64_t j = 0; j < k; j++) fit->trial[j] = fit->beta[j] + (fit->step[j] *= cut);
     }
