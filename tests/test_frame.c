@@ -40,14 +40,20 @@ START_TEST(levels_sort_by_code_point_and_numbers_by_value)
     ck_assert_int_eq(factor.n_levels, 3);
     ck_assert_mem_eq(factor.codes, ((int32_t[]){2, 1, -1, 0, 2, -1}), 6 * sizeof(int32_t));
 
-    const lg_series_t *numbers = TEXTS("10", "2.0", "", "-0", "0", "-1.5");
+    const lg_series_t *numbers = TEXTS("10", "2.0", "", "-0", "-0", "-1.5");
     assert_ok(lg_series_factor(frame, numbers, &arena, &factor));
     ck_assert_mem_eq(factor.codes, ((int32_t[]){3, 2, -1, 1, 1, 0}), 6 * sizeof(int32_t));
     ck_assert_str_eq(factor.levels[1], "0");
     ck_assert_str_eq(factor.levels[2], "2");
 
     const lg_series_t *ids = TEXTS("7", "12345678901234567891", "12345678901234567892");
-    assert_fails(lg_series_factor(frame, ids, &arena, &factor), LOGIT_ERR_BAD_VALUE, "row 2");
+    assert_ok(lg_series_factor(frame, ids, &arena, &factor));
+    ck_assert_str_eq(factor.levels[1], "12345678901234567892");
+    const lg_series_t rounded = {"x", ids->numbers};
+    assert_fails(lg_series_factor(frame, &rounded, &arena, &factor), LOGIT_ERR_BAD_VALUE, "row 2");
+
+    assert_ok(lg_series_factor(frame, TEXTS("1", "01", "1.0", "1"), &arena, &factor));
+    ck_assert_mem_eq(factor.codes, ((int32_t[]){1, 0, 2, 1}), 4 * sizeof(int32_t));
 }
 END_TEST
 

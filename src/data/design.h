@@ -76,6 +76,9 @@ logit_status_t lg_learn_levels(lg_design_t *design, const lg_scope_t *scope, con
 /* Sets a factor's levels if its expression spells them out, as a test or factor(x, levels) does. */
 logit_status_t lg_take_given_levels(lg_design_t *design, int64_t variable);
 
+/* As lg_level_find(). */
+int64_t lg_find_level(const lg_levels_t *levels, const char *name);
+
 logit_status_t lg_design_lay_out(lg_design_t *design);
 
 /* How many columns variable k of term t has in it. */

@@ -41,13 +41,6 @@ static bool same_but_for_case(const char *a, const char *b)
     return !strcasecmp_l(a, b, lg_c_locale());
 }
 
-double lg_level_number(const char *level)
-{
-    double number;
-    if (lg_parse_number(level, level + strlen(level), '.', &number)) return number + 0.0;
-    return same_but_for_case(level, "TRUE") ? 1 : same_but_for_case(level, "FALSE") ? 0 : NAN;
-}
-
 /* out[i] is the number that `meaning` gives the level of row i. */
 static logit_status_t decode(int64_t n, const lg_factor_t *factor, const double *meaning,
                              lg_arena_t *arena, const double **out)
@@ -58,20 +51,6 @@ static logit_status_t decode(int64_t n, const lg_factor_t *factor, const double 
         numbers[i] = factor->codes[i] < 0 ? NAN : meaning[factor->codes[i]];
     *out = numbers;
     return LOGIT_OK;
-}
-
-static logit_status_t read_column(const logit_frame_t *frame, const lg_series_t *series,
-                                  lg_arena_t *arena, const double **out)
-{
-    const lg_factor_t *factor = &series->factor;
-    double truth[2];
-    bool is_truth = !series->numbers && factor->n_levels <= 2;
-    for (int64_t k = 0; is_truth && k < factor->n_levels; k++) {
-        truth[k] = same_but_for_case(factor->levels[k], "TRUE");
-        is_truth = truth[k] != 0 || same_but_for_case(factor->levels[k], "FALSE");
-    }
-    return is_truth ? decode(frame->n_rows, factor, truth, arena, out)
-                    : lg_series_numbers(frame, series, out);
 }
 
 static logit_status_t match_levels(const lg_scope_t *scope, const lg_node_t *test,
@@ -134,10 +113,11 @@ static logit_status_t match(const lg_scope_t *scope, const lg_node_t *test, lg_a
                             const double **out)
 {
     const lg_node_t *subject = test->arguments[0], *item = lg_first_item(test->arguments[1]);
-    const bool as_text =
-        lg_node_is_text(scope, subject) &&
-        (item->kind == LG_NODE_STRING || subject->type == LG_TYPE_FACTOR ||
-         (item->kind != LG_NODE_TRUTH && lg_node_series(scope, subject)->declared));
+    const lg_series_t *series = lg_node_series(scope, lg_node_unordered(subject));
+    const bool as_text = lg_node_is_text(scope, subject) &&
+                         !lg_levels_are_logical(series->factor.n_levels, series->factor.levels) &&
+                         (item->kind == LG_NODE_STRING || subject->type == LG_TYPE_FACTOR ||
+                          (item->kind != LG_NODE_TRUTH && series->declared));
     return (as_text ? match_levels : match_numbers)(scope, test, arena, out);
 }
 
@@ -234,7 +214,7 @@ static logit_status_t evaluate(const lg_scope_t *scope, const lg_node_t *node, l
         return evaluate(scope, node->arguments[0], arena, out);
     *out = (values_t){&node->number, lg_first_name(node) != NULL};
     if (node->kind == LG_NODE_NAME)
-        return read_column(scope->frame, scope->series[node->slot], arena, &out->at);
+        return lg_series_values(scope->frame, scope->series[node->slot], arena, &out->at);
     if (!node->first) return LOGIT_OK;
     if (node->kind == LG_NODE_CHAIN && node->arguments[0])
         return match(scope, node, arena, &out->at);

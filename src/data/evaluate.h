@@ -37,7 +37,4 @@ logit_status_t lg_evaluate_numbers(const lg_scope_t *scope, const lg_node_t *nod
 logit_status_t lg_evaluate_factor(const lg_scope_t *scope, const lg_node_t *node, lg_arena_t *arena,
                                   lg_factor_t *out);
 
-/* The number that a level's name spells, with 1 for TRUE and 0 for FALSE; otherwise NaN. */
-double lg_level_number(const char *level);
-
 #endif

@@ -6,11 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-static int64_t find_level(const lg_levels_t *levels, const char *name)
+int64_t lg_find_level(const lg_levels_t *levels, const char *name)
 {
-    for (int64_t k = 0; k < levels->count; k++)
-        if (!strcmp(levels->names[k], name)) return k;
-    return -1;
+    return lg_level_find(levels->count, levels->names, name);
 }
 
 /* Moves a level forward to `place`, keeping the order of the others. */
@@ -37,7 +35,7 @@ static logit_status_t follow_list(const lg_node_t *call, lg_levels_t *levels)
     int64_t placed = 0;
     for (const lg_node_t *item = lg_first_item(list); item; item = lg_next_item(list, item)) {
         char buffer[LG_NUMBER_SIZE];
-        const int64_t at = find_level(levels, lg_node_level(item, buffer));
+        const int64_t at = lg_find_level(levels, lg_node_level(item, buffer));
         if (at >= placed) move_level(levels, at, placed++);
     }
     if (placed == levels->count) return LOGIT_OK;
@@ -51,7 +49,7 @@ static logit_status_t relevel(const lg_node_t *call, lg_levels_t *levels)
     char buffer[LG_NUMBER_SIZE];
     const char *name = lg_node_level(call->arguments[1], buffer);
     const double position = lg_node_constant(call->arguments[1]);
-    int64_t at = find_level(levels, name);
+    int64_t at = lg_find_level(levels, name);
     if (position >= 1 && position <= (double)levels->count && position == floor(position)) {
         if (at >= 0 && at != (int64_t)position - 1)
             return lg_fail_in(call, LOGIT_ERR_BAD_FORMULA,
@@ -159,7 +157,7 @@ static logit_status_t set_reference(lg_design_t *design, const char *choice)
         const char *level = level_chosen(choice, variable->label);
         if (!level && column->kind == LG_NODE_NAME) level = level_chosen(choice, column->text);
         if (!level || !design->levels[v].count) continue;
-        const int64_t at = find_level(&design->levels[v], level);
+        const int64_t at = lg_find_level(&design->levels[v], level);
         if (at < 0)
             return no_such_level(variable->node, &design->levels[v], level, LOGIT_ERR_BAD_OPTION);
         move_level(&design->levels[v], at, 0);

@@ -93,7 +93,7 @@ logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
     for (int64_t i = 0; i < frame->n_rows; i++)
         LG_TRY(lg_dictionary_code(&dictionary, lg_cell_of(values[i] ? values[i] : ""), &cells[i]));
     const lg_text_column_t column = {dictionary.n_cells, dictionary.cells, cells};
-    LG_TRY(lg_text_column_read(frame, column, LG_AS_FOUND, &(lg_notation_t){0}, &series));
+    LG_TRY(lg_text_column_read(frame, column, LG_AS_CODES, &(lg_notation_t){0}, &series));
     LG_TRY(lg_frame_append(frame, series));
 done:
     lg_dictionary_free(&dictionary);

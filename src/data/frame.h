@@ -21,6 +21,7 @@ typedef struct lg_series {
     const char *name;
     const double *numbers; /* NaN where missing; may hold Inf; NULL for a factor */
     lg_factor_t factor;    /* levels sort by code point, unless the caller gave their order */
+    lg_factor_t spellings; /* the numbers as they were written, if read LG_AS_CODES; or no codes */
     bool declared;         /* the caller made it a factor, so its levels are above suspicion */
     bool complete;         /* known to have no missing or infinite value; false if not known */
     unsigned clues;        /* from cells that were read as text: see lg_reading_of() */
@@ -29,6 +30,7 @@ typedef struct lg_series {
 /* How a column of cells is read. Spaces and quotes around a cell are never part of it. */
 typedef enum {
     LG_AS_FOUND,  /* numbers if it can be, or else a factor */
+    LG_AS_CODES,  /* the same, but numbers also keep their spellings */
     LG_AS_LEVELS, /* a factor, even if it holds numbers: 01 stays 01 */
     LG_AS_POINTS, /* numbers with a decimal point; any other cell is missing */
     LG_AS_COMMAS, /* the same with a decimal comma */
@@ -79,11 +81,28 @@ bool lg_series_has_numbers(const logit_frame_t *frame, const lg_series_t *series
 logit_status_t lg_series_numbers(const logit_frame_t *frame, const lg_series_t *series,
                                  const double **out);
 
-/* The column as a factor, with the values as written. Numbers sort by value, and 2.0 is named 2.
- * Numbers from 2^53 up are refused, as different ids may have become equal. What has to be made is
- * made in `arena`. */
+/* The same, but FALSE and TRUE are 0 and 1, which are made in `arena`. */
+logit_status_t lg_series_values(const logit_frame_t *frame, const lg_series_t *series,
+                                lg_arena_t *arena, const double **out);
+
+/* The column as a factor, made in `arena`. Numbers sort by value, and 2.0 is named 2, unless that
+ * would merge spellings, as of the codes 250.1 and 250.10: they are then text. Numbers from 2^53 up
+ * need their spellings, as different ids may have become equal. */
 logit_status_t lg_series_factor(const logit_frame_t *frame, const lg_series_t *series,
                                 lg_arena_t *arena, lg_factor_t *out);
+
+/* The number that a level's name spells, with 1 for TRUE and 0 for FALSE; otherwise NaN. */
+double lg_level_number(const char *level);
+
+/* The level of that name; or else the only one that spells the same number, as 2 does for 02 and
+ * TRUE for True; or -1. */
+int64_t lg_level_find(int64_t n_levels, const char *const *levels, const char *name);
+
+/* Whether reading some level as a number would change its spelling, as with 007 and 1.50. */
+bool lg_levels_need_spelling(int64_t n_levels, const char *const *levels);
+
+/* Whether they are no more than a FALSE and a TRUE, in any letter case. */
+bool lg_levels_are_logical(int64_t n_levels, const char *const *levels);
 
 /* Refuses text that should not quietly become a factor: numbers with a stray word, dates, ids,
  * levels that differ only in case. */

@@ -96,10 +96,17 @@ static logit_status_t evaluate_variable(void *context, int64_t variable, int wor
     if (!known->count) return lg_cases_evaluate(cases, node, arena, &out->numbers);
 
     lg_factor_t factor;
-    LG_CHECK(lg_evaluate_factor(&cases->scope, node, arena, &factor));
+    const lg_series_t *series = lg_node_series(&cases->scope, lg_node_unordered(node));
+    const bool is_spelt =
+        series && series->spellings.codes && lg_levels_need_spelling(known->count, known->names);
+    const bool by_number = lg_levels_are_logical(known->count, known->names) ||
+                           !(is_spelt || lg_node_is_text(&cases->scope, node));
+    if (is_spelt)
+        factor = series->spellings;
+    else
+        LG_CHECK(lg_evaluate_factor(&cases->scope, node, arena, &factor));
     LG_CHECK(LG_TAKE(arena, out->level_of, factor.n_levels));
-    LG_CHECK(
-        translate_levels(known, &factor, !lg_node_is_text(&cases->scope, node), out->level_of));
+    LG_CHECK(translate_levels(known, &factor, by_number, out->level_of));
     out->codes = factor.codes;
     for (int64_t i = 0; i < cases->n; i++) {
         const int64_t row = lg_frame_row(cases, i);

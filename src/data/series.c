@@ -40,7 +40,7 @@ static logit_status_t code_numbers(const logit_frame_t *frame, const lg_series_t
         if (fabs(value) >= 0x1p53 && isfinite(value))
             return lg_fail_at(frame, series, i,
                               "%.3g has too many digits to tell it from its neighbours; use "
-                              "shorter codes, or put a letter before each",
+                              "shorter codes, or give them as text",
                               value);
         const lg_cell_t bytes = {(const char *)&value, sizeof value};
         LG_CHECK(lg_dictionary_code(distinct, bytes, &codes[i]));
@@ -49,12 +49,9 @@ static logit_status_t code_numbers(const logit_frame_t *frame, const lg_series_t
     return LOGIT_OK;
 }
 
-logit_status_t lg_series_factor(const logit_frame_t *frame, const lg_series_t *series,
-                                lg_arena_t *arena, lg_factor_t *out)
+static logit_status_t factor_of_numbers(const logit_frame_t *frame, const lg_series_t *series,
+                                        lg_arena_t *arena, lg_factor_t *out)
 {
-    *out = series->factor;
-    if (!series->numbers) return LOGIT_OK;
-
     logit_status_t status = LOGIT_OK;
     lg_dictionary_t distinct = {0};
     entry_t *entries;
@@ -82,6 +79,20 @@ logit_status_t lg_series_factor(const logit_frame_t *frame, const lg_series_t *s
 done:
     lg_dictionary_free(&distinct);
     return status;
+}
+
+logit_status_t lg_series_factor(const logit_frame_t *frame, const lg_series_t *series,
+                                lg_arena_t *arena, lg_factor_t *out)
+{
+    *out = series->factor;
+    if (!series->numbers) return LOGIT_OK;
+    const lg_factor_t *written = &series->spellings;
+    bool merges = false;
+    for (int64_t i = 0; written->codes && i < frame->n_rows; i++)
+        merges |= fabs(series->numbers[i]) >= 0x1p53;
+    if (!merges) LG_CHECK(factor_of_numbers(frame, series, arena, out));
+    if (merges || out->n_levels < written->n_levels) *out = *written;
+    return LOGIT_OK;
 }
 
 /* The pairs of words that need no option 'event'. Each affirmative comes second. */

@@ -153,8 +153,13 @@ logit_status_t lg_text_column_read(logit_frame_t *frame, lg_text_column_t column
 {
     if (reading != LG_AS_LEVELS && reading != LG_AS_WRITTEN)
         series->clues = find_clues(column, notation);
-    if (reading == LG_AS_FOUND) reading = lg_reading_of(series->clues, notation);
+    const bool keeps_spellings = reading == LG_AS_CODES;
+    if (reading == LG_AS_FOUND || keeps_spellings) reading = lg_reading_of(series->clues, notation);
     if (reading == LG_AS_LEVELS || reading == LG_AS_WRITTEN)
         return read_levels(frame, column, reading == LG_AS_WRITTEN, notation, series);
-    return read_numbers(frame, column, notation, reading == LG_AS_POINTS ? '.' : ',', series);
+    LG_CHECK(read_numbers(frame, column, notation, reading == LG_AS_POINTS ? '.' : ',', series));
+    lg_series_t written = {series->name};
+    if (keeps_spellings) LG_CHECK(read_levels(frame, column, false, notation, &written));
+    series->spellings = written.factor;
+    return LOGIT_OK;
 }

@@ -71,7 +71,7 @@ static logit_status_t read_numbers(const reader_t *reader, const char **name, co
 {
     const lg_series_t *series;
     LG_CHECK(find(reader, *name, &series));
-    LG_CHECK(lg_series_numbers(reader->study->source.frame, series, out));
+    LG_CHECK(lg_series_values(reader->study->source.frame, series, reader->arena, out));
     *name = series->name;
     drop_missing(reader, *out);
     return LOGIT_OK;

@@ -144,8 +144,10 @@ static logit_status_t find_reference(const lg_report_t *all, const groups_t *gro
                                      const group_t **out)
 {
     const char *name = lg_option_text(all->evaluation->options, LG_OPT_reference_group);
+    const lg_factor_t *factor = &all->evaluation->study->groups;
+    const int64_t level = name ? lg_level_find(factor->n_levels, factor->levels, name) : -1;
     for (*out = groups->each; *out < groups->each + groups->n; ++*out)
-        if (!name || !strcmp((*out)->name, name)) return LOGIT_OK;
+        if (!name || (level >= 0 && !strcmp((*out)->name, factor->levels[level]))) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_OPTION, "'reference_group' is '%s', but no row has %s = %s", name,
                    all->evaluation->study->by, name);
 }

@@ -2,9 +2,11 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "data/frame.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const lg_option_t rules[] = {LG_OPT_threshold,          LG_OPT_target_sensitivity,
                                     LG_OPT_target_specificity, LG_OPT_youden,
@@ -68,8 +70,11 @@ static logit_status_t look_up(const logit_options_t *options, const char *group,
     const int64_t n = lg_option_names(options, LG_OPT_apply_thresholds, &entries);
     if (!lg_rule_is_by_group(options)) return read_threshold(*entries, out);
     const size_t length = strlen(group);
+    const bool is_logical = lg_levels_are_logical(1, &group); /* R's TRUE is Python's True */
     for (int64_t k = 0; k < n; k++) {
-        if (strncmp(entries[k], group, length) != 0) continue;
+        if (is_logical ? strncasecmp_l(entries[k], group, length, lg_c_locale()) != 0
+                       : strncmp(entries[k], group, length) != 0)
+            continue;
         if (strrchr(entries[k], '=') != entries[k] + length) continue;
         if (found) return lg_fail(LOGIT_ERR_BAD_OPTION, "subgroup '%s' has two thresholds", group);
         found = entries[k];

@@ -116,16 +116,6 @@ logit_status_t lg_scene_force(lg_scene_t *scene, int64_t variable, int64_t level
     return LOGIT_OK;
 }
 
-/* By its spelling or else by the number that it spells; -1 if there is none. */
-static int64_t find_level(const lg_levels_t *levels, const char *text)
-{
-    for (int64_t k = 0; k < levels->count; k++)
-        if (!strcmp(levels->names[k], text)) return k;
-    for (int64_t k = 0; k < levels->count; k++)
-        if (lg_level_number(levels->names[k]) == lg_level_number(text)) return k;
-    return -1;
-}
-
 static logit_status_t refuse_level(const lg_design_t *design, int64_t variable, const char *text)
 {
     char list[LG_LIST_SIZE];
@@ -145,7 +135,7 @@ static logit_status_t evaluate_levels(lg_scene_t *scene, const lg_scope_t *scope
     LG_CHECK(LG_TAKE(&scene->arena, level_of, factor.n_levels));
     LG_CHECK(LG_TAKE(&scene->arena, levels, scope->frame->n_rows));
     for (int64_t k = 0; k < factor.n_levels; k++)
-        level_of[k] = (double)find_level(&design->levels[variable], factor.levels[k]);
+        level_of[k] = (double)lg_find_level(&design->levels[variable], factor.levels[k]);
     for (int64_t i = 0; i < scope->frame->n_rows; i++) {
         levels[i] = factor.codes[i] < 0 ? NAN : level_of[factor.codes[i]];
         if (levels[i] < 0) return refuse_level(design, variable, factor.levels[factor.codes[i]]);
@@ -161,7 +151,7 @@ static logit_status_t evaluate_variable(lg_scene_t *scene, int64_t variable)
     const char *text = text_of(scene, lg_factor_name(design, variable));
     lg_values_t *values = &scene->variables[variable];
     if (text) {
-        const int64_t level = find_level(&design->levels[variable], text);
+        const int64_t level = lg_find_level(&design->levels[variable], text);
         return level < 0 ? refuse_level(design, variable, text)
                          : lg_scene_force(scene, variable, level);
     }

@@ -32,6 +32,19 @@ static logit_status_t keep_ids_as_text(const lg_csv_t *csv, const lg_design_t *d
     return LOGIT_OK;
 }
 
+/* So that factor(x) can tell the code 250.1 from 250.10. */
+static logit_status_t keep_spellings(const lg_formula_t *formula, int64_t n_wanted,
+                                     const char *const *wanted, lg_reading_t *readings)
+{
+    for (int64_t v = 0, k; v < formula->n_variables; v++) {
+        const lg_node_t *node = formula->variables[v].node, *column = lg_node_unordered(node);
+        if (node->type != LG_TYPE_FACTOR || column->kind != LG_NODE_NAME) continue;
+        LG_CHECK(lg_name_find(n_wanted, wanted, column->text, &k));
+        readings[k] = LG_AS_CODES;
+    }
+    return LOGIT_OK;
+}
+
 logit_status_t lg_csv_dataset(const lg_csv_t *csv, const char *formula,
                               const logit_options_t *options, lg_team_t *team,
                               logit_dataset_t **out)
@@ -52,6 +65,7 @@ logit_status_t lg_csv_dataset(const lg_csv_t *csv, const char *formula,
     for (int64_t j = 0; j < header.count; j++)
         if (needs[j] == LOGIT_NEED_VALUES) wanted[n_wanted++] = header.names[j];
     LG_TRY(LG_TAKE_ZEROED(&arena, readings, n_wanted));
+    LG_TRY(keep_spellings(&design->formula, n_wanted, wanted, readings));
     LG_TRY(keep_ids_as_text(csv, design, options, n_wanted, wanted, readings));
     LG_TRY(lg_csv_read_as(csv, n_wanted, wanted, readings, team, &frame));
     LG_TRY(lg_design_train(design, frame, options, team, out));

@@ -35,23 +35,15 @@ static logit_status_t choose_offset(lg_application_t *application)
     return LOGIT_OK;
 }
 
-/* Whether reading the level as a number would change its spelling, as with 007 and 1.50. */
-static bool is_spelt_oddly(const char *level)
-{
-    char plain[LG_NUMBER_SIZE];
-    const double number = lg_level_number(level);
-    return !isnan(number) && strpbrk(level, "0123456789") && lg_format_exact(number, plain) &&
-           strcmp(plain, level) != 0;
-}
-
 logit_status_t lg_find_level_columns(const lg_design_t *design, lg_arena_t *arena, bool **out)
 {
     const lg_formula_t *formula = &design->formula;
     LG_CHECK(LG_TAKE_ZEROED(arena, *out, formula->n_names));
     for (int64_t v = 0; v < formula->n_variables; v++) {
         const lg_node_t *node = lg_node_unordered(formula->variables[v].node);
-        for (int64_t k = 0; node->kind == LG_NODE_NAME && k < design->levels[v].count; k++)
-            (*out)[node->slot] |= is_spelt_oddly(design->levels[v].names[k]);
+        const lg_levels_t *levels = &design->levels[v];
+        if (node->kind == LG_NODE_NAME)
+            (*out)[node->slot] |= lg_levels_need_spelling(levels->count, levels->names);
     }
     return LOGIT_OK;
 }
@@ -102,14 +94,19 @@ void lg_application_stop(lg_application_t *application)
     lg_arena_free(&application->arena);
 }
 
+static bool is_written(const lg_series_t *series)
+{
+    return !series->numbers || series->spellings.codes;
+}
+
 static logit_status_t copy_series(const lg_series_t *series, logit_table_t *table, int64_t column)
 {
-    if (series->numbers) {
+    if (!is_written(series)) {
         memcpy(lg_table_doubles(table, column), series->numbers,
                (size_t)table->n_rows * sizeof(double));
         return LOGIT_OK;
     }
-    const lg_factor_t *factor = &series->factor;
+    const lg_factor_t *factor = series->numbers ? &series->spellings : &series->factor;
     const char **levels;
     LG_CHECK(LG_TAKE(&table->arena, levels, factor->n_levels));
     for (int64_t k = 0; k < factor->n_levels; k++)
@@ -147,7 +144,8 @@ logit_status_t lg_application_run(lg_application_t *application, const logit_fra
             sources[k] = &kept[k];
         else
             LG_TRY(lg_frame_find(frame, kept_names[k], &sources[k]));
-        leading[k] = (lg_column_t){kept_names[k], sources[k]->numbers ? LOGIT_DOUBLE : LOGIT_TEXT};
+        leading[k] =
+            (lg_column_t){kept_names[k], is_written(sources[k]) ? LOGIT_TEXT : LOGIT_DOUBLE};
     }
     LG_TRY(lg_cases_select(&cases, &application->team));
     LG_TRY(lg_tabulation_start(&job, leading, frame->n_rows));

@@ -6,6 +6,8 @@
 #include "eval/evaluate.h"
 #include "infer/recalibrate.h"
 
+#include <string.h>
+
 static logit_status_t check_outcome(const lg_design_t *design)
 {
     const lg_node_t *node = design->formula.outcome.node;
@@ -32,6 +34,10 @@ static logit_status_t list_columns(lg_holdout_t *holdout)
     for (int64_t k = 0; !holdout->outcome && k < formula->n_names; k++)
         if (formula->names[k].in_outcome) holdout->columns[n++] = formula->names[k].text;
     for (int64_t k = 0; k < n_named; k++) holdout->columns[n++] = named[k];
+    const char *by = lg_option_text(holdout->options, LG_OPT_by);
+    for (int64_t k = 0; by && k < n; k++)
+        if (holdout->readings[k] == LG_AS_FOUND && !strcmp(holdout->columns[k], by))
+            holdout->readings[k] = LG_AS_CODES;
     holdout->n_columns = n;
     return LOGIT_OK;
 }

@@ -25,3 +25,38 @@ run 1 logit fit notes.csv "$formula"
 has "line 208 .*last.line"
 run 0 logit fit notes.csv "$formula" --json --last-line 207
 same
+
+# Codes that are one number stay apart. Their odds are 1/2, 2 and 3.
+{ echo code,y; printf '%s\n' 250.1,{1,0,0} 250.10,{1,1,0} 401.9,{1,1,1,0}; } >codes.csv
+run 0 logit fit codes.csv 'y ~ factor(Code)' --save codes.json
+has '^factor\(Code\)250.10 +1.386'
+has '^factor\(Code\)401.9 +1.79'
+run 0 logit predict codes.json <(printf 'code\n250.10\n')
+has '^0.66666'
+run 0 logit eval codes.csv --outcome y --score y --by CODE --table group_summary
+has '^250.10,3,2,'
+run 0 logit eval codes.csv --outcome y --score y --by CODE --errors --table group_summary
+has '^250.10,3,2,'
+sed 's/250.10/9007199254740993/; s/250.1/9007199254740992/' codes.csv >ids.csv
+run 0 logit fit ids.csv 'y ~ factor(code) - 1'
+has '^factor\(code\)9007199254740993 +0.693'
+
+# Otherwise levels have R's names, and answer to the file's spelling.
+sed 's/250.10/02/; s/250.1/01/; s/401.9/10/' codes.csv >sites.csv
+run 0 logit fit sites.csv 'y ~ factor(code)' --reference code=02
+has '^factor\(code\)1 +-1.386'
+run 0 logit fit sites.csv 'y ~ factor(code, levels = c("10", "02", "01"))' --save sites.json
+run 0 logit predict sites.json <(printf 'code\n02\n')
+has '^0.66666'
+run 0 logit eval sites.csv --model sites.json --by code --reference-group 02
+has 'Gaps: 10 minus 2 '
+
+# pandas writes True, and a spreadsheet saves it again as TRUE. Either may be a test's result.
+{ echo test,y; printf '%s\n' False,{1,0,0} True,{1,1,0}; } >logical.csv
+run 0 logit fit logical.csv 'y ~ test' --save logical.json
+run 0 logit predict logical.json <(printf 'test\nTRUE\n')
+has '^0.66666'
+run 0 logit eval logical.csv --outcome y --score test
+has 'Sensitivity +66.7%'
+run 0 logit eval logical.csv --outcome y --score y --by test --apply-thresholds TRUE=0.5,FALSE=2
+has 'Sensitivity +66.7%'
