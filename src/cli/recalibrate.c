@@ -1,6 +1,6 @@
 #include "command.h"
 
-#include <stddef.h>
+#include <string.h>
 
 static logit_status_t recalibrate(const arguments_t *arguments, const logit_model_t *model,
                                   logit_model_t **out)
@@ -18,6 +18,9 @@ static logit_status_t recalibrate(const arguments_t *arguments, const logit_mode
 static logit_status_t run(const arguments_t *arguments)
 {
     const char *path = flag_value(arguments, "save");
+    if (path && !strcmp(path, "-"))
+        return fail(LOGIT_ERR_BAD_OPTION,
+                    "--save needs a file, as the summary goes to standard output");
     logit_status_t status = LOGIT_OK;
     logit_model_t *old = NULL, *model = NULL;
     logit_result_t *summary = NULL;

@@ -7,13 +7,6 @@
 
 #define STEPS "read predict tabulate apply"
 
-/* With nothing but predictors, an empty row is how a patient who lacks them all is written, and
- * skipping it would shift every later risk onto the wrong patient. */
-static void choose_rows(const lg_application_t *job, lg_csv_t *csv)
-{
-    if (lg_csv_names(csv).count <= job->n_columns - job->n_kept) lg_csv_keep_empty_rows(csv);
-}
-
 static logit_status_t apply(lg_application_t *job, const logit_frame_t *frame, logit_table_t **out)
 {
     const lg_series_t *kept = job->n_kept ? frame->series + job->n_columns - job->n_kept : NULL;
@@ -32,7 +25,7 @@ logit_status_t logit_predict_csv(const logit_model_t *model, const char *path,
     lg_application_t job;
     LG_TRY(lg_application_start(model, options, STEPS, &job));
     LG_TRY(lg_csv_open(path, options, &csv));
-    choose_rows(&job, csv);
+    lg_csv_keep_empty_rows(csv); /* or later risks would shift onto the wrong patients */
     LG_TRY(lg_csv_read_as(csv, job.n_columns, job.columns, job.readings, &job.team, &frame));
     LG_TRY(apply(&job, frame, out));
 done:
@@ -100,7 +93,7 @@ logit_status_t logit_predict_file(const logit_model_t *model, const char *path, 
     lg_application_t *job = &writer.job;
     LG_TRY(lg_application_start(model, options, STEPS, job));
     LG_TRY(lg_csv_open_large(path, options, &csv));
-    choose_rows(job, csv);
+    lg_csv_keep_empty_rows(csv);
     LG_TRY(lg_csv_read_chunks(csv, job->n_columns, job->columns, job->readings, &job->team,
                               write_chunk, &writer));
     const char *ending = !writer.json ? "" : writer.output.size ? json_ending : json_empty;

@@ -68,14 +68,14 @@ run 0 logit predict model.json new.csv --keep id --output link.csv
 grep -q '^007,' risks.csv
 [ -z "$(find . -name '.logit-*')" ] || fail "a temporary file was left"
 
-# A patient with no values at all keeps a row, unless an id or outcome shows that there is none.
+# A patient with no values at all keeps a row, so that the output lines up with the sheet.
 echo '{"formula": "~ a + b - 1", "coefficients": {"a": 1, "b": 1}}' >sum.json
 echo '{"formula": "~ x - 1", "coefficients": {"x": 1}}' >identity.json
 log_odds() { printf '%b' "$2" | logit predict "$1" - | sed 1d | cut -d, -f2 | paste -sd/ >output; }
 log_odds sum.json 'a,b\n,\n1,2\n\n,\n3,4\n,\n'
 has '^/3//7/$'
 log_odds sum.json 'id,a,b\n1,1,2\n,,\n2,3,4\n,,\n'
-has '^3/7$'
+has '^3//7/$'
 log_odds identity.json 'x\r\n\r\n1\r\n\r\n""\r\n2\r\n'
 has '^/1///2$'
 log_odds identity.json 'x\n1\n\n2'
@@ -103,3 +103,6 @@ lacks risk
 { echo x && echo 1.234 && seq 300000 && echo '"1.234,5"'; } >marks.csv
 logit predict identity.json marks.csv --separator tab | sed -n '2p;$p' | cut -d, -f2 | paste -sd/ >output
 has '^1234/1234.5$'
+
+run 2 logit recalibrate sum.json --prevalence 0.1 --save -
+has 'needs a file'
