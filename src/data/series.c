@@ -163,9 +163,8 @@ static logit_status_t named_event(const lg_series_t *series, const classes_t *cl
     for (int k = 0; k < classes->count; k++) {
         const char *name = classes->names[k];
         LG_CHECK(lg_name_fold(name, arena, &folded[k]));
-        /* Logical columns arrive as 0 and 1, so "true" may name 1. */
-        const bool logical = series->numbers && answer_index(name) >= 0 &&
-                             answer_index(event) == answer_index(name) + 2;
+        /* "true" may name 1, and 1 may name TRUE. */
+        const bool logical = lg_level_number(name) == lg_level_number(event);
         const bool equal =
             numeric && lg_cell_number(lg_cell_of(name), '.', &value) && value == number;
         if (!strcmp(name, event) || (*out < 0 && (logical || equal || !strcmp(folded[k], wanted))))

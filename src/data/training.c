@@ -74,9 +74,9 @@ static logit_status_t select_rows(training_t *t, lg_team_t *team)
 
 /* Reads weights or counts, which are never negative. */
 static logit_status_t read_amounts(const training_t *t, const lg_series_t *series, bool whole,
-                                   const double **out)
+                                   lg_arena_t *arena, const double **out)
 {
-    LG_CHECK(lg_series_numbers(t->frame, series, out));
+    LG_CHECK(lg_series_values(t->frame, series, arena, out));
     for (int64_t i = 0; i < t->cases.n; i++) {
         const int64_t row = lg_frame_row(&t->cases, i);
         const double value = (*out)[row];
@@ -89,13 +89,19 @@ static logit_status_t read_amounts(const training_t *t, const lg_series_t *serie
     return LOGIT_OK;
 }
 
+static logit_status_t set_weights(const training_t *t, logit_dataset_t *data)
+{
+    LG_CHECK(read_amounts(t, t->weights, false, &data->arena, &data->weights));
+    return lg_cases_gather(&t->cases, data->weights, &data->arena, &data->weights);
+}
+
 static logit_status_t evaluate_counts(const training_t *t, const lg_node_t *node, lg_arena_t *arena,
                                       const double **out)
 {
     char brief[LG_BRIEF_SIZE];
     lg_series_t made = {lg_node_brief(node, brief), .complete = true};
     LG_CHECK(lg_cases_evaluate(&t->cases, node, arena, &made.numbers));
-    LG_CHECK(read_amounts(t, &made, true, out));
+    LG_CHECK(read_amounts(t, &made, true, arena, out));
     return lg_cases_gather(&t->cases, *out, arena, out);
 }
 
@@ -125,7 +131,7 @@ static logit_status_t set_counts(const training_t *t, logit_dataset_t *data)
         return lg_fail_in(outcome->node, LOGIT_ERR_BAD_FORMULA,
                           "with trials, the outcome is a count");
     LG_CHECK(evaluate_counts(t, outcome->node, &data->arena, &data->y));
-    LG_CHECK(read_amounts(t, t->trials, true, &data->trials));
+    LG_CHECK(read_amounts(t, t->trials, true, &data->arena, &data->trials));
     LG_CHECK(lg_cases_gather(&t->cases, data->trials, &data->arena, &data->trials));
     for (int64_t i = 0; i < t->cases.n; i++)
         if (data->y[i] > data->trials[i])
@@ -202,12 +208,12 @@ logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
     logit_dataset_t *data = NULL;
     const double *weights = NULL;
     LG_TRY(select_rows(&t, team));
-    if (t.weights) LG_TRY(read_amounts(&t, t.weights, false, &weights));
+    if (t.weights) LG_TRY(read_amounts(&t, t.weights, false, &t.cases.arena, &weights));
     LG_TRY(lg_learn_transforms(&design->formula, t.cases.scope, weights, team, design->transforms));
     LG_TRY(lg_learn_levels(design, &t.cases.scope, t.cases.used, options, team));
     LG_TRY(lg_design_lay_out(design));
     LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
-    if (weights) LG_TRY(lg_cases_gather(&t.cases, weights, &data->arena, &data->weights));
+    if (t.weights) LG_TRY(set_weights(&t, data));
     if (t.cluster) LG_TRY(set_clusters(&t, data));
     LG_TRY(has_counts(&t) ? set_counts(&t, data) : learn_classes(&t, data));
     *out = data;
@@ -224,7 +230,6 @@ logit_status_t lg_design_recode(const lg_design_t *design, const logit_frame_t *
     logit_status_t status = LOGIT_OK;
     training_t t = {(lg_design_t *)design, frame}; /* nothing below learns */
     logit_dataset_t *data = NULL;
-    const double *weights;
     LG_TRY(lg_cases_start(design, frame, true, &t.cases));
     t.cases.scope.training = false;
     LG_TRY(lg_cases_require(&t.cases, design->weights, &t.weights));
@@ -233,10 +238,7 @@ logit_status_t lg_design_recode(const lg_design_t *design, const logit_frame_t *
     LG_TRY(lg_cases_select(&t.cases, team));
     if (!t.cases.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
     LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
-    if (t.weights) {
-        LG_TRY(read_amounts(&t, t.weights, false, &weights));
-        LG_TRY(lg_cases_gather(&t.cases, weights, &data->arena, &data->weights));
-    }
+    if (t.weights) LG_TRY(set_weights(&t, data));
     LG_TRY(has_counts(&t) ? set_counts(&t, data) : recode_classes(&t, data));
     *out = data;
     data = NULL;

@@ -46,7 +46,12 @@ def _matrix(X: ArrayLike) -> NDArray[Any]:
     if array.dtype not in (_FLOAT64, _FLOAT32) or not array.flags.aligned:
         if array.dtype.kind in "cmM":
             raise UsageError(f"X must hold real numbers, not {array.dtype}")
-        array = array.astype(np.float64)
+        try:
+            array = array.astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise UsageError(
+                f"X must hold numbers ({error}); for text or missing values, use a formula"
+            ) from None
     if array.ndim != 2:
         raise UsageError(f"X must have rows and columns, but its shape is {array.shape}")
     return array

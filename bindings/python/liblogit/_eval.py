@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._errors import UsageError
-from ._frame import encoded_path, is_path, make_frame
+from ._frame import encoded_path, is_path, make_frame, timeless_names
 from ._library import Doubles, address, check, declare, encoded, vector
 from ._options import make_options
 from ._result import Record, Result, ResultHandle, Table
@@ -174,6 +174,6 @@ def evaluate(
         check(_evaluate_csv(encoded_path(data), *names, settings, byref(handle)))
     else:
         describes_all = options.get("errors") and options.get("predictors") is None
-        frame = make_frame(data, None if describes_all else wanted)
+        frame = make_frame(data, [*wanted, *timeless_names(data)] if describes_all else wanted)
         check(_evaluate_frame(frame, *names, make_options("eval", options), byref(handle)))
     return Result.from_handle(handle)

@@ -70,6 +70,34 @@ def _choose(keys: list[Any], wanted: Iterable[str] | None) -> list[Any]:
     return [key for key, name in zip(keys, names, strict=True) if name in wanted]
 
 
+def timeless_names(data: Any) -> list[str]:
+    """The names of the columns that do not hold dates, times or durations."""
+    dtypes: dict[Any, Any] = {key: getattr(data[key], "dtype", None) for key in _keys(data)}
+    return [
+        str(key)
+        for key, dtype in dtypes.items()
+        if getattr(dtype, "kind", "") not in ("m", "M")
+        and not getattr(dtype, "is_temporal", bool)()
+    ]
+
+
+def copy_columns(data: Any, names: Iterable[str]) -> dict[str, Any]:
+    """Columns as they are given: arrays of numbers or dates, or lists with None where missing."""
+    copies: dict[str, Any] = {}
+    for name in names:
+        key, *_ = _choose(_keys(data), [name])
+        _length(key, column := data[key])
+        array = np.array(column, subok=True)
+        # numpy makes floats of whole numbers with gaps, which would round long ids.
+        is_rounded = array.dtype.kind == "f" and "Int" in str(getattr(column, "dtype", ""))
+        if array.dtype.kind in "biufmM" and not is_rounded:
+            copies[name] = array
+        else:
+            values = column.tolist() if hasattr(column, "tolist") else column
+            copies[name] = [None if _is_missing(value) else value for value in values]
+    return copies
+
+
 def _is_missing(value: Any) -> bool:
     if value is None or value is np.ma.masked:
         return True
@@ -103,11 +131,17 @@ class _Builder:
         self.frame.keep.append(array)
         check(_add_factor(self.frame, encoded(self.name), address(array), len(texts), texts))
 
+    def logical(self, values: NDArray[Any]) -> None:
+        """As in R, from 0, 1 and NaN."""
+        self.factor(np.nan_to_num(values, nan=-1), ("FALSE", "TRUE"))
+
     def coded(self, codes: NDArray[Any], values: Sequence[Any]) -> None:
         """Row i holds values[codes[i]], or is missing if its code is -1."""
         cells = [*(None if _is_missing(value) else value for value in values), None]
-        if all(cell is None or isinstance(cell, Real | np.bool_) for cell in cells):
-            self.numbers(np.array(cells, np.float64)[codes])
+        given = [cell for cell in cells if cell is not None]
+        if all(isinstance(cell, Real | np.bool_) for cell in given):
+            is_logical = given and all(isinstance(cell, bool | np.bool_) for cell in given)
+            (self.logical if is_logical else self.numbers)(np.array(cells, np.float64)[codes])
             return
         texts = text_array("" if cell is None else _label(cell) for cell in cells)
         pointers = np.frombuffer(bytes(texts), np.uintp)[codes]
@@ -136,6 +170,8 @@ class _Builder:
         elif column.dtype.kind not in "biuf":
             codes, distinct = column.factorize()
             self.coded(codes, distinct.tolist())
+        elif column.dtype.kind == "b":
+            self.logical(column.to_numpy(np.float64, na_value=np.nan))
         elif isinstance(column.dtype, np.dtype):
             self.numbers(column.to_numpy())
         else:
@@ -150,7 +186,9 @@ class _Builder:
             levels = texts.drop_nulls().unique().sort().to_list()
             codes = texts.replace_strict(levels, range(len(levels)), default=-1, return_dtype=int)
             (self.coded if kind == "String" else self.factor)(codes.to_numpy(), levels)
-        elif dtype.is_numeric() or kind in ("Boolean", "Null"):
+        elif kind == "Boolean":
+            self.logical(column.cast(float).to_numpy())
+        elif dtype.is_numeric() or kind == "Null":
             self.numbers(column.cast(float).to_numpy())
         elif dtype.is_temporal():
             self.refuse(dtype)
@@ -164,7 +202,9 @@ class _Builder:
             self.pandas(column)
         elif not hasattr(column, "__array__"):
             self.objects(column)
-        elif (array := np.asanyarray(column)).dtype.kind in "biuf":
+        elif (array := np.asanyarray(column)).dtype.kind == "b":
+            self.logical(vector(array, f"column '{self.name}'", self.length))
+        elif array.dtype.kind in "iuf":
             self.numbers(array)
         elif array.dtype.kind in "cmM":
             self.refuse(array.dtype)

@@ -79,7 +79,10 @@ def vector(values: ArrayLike, name: str, length: int | None = None) -> Doubles:
     """Contiguous doubles; a copy only if the values are not that already."""
     if np.ma.is_masked(values):
         values = np.ma.asarray(values, np.float64).filled(np.nan)
-    array = np.ascontiguousarray(values, np.float64)
+    try:
+        array = np.ascontiguousarray(values, np.float64)
+    except ValueError as error:
+        raise UsageError(f"{name} must hold numbers ({error})") from None
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1 or (length is not None and len(array) != length):

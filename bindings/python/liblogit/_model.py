@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _dataset, _eval, _holdout, _validation
 from ._errors import UsageError
-from ._frame import encoded_path, is_path
+from ._frame import copy_columns, encoded_path, is_path
 from ._infer import Inference
 from ._library import (
     Doubles,
@@ -216,7 +216,14 @@ class Model(Inference):
         columns of X to carry over.
         """
         if self._reads_by_name(X):
-            return Table.from_handle(self._predict_by_name(X, {**options, "offset": offset}))
+            keep = None if is_path(X) else options.pop("keep", None)
+            kept = (
+                {} if keep is None else copy_columns(X, [keep] if isinstance(keep, str) else keep)
+            )
+            made = Table.from_handle(self._predict_by_name(X, {**options, "offset": offset}))
+            for name in kept.keys() & made.keys():
+                raise UsageError(f"keeping '{name}' would make two columns of that name")
+            return Table({**kept, **made})
         data, table = _dataset.from_arrays(X, None, offset=offset), TableHandle()
         settings = make_options("predict tabulate", options)
         check(_predict_table(self._handle, data, settings, byref(table)))

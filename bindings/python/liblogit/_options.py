@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from ctypes import byref, c_char_p, c_double, c_int, c_int64, c_void_p
 from functools import cache
+from numbers import Real
 from threading import get_ident, main_thread
 from typing import Any
 
@@ -41,7 +42,7 @@ def _assign(handle: OptionsHandle, name: str, value: Any) -> None:
     if kind in ("text", "choice") or (isinstance(value, str) and kind != "names"):
         check(_set(handle, encoded(name), encoded(value)))
     elif kind == "names":
-        names = text_array([value] if isinstance(value, str) else value)
+        names = text_array([value] if isinstance(value, str | Real) else value)
         check(_set_names(handle, encoded(name), len(names), names))
     else:
         try:

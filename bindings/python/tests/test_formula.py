@@ -89,7 +89,7 @@ def test_the_summary_says_how_the_rows_were_read(columns):
     fit = liblogit.fit("dead ~ rcs(age, 3) + arm", columns, reference={"arm": "placebo"})
     assert (fit.formula, fit.event, fit.n, fit.n_dropped) == (
         "dead ~ rcs(age, 3) + arm",
-        "1",
+        "TRUE",
         297,
         3,
     )

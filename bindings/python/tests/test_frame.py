@@ -50,9 +50,57 @@ def test_numbers_with_gaps(column):
     np.testing.assert_allclose(fit(column).coef, plain(DOSE), rtol=1e-10)
 
 
-@pytest.mark.parametrize("column", [FLAG, pd.Series(FLAG, dtype="boolean"), pl.Series(FLAG)])
-def test_logical_columns_are_0_and_1(column):
+@pytest.mark.parametrize(
+    "column",
+    [
+        FLAG,
+        pd.Series(FLAG, dtype="boolean"),
+        pl.Series(FLAG),
+        np.ma.array([bool(v) for v in FLAG], mask=~KEPT),
+    ],
+)
+def test_logical_columns_are_coded_as_in_r(column):
     np.testing.assert_allclose(fit(column).coef, plain(FLAG), rtol=1e-10)
+    data = {"y": Y, "x": column, "z": np.arange(N)}
+    assert liblogit.fit("y ~ x:z", data).names[1:] == ["xFALSE:z", "xTRUE:z"]
+    assert liblogit.fit("y ~ x", data, reference={"x": True}).names[1] == "xFALSE"
+    for term in ("I(x == 1)", "I(x == TRUE)", "I(1 * x)", "as.numeric(x)", "factor(x)"):
+        np.testing.assert_allclose(liblogit.fit(f"y ~ {term}", data).coef, plain(FLAG), rtol=1e-10)
+    assert liblogit.fit("x ~ z", data, event=0).event == "FALSE"
+    weighed = liblogit.fit("y ~ z", data, weights="x")
+    assert weighed.events == sum(y for y, flag in zip(Y, FLAG, strict=True) if flag)
+    report = liblogit.evaluate("y", "x", data=data, by="x", apply_thresholds={True: 1, False: 1})
+    assert report.positive_rate.count == FLAG.count(True)
+
+
+def test_codes_that_spell_one_number_stay_apart():
+    codes = [v and {"low": "250.1", "mid": "250.10", "high": "401.9"}[v] for v in GRADE]
+    model = liblogit.fit("y ~ factor(x)", {"y": Y, "x": codes})
+    share = Y[[v == "mid" for v in GRADE]].mean()
+    np.testing.assert_allclose(model.predict({"x": ["250.10"]}), [share])
+
+
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    "ids", [["001", "NA"], [2**60 + 1, 2**60 + 2], [datetime.date(2020, 1, 1)] * 2, [True, False]]
+)
+def test_kept_columns_come_back_as_given(frame, ids):
+    table = fit(DOSE).predict_table(frame({"x": [1, 2], "id": ids}), keep="id")
+    assert list(table) == ["id", "risk", "log_odds", "class"]
+    assert [str(value) for value in table.id] == [str(value) for value in ids]
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_error_analysis_passes_over_dates(frame):
+    data = frame({"y": Y, "s": np.linspace(0, 1, N), "day": np.arange(N).astype("M8[D]")})
+    assert liblogit.evaluate("y", "s", data=data, errors=True).errors.predictor == ["s"]
+
+
+def test_text_in_arrays_is_refused_by_name():
+    with pytest.raises(liblogit.UsageError, match=r"X must hold numbers.*use a formula"):
+        liblogit.fit(pd.DataFrame({"x": GRADE}), Y)
+    with pytest.raises(liblogit.UsageError, match="y must hold numbers"):
+        liblogit.auc(["no", "yes"], [0, 1])
 
 
 @pytest.mark.parametrize(
