@@ -275,3 +275,9 @@ void lg_list_names(int64_t count, const char *const *names, const bool *chosen,
     }
     if (left) lg_format(buffer + used, LG_LIST_SIZE - used, " and %lld more", (long long)left);
 }
+
+void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER_SIZE])
+{
+    lg_format(low, LG_NUMBER_SIZE, "%.6g %%", 50 * (1 - level));
+    lg_format(high, LG_NUMBER_SIZE, "%.6g %%", 50 * (1 + level));
+}

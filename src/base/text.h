@@ -20,6 +20,9 @@ int lg_format_exact(double value, char buffer[LG_NUMBER_SIZE]);
 /* The same digits of a finite value, in the narrower notation, as in R: 0.001, 1e-04, 1e+05. */
 int lg_format_narrowest(double value, char buffer[LG_NUMBER_SIZE]);
 
+/* The headings of an interval's limits, such as "2.5 %". */
+void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER_SIZE]);
+
 /* Copies as much as fits, with U+FFFD for bad UTF-8 and escapes such as \u001b for characters that
  * would command a terminal. */
 void lg_printable(const char *text, char *buffer, size_t size);

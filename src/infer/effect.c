@@ -99,14 +99,19 @@ logit_status_t lg_average_risk(lg_scene_t *scene, const lg_focus_t *focus, lg_ef
     return LOGIT_OK;
 }
 
+/* |root' gradient|, a few of the root's columns at a time. */
 static double std_error_of(const logit_model_t *model, const double *gradient)
 {
+    enum { STRIP = 64 };
+    const int64_t k = model->k;
     double error = 0;
-    for (int64_t m = 0; m < model->k; m++) {
-        double sum = 0;
-        for (int64_t j = 0; j < model->k; j++)
-            sum += gradient[j + !model->intercept] * model->covariance_root[j * model->k + m];
-        error = hypot(error, sum);
+    for (int64_t first = 0; first < k; first += STRIP) {
+        const int64_t count = LG_MIN(STRIP, k - first);
+        double sums[STRIP] = {0};
+        for (int64_t j = 0; j < k; j++)
+            lg_add_scaled(count, gradient[j + !model->intercept],
+                          model->covariance_root + j * k + first, sums);
+        for (int64_t m = 0; m < count; m++) error = hypot(error, sums[m]);
     }
     return error;
 }
@@ -155,12 +160,6 @@ lg_comparison_t lg_compare_risks(const lg_inquiry_t *inquiry, const lg_focus_t *
             risk->gradient[j] / risk->value - reference->gradient[j] / reference->value;
     out.log_ratio = lg_estimate_of(inquiry, &checked, spare);
     return out;
-}
-
-void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER_SIZE])
-{
-    lg_format(low, LG_NUMBER_SIZE, "%.6g %%", 50 * (1 - level));
-    lg_format(high, LG_NUMBER_SIZE, "%.6g %%", 50 * (1 + level));
 }
 
 logit_table_t *lg_new_effects(const lg_inquiry_t *inquiry, logit_result_t *result, const char *name,

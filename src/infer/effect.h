@@ -70,7 +70,4 @@ void lg_set_effect(const lg_inquiry_t *inquiry, logit_table_t *table, int64_t ro
 /* Explains the rows whose first number is undefined. */
 void lg_note_undefined(const logit_table_t *table, const char *reason, logit_result_t *result);
 
-/* The headings of an interval's limits, such as "2.5 %". */
-void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER_SIZE]);
-
 #endif

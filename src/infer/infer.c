@@ -59,14 +59,11 @@ static logit_status_t check_options(const logit_options_t *options)
 static logit_status_t answer(const logit_model_t *model, const logit_dataset_t *data,
                              const logit_options_t *options, logit_result_t *result)
 {
-    lg_team_t team;
     lg_inquiry_t inquiry;
-    lg_team_start(&team, options);
-    logit_status_t status = lg_inquiry_start(model, data, options, &team, &inquiry);
+    logit_status_t status = lg_inquiry_start(model, data, options, &inquiry);
     for (int64_t q = 0; status == LOGIT_OK && q < LG_COUNT(questions); q++)
         if (is_asked(options, q)) status = questions[q].answer(&inquiry, result);
     lg_inquiry_stop(&inquiry);
-    lg_team_stop(&team);
     return status;
 }
 
@@ -107,15 +104,12 @@ logit_status_t logit_nested_test(const logit_model_t *model, const logit_dataset
     LG_CHECK(lg_options_check(options, "diagnose"));
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
-    lg_team_t team;
     lg_inquiry_t inquiry;
-    lg_team_start(&team, options);
-    LG_TRY(lg_inquiry_start(model, data, options, &team, &inquiry));
+    LG_TRY(lg_inquiry_start(model, data, options, &inquiry));
     LG_TRY(lg_result_new(&result));
     LG_TRY(lg_add_nested(&inquiry, smaller, result));
 done:
     lg_inquiry_stop(&inquiry);
-    lg_team_stop(&team);
     return lg_result_finish(status, result, out);
 }
 
@@ -126,12 +120,9 @@ logit_status_t logit_diagnostics(const logit_model_t *model, const logit_dataset
     LG_REQUIRE(model);
     LG_REQUIRE(data);
     LG_CHECK(lg_options_check(options, "diagnose"));
-    lg_team_t team;
     lg_inquiry_t inquiry;
-    lg_team_start(&team, options);
-    logit_status_t status = lg_inquiry_start(model, data, options, &team, &inquiry);
+    logit_status_t status = lg_inquiry_start(model, data, options, &inquiry);
     if (status == LOGIT_OK) status = lg_diagnose(&inquiry, out);
     lg_inquiry_stop(&inquiry);
-    lg_team_stop(&team);
     return status;
 }

@@ -9,9 +9,11 @@
 #include <string.h>
 
 logit_status_t lg_inquiry_start(const logit_model_t *model, const logit_dataset_t *data,
-                                const logit_options_t *options, lg_team_t *team, lg_inquiry_t *out)
+                                const logit_options_t *options, lg_inquiry_t *out)
 {
-    *out = (lg_inquiry_t){model, data, options, .team = team, .width = lg_basis_width(model->p)};
+    *out = (lg_inquiry_t){model, data, options, .team = &out->own_team,
+                          .width = lg_basis_width(model->p)};
+    lg_team_start(out->team, options);
     out->level = lg_option_is_set(options, LG_OPT_level) ? lg_option_number(options, LG_OPT_level)
                                                          : model->level;
     out->critical = lg_normal_critical(out->level);
@@ -21,6 +23,7 @@ logit_status_t lg_inquiry_start(const logit_model_t *model, const logit_dataset_
 
 void lg_inquiry_stop(lg_inquiry_t *inquiry)
 {
+    lg_team_stop(inquiry->team);
     lg_design_release(inquiry->design);
     lg_arena_free(&inquiry->arena);
 }

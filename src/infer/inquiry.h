@@ -17,7 +17,7 @@ typedef struct lg_inquiry {
     const logit_dataset_t *data; /* may be NULL */
     const logit_options_t *options;
     const lg_design_t *design; /* the model's, or one with a term for each predictor */
-    lg_team_t *team;
+    lg_team_t *team, own_team; /* tasks reach the team through a constant inquiry */
     double level, critical;
     int64_t width;
     double *slots;
@@ -41,7 +41,7 @@ typedef struct lg_inquiry {
 
 /* Always pair it with stop. */
 logit_status_t lg_inquiry_start(const logit_model_t *model, const logit_dataset_t *data,
-                                const logit_options_t *options, lg_team_t *team, lg_inquiry_t *out);
+                                const logit_options_t *options, lg_inquiry_t *out);
 void lg_inquiry_stop(lg_inquiry_t *inquiry);
 
 /* `what` names the question, for a refusal. Call these before starting tasks. */

@@ -82,8 +82,15 @@ logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, con
         LG_CHECK(lg_minimiser_new(search, false, &minimiser));
         return take_profiles(&minimiser, &optima, model);
     }
-    LG_CHECK(
-        lg_firth(rows, model->intercept, null, start, team, arena, search, &minimiser, &optima));
+    const logit_status_t status =
+        lg_firth(rows, model->intercept, null, start, team, arena, search, &minimiser, &optima);
+    const double total = rows->tally.events + rows->tally.non_events;
+    if (status == LOGIT_ERR_NOT_CONVERGED && total < (double)model->k && rows->outcomes.weights)
+        return lg_fail(status,
+                       "the fit did not converge: weights count as rows, and these add up to only "
+                       "%g, so Firth's penalty swamps them; rescale them",
+                       total);
+    LG_CHECK(status);
     if (method->profile) LG_CHECK(take_profiles(&minimiser, &optima, model));
     if (method->tested) LG_CHECK(lg_test_all_slopes(&minimiser, null, &method->chi2));
     method->several_maxima = minimiser.rugged;

@@ -14,8 +14,7 @@ enum { TERM, ESTIMATE, STD_ERROR, Z, P_VALUE, CI_LOW, CI_HIGH, ODDS_RATIO, OR_LO
 static logit_status_t add_coefficients(const logit_model_t *model, logit_result_t *result)
 {
     char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
-    lg_format(low, sizeof low, "%.6g %%", 50 * (1 - model->level));
-    lg_format(high, sizeof high, "%.6g %%", 50 * (1 + model->level));
+    lg_limit_labels(model->level, low, high);
     const bool wald = !(model->method.firth && model->method.profile);
     const lg_column_t columns[] = {
         {"term", LOGIT_TEXT, ""},

@@ -181,8 +181,7 @@ static logit_status_t add_spreads(const lg_validation_t *validation, logit_resul
     const logit_model_t *model = validation->procedure.model;
     const double level = lg_option_number(validation->options, LG_OPT_level);
     char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
-    lg_format(low, sizeof low, "%.6g %%", 50 * (1 - level));
-    lg_format(high, sizeof high, "%.6g %%", 50 * (1 + level));
+    lg_limit_labels(level, low, high);
     const lg_column_t columns[N_SPREAD] = {
         {"term", LOGIT_TEXT, ""},
         {"estimate", LOGIT_DOUBLE, "Estimate"},

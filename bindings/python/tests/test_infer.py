@@ -93,6 +93,23 @@ def test_trials_and_offsets():
         check(name, table[name][:12])
 
 
+def test_trials_are_their_events_and_non_events():
+    split = pd.concat(
+        [TRIAL.assign(y=1, n=TRIAL.hits), TRIAL.assign(y=0, n=TRIAL.tries - TRIAL.hits)]
+    )
+    fit = liblogit.fit(COUNTS, TRIAL, flic=True)
+    want = liblogit.fit("y ~ age + arm + offset(lift)", split, weights="n", flic=True)
+    for name in ("coef", "std_error", "ci_low", "p_value"):
+        assert_allclose(getattr(fit, name), getattr(want, name), rtol=1e-7)
+    assert_allclose(fit.likelihood_ratio.chi2, want.likelihood_ratio.chi2)
+    asked = {"anova": True, "margins": True, "importance": True, "permutations": 300}
+    got, wanted = fit.infer(TRIAL, **asked), want.infer(split, **asked)
+    assert_allclose(got.anova.chi2, wanted.anova.chi2)
+    assert_allclose(got.risk_ratios.rr_low, wanted.risk_ratios.rr_low)
+    error = np.hypot(got.importance.auc_drop_sd, wanted.importance.auc_drop_sd) / np.sqrt(300)
+    assert (abs(got.importance.auc_drop - wanted.importance.auc_drop) < 4 * error).all()
+
+
 def test_firth_matches_logistf():
     fit = liblogit.fit(FIRTH, TRIAL, firth=True)
     check("firth", fit.coef, fit.ci_low, fit.ci_high, fit.p_value, rtol=1e-6)
