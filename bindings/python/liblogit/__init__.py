@@ -2,33 +2,46 @@
 
 from ._errors import (
     DataError,
+    FileError,
+    LimitError,
     LogitError,
     NotConvergedError,
+    OutcomeError,
     SeparationError,
+    UnknownColumnError,
     UsageError,
+    WriteError,
 )
 from ._eval import auc, auc_interval, confusion, evaluate, net_benefit
 from ._library import __version__
 from ._model import Model, fit, load
+from ._options import options
 from ._path import Path, path
 from ._plot import Plot
 from ._report import Report, report
 from ._resample import cross_validate, sample_size, validate
-from ._result import Result, Table
+from ._result import Result
 from ._split import split
+from ._table import Record, Table
 
 __all__ = [
     "DataError",
+    "FileError",
+    "LimitError",
     "LogitError",
     "Model",
     "NotConvergedError",
+    "OutcomeError",
     "Path",
     "Plot",
+    "Record",
     "Report",
     "Result",
     "SeparationError",
     "Table",
+    "UnknownColumnError",
     "UsageError",
+    "WriteError",
     "__version__",
     "auc",
     "auc_interval",
@@ -38,6 +51,7 @@ __all__ = [
     "fit",
     "load",
     "net_benefit",
+    "options",
     "path",
     "report",
     "sample_size",

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _frame, _sparse
-from ._errors import UsageError
+from ._errors import DataError, UsageError
 from ._frame import FrameHandle, add_column, column_names, encoded_path, is_path, make_frame
-from ._library import Handle, address, check, declare, encoded, text_array, vector
+from ._library import Handle, address, as_doubles, check, declare, encoded, text_array, vector
 from ._options import OptionsHandle, make_options
 
 _from_strided = declare(
@@ -30,7 +30,7 @@ _formula_needs = declare("formula_needs", c_int, c_char_p, c_void_p, c_int64, c_
 n_rows = declare("dataset_n_rows", c_int64, c_void_p)
 
 _PER_ROW = (*_setters, "cluster")
-_FLOAT64, _FLOAT32 = np.dtype(np.float64), np.dtype(np.float32)
+FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _NEED_NAME, _NEED_VALUES = 1, 2  # logit_need_t
 
 
@@ -38,20 +38,24 @@ class DatasetHandle(Handle):
     free = declare("dataset_free", None, c_void_p)
 
 
-def _matrix(X: ArrayLike) -> NDArray[Any]:
+def _refuse_named_data(X: Any) -> None:
+    """Taken as a matrix, the levels of a factor would pass for amounts."""
+    remedy = "use a formula, as in fit('dead ~ .', data)"
+    if isinstance(X, Mapping) or is_path(X):
+        raise UsageError(f"X must be a matrix; with a file or a dict of columns, {remedy}")
+    for name, dtype in zip(getattr(X, "columns", ()), getattr(X, "dtypes", ()), strict=False):
+        if type(dtype).__name__.startswith(("Categorical", "Enum", "String")):
+            raise DataError(f"column '{name}' holds categories or text; to code it, {remedy}")
+
+
+def _matrix(X: Any) -> NDArray[Any]:
     """X itself if it holds doubles or floats, in any order and with any strides."""
-    if np.ma.is_masked(X):
-        X = np.ma.asarray(X, np.float64).filled(np.nan)
-    array = np.asarray(X)
-    if array.dtype not in (_FLOAT64, _FLOAT32) or not array.flags.aligned:
-        if array.dtype.kind in "cmM":
-            raise UsageError(f"X must hold real numbers, not {array.dtype}")
-        try:
-            array = array.astype(np.float64)
-        except (TypeError, ValueError) as error:
-            raise UsageError(
-                f"X must hold numbers ({error}); for text or missing values, use a formula"
-            ) from None
+    array = X
+    if type(X) is not np.ndarray:
+        _refuse_named_data(X)
+        array = X if np.ma.is_masked(X) or isinstance(X, list | tuple) else np.asarray(X)
+    if not (type(array) is np.ndarray and array.dtype in FLOATS and array.flags.aligned):
+        array = as_doubles(X, "X")
     if array.ndim != 2:
         raise UsageError(f"X must have rows and columns, but its shape is {array.shape}")
     return array
@@ -119,7 +123,8 @@ def frame_with(
     data: Any, columns: list[str] | None, arrays: Mapping[str, Any], options: OptionsHandle | None
 ) -> FrameHandle:
     """The chosen columns of `data`, and further ones that were given as arrays."""
-    frame = make_frame(data, columns, options)
+    own = None if columns is None else [name for name in columns if name not in arrays]
+    frame = make_frame(data, own, options)
     for name, values in arrays.items():
         add_column(frame, name, values)
     return frame
@@ -155,7 +160,7 @@ def from_formula(
     keywords = dict(keywords)
     arrays = name_arrays(keywords)
     spell_reference(keywords)
-    options = make_options(f"{'read ' if is_path(data) else ''}design {steps}", keywords)
+    options = _frame.options_for(data, f"design {steps}", keywords)
     handle = DatasetHandle()
     if is_path(data) and not arrays:
         check(_from_csv(encoded_path(data), encoded(formula), options, byref(handle)))

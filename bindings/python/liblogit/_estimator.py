@@ -15,14 +15,14 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._errors import DataError, UsageError
+from ._dataset import FLOATS
+from ._errors import DataError, OutcomeError, UsageError
 from ._library import Doubles, vector
 from ._model import Model, fit
 
 _Self = TypeVar("_Self", bound="Classifier")
 
 _SOLVERS = ("lbfgs", "liblinear", "newton-cg", "newton-cholesky", "sag", "saga")
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _TIGHTEST_TOLERANCE, _FIT_TOLERANCE = 1e-12, 1e-8
 
 # Each class's risk from the log odds. 1 - p would lose the digits of a small one.
@@ -66,9 +66,9 @@ def _two_classes(y: NDArray[Any]) -> tuple[NDArray[Any], Doubles]:
     if not binary or y.dtype.kind not in "biuU":
         check_classification_targets(pair if binary else y)
     if not differs.any():
-        raise DataError(f"y has only one class, {y[0]!r}, but a fit needs two")
+        raise OutcomeError(f"y has only one class, {y[0]!r}, but a fit needs two")
     if not binary:
-        raise DataError(
+        raise OutcomeError(
             f"Only binary classification is supported, but y has {len(np.unique(y))} classes; "
             "wrap the estimator in sklearn.multiclass.OneVsRestClassifier"
         )
@@ -106,14 +106,14 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         require(isinstance(intercept, bool | np.bool_), "fit_intercept", intercept, "a bool")
 
     def _read_matrix(self, X: Any, reset: bool) -> Any:
-        ready = type(X) is np.ndarray and X.dtype in _FLOATS and X.ndim == 2 and X.size > 0
+        ready = type(X) is np.ndarray and X.dtype in FLOATS and X.ndim == 2 and X.size > 0
         return validate_data(
             self,
             X,
             reset=reset,
             skip_check_array=ready,
             accept_sparse=("csr", "csc"),
-            dtype=_FLOATS,
+            dtype=FLOATS,
             ensure_all_finite=False,
         )
 

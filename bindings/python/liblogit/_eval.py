@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._errors import UsageError
-from ._frame import encoded_path, is_path, make_frame, timeless_names
+from ._frame import encoded_path, is_path, make_frame, options_for, timeless_names
 from ._library import Doubles, address, check, declare, encoded, vector
 from ._options import make_options
-from ._result import Record, Result, ResultHandle, Table
+from ._result import Result, ResultHandle
+from ._table import Record, Table
 
 _ROWS = (c_int64, c_void_p, c_void_p, c_void_p)
 _auc = declare("auc", c_int, *_ROWS, c_void_p, c_void_p)
@@ -155,12 +156,11 @@ def evaluate(
     DataFrames. `apply_thresholds` takes an earlier result, a number, or a dict by subgroup.
     """
     spell_thresholds(options)
-    handle = ResultHandle()
     if data is None:
         if any(isinstance(value, str) for value in (y, score, weights)):
             raise UsageError("to name columns, give data too")
         columns = _name_arrays(options)
-        frame = make_frame(columns) if columns else None
+        frame, handle = make_frame(columns) if columns else None, ResultHandle()
         _call(_evaluate, y, score, weights, frame, make_options("eval", options), byref(handle))
         return Result.from_handle(handle)
 
@@ -169,11 +169,9 @@ def evaluate(
     options["weights"] = weights
     wanted = [y, score, *named_columns(options)]
     names = encoded(y), encoded(score)
+    settings = options_for(data, "eval", options)
     if is_path(data):
-        settings = make_options("read eval", options)
-        check(_evaluate_csv(encoded_path(data), *names, settings, byref(handle)))
-    else:
-        describes_all = options.get("errors") and options.get("predictors") is None
-        frame = make_frame(data, [*wanted, *timeless_names(data)] if describes_all else wanted)
-        check(_evaluate_frame(frame, *names, make_options("eval", options), byref(handle)))
-    return Result.from_handle(handle)
+        return Result.made_by(_evaluate_csv, encoded_path(data), *names, settings)
+    describes_all = options.get("errors") and options.get("predictors") is None
+    frame = make_frame(data, [*wanted, *timeless_names(data)] if describes_all else wanted)
+    return Result.made_by(_evaluate_frame, frame, *names, settings)

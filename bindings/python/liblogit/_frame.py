@@ -1,7 +1,7 @@
 """Files, dicts of columns, and pandas and polars frames, as the library's frames."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
 from numbers import Real
 from typing import Any, TypeGuard
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._errors import DataError, UsageError
 from ._library import Handle, address, check, declare, encoded, text_array, vector
-from ._options import OptionsHandle
+from ._options import OptionsHandle, make_options
 
 _new = declare("frame_new", c_int, c_int64, c_void_p)
 _add_numbers = declare("frame_add_numbers", c_int, c_void_p, c_char_p, c_void_p)
@@ -29,6 +29,11 @@ class FrameHandle(Handle):
 
 def is_path(data: object) -> TypeGuard[str | bytes | os.PathLike[str]]:
     return isinstance(data, str | bytes | os.PathLike)
+
+
+def options_for(data: object, steps: str, keywords: Mapping[str, Any]) -> OptionsHandle | None:
+    """As `make_options`; but if the data is a file, they may also say how to read it."""
+    return make_options(f"read {steps}" if is_path(data) else steps, keywords)
 
 
 def encoded_path(path: str | bytes | os.PathLike[str]) -> bytes:
@@ -122,7 +127,6 @@ class _Builder:
 
     def numbers(self, values: Any) -> None:
         array = vector(values, f"column '{self.name}'", self.length)
-        array = array if array.flags.aligned else array.copy()
         self.frame.keep.append(array)
         check(_add_numbers(self.frame, encoded(self.name), address(array)))
 

@@ -1,16 +1,17 @@
 """Questions about a fitted model: tests, contrasts, adjusted risks and diagnostics."""
 
 from collections.abc import Iterable, Mapping
-from ctypes import byref, c_char_p, c_int, c_void_p
+from ctypes import c_char_p, c_int, c_void_p
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from . import _dataset
 from ._errors import UsageError
-from ._library import Handle, check, declare
+from ._library import Handle, declare
 from ._options import OptionsHandle, make_options
-from ._result import Result, ResultHandle, Table, TableHandle
+from ._result import Result
+from ._table import Table
 
 _infer = declare("infer", c_int, *[c_void_p] * 4)
 _nested_test = declare("nested_test", c_int, *[c_void_p] * 5)
@@ -82,9 +83,7 @@ class Inference:
         """Answers several questions at once, such as `anova=True, contrast="age=75:55"`."""
         _spell_all(options)
         rows, settings = self._rows(X, y, "infer", options)
-        handle = ResultHandle()
-        check(_infer(self._handle, rows, settings, byref(handle)))
-        return Result.from_handle(handle)
+        return Result.made_by(_infer, self._handle, rows, settings)
 
     def anova(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
         """Likelihood-ratio tests: `anova` for terms (type II), and `nonlinearity` for splines."""
@@ -103,9 +102,7 @@ class Inference:
             fewer, _ = self._rows(X, y, "diagnose", options, smaller)
         else:
             fewer, _ = self._rows(smaller, y, "diagnose", options)
-        handle = ResultHandle()
-        check(_nested_test(self._handle, rows, fewer, settings, byref(handle)))
-        return Result.from_handle(handle)
+        return Result.made_by(_nested_test, self._handle, rows, fewer, settings)
 
     def wald_test(self, terms: str | Iterable[str] | None = None) -> Result:
         """Wald tests of each term (`wald`), or one of the named ones together (`joint`)."""
@@ -157,6 +154,4 @@ class Inference:
         rows, settings = self._rows(X, y, "diagnose", options)
         if rows is None:
             raise UsageError("give the data that the model was fitted to")
-        handle = TableHandle()
-        check(_diagnostics(self._handle, rows, settings, byref(handle)))
-        return Table.from_handle(handle)
+        return Table.made_by(_diagnostics, self._handle, rows, settings)

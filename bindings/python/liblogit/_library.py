@@ -5,18 +5,45 @@ import os
 from collections.abc import Callable, Iterable
 from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import UsageError, exception_for
+from ._errors import DataError, UsageError, exception_for
 
 Doubles = NDArray[np.float64]
+_Handle = TypeVar("_Handle", bound="Handle")
 
-_library = ctypes.CDLL(
-    os.environ.get("LIBLOGIT_LIBRARY") or str(Path(__file__).with_name("liblogit.so"))
-)
+__version__ = "0.1.0"
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")[:2]]
+
+
+def _load() -> ctypes.CDLL:
+    """The package's own library, which may only link to the system's, or LIBLOGIT_LIBRARY."""
+    path = os.environ.get("LIBLOGIT_LIBRARY") or str(Path(__file__).with_name("liblogit.so"))
+    try:
+        library = ctypes.CDLL(path)
+        library.logit_version.restype = c_char_p
+    except (OSError, AttributeError) as error:
+        raise ImportError(
+            f"cannot load liblogit: {error}. Install the library that is missing, or build this "
+            "package again here; in a source tree, set LIBLOGIT_LIBRARY to build/liblogit.so"
+        ) from error
+    version = library.logit_version().decode()
+    found, needed = _release(version), _release(__version__)
+    if found[0] != needed[0] or found < needed:
+        raise ImportError(
+            f"{path} gives liblogit {version}, but this package needs {needed[0]}.{needed[1]} or a "
+            f"later {needed[0]}.x; install matching versions of the two"
+        )
+    return library
+
+
+_library = _load()
 
 
 def declare(name: str, returns: Any, *arguments: Any) -> Callable[..., Any]:
@@ -31,8 +58,6 @@ _status_name = declare("status_name", c_char_p, c_int)
 _last_error = declare("last_error", c_char_p)
 _free = declare("free", None, c_void_p)
 
-__version__: str = declare("version", c_char_p)().decode()
-
 
 def check(status: int) -> None:
     if status:
@@ -45,8 +70,38 @@ class Handle(c_void_p):
     free: Callable[..., Any]
     keep: object
 
+    @classmethod
+    def made_by(cls: type[_Handle], function: Callable[..., Any], *arguments: object) -> _Handle:
+        """Calls a function whose last argument receives the handle."""
+        handle = cls()
+        check(function(*arguments, byref(handle)))
+        return handle
+
     def __del__(self) -> None:
         self.free(self)
+
+
+class Packable(Handle):
+    """A handle that pickles, by `logit_<kind>_pack`."""
+
+    kind: str
+
+    def pack(self) -> bytes:
+        data, size = c_void_p(), c_int64()
+        pack = declare(f"{self.kind}_pack", c_int, *[c_void_p] * 3)
+        check(pack(self, byref(data), byref(size)))
+        try:
+            return bytes((ctypes.c_char * size.value).from_address(data.value or 0))
+        finally:
+            _free(data)
+
+    @classmethod
+    def unpack(cls, data: bytes) -> "Packable":
+        unpack = declare(f"{cls.kind}_unpack", c_int, c_char_p, c_int64, c_void_p)
+        return cls.made_by(unpack, data, len(data))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).unpack, (self.pack(),)
 
 
 def take_text(function: Callable[..., Any], *arguments: object) -> str:
@@ -75,14 +130,27 @@ def address(array: NDArray[Any] | None) -> int | None:
     return None if array is None else array.ctypes.data
 
 
+def as_doubles(values: Any, name: str) -> Doubles:
+    """Aligned doubles, in whatever layout they have. A missing value becomes NaN."""
+    if isinstance(values, str):
+        raise UsageError(f"{name}={values!r} names a column, so it goes with a formula and data")
+    try:
+        array = np.asanyarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"it holds {array.dtype}")
+        if array.dtype.kind == "O" and hasattr(values, "isna"):  # pandas.NA is not a number
+            array = np.where(values.isna(), np.nan, array)
+        array = array.astype(np.float64, copy=not array.flags.aligned)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise DataError(f"{name} must hold real numbers, but {error}") from error
+    return np.asarray(array.filled(np.nan) if hasattr(array, "filled") else array)
+
+
 def vector(values: ArrayLike, name: str, length: int | None = None) -> Doubles:
     """Contiguous doubles; a copy only if the values are not that already."""
-    if np.ma.is_masked(values):
-        values = np.ma.asarray(values, np.float64).filled(np.nan)
-    try:
-        array = np.ascontiguousarray(values, np.float64)
-    except ValueError as error:
-        raise UsageError(f"{name} must hold numbers ({error})") from None
+    if not (type(values) is np.ndarray and values.dtype.kind in "biuf" and values.flags.aligned):
+        values = as_doubles(values, name)
+    array = np.ascontiguousarray(values, np.float64)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1 or (length is not None and len(array) != length):

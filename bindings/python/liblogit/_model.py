@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from ctypes import byref, c_char_p, c_double, c_int, c_int64, c_void_p
-from functools import cached_property
+from ctypes import c_char_p, c_double, c_int, c_int64, c_void_p
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _dataset, _eval, _holdout, _validation
 from ._errors import UsageError
-from ._frame import copy_columns, encoded_path, is_path
+from ._frame import copy_columns, encoded_path, is_path, options_for
 from ._infer import Inference
 from ._library import (
     Doubles,
@@ -27,8 +26,9 @@ from ._library import (
 )
 from ._options import make_options
 from ._plot import Plot
-from ._result import Result, ResultHandle, Table, TableHandle
+from ._result import Result, ResultHandle, Summarized
 from ._sparse import is_sparse
+from ._table import Table, TableHandle
 
 _fit = declare("fit_monitored", c_int, *[c_void_p] * 4)
 _from_coefficients = declare("model_from_coefficients", c_int, c_int64, *[c_void_p] * 3)
@@ -60,13 +60,22 @@ class ModelHandle(Handle):
     free = declare("model_free", None, c_void_p)
 
 
-class Model(Inference):
+class Model(Inference, Summarized):
     """A logistic model. Arrays have the intercept first, and NaN for an aliased term.
 
     Beside the properties below, it has each column of its summary's coefficient table (`z`,
     `p_value`, `ci_low`, `ci_high`, `odds_ratio`, `or_low`, `or_high`) and each of the summary's
-    other members (`deviance`, `aic`, ...).
+    other members (`deviance`, `aic`, ...). It comes from `fit`, `load` or `from_coefficients`.
     """
+
+    z: Doubles
+    p_value: Doubles
+    ci_low: Doubles
+    ci_high: Doubles
+    odds_ratio: Doubles
+    or_low: Doubles
+    or_high: Doubles
+    _main = "coefficients"
 
     def __init__(self, handle: ModelHandle) -> None:
         self._handle = handle
@@ -79,54 +88,41 @@ class Model(Inference):
         texts = None if names is None else text_array(names)
         if texts is not None and len(texts) != len(values) - 1:
             raise UsageError("give a name for each coefficient but the intercept")
-        handle = ModelHandle()
-        check(_from_coefficients(len(values) - 1, address(values), texts, byref(handle)))
-        return cls(handle)
+        return cls(ModelHandle.made_by(_from_coefficients, len(values) - 1, address(values), texts))
 
     @property
     def names(self) -> list[str]:
+        """Of the coefficients."""
         return copy_texts(_names(self._handle), self._size)
 
     @property
     def coef(self) -> Doubles:
+        """The estimates, on the log-odds scale."""
         return copy_array(_coefficients(self._handle), self._size)
 
     @property
     def std_error(self) -> Doubles:
+        """NaN where there is none, as after a penalty."""
         return copy_array(_std_errors(self._handle), self._size)
 
     @property
     def covariance(self) -> Doubles | None:
+        """Of the estimates; None if the model has none."""
         values = _covariance(self._handle)
         return copy_array(values, self._size**2).reshape(self._size, self._size) if values else None
 
     @property
     def iterations(self) -> int:
         """How many the fit took; 0 for given coefficients."""
-        handle = ResultHandle()
-        check(_summary(self._handle, byref(handle)))
-        count: float = _number(handle, b"iterations", None)
+        count: float = _number(ResultHandle.made_by(_summary, self._handle), b"iterations", None)
         return int(count) if count > 0 else 0
 
-    @cached_property
-    def summary(self) -> Result:
-        """What `logit fit` prints."""
-        handle = ResultHandle()
-        check(_summary(self._handle, byref(handle)))
-        return Result.from_handle(handle)
+    def _summarize(self) -> Result:
+        return Result.made_by(_summary, self._handle)
 
-    def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_"):
-            for members in (self.summary.coefficients, self.summary):
-                if name in members:
-                    return members[name]
-        raise AttributeError(f"a model has no attribute {name!r}")
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.summary.coefficients, *self.summary]
-
-    def __repr__(self) -> str:
-        return repr(self.summary)
+    def to_pandas(self) -> Any:
+        """The coefficient table as a DataFrame, indexed by term."""
+        return self.summary.to_pandas().set_index("term")
 
     def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
         """The forest plot of the odds ratios. See `Result.plot`."""
@@ -140,16 +136,18 @@ class Model(Inference):
     def from_bytes(cls, data: bytes | str) -> "Model":
         """Reads what `to_bytes` gave, or a model that was written by hand."""
         json = data.encode() if isinstance(data, str) else memoryview(data).tobytes()
-        handle = ModelHandle()
-        check(_from_json(json, len(json), byref(handle)))
-        return cls(handle)
+        return cls(ModelHandle.made_by(_from_json, json, len(json)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON, with every number exact and no training row."""
         check(_save(self._handle, encoded_path(path)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_bytes, (self.to_bytes(),)
+        return type(self).from_bytes, (self.to_bytes(),), {"_design_options": self._design_options}
+
+    @property
+    def _predictors(self) -> list[str]:
+        return [name for name in self.names if name != "(Intercept)"]
 
     def _reads_by_name(self, X: Any) -> bool:
         """Only unnamed predictors are taken from a DataFrame by position."""
@@ -160,26 +158,20 @@ class Model(Inference):
             if not has_names:
                 raise UsageError("a model with a formula predicts from named columns, or a file")
             return True
-        predictors = [name for name in self.names if name != "(Intercept)"] if has_names else []
-        return any(name != f"x{j}" for j, name in enumerate(predictors, 1))
+        return bool(has_names) and any(
+            name != f"x{j}" for j, name in enumerate(self._predictors, 1)
+        )
 
     def _predict_by_name(self, data: Any, keywords: dict[str, Any]) -> TableHandle:
         arrays = _dataset.name_arrays(keywords)
-        options = make_options(
-            f"{'read ' if is_path(data) else ''}predict tabulate apply", keywords
-        )
-        table = TableHandle()
+        options = options_for(data, "predict tabulate apply", keywords)
         if is_path(data) and not arrays:
-            check(_predict_csv(self._handle, encoded_path(data), options, byref(table)))
-            return table
+            return TableHandle.made_by(_predict_csv, self._handle, encoded_path(data), options)
         if is_path(data) and keywords.get("keep") is not None:
             raise UsageError("to keep a file's columns as written, name its column of offsets")
-        needs = TableHandle()
-        check(_predict_needs(self._handle, options, byref(needs)))
-        columns = [name for name in Table.from_handle(needs)["name"] if name not in arrays]
-        frame = _dataset.frame_with(data, columns, arrays, options)
-        check(_predict_frame(self._handle, frame, options, byref(table)))
-        return table
+        needs = Table.made_by(_predict_needs, self._handle, options)
+        frame = _dataset.frame_with(data, needs["name"], arrays, options)
+        return TableHandle.made_by(_predict_frame, self._handle, frame, options)
 
     def predict(
         self,
@@ -224,10 +216,9 @@ class Model(Inference):
             for name in kept.keys() & made.keys():
                 raise UsageError(f"keeping '{name}' would make two columns of that name")
             return Table({**kept, **made})
-        data, table = _dataset.from_arrays(X, None, offset=offset), TableHandle()
+        data = _dataset.from_arrays(X, None, offset=offset)
         settings = make_options("predict tabulate", options)
-        check(_predict_table(self._handle, data, settings, byref(table)))
-        return Table.from_handle(table)
+        return Table.made_by(_predict_table, self._handle, data, settings)
 
     def predict_file(
         self, path: str | os.PathLike[str], output: str | os.PathLike[str], **options: Any
@@ -254,14 +245,12 @@ class Model(Inference):
             threads, progress = options.get("threads"), options.get("progress")
             risk = self.predict(X, offset=offset, threads=threads, progress=progress)
             if options.get("errors") and options.get("predictors") is None:
-                names = [name for name in self.names if name != "(Intercept)"]
-                options["predictors"] = dict(zip(names, np.asarray(X).T, strict=True))
+                columns = (X.toarray() if is_sparse(X) else np.asarray(X)).T
+                options["predictors"] = dict(zip(self._predictors, columns, strict=True))
             return _eval.evaluate(y, risk, weights, **options)
-        handle = ResultHandle()
         _eval.spell_thresholds(options)
         options.update(weights=weights, offset=offset)
-        _holdout.on_named_columns("evaluate", self._handle, X, y, options, handle)
-        return Result.from_handle(handle)
+        return Result.made_by(*_holdout.on_named_columns("evaluate", self._handle, X, y, options))
 
     def recalibrate(
         self,
@@ -276,23 +265,20 @@ class Model(Inference):
 
         Without rows, `prevalence` moves the intercept from the training rows' share of events.
         """
-        handle = ModelHandle()
         if X is not None and self._reads_by_name(X):
             options.update(weights=weights, offset=offset)
-            _holdout.on_named_columns("recalibrate", self._handle, X, y, options, handle)
-            return Model(handle)
+            call = _holdout.on_named_columns("recalibrate", self._handle, X, y, options)
+            return Model(ModelHandle.made_by(*call))
         if X is None and any(value is not None for value in (y, weights, offset)):
             raise UsageError("y, weights and offset go with the rows X")
         data = None if X is None else _dataset.from_arrays(X, y, weights=weights, offset=offset)
-        check(_recalibrate(self._handle, data, make_options("recalibrate", options), byref(handle)))
-        return Model(handle)
+        settings = make_options("recalibrate", options)
+        return Model(ModelHandle.made_by(_recalibrate, self._handle, data, settings))
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Reads a model that `Model.save` or `logit fit --save` wrote."""
-    handle = ModelHandle()
-    check(_load(encoded_path(path), byref(handle)))
-    return Model(handle)
+    return Model(ModelHandle.made_by(_load, encoded_path(path)))
 
 
 def fit(
@@ -332,9 +318,7 @@ def fit(
         held_out = _validation.from_named(validation, rows, settings)
     elif validation is not None:
         held_out = _validation.from_arrays(validation)
-    handle = ModelHandle()
-    check(_fit(rows, held_out, settings, byref(handle)))
-    model = Model(handle)
+    model = Model(ModelHandle.made_by(_fit, rows, held_out, settings))
     if isinstance(X, str):
         model._remember(keywords)
     return model

@@ -7,13 +7,14 @@ from numbers import Real
 from threading import get_ident, main_thread
 from typing import Any
 
-from ._errors import UsageError
+from ._errors import LogitError, UsageError
 from ._library import Handle, address, check, declare, encoded, text_array, vector
 from ._progress import Watcher, watcher_for
-from ._result import Table, TableHandle
+from ._table import Table
 
 _new = declare("options_new", c_int, c_void_p)
 _set = declare("options_set", c_int, c_void_p, c_char_p, c_char_p)
+_set_number = declare("options_set_number", c_int, c_void_p, c_char_p, c_double)
 _set_numbers = declare("options_set_numbers", c_int, c_void_p, c_char_p, c_int64, c_void_p)
 _set_names = declare("options_set_names", c_int, c_void_p, c_char_p, c_int64, c_void_p)
 _share = declare("options_share", c_int, c_void_p, c_char_p)
@@ -29,17 +30,25 @@ class OptionsHandle(Handle):
     free = declare("options_free", None, c_void_p)
 
 
+def options(steps: str | None = None) -> Table:
+    """The keywords that the library knows, with each one's `type`, `default` and `help`.
+
+    `steps`, such as "read design fit", keeps only the options that those read.
+    """
+    return Table.made_by(_describe, None if steps is None else encoded(steps))
+
+
 @cache
 def _types() -> dict[str, str]:
-    handle = TableHandle()
-    check(_describe(None, byref(handle)))
-    table = Table.from_handle(handle)
+    table = options()
     return dict(zip(table["name"], table["type"], strict=True))
 
 
 def _assign(handle: OptionsHandle, name: str, value: Any) -> None:
     kind = _types().get(name, "text")
-    if kind in ("text", "choice") or (isinstance(value, str) and kind != "names"):
+    if kind in ("number", "flag") and isinstance(value, float | bool):
+        check(_set_number(handle, name.encode(), value))
+    elif kind in ("text", "choice") or (isinstance(value, str) and kind != "names"):
         check(_set(handle, encoded(name), encoded(value)))
     elif kind == "names":
         names = text_array([value] if isinstance(value, str | Real) else value)
@@ -47,8 +56,8 @@ def _assign(handle: OptionsHandle, name: str, value: Any) -> None:
     else:
         try:
             numbers = vector(value, name)
-        except TypeError as error:
-            raise UsageError(f"option '{name}' takes numbers, not {value!r}") from error
+        except LogitError as error:
+            raise UsageError(f"option '{name}' takes numbers, not {value!r:.80}") from error
         check(_set_numbers(handle, encoded(name), len(numbers), address(numbers)))
 
 

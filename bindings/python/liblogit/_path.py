@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from ctypes import byref, c_int, c_int64, c_void_p
+from ctypes import c_int, c_int64, c_void_p
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _dataset
-from ._library import Doubles, Handle, address, check, copy_array, copy_texts, declare, vector
+from ._library import Doubles, Packable, address, check, copy_array, copy_texts, declare, vector
 from ._model import Model, ModelHandle
 from ._options import make_options
 from ._plot import Plot
-from ._result import Result, ResultHandle, Table, TableHandle
+from ._result import Result, Summarized
+from ._table import Table, data_frame
 
 _path = declare("path", c_int, c_void_p, c_void_p, c_void_p)
 _n_points = declare("path_n_points", c_int64, c_void_p)
@@ -27,16 +28,19 @@ _summary = declare("path_summary", c_int, c_void_p, c_int, c_void_p)
 _splits = declare("cross_validate_splits", c_int, c_void_p, c_int64, *[c_void_p] * 6)
 
 
-class PathHandle(Handle):
+class PathHandle(Packable):
     free = declare("path_free", None, c_void_p)
+    kind = "path"
 
 
-class Path:
+class Path(Summarized):
     """A penalised fit at each of several lambdas. `path[i]` is the model at one of them.
 
     Beside the properties below, it has each column of its summary's table (`C`, `n_nonzero`,
     `deviance`, `deviance_explained`, `objective`) and each of the summary's other members.
     """
+
+    _main = "path"
 
     def __init__(self, handle: PathHandle) -> None:
         self._handle = handle
@@ -45,16 +49,20 @@ class Path:
         return int(_n_points(self._handle))
 
     def __getitem__(self, point: int) -> Model:
-        handle = ModelHandle()
-        check(_model(self._handle, range(len(self))[operator.index(point)], byref(handle)))
-        return Model(handle)
+        place = range(len(self))[operator.index(point)]
+        return Model(ModelHandle.made_by(_model, self._handle, place))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._handle,)
 
     @property
     def names(self) -> list[str]:
+        """Of the coefficients."""
         return copy_texts(_names(self._handle), _n_coefficients(self._handle))
 
     @property
     def lambdas(self) -> Doubles:
+        """The strength of the penalty at each point."""
         return copy_array(_lambdas(self._handle), len(self))
 
     @cached_property
@@ -64,31 +72,16 @@ class Path:
         check(_coefficients(self._handle, address(out)))
         return out
 
-    @cached_property
-    def summary(self) -> Result:
-        """What `logit path` prints."""
-        handle = ResultHandle()
-        check(_summary(self._handle, False, byref(handle)))
-        return Result.from_handle(handle)
+    def _summarize(self) -> Result:
+        return Result.made_by(_summary, self._handle, False)
+
+    def to_pandas(self) -> Any:
+        """The coefficients as a DataFrame with a column for each term, indexed by lambda."""
+        return data_frame(self.coef, self.lambdas, self.names, copy=True).rename_axis("lambda")
 
     def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
         """The coefficients against the penalty. See `Result.plot`."""
-        handle = ResultHandle()
-        check(_summary(self._handle, True, byref(handle)))
-        return Result.from_handle(handle).plot(kinds, **options)
-
-    def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_"):
-            for members in (self.summary.path, self.summary):
-                if name in members:
-                    return members[name]
-        raise AttributeError(f"a path has no attribute {name!r}")
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.summary.path, *self.summary]
-
-    def __repr__(self) -> str:
-        return repr(self.summary)
+        return Result.made_by(_summary, self._handle, True).plot(kinds, **options)
 
 
 def path(
@@ -109,9 +102,7 @@ def path(
     """
     keywords = {**options, "weights": weights, "offset": offset, "trials": trials}
     rows, settings = _dataset.from_any(X, y, data, names, "path", keywords)
-    handle = PathHandle()
-    check(_path(rows, settings, byref(handle)))
-    return Path(handle)
+    return Path(PathHandle.made_by(_path, rows, settings))
 
 
 def cross_validate_splits(
@@ -129,7 +120,7 @@ def cross_validate_splits(
     rows = np.concatenate([positions[:0], *parts])
     scoring = None if score_weights is None else vector(score_weights, "weights", len(y))
     settings = make_options("path predict", options)
-    paths, table = (c_void_p * len(splits))(), TableHandle()
+    paths = (c_void_p * len(splits))()
     listed = address(starts), address(rows), address(scoring)
-    check(_splits(data, len(splits), *listed, settings, paths, byref(table)))
-    return [Path(PathHandle(path)) for path in paths], Table.from_handle(table)
+    table = Table.made_by(_splits, data, len(splits), *listed, settings, paths)
+    return [Path(PathHandle(path)) for path in paths], table

@@ -1,28 +1,22 @@
 """Cross-validation, the optimism bootstrap, and sample sizes."""
 
 from collections.abc import Callable, Iterable
-from ctypes import byref, c_char_p, c_int, c_void_p
-from importlib import import_module
+from ctypes import byref, c_int, c_void_p
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _dataset
+from . import _dataset, _validation
 from ._dataset import DatasetHandle
-from ._errors import UsageError
-from ._frame import encoded_path, is_path
-from ._library import check, declare, encoded, vector
+from ._library import check, declare
 from ._model import Model, ModelHandle
-from ._options import OptionsHandle, make_options
+from ._options import make_options
 from ._result import Result, ResultHandle
-from ._validation import unpack
 
 _cross_validate = declare("cross_validate", c_int, *[c_void_p] * 4)
 _validate = declare("validate", c_int, *[c_void_p] * 4)
 _sample_size = declare("sample_size", c_int, c_void_p, c_void_p)
-_stack_frame = declare("dataset_stack_frame", c_int, *[c_void_p] * 4)
-_stack_csv = declare("dataset_stack_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 
 
 def _spell_folds(keywords: dict[str, Any]) -> None:
@@ -34,42 +28,6 @@ def _spell_folds(keywords: dict[str, Any]) -> None:
         labels = np.asarray(keywords.pop("folds"))
         numeric = labels.dtype.kind in "biuf"
         keywords["fold_ids"] = labels if numeric else np.unique(labels, return_inverse=True)[1]
-
-
-def _stack_arrays(X: Any, y: Any, validation: Any, keywords: dict[str, Any]) -> tuple[Any, Any]:
-    """Puts the validation rows after the others."""
-    (more, outcomes), per_row = unpack(validation, 2, "(X, y) or (X, y, arrays)")
-    own, theirs = _dataset.own_names(X), _dataset.own_names(more)
-    if np.shape(X)[1:] != np.shape(more)[1:] or (own and theirs and own != theirs):
-        raise UsageError("the validation rows must have the same columns, in the same order")
-    if keywords.get("validation_rows") is not None:
-        raise UsageError("give validation or validation_rows, not both")
-    if keywords.get("cluster") is not None:
-        raise UsageError("with clusters, put the validation rows last, and give validation_rows")
-    n, added = np.shape(X)[0], np.shape(more)[0]
-    for name in ("weights", "offset", "trials"):
-        if (keywords.get(name) is None) != (per_row.get(name) is None):
-            raise UsageError(f"give {name} for both sets of rows, as in (X, y, {{{name!r}: ...}})")
-        if keywords.get(name) is not None:
-            parts = vector(keywords[name], name, n), vector(per_row[name], name, added)
-            keywords[name] = np.concatenate(parts)
-    keywords["validation_rows"] = added
-    stack = import_module("scipy.sparse").vstack if hasattr(X, "tocsr") else np.ma.vstack
-    return stack([X, more]), np.r_[vector(y, "y", n), vector(outcomes, "y", added)]
-
-
-def _stack_named(
-    formula: str, rows: DatasetHandle, validation: Any, settings: OptionsHandle | None
-) -> DatasetHandle:
-    (data,), per_row = unpack(validation, 1, "a frame, a path or (either, arrays)")
-    both = DatasetHandle()
-    if is_path(data) and not per_row:
-        check(_stack_csv(rows, encoded_path(data), settings, byref(both)))
-    else:
-        arrays = {f"({name})": values for name, values in per_row.items()}
-        frame = _dataset.needed_frame(encoded(formula), data, arrays, settings)
-        check(_stack_frame(rows, frame, settings, byref(both)))
-    return both
 
 
 def _run(function: Callable[..., Any], rows: DatasetHandle, settings: Any) -> tuple[Result, Model]:
@@ -104,13 +62,13 @@ def cross_validate(
     _spell_folds(keywords)
     if validation is not None and not isinstance(X, str):
         names = _dataset.own_names(X) if names is None else names
-        X, y = _stack_arrays(X, y, validation, keywords)
+        X, y = _validation.stack_arrays(X, y, validation, keywords)
     rows, settings = _dataset.from_any(X, y, data, names, steps, keywords)
     if validation is not None and isinstance(X, str):
-        rows = _stack_named(X, rows, validation, settings)
+        rows = _validation.stack_named(X, rows, validation, settings)
     result, model = _run(_cross_validate, rows, settings)
     curve = {name: values for name, values in result.curve.items() if name not in ("lambda", "C")}
-    return result.adding({**curve, "lambdas": result.curve["lambda"], "model": model})
+    return result.adding({**curve, "lambdas": result.curve["lambda"], "model": model}, "curve")
 
 
 def validate(
@@ -135,7 +93,7 @@ def validate(
     _spell_folds(keywords)
     steps = "fit path folds tuning validate size"
     result, model = _run(_validate, *_dataset.from_any(X, y, data, names, steps, keywords))
-    return result.adding({"model": model})
+    return result.adding({"model": model}, main="performance")
 
 
 def sample_size(parameters: int, prevalence: float, **options: Any) -> Result:
@@ -144,6 +102,4 @@ def sample_size(parameters: int, prevalence: float, **options: Any) -> Result:
     Say how good it should be with `expected_auc`, `expected_r2` or `expected_nagelkerke`.
     """
     keywords = {**options, "parameters": parameters, "prevalence": prevalence}
-    handle = ResultHandle()
-    check(_sample_size(make_options("plan size", keywords), byref(handle)))
-    return Result.from_handle(handle)
+    return Result.made_by(_sample_size, make_options("plan size", keywords))

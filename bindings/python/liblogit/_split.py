@@ -1,7 +1,7 @@
 """Splitting rows into train, validation and test parts."""
 
 import os
-from ctypes import byref, c_char_p, c_int, c_void_p
+from ctypes import c_char_p, c_int, c_void_p
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,8 @@ import numpy as np
 from . import _frame
 from ._errors import UsageError
 from ._frame import encoded_path, is_path
-from ._library import address, check, declare, encoded
-from ._options import make_options
-from ._result import Result, ResultHandle
+from ._library import address, declare, encoded
+from ._result import Result
 
 _split_frame = declare("split_frame", c_int, c_void_p, c_char_p, *[c_void_p] * 3)
 _split_csv = declare("split_csv", c_int, *[c_char_p] * 3, c_void_p, c_void_p)
@@ -58,19 +57,17 @@ def split(
     arrays = {name: value for name, value in given.items() if not isinstance(value, str | None)}
     outcome, cluster = (name if name in arrays else value for name, value in given.items())
     name = None if outcome is None else encoded(outcome)
-    steps = f"{'read ' if is_path(data) else ''}split{'' if prefix is None else ' split_file'}"
-    settings, handle = make_options(steps, {**options, "cluster": cluster}), ResultHandle()
+    steps = "split" if prefix is None else "split split_file"
+    settings = _frame.options_for(data, steps, {**options, "cluster": cluster})
     if prefix is not None:
         if arrays or not is_path(data):
             raise UsageError("to write the parts, give a file and the names of its columns")
-        check(_split_csv(encoded_path(data), name, encoded_path(prefix), settings, byref(handle)))
-        return Result.from_handle(handle)
+        return Result.made_by(_split_csv, encoded_path(data), name, encoded_path(prefix), settings)
 
     frame = _frame.make_frame(data if is_path(data) else _columns(data), None, settings)
     for column, values in arrays.items():
         _frame.add_column(frame, column, _comparable(values))
     parts = np.empty(_frame.n_rows(frame), np.int32)
-    check(_split_frame(frame, name, settings, address(parts), byref(handle)))
-    return Result.from_handle(handle).adding(
-        {part: np.flatnonzero(parts == code) for code, part in enumerate(_PARTS)}
-    )
+    result = Result.made_by(_split_frame, frame, name, settings, address(parts))
+    positions = {part: np.flatnonzero(parts == code) for code, part in enumerate(_PARTS)}
+    return result.adding(positions, main="parts")

@@ -1,7 +1,8 @@
-"""The validation rows of gradient descent."""
+"""The keyword `validation`: rows that gradient descent scores, or cross-validation holds out."""
 
 from collections.abc import Mapping
-from ctypes import byref, c_char_p, c_int, c_void_p
+from ctypes import c_char_p, c_int, c_void_p
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,20 @@ from . import _dataset
 from ._dataset import DatasetHandle
 from ._errors import UsageError
 from ._frame import add_column, encoded_path, is_path, n_rows
-from ._library import check, declare
+from ._library import declare, encoded, vector
 from ._options import OptionsHandle
-from ._result import Table, TableHandle
+from ._table import Table
 
 _like_frame = declare("dataset_like_frame", c_int, *[c_void_p] * 4)
 _like_csv = declare("dataset_like_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 _like_needs = declare("dataset_like_needs", c_int, c_void_p, c_void_p)
+_stack_frame = declare("dataset_stack_frame", c_int, *[c_void_p] * 4)
+_stack_csv = declare("dataset_stack_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 
 _PER_ROW = ("weights", "offset", "trials")
 
 
-def unpack(validation: Any, n_parts: int, usage: str) -> tuple[list[Any], dict[str, Any]]:
+def _unpack(validation: Any, n_parts: int, usage: str) -> tuple[list[Any], dict[str, Any]]:
     """The leading parts, and the dict of arrays that may follow them."""
     parts = list(validation) if isinstance(validation, tuple | list) else [validation]
     per_row = parts.pop() if len(parts) == n_parts + 1 else {}
@@ -31,7 +34,7 @@ def unpack(validation: Any, n_parts: int, usage: str) -> tuple[list[Any], dict[s
 
 
 def from_arrays(validation: Any) -> DatasetHandle:
-    (X, y), per_row = unpack(validation, 2, "(X, y) or (X, y, arrays)")
+    (X, y), per_row = _unpack(validation, 2, "(X, y) or (X, y, arrays)")
     return _dataset.from_any(X, y, None, None, "fit", per_row)[0]
 
 
@@ -39,21 +42,52 @@ def from_named(
     validation: Any, training: DatasetHandle, options: OptionsHandle | None
 ) -> DatasetHandle:
     """Codes a frame or a file as the training rows were coded."""
-    (data,), per_row = unpack(validation, 1, "a frame, a path or (either, arrays)")
-    needs, handle = TableHandle(), DatasetHandle()
-    check(_like_needs(training, byref(needs)))
-    names = Table.from_handle(needs)["name"]
+    (data,), per_row = _unpack(validation, 1, "a frame, a path or (either, arrays)")
+    names = Table.made_by(_like_needs, training)["name"]
     apart = [option for option in _PER_ROW if f"({option})" in names]
     if stray := per_row.keys() - apart:
         raise UsageError(f"validation takes an array of {stray.pop()} only if the fit does")
     if lacking := {*apart} - {*per_row, "weights"}:
         raise UsageError(f"give the validation rows as (data, {{{lacking.pop()!r}: array}})")
     if is_path(data) and not apart:
-        check(_like_csv(training, encoded_path(data), options, byref(handle)))
-        return handle
+        return DatasetHandle.made_by(_like_csv, training, encoded_path(data), options)
     columns = [name for name in names if name not in [f"({option})" for option in apart]]
-    handle.keep = frame = _dataset.frame_with(data, columns, {}, options)
+    frame = _dataset.frame_with(data, columns, {}, options)
     for option in apart:
         add_column(frame, f"({option})", per_row.get(option, np.ones(n_rows(frame))))
-    check(_like_frame(training, frame, options, byref(handle)))
+    handle = DatasetHandle.made_by(_like_frame, training, frame, options)
+    handle.keep = frame
     return handle
+
+
+def stack_arrays(X: Any, y: Any, validation: Any, keywords: dict[str, Any]) -> tuple[Any, Any]:
+    """Puts the validation rows after the others."""
+    (more, outcomes), per_row = _unpack(validation, 2, "(X, y) or (X, y, arrays)")
+    own, theirs = _dataset.own_names(X), _dataset.own_names(more)
+    if np.shape(X)[1:] != np.shape(more)[1:] or (own and theirs and own != theirs):
+        raise UsageError("the validation rows must have the same columns, in the same order")
+    if keywords.get("validation_rows") is not None:
+        raise UsageError("give validation or validation_rows, not both")
+    if keywords.get("cluster") is not None:
+        raise UsageError("with clusters, put the validation rows last, and give validation_rows")
+    n, added = np.shape(X)[0], np.shape(more)[0]
+    for name in _PER_ROW:
+        if (keywords.get(name) is None) != (per_row.get(name) is None):
+            raise UsageError(f"give {name} for both sets of rows, as in (X, y, {{{name!r}: ...}})")
+        if keywords.get(name) is not None:
+            parts = vector(keywords[name], name, n), vector(per_row[name], name, added)
+            keywords[name] = np.concatenate(parts)
+    keywords["validation_rows"] = added
+    stack = import_module("scipy.sparse").vstack if hasattr(X, "tocsr") else np.ma.vstack
+    return stack([X, more]), np.r_[vector(y, "y", n), vector(outcomes, "y", added)]
+
+
+def stack_named(
+    formula: str, rows: DatasetHandle, validation: Any, settings: OptionsHandle | None
+) -> DatasetHandle:
+    (data,), per_row = _unpack(validation, 1, "a frame, a path or (either, arrays)")
+    if is_path(data) and not per_row:
+        return DatasetHandle.made_by(_stack_csv, rows, encoded_path(data), settings)
+    arrays = {f"({name})": values for name, values in per_row.items()}
+    frame = _dataset.needed_frame(encoded(formula), data, arrays, settings)
+    return DatasetHandle.made_by(_stack_frame, rows, frame, settings)

@@ -1,0 +1,115 @@
+"""Records and tables, and the one converter from the library's tables."""
+
+from collections.abc import Callable, Iterator
+from ctypes import c_char_p, c_int64, c_void_p
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ._library import Doubles, Handle, copy_array, copy_texts, declare
+
+_n_rows = declare("table_n_rows", c_int64, c_void_p)
+_n_columns = declare("table_n_columns", c_int64, c_void_p)
+_column_name = declare("table_name", c_char_p, c_void_p, c_int64)
+_doubles = declare("table_doubles", c_void_p, c_void_p, c_char_p)
+_integers = declare("table_integers", c_void_p, c_void_p, c_char_p)
+_texts = declare("table_texts", c_void_p, c_void_p, c_char_p)
+
+_MOST_ROWS_SHOWN, _ROWS_AT_EACH_END = 40, 5
+
+
+class TableHandle(Handle):
+    free = declare("table_free", None, c_void_p)
+
+
+def data_frame(*arguments: Any, **keywords: Any) -> Any:
+    """pandas is optional, so it is imported late."""
+    return import_module("pandas").DataFrame(*arguments, **keywords)
+
+
+class Record(dict[str, Any]):
+    """A dict whose values also read as attributes. `lambda_` is the key "lambda"."""
+
+    def __getattr__(self, name: str) -> Any:
+        for key in (name, name.removesuffix("_")):
+            if key in self:
+                return self[key]
+        raise AttributeError(f"no member {name!r}; there are: {', '.join(self)}")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+    def __repr__(self) -> str:
+        members = ", ".join(f"{name}={value!r}" for name, value in self.items())
+        return f"{type(self).__name__}({members})"
+
+    def _scalars(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
+        for name, value in self.items():
+            if isinstance(value, Record):
+                yield from value._scalars(f"{prefix}{name}.")
+            elif isinstance(value, str | float | int | None):
+                yield prefix + name, value
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of one row. A nested record gives columns such as "auc.ci_low"."""
+        return data_frame([dict(self._scalars())])
+
+
+def _show(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.4g}"
+    return str(cell) if str(cell).isprintable() else repr(cell)
+
+
+class Table(Record):
+    """Named columns: numpy arrays, or lists of text. pandas and polars take it as it is."""
+
+    @classmethod
+    def from_handle(cls, handle: object) -> "Table":
+        n_rows, table = _n_rows(handle), cls()
+        for name in (_column_name(handle, c) for c in range(_n_columns(handle))):
+            if cells := _doubles(handle, name):
+                table[name.decode()] = copy_array(cells, n_rows)
+            elif cells := _integers(handle, name):
+                table[name.decode()] = copy_array(cells, n_rows, np.int64)
+            else:
+                table[name.decode()] = copy_texts(_texts(handle, name), n_rows)
+        return table
+
+    @classmethod
+    def made_by(cls, function: Callable[..., Any], *arguments: object) -> "Table":
+        return cls.from_handle(TableHandle.made_by(function, *arguments))
+
+    @staticmethod
+    def doubles(handle: object, name: str) -> Doubles:
+        """One column of a handle, without converting the others."""
+        return copy_array(_doubles(handle, name.encode()), _n_rows(handle))
+
+    def row(self, key: int | str) -> Record:
+        """One row, by its position or by the text in its first column."""
+        if isinstance(key, str):
+            keys = list(next(iter(self.values())))
+            if key not in keys:
+                raise KeyError(key)
+            key = keys.index(key)
+        return Record(
+            (name, column[key] if isinstance(column, list) else column[key].item())
+            for name, column in self.items()
+        )
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with the same columns."""
+        return data_frame(self)
+
+    def __repr__(self) -> str:
+        n_rows, ends = len(next(iter(self.values()), ())), _ROWS_AT_EACH_END
+        cut = n_rows > _MOST_ROWS_SHOWN
+        rows = [*range(ends), None, *range(-ends, 0)] if cut else range(n_rows)
+        columns = []
+        for name, values in self.items():
+            cells = [_show(name), *("..." if row is None else _show(values[row]) for row in rows)]
+            pad, width = str.ljust if isinstance(values, list) else str.rjust, max(map(len, cells))
+            columns.append([pad(cell, width) for cell in cells])
+        lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+        return "\n".join([*lines, f"({n_rows} rows)"] if cut or not n_rows else lines)
