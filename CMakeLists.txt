@@ -12,11 +12,16 @@ option(LOGIT_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 set(LOGIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(LOGIT_BLAS_MODULES "openblas;lapacke" CACHE STRING
     "The pkg-config modules that provide CBLAS and LAPACKE")
+option(LOGIT_USE_SYSTEM_LIBRARY "In a Python wheel, link the installed liblogit; build none" OFF)
 if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
 include(GNUInstallDirs)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+  return()
+endif()
 include(cmake/Library.cmake)
 
 pkg_check_modules(LOGIT_JANSSON REQUIRED IMPORTED_TARGET jansson)

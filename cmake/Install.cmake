@@ -1,9 +1,4 @@
-# What `cmake --install` lays down. A Python wheel takes the shared library alone.
-
-if(SKBUILD)
-  install(TARGETS logit LIBRARY DESTINATION liblogit)
-  return()
-endif()
+# What `cmake --install` lays down.
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/liblogit)
 install(TARGETS logit EXPORT liblogit-shared)

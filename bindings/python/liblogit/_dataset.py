@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _frame, _sparse
 from ._errors import DataError, UsageError
 from ._frame import FrameHandle, add_column, column_names, encoded_path, is_path, make_frame
-from ._library import Handle, address, as_doubles, check, declare, encoded, text_array, vector
+from ._library import Handle, address, as_reals, check, declare, encoded, text_array, vector
 from ._options import OptionsHandle, make_options
 
 _from_strided = declare(
@@ -50,12 +50,11 @@ def _refuse_named_data(X: Any) -> None:
 
 def _matrix(X: Any) -> NDArray[Any]:
     """X itself if it holds doubles or floats, in any order and with any strides."""
-    array = X
-    if type(X) is not np.ndarray:
+    if type(X) is np.ndarray and X.dtype in FLOATS and X.flags.aligned:
+        array: NDArray[Any] = X
+    else:
         _refuse_named_data(X)
-        array = X if np.ma.is_masked(X) or isinstance(X, list | tuple) else np.asarray(X)
-    if not (type(array) is np.ndarray and array.dtype in FLOATS and array.flags.aligned):
-        array = as_doubles(X, "X")
+        array = as_reals(X, "X")
     if array.ndim != 2:
         raise UsageError(f"X must have rows and columns, but its shape is {array.shape}")
     return array

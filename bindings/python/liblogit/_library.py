@@ -130,8 +130,8 @@ def address(array: NDArray[Any] | None) -> int | None:
     return None if array is None else array.ctypes.data
 
 
-def as_doubles(values: Any, name: str) -> Doubles:
-    """Aligned doubles, in whatever layout they have. A missing value becomes NaN."""
+def as_reals(values: Any, name: str) -> NDArray[Any]:
+    """Aligned doubles or floats, in whatever layout they have. A missing value becomes NaN."""
     if isinstance(values, str):
         raise UsageError(f"{name}={values!r} names a column, so it goes with a formula and data")
     try:
@@ -140,7 +140,8 @@ def as_doubles(values: Any, name: str) -> Doubles:
             raise TypeError(f"it holds {array.dtype}")
         if array.dtype.kind == "O" and hasattr(values, "isna"):  # pandas.NA is not a number
             array = np.where(values.isna(), np.nan, array)
-        array = array.astype(np.float64, copy=not array.flags.aligned)
+        dtype = np.float32 if array.dtype == np.float32 else np.float64
+        array = array.astype(dtype, copy=not array.flags.aligned)
     except (TypeError, ValueError, OverflowError) as error:
         raise DataError(f"{name} must hold real numbers, but {error}") from error
     return np.asarray(array.filled(np.nan) if hasattr(array, "filled") else array)
@@ -149,7 +150,7 @@ def as_doubles(values: Any, name: str) -> Doubles:
 def vector(values: ArrayLike, name: str, length: int | None = None) -> Doubles:
     """Contiguous doubles; a copy only if the values are not that already."""
     if not (type(values) is np.ndarray and values.dtype.kind in "biuf" and values.flags.aligned):
-        values = as_doubles(values, name)
+        values = as_reals(values, name)
     array = np.ascontiguousarray(values, np.float64)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
