@@ -43,7 +43,8 @@ def _refuse_named_data(X: Any) -> None:
     remedy = "use a formula, as in fit('dead ~ .', data)"
     if isinstance(X, Mapping) or is_path(X):
         raise UsageError(f"X must be a matrix; with a file or a dict of columns, {remedy}")
-    for name, dtype in zip(getattr(X, "columns", ()), getattr(X, "dtypes", ()), strict=False):
+    names = list(getattr(X, "columns", ()))
+    for name, dtype in zip(names, getattr(X, "dtypes", ()) if names else (), strict=False):
         if type(dtype).__name__.startswith(("Categorical", "Enum", "String")):
             raise DataError(f"column '{name}' holds categories or text; to code it, {remedy}")
 

@@ -93,7 +93,7 @@ def test_options_that_make_no_sense_are_refused(options, mention):
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int8, bool])
 @pytest.mark.parametrize("form", ["csr", "csc", "coo", "lil", "dok"])
 def test_any_sparse_format_fits_and_predicts_as_dense(form, dtype):
-    dense = (2 * (X > 0.5 * X.std(0))).astype(dtype)
+    dense = (2 * (0.5 * X.std(0) < X)).astype(dtype)
     sparse = scipy.sparse.coo_array(dense).asformat(form)
     got, want = liblogit.fit(sparse, Y), liblogit.fit(dense, Y)
     assert_allclose([got.coef, got.std_error], [want.coef, want.std_error], 1e-8)

@@ -132,16 +132,16 @@ def test_a_call_without_keywords_runs_signal_handlers(monkeypatch):
     def stop(*_):
         raise TimeoutError
 
-    def check(status):
+    def check(status, real=liblogit._library.check):
         statuses.append(status)
-        liblogit._library.check(status)
+        real(status)
 
-    def fit(*arguments, real=liblogit._library._fit):
+    def fit(*arguments, real=liblogit._model._fit):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0.01)
         return real(*arguments)
 
     monkeypatch.setattr(liblogit._library, "check", check)
-    monkeypatch.setattr(liblogit._library, "_fit", fit)
+    monkeypatch.setattr(liblogit._model, "_fit", fit)
     before = signal.signal(signal.SIGVTALRM, stop)
     with pytest.raises(TimeoutError):
         liblogit.fit(wide, y)
