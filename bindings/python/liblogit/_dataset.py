@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _frame, _sparse
-from ._errors import DataError, UsageError
+from ._errors import UsageError
 from ._frame import FrameHandle, add_column, column_names, encoded_path, is_path, make_frame
 from ._library import Handle, address, as_reals, check, declare, encoded, text_array, vector
 from ._options import OptionsHandle, make_options
@@ -31,6 +31,7 @@ n_rows = declare("dataset_n_rows", c_int64, c_void_p)
 
 _PER_ROW = (*_setters, "cluster")
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+_USE_FORMULA = "use a formula, as in fit('dead ~ .', data)"
 _NEED_NAME, _NEED_VALUES = 1, 2  # logit_need_t
 
 
@@ -40,13 +41,12 @@ class DatasetHandle(Handle):
 
 def _refuse_named_data(X: Any) -> None:
     """Taken as a matrix, the levels of a factor would pass for amounts."""
-    remedy = "use a formula, as in fit('dead ~ .', data)"
     if isinstance(X, Mapping) or is_path(X):
-        raise UsageError(f"X must be a matrix; with a file or a dict of columns, {remedy}")
+        raise UsageError(f"X must be a matrix; with a file or a dict of columns, {_USE_FORMULA}")
     names = list(getattr(X, "columns", ()))
     for name, dtype in zip(names, getattr(X, "dtypes", ()) if names else (), strict=False):
         if type(dtype).__name__.startswith(("Categorical", "Enum", "String")):
-            raise DataError(f"column '{name}' holds categories or text; to code it, {remedy}")
+            raise UsageError(f"X must hold numbers, but '{name}' holds categories; {_USE_FORMULA}")
 
 
 def _matrix(X: Any) -> NDArray[Any]:
@@ -55,7 +55,7 @@ def _matrix(X: Any) -> NDArray[Any]:
         array: NDArray[Any] = X
     else:
         _refuse_named_data(X)
-        array = as_reals(X, "X")
+        array = as_reals(X, "X", f"; for text, {_USE_FORMULA}")
     if array.ndim != 2:
         raise UsageError(f"X must have rows and columns, but its shape is {array.shape}")
     return array

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import DataError, UsageError, exception_for
+from ._errors import UsageError, exception_for
 
 Doubles = NDArray[np.float64]
 _Handle = TypeVar("_Handle", bound="Handle")
@@ -130,20 +130,20 @@ def address(array: NDArray[Any] | None) -> int | None:
     return None if array is None else array.ctypes.data
 
 
-def as_reals(values: Any, name: str) -> NDArray[Any]:
+def as_reals(values: Any, name: str, remedy: str = "") -> NDArray[Any]:
     """Aligned doubles or floats, in whatever layout they have. A missing value becomes NaN."""
     if isinstance(values, str):
         raise UsageError(f"{name}={values!r} names a column, so it goes with a formula and data")
     try:
         array = np.asanyarray(values)
         if array.dtype.kind in "cmM":
-            raise TypeError(f"it holds {array.dtype}")
+            raise TypeError(f"real ones, not {array.dtype}")
         if array.dtype.kind == "O" and hasattr(values, "isna"):  # pandas.NA is not a number
             array = np.where(values.isna(), np.nan, array)
         dtype = np.float32 if array.dtype == np.float32 else np.float64
         array = array.astype(dtype, copy=not array.flags.aligned)
     except (TypeError, ValueError, OverflowError) as error:
-        raise DataError(f"{name} must hold real numbers, but {error}") from error
+        raise UsageError(f"{name} must hold numbers ({error}){remedy}") from None
     return np.asarray(array.filled(np.nan) if hasattr(array, "filled") else array)
 
 

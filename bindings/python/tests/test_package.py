@@ -145,11 +145,15 @@ def test_the_options_describe_themselves():
         (lambda: liblogit.fit(X, y, "age"), liblogit.UsageError, "goes with a formula"),
         (lambda: liblogit.fit(X.age, y), liblogit.UsageError, "rows and columns"),
         (lambda: liblogit.fit(dict(X), y), liblogit.UsageError, "use a formula"),
-        (lambda: liblogit.fit(X.astype({"age": "category"}), y), liblogit.DataError, "'age' holds"),
-        (lambda: liblogit.fit(pl.DataFrame({"a": ["1"]}), [1]), liblogit.DataError, "'a' holds"),
+        (
+            lambda: liblogit.fit(X.astype({"age": "category"}), y),
+            liblogit.UsageError,
+            "'age' holds",
+        ),
+        (lambda: liblogit.fit(pl.DataFrame({"a": ["1"]}), [1]), liblogit.UsageError, "'a' holds"),
         (lambda: liblogit.fit(X.convert_dtypes().mask(X > 80), y), liblogit.DataError, "row 19"),
-        (lambda: liblogit.fit(X, y + 1j), liblogit.DataError, "y must hold real numbers"),
-        (lambda: liblogit.fit(X, ["yes"] * 205), liblogit.DataError, "y must hold real numbers"),
+        (lambda: liblogit.fit(X, y + 1j), liblogit.UsageError, "y must hold numbers"),
+        (lambda: liblogit.fit(X, ["yes"] * 205), liblogit.UsageError, "y must hold numbers"),
     ],
 )
 def test_each_kind_of_error_has_a_class_that_pickles(call, kind, mention):
