@@ -110,44 +110,64 @@ static logit_status_t choose_predictors(lg_report_t *report, int64_t *n, const l
     for (; names && *n < n_named; ++*n) {
         LG_CHECK(lg_frame_find(source->frame, names[*n], *out + *n));
         if (rows_for((*out)[*n]) > MOST_LEVELS)
-            return lg_fail(LOGIT_ERR_LIMIT, "'%s' has over %d levels; leave it out of 'predictors'",
+            return lg_fail(LOGIT_ERR_LIMIT,
+                           "'%s' has over %d levels; leave it out of option 'predictors'",
                            names[*n], MOST_LEVELS);
     }
     return LOGIT_OK;
 }
 
-static void say_row(logit_result_t *result, const logit_table_t *table, int64_t row, bool is_share,
-                    int64_t width)
+/* More than `digits` if that spares an exponent, as for a count of platelets. */
+static int digits_for(double value, int digits)
 {
-    const char *name = lg_table_texts(table, PREDICTOR)[row], *cells[LG_N_KINDS];
-    char buffers[LG_N_KINDS][LG_NUMBER_SIZE];
-    for (int kind = 0; kind < LG_N_KINDS; kind++) {
-        const double mean = lg_table_doubles(table, MEANS + kind)[row];
-        const double sd = lg_table_doubles(table, SPREADS + kind)[row];
-        cells[kind] = buffers[kind];
-        if (is_share || isnan(mean))
-            cells[kind] = lg_show_number(mean, LG_PERCENT, buffers[kind]);
-        else
-            lg_format(buffers[kind], LG_NUMBER_SIZE, isnan(sd) ? "%.4g" : "%.4g (%.3g)", mean, sd);
-    }
-    lg_result_say(result, "  %s%*s %16s %16s %16s %16s", name,
-                  (int)(width - lg_display_width(name)), "", cells[0], cells[1], cells[2],
-                  cells[3]);
+    return fabs(value) >= 1 && fabs(value) < 1e9 ? LG_MAX(digits, 1 + (int)log10(fabs(value) + 0.5))
+                                                 : digits;
+}
+
+static const char *show_cell(const logit_table_t *table, int64_t row, int kind, bool is_share,
+                             char buffer[LG_NUMBER_SIZE])
+{
+    const double mean = lg_table_doubles(table, MEANS + kind)[row];
+    const double sd = lg_table_doubles(table, SPREADS + kind)[row];
+    if (is_share || isnan(mean)) return lg_show_number(mean, LG_PERCENT, buffer);
+    lg_format(buffer, LG_NUMBER_SIZE, isnan(sd) ? "%.*g" : "%.*g (%.*g)", digits_for(mean, 4), mean,
+              digits_for(sd, 3), sd);
+    return buffer;
+}
+
+static void say_row(logit_result_t *result, const char *name, const char *const cells[LG_N_KINDS],
+                    int64_t name_width, int width)
+{
+    lg_result_say(result, "  %s%*s %*s %*s %*s %*s", name,
+                  (int)(name_width - lg_display_width(name)), "", width, cells[0], width, cells[1],
+                  width, cells[2], width, cells[3]);
 }
 
 /* Not as a table, whose columns each have one scale. */
 static void say_predictors(logit_result_t *result, const logit_table_t *table,
                            const lg_series_t *const *predictors)
 {
-    int64_t width = 0;
-    for (int64_t row = 0; row < table->n_rows; row++)
-        width = LG_MAX(width, lg_display_width(lg_table_texts(table, PREDICTOR)[row]));
+    const char *const *names = lg_table_texts(table, PREDICTOR);
+    const char *cells[] = {"Found (TP)", "Missed (FN)", "False alarm (FP)", "Cleared (TN)"};
+    char buffers[LG_N_KINDS][LG_NUMBER_SIZE];
+    int64_t name_width = 0;
+    int width = (int)strlen(cells[2]);
+    for (int64_t row = 0; row < table->n_rows; row++) {
+        const int64_t own = lg_display_width(names[row]);
+        name_width = LG_MAX(name_width, own);
+        for (int kind = 0; kind < LG_N_KINDS; kind++) {
+            const int length = (int)strlen(show_cell(table, row, kind, false, buffers[0]));
+            width = LG_MAX(width, length);
+        }
+    }
     lg_say_heading(result, "Each kind of row: mean (SD), or share");
-    lg_result_say(result, "  %*s %16s %16s %16s %16s", (int)width, "", "Found (TP)", "Missed (FN)",
-                  "False alarm (FP)", "Cleared (TN)");
+    say_row(result, "", cells, name_width, width);
     for (int64_t row = 0; row < table->n_rows; predictors++)
-        for (int64_t k = 0; k < rows_for(*predictors); k++)
-            say_row(result, table, row++, !(*predictors)->numbers, width);
+        for (int64_t k = 0; k < rows_for(*predictors); k++, row++) {
+            for (int kind = 0; kind < LG_N_KINDS; kind++)
+                cells[kind] = show_cell(table, row, kind, !(*predictors)->numbers, buffers[kind]);
+            say_row(result, names[row], cells, name_width, width);
+        }
 }
 
 logit_status_t lg_report_errors(lg_report_t *report)

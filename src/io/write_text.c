@@ -6,19 +6,25 @@
 
 enum { CELL_SIZE = 256, GAP = 2, DIGITS = 4 };
 
-/* Decimals that give every number in a column its significant digits, so that the points line up as
- * they do in R. -1 if the numbers differ too much in size for that. */
+/* Such a number gets an exponent, and has no say in how the rest of its column is written. */
+static bool is_extreme(double value)
+{
+    return value != 0 &&
+           (fabs(value) < 1e-5 || fabs(value) >= (value == floor(value) ? 1e15 : 1e7));
+}
+
+/* Decimals that give the numbers in a column their significant digits, so that the points line up
+ * as they do in R. */
 static int common_decimals(const double *values, int64_t count)
 {
     double smallest = INFINITY, largest = 0;
     bool whole = true;
     for (int64_t i = 0; i < count; i++) {
-        if (!isfinite(values[i]) || values[i] == 0) continue;
+        if (!isfinite(values[i]) || values[i] == 0 || is_extreme(values[i])) continue;
         smallest = fmin(smallest, fabs(values[i]));
         largest = fmax(largest, fabs(values[i]));
         whole &= values[i] == floor(values[i]);
     }
-    if (largest >= (whole ? 1e15 : 1e9) || smallest < 1e-5) return -1;
     if (whole) return 0;
     const int for_smallest = DIGITS - 1 - (int)floor(log10(smallest));
     const int for_largest = DIGITS - 1 - (int)floor(log10(largest));
@@ -41,7 +47,7 @@ static void format_double(double value, int decimals, char cell[CELL_SIZE])
 {
     if (!isfinite(value))
         lg_format(cell, CELL_SIZE, "%s", isnan(value) ? "NA" : value > 0 ? "Inf" : "-Inf");
-    else if (decimals < 0)
+    else if (is_extreme(value))
         lg_format(cell, CELL_SIZE, "%.*e", DIGITS - 1, value);
     else
         lg_format(cell, CELL_SIZE, "%.*f", decimals, value);
