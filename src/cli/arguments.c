@@ -30,18 +30,20 @@ static int64_t find_option(const logit_table_t *options, const char *name)
     return -1;
 }
 
-static bool is_switch(const logit_table_t *options, int64_t row)
+static bool has_type(const logit_table_t *options, int64_t row, const char *type)
 {
-    return row >= 0 && !strcmp(logit_table_texts(options, "type")[row], "flag");
+    return row >= 0 && !strcmp(logit_table_texts(options, "type")[row], type);
 }
 
-/* A second list would replace the first, where people expect them to add up. */
-static bool is_repeated_list(const logit_table_t *options, int64_t row, const char *word,
-                             char **rest)
+static bool is_switch(const logit_table_t *options, int64_t row)
+{
+    return has_type(options, row, "flag");
+}
+
+/* A second value would replace the first, where people expect "--by sex --by site" to add up. */
+static bool is_repeated(const char *word, char **rest)
 {
     const size_t length = strcspn(word, "=");
-    const char *type = logit_table_texts(options, "type")[row];
-    if (strcmp(type, "names") != 0 && strcmp(type, "numbers") != 0) return false;
     for (; *rest; rest++)
         if (strcspn(*rest, "=") == length && !strncmp(*rest, word, length)) return true;
     return false;
@@ -75,9 +77,10 @@ static logit_status_t read_flag(char ***words, const logit_table_t *options, arg
             return fail(LOGIT_ERR_BAD_OPTION, "%s needs a value", word);
         value = *(*words)++;
     }
-    if (own < 0 && is_repeated_list(options, row, word, *words))
-        return fail(LOGIT_ERR_BAD_OPTION, "give %.*s once, with commas between its values", length,
-                    word);
+    const bool is_list = has_type(options, row, "names") || has_type(options, row, "numbers");
+    if (own < 0 && (is_list || has_type(options, row, "text")) && is_repeated(word, *words))
+        return fail(LOGIT_ERR_BAD_OPTION, "give %.*s once%s", length, word,
+                    is_list ? ", with commas between its values" : "");
     if (own < 0) return logit_options_set(arguments->options, name, value);
     arguments->flag_values[own] = value;
     return LOGIT_OK;

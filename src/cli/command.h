@@ -45,6 +45,12 @@ const char *flag_value(const arguments_t *arguments, const char *name);
 logit_status_t fail(logit_status_t status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Rewrites the library's names for the command's options, in place. */
+void spell_options_as_flags(const command_t *command, char *message);
+
+/* Makes the library's latest failure the command's own, in the command's terms. */
+void adopt_failure(const command_t *command);
+
 /* Prints the latest failure, and returns the exit status for it. */
 int report_failure(logit_status_t status, bool json);
 

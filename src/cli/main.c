@@ -47,6 +47,7 @@ static logit_status_t run_command(const command_t *command, char **words)
     TRY(command->run(&arguments));
 done:
     erase_progress();
+    if (status != LOGIT_OK) adopt_failure(command);
     logit_options_free(arguments.options);
     return status;
 }

@@ -23,6 +23,13 @@ logit_status_t fail(logit_status_t status, const char *format, ...)
     return status;
 }
 
+void adopt_failure(const command_t *command)
+{
+    if (*own_message) return;
+    snprintf(own_message, sizeof own_message, "%s", logit_last_error());
+    spell_options_as_flags(command, own_message);
+}
+
 static int exit_status(logit_status_t status)
 {
     switch (status) {

@@ -89,7 +89,7 @@ static logit_status_t read_others(const reader_t *reader)
         LG_CHECK(read_numbers(reader, &names[k], &others[k]));
         for (int64_t earlier = 0; earlier < k; earlier++)
             if (!strcmp(names[earlier], names[k]))
-                return lg_fail(LOGIT_ERR_BAD_OPTION, "'compare' names '%s' twice", names[k]);
+                return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'compare' names '%s' twice", names[k]);
     }
     reader->study->other_names = names;
     reader->study->cohort.n_others = n;

@@ -27,11 +27,14 @@ static logit_status_t check_options(const lg_source_t *source, const logit_optio
                        "option 'partial_auc' takes two different bounds, such as 0.8,1");
     const bool has_curve =
         lg_option_is_set(options, LG_OPT_net_benefit) || lg_option_flag(options, LG_OPT_curves);
-    LG_CHECK(needs(options, LG_OPT_partial_focus, n_bounds, "'partial_auc'"));
-    LG_CHECK(needs(options, LG_OPT_bands, has_curve, "'net_benefit' or 'curves'"));
-    LG_CHECK(needs(options, LG_OPT_seed, lg_option_integer(options, LG_OPT_bands), "'bands'"));
-    LG_CHECK(needs(options, LG_OPT_reference_group, lg_option_is_set(options, LG_OPT_by), "'by'"));
-    LG_CHECK(needs(options, LG_OPT_predictors, lg_option_flag(options, LG_OPT_errors), "'errors'"));
+    LG_CHECK(needs(options, LG_OPT_partial_focus, n_bounds, "option 'partial_auc'"));
+    LG_CHECK(needs(options, LG_OPT_bands, has_curve, "option 'net_benefit' or 'curves'"));
+    LG_CHECK(
+        needs(options, LG_OPT_seed, lg_option_integer(options, LG_OPT_bands), "option 'bands'"));
+    LG_CHECK(needs(options, LG_OPT_reference_group, lg_option_is_set(options, LG_OPT_by),
+                   "option 'by'"));
+    LG_CHECK(needs(options, LG_OPT_predictors, lg_option_flag(options, LG_OPT_errors),
+                   "option 'errors'"));
     LG_CHECK(needs(options, LG_OPT_predictors, source->frame, "a frame of columns"));
     return lg_rule_check(options);
 }

@@ -148,8 +148,8 @@ static logit_status_t find_reference(const lg_report_t *all, const groups_t *gro
     const int64_t level = name ? lg_level_find(factor->n_levels, factor->levels, name) : -1;
     for (*out = groups->each; *out < groups->each + groups->n; ++*out)
         if (!name || (level >= 0 && !strcmp((*out)->name, factor->levels[level]))) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "'reference_group' is '%s', but no row has %s = %s", name,
-                   all->evaluation->study->by, name);
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'reference_group' is '%s', but no row has %s = %s",
+                   name, all->evaluation->study->by, name);
 }
 
 static logit_status_t add_gaps(const lg_report_t *all, const groups_t *groups)

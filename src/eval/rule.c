@@ -31,7 +31,8 @@ static logit_status_t read_threshold(const char *entry, double *out)
     char *end;
     *out = strtod_l(number, &end, lg_c_locale());
     if (end > number && !*end) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "'apply_thresholds' takes T or GROUP=T, not '%s'", entry);
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'apply_thresholds' takes T or GROUP=T, not '%s'",
+                   entry);
 }
 
 logit_status_t lg_rule_check(const logit_options_t *options)
@@ -39,7 +40,8 @@ logit_status_t lg_rule_check(const logit_options_t *options)
     const lg_option_t rule = rule_of(options);
     for (int k = 0; k < LG_COUNT(rules); k++)
         if (rules[k] != rule && is_chosen(options, rules[k]))
-            return lg_fail(LOGIT_ERR_BAD_OPTION, "'%s' and '%s' both set the threshold; give one",
+            return lg_fail(LOGIT_ERR_BAD_OPTION,
+                           "options '%s' and '%s' both set the threshold; give one",
                            lg_option_name(rule), lg_option_name(rules[k]));
     const char *const *entries;
     const int64_t n = lg_option_names(options, LG_OPT_apply_thresholds, &entries);
@@ -48,11 +50,13 @@ logit_status_t lg_rule_check(const logit_options_t *options)
         LG_CHECK(read_threshold(entries[k], &threshold));
         const bool has_group = strchr(entries[k], '=');
         if (has_group && !lg_option_is_set(options, LG_OPT_by))
-            return lg_fail(LOGIT_ERR_BAD_OPTION,
-                           "the thresholds to apply are for subgroups; name their column in 'by'");
+            return lg_fail(
+                LOGIT_ERR_BAD_OPTION,
+                "the thresholds to apply are for subgroups; name their column in option 'by'");
         if (!has_group && n > 1)
-            return lg_fail(LOGIT_ERR_BAD_OPTION,
-                           "'apply_thresholds' takes one threshold, or GROUP=T for each subgroup");
+            return lg_fail(
+                LOGIT_ERR_BAD_OPTION,
+                "option 'apply_thresholds' takes one threshold, or GROUP=T for each subgroup");
     }
     return LOGIT_OK;
 }

@@ -120,7 +120,8 @@ static logit_status_t add_contrast(contrasts_t *job)
     contrast_t contrast;
     int64_t number;
     if (job->count == MAX_CONTRASTS)
-        return lg_fail(LOGIT_ERR_LIMIT, "there are over %d contrasts; fix some factors with 'at'",
+        return lg_fail(LOGIT_ERR_LIMIT,
+                       "there are over %d contrasts; fix some factors with option 'at'",
                        MAX_CONTRASTS);
     LG_CHECK(make_label(job, &contrast.label));
     LG_CHECK(lg_lookup_add_text(&job->labels, contrast.label, &number));

@@ -37,7 +37,7 @@ static logit_status_t require_use(const logit_options_t *options, lg_option_t op
                                   const char *users)
 {
     if (used || !lg_option_is_set(options, option)) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect without %s",
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect without option %s",
                    lg_option_name(option), users);
 }
 
@@ -75,7 +75,7 @@ logit_status_t logit_infer(const logit_model_t *model, const logit_dataset_t *da
     LG_CHECK(check_options(options));
     if (!asks_anything(options))
         return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "nothing is asked; set an option such as 'anova' or 'margins'");
+                       "nothing is asked; set, for example, option 'anova' or 'margins'");
     logit_result_t *result;
     LG_CHECK(lg_result_new(&result));
     return lg_result_finish(answer(model, data, options, result), result, out);

@@ -33,7 +33,7 @@ static logit_status_t start_ratios(lg_inquiry_t *inquiry, const char *what, rati
     if (inquiry->model->method.covariance != LG_FISHER)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "'%s' trusts the likelihood, so it would ignore the robust covariance; use "
-                       "'wald' or 'joint'",
+                       "option 'wald' or 'joint'",
                        what);
     LG_CHECK(lg_need_search(inquiry, what));
     out->inquiry = inquiry;
@@ -233,7 +233,7 @@ logit_status_t lg_add_against(lg_inquiry_t *inquiry, logit_result_t *result)
     const logit_frame_t *frame = inquiry->data->frame;
     if (!frame)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "'against' takes a formula, so the model needs one too");
+                       "option 'against' takes a formula, so the model needs one too");
     logit_status_t status = LOGIT_OK;
     lg_design_t *design = NULL;
     logit_dataset_t *smaller = NULL;
@@ -242,7 +242,7 @@ logit_status_t lg_add_against(lg_inquiry_t *inquiry, logit_result_t *result)
     status = lg_design_plan(lg_option_text(inquiry->options, LG_OPT_against), inquiry->options,
                             frame->n_series, frame->names.names, needs, &design);
     if (status == LOGIT_ERR_UNKNOWN_COLUMN)
-        LG_FAIL(status, "'against' may use only the larger model's columns: %s",
+        LG_FAIL(status, "option 'against' may use only the larger model's columns: %s",
                 logit_last_error());
     LG_TRY(status);
     LG_TRY(lg_design_train(design, frame, inquiry->options, inquiry->team, &smaller));

@@ -53,11 +53,13 @@ static logit_status_t move_to_prevalence(const logit_model_t *model, const logit
                                      : given / (1 - given);
     LG_CHECK(check_intercept(model));
     if (isnan(wanted) || lg_option_flag(options, LG_OPT_slope))
-        return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "to recalibrate, give new rows with outcomes, or else only a 'prevalence'");
+        return lg_fail(
+            LOGIT_ERR_BAD_OPTION,
+            "to recalibrate, give new rows with outcomes, or else only option 'prevalence'");
     if (!isfinite(log(training_odds)))
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "the model has no record of the share of events that "
-                                             "it was trained on; give 'training_prevalence'");
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "the model has no record of the share of events that "
+                       "it was trained on; give option 'training_prevalence'");
     return transform(model, log(wanted / (1 - wanted)) - log(training_odds), 1, true, out);
 }
 
@@ -72,8 +74,9 @@ logit_status_t lg_recalibrate(const logit_model_t *model, const logit_dataset_t 
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "recalibrate to new rows or to a prevalence, not both");
     if (with_slope && model->has_offset)
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "'slope' would rescale the model's offset, which has "
-                                             "no coefficient; recalibrate the intercept alone");
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option 'slope' would rescale the model's offset, which has "
+                       "no coefficient; recalibrate the intercept alone");
     const logit_dataset_t data = {
         .x = {rows->x.n, with_slope, .columns = (const void *const *)&log_odds, .row_step = 1},
         .y = rows->y,

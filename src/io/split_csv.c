@@ -45,9 +45,9 @@ static logit_status_t check_files(const splitter_t *splitter, const char *path)
             return lg_fail(LOGIT_ERR_WRITE, "%.500s is the input; give the parts another prefix",
                            name);
         if (!lg_option_flag(splitter->csv->options, LG_OPT_overwrite))
-            return lg_fail(LOGIT_ERR_WRITE,
-                           "%.500s exists; give the parts another prefix, or set 'overwrite'",
-                           name);
+            return lg_fail(
+                LOGIT_ERR_WRITE,
+                "%.500s exists; give the parts another prefix, or set option 'overwrite'", name);
         if (S_ISDIR(target.st_mode) || access(name, W_OK) != 0)
             return lg_fail(LOGIT_ERR_WRITE, "%.500s cannot be replaced", name);
     }

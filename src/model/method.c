@@ -26,7 +26,7 @@ static logit_status_t check_sandwich(const lg_method_t *method, bool clustered)
                       "one of the two",
                       option);
     if (clustered && method->covariance == LG_HC3)
-        return REFUSE("with clusters, 'cov' must be hc0 or hc1");
+        return REFUSE("with clusters, option 'cov' must be hc0 or hc1");
     return LOGIT_OK;
 }
 
@@ -35,7 +35,8 @@ logit_status_t lg_choose_method(const logit_dataset_t *data, const logit_options
 {
     const bool flic = lg_option_flag(options, LG_OPT_flic);
     const bool firth = lg_option_flag(options, LG_OPT_firth);
-    if (flic && !intercept) return REFUSE("'flic' refits the intercept, but the model has none");
+    if (flic && !intercept)
+        return REFUSE("option 'flic' refits the intercept, but the model has none");
     *out = (lg_method_t){firth || flic, flic, .n_clusters = NAN, .chi2 = NAN};
     out->profile = lg_option_is_set(options, LG_OPT_ci)
                        ? lg_option_is(options, LG_OPT_ci, "profile")

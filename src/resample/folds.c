@@ -131,7 +131,8 @@ static logit_status_t find_labels(const maker_t *maker, lg_factor_t *out)
     lg_series_t ids = {"fold_ids"};
     const lg_series_t *series = &ids;
     if (column && !data->frame)
-        return REFUSE("option 'fold_column' needs a formula; with a matrix, give 'fold_ids'");
+        return REFUSE(
+            "option 'fold_column' needs a formula; with a matrix, give option 'fold_ids'");
     if (column) LG_CHECK(lg_frame_find(frame, column, &series));
     const int64_t count = lg_option_numbers(maker->options, LG_OPT_fold_ids, &ids.numbers);
     if (!column && count != frame->n_rows)

@@ -47,7 +47,7 @@ logit_status_t lg_check_expectation(const logit_options_t *options)
         1)
         return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_OPTION,
-                   "give one of 'expected_auc', 'expected_r2' and 'expected_nagelkerke'");
+                   "give one of options 'expected_auc', 'expected_r2' and 'expected_nagelkerke'");
 }
 
 enum { BASIS_SIZE = 80 };
@@ -108,7 +108,7 @@ logit_status_t lg_sample_size(const logit_options_t *options, double parameters,
         return lg_fail(LOGIT_ERR_BAD_OPTION, "a Cox-Snell R-squared of %.4g is too large: %s %.4g",
                        r2,
                        r2 > largest ? "at this prevalence the most is"
-                                    : "it must be under 'target_shrinkage',",
+                                    : "it must be under option 'target_shrinkage',",
                        r2 > largest ? largest : shrinkage);
     const double sizes[] = {
         size_for_shrinkage(parameters, fmax(r2, 0), shrinkage),

@@ -66,7 +66,8 @@ static logit_status_t find_clusters(split_t *split)
     const char *name = lg_option_text(split->options, LG_OPT_cluster);
     if (!name) return LOGIT_OK;
     if (lg_option_flag(split->options, LG_OPT_together))
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "group rows by 'cluster' or by 'together', not both");
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "group rows by option 'cluster' or by option 'together', not both");
     LG_CHECK(lg_frame_find(split->frame, name, &split->cluster));
     const lg_series_t *cluster = split->cluster;
     for (int64_t i = 0; i < split->frame->n_rows; i++)
@@ -149,7 +150,7 @@ static logit_status_t add_parts(split_t *split, logit_result_t *result)
             result,
             "Held-out rows that are identical to a row of an earlier part: %lld. If they "
             "are copies of one patient, they will flatter a model; remove them, or "
-            "split with 'together'.",
+            "split with option 'together'.",
             (long long)n_identical);
     return LOGIT_OK;
 }

@@ -24,10 +24,11 @@ logit_status_t lg_wants_tuning(const logit_options_t *options, bool *out)
                        "option '%s' is for a single fit, not for choosing among penalties",
                        lg_option_name(single));
     if (!*out && choice < LG_N_OPTIONS)
-        return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "option '%s' is for choosing a penalty: give 'alpha' without a strength, "
-                       "or a grid of 'lambdas' or 'Cs'",
-                       lg_option_name(choice));
+        return lg_fail(
+            LOGIT_ERR_BAD_OPTION,
+            "option '%s' is for choosing a penalty: give option 'alpha' without a strength, "
+            "or a grid in option 'lambdas' or 'Cs'",
+            lg_option_name(choice));
     return LOGIT_OK;
 }
 
@@ -205,7 +206,7 @@ static logit_status_t check_folds(const lg_tuning_t *tuning)
         if (!mixed)
             return lg_fail(LOGIT_ERR_SINGLE_CLASS,
                            "fold %lld has only one class, and so no AUC; use fewer folds, or "
-                           "another 'measure'",
+                           "another measure with option 'measure'",
                            (long long)(k % folds->count) + 1);
     }
     return LOGIT_OK;

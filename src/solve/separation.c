@@ -121,8 +121,8 @@ static logit_status_t refuse(const lg_rows_t *rows, const bool *marked, const ch
     return lg_fail(
         LOGIT_ERR_SEPARATION,
         "separation: %s %s the outcome perfectly in some or all rows, so the maximum-"
-        "likelihood estimate is infinite. Use Firth's method (option firth) or a penalty "
-        "(option lambda)",
+        "likelihood estimate is infinite. Use Firth's method (option 'firth') or a penalty "
+        "(option 'lambda')",
         list, verb);
 }
 

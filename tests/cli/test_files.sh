@@ -22,7 +22,7 @@ same
 
 { echo "Melanoma in Odense"; cat "$clean"; echo "Source: the registry"; } >notes.csv
 run 1 logit fit notes.csv "$formula"
-has "line 208 .*last.line"
+has "line 208 .*with --last-line"
 run 0 logit fit notes.csv "$formula" --json --last-line 207
 same
 
@@ -60,3 +60,22 @@ run 0 logit eval logical.csv --outcome y --score test
 has 'Sensitivity +66.7%'
 run 0 logit eval logical.csv --outcome y --score y --by test --apply-thresholds TRUE=0.5,FALSE=2
 has 'Sensitivity +66.7%'
+
+# Options are named as they are typed, and a column that shares a name with one is left alone.
+run 2 logit eval logical.csv --outcome y --score y --bands 100
+has '^logit: --bands has no effect without --net-benefit or --curves$'
+run 2 logit eval logical.csv --outcome y --score y --youden --cost-ratio 2
+has '^logit: --youden and --cost-ratio both'
+run 2 logit fit <(printf 'event\nill\nwell\n') 'event ~ 1'
+has "outcome 'event' .* with --event$"
+run 2 logit eval logical.csv --outcome y --score y --by test --by y
+has 'give --by once$'
+
+# A huge or tiny number does not put its whole column into exponents.
+awk -F, -v OFS=, 'NR > 1 { $4 *= 10000; $6 /= 1000 } 1' "$clean" >units.csv
+run 0 logit fit units.csv 'dead ~ age + thickness + ulcer' --save units.json
+has '^age +[1-9]\.[0-9]{3}e-07 '
+has '^ulcer +3\.[0-9]+ +1\.[0-9]+ +[78]\.[0-9]+$'
+run 0 logit eval units.csv --model units.json --errors
+lacks 'e\+0'
+[ "$(tail -n 4 output | awk '{ print length }' | uniq | wc -l)" = 1 ] || fail "ragged columns"

@@ -15,7 +15,7 @@ run 0 logit fit "$melanoma" "$formula" --C 1 --unpenalized age --json
 has '"aic": null'
 has 'Not penalised: age'
 run 2 logit fit "$melanoma" "$formula" --C 1 --level 0.9
-has "'level' does not go with a penalty"
+has "--level does not go with a penalty"
 
 run 0 logit path "$melanoma" "$formula" --alpha 1 --lambdas 0.5,0.01 --output path.csv
 has '^ +1 +0\.50* +[0-9.]+ +0 +242\.[34]'

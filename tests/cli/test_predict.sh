@@ -42,7 +42,7 @@ printf 'ward\n01\n1b\n' >unseen.csv
 run 1 logit predict model.json unseen.csv
 has "'1b' at line 3.*01 and 1a"
 run 2 logit predict model.json new.csv --level 0.9
-has "needs option 'interval'"
+has "--level needs --interval"
 run 2 logit predict model.json new.csv --keep id --keep=ward
 has "give --keep once"
 run 1 logit predict old.csv model.json

@@ -286,7 +286,7 @@ def test_other_rows_are_refused():
         ({"cov": "hc3", "cluster": "site"}, {}, "hc0 or hc1"),
         ({"flic": True, "intercept": False}, {}, "has none"),
         ({"cluster": np.ones(240)}, {}, "one cluster"),
-        ({"cov": "hc0"}, {"anova": True}, "use 'wald'"),
+        ({"cov": "hc0"}, {"anova": True}, "use option 'wald'"),
         ({}, {}, "nothing is asked"),
         ({}, {"vif": True, "at": "age=3"}, "no effect"),
         ({}, {"against": "y ~ dose"}, "not nested"),
