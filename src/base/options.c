@@ -297,7 +297,8 @@ logit_status_t lg_options_check(const logit_options_t *options, const char *step
         if (options->values[k].set && !belongs_to(&specs[k], steps) &&
             !belongs_to(&specs[k], options->shared_steps))
             return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' does not apply here; it is for: %s",
-                           specs[k].name, specs[k].steps);
+                           specs[k].name,
+                           strcmp(specs[k].steps, "read") ? specs[k].steps : "reading a file");
     return LOGIT_OK;
 }
 

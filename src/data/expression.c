@@ -87,7 +87,10 @@ static logit_status_t find_function(lg_node_t *call)
     if (call->function) return LOGIT_OK;
     char list[LG_LIST_SIZE];
     lg_list_names(LG_COUNT(functions), names, NULL, list);
-    return REFUSE(call, "there is no function '%.60s' here; a term may use %s", call->text, list);
+    return REFUSE(call,
+                  "there is no function '%.60s' here; a term may use %s. A column's name with "
+                  "brackets needs backquotes, as in `age (years)`",
+                  call->text, list);
 }
 
 /* The parameter that an argument names, or else the first that is still free. */

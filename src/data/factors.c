@@ -2,9 +2,11 @@
 #include "data/design.h"
 
 #include "base/options.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 int64_t lg_find_level(const lg_levels_t *levels, const char *name)
 {
@@ -141,21 +143,24 @@ static logit_status_t keep_levels(void *context, int64_t variable, int worker)
 }
 
 /* If `choice` is "name=level", the level. */
-static const char *level_chosen(const char *choice, const char *name)
+static const char *level_chosen(const char *choice, const char *name, bool any_case)
 {
     const size_t length = strlen(name);
-    return !strncmp(choice, name, length) && choice[length] == '=' ? choice + length + 1 : NULL;
+    const int order = any_case ? strncasecmp_l(choice, name, length, lg_c_locale())
+                               : strncmp(choice, name, length);
+    return !order && choice[length] == '=' ? choice + length + 1 : NULL;
 }
 
-/* The variable is named by its label, or by its column. */
-static logit_status_t set_reference(lg_design_t *design, const char *choice)
+/* The variable is named by its label, or by its column; failing that, in another letter case. */
+static logit_status_t set_reference(lg_design_t *design, const char *choice, bool any_case)
 {
     bool applied = false;
     for (int64_t v = 0; v < design->formula.n_variables; v++) {
         const lg_variable_t *variable = &design->formula.variables[v];
         const lg_node_t *column = lg_node_unordered(variable->node);
-        const char *level = level_chosen(choice, variable->label);
-        if (!level && column->kind == LG_NODE_NAME) level = level_chosen(choice, column->text);
+        const char *level = level_chosen(choice, variable->label, any_case);
+        if (!level && column->kind == LG_NODE_NAME)
+            level = level_chosen(choice, column->text, any_case);
         if (!level || !design->levels[v].count) continue;
         const int64_t at = lg_find_level(&design->levels[v], level);
         if (at < 0)
@@ -164,6 +169,7 @@ static logit_status_t set_reference(lg_design_t *design, const char *choice)
         applied = true;
     }
     if (applied) return LOGIT_OK;
+    if (!any_case) return set_reference(design, choice, true);
     return lg_fail(LOGIT_ERR_BAD_OPTION,
                    "the reference '%.200s' is not variable=level for a factor in the formula; a "
                    "column of numbers needs factor()",
@@ -187,6 +193,6 @@ logit_status_t lg_learn_levels(lg_design_t *design, const lg_scope_t *scope, con
     LG_CHECK(status);
     const char *const *choices;
     const int64_t n_choices = lg_option_names(options, LG_OPT_reference, &choices);
-    for (int64_t k = 0; k < n_choices; k++) LG_CHECK(set_reference(design, choices[k]));
+    for (int64_t k = 0; k < n_choices; k++) LG_CHECK(set_reference(design, choices[k], false));
     return LOGIT_OK;
 }

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "data/frame.h"
 #include "data/names.h"
+#include "data/syntax.h"
 
 #include <math.h>
 
@@ -9,7 +10,7 @@
  * for each, and nothing else is wrong. */
 enum { FEW_LEVELS = 12, MANY_LEVELS = 100, ROWS_FOR_A_LEVEL = 3, ADVICE_SIZE = 200 };
 
-typedef enum { WORD, NUMBER, DATE, QUANTITY, FORMULA_ERROR, N_KINDS } kind_t;
+typedef enum { WORD, NUMBER, DATE, QUANTITY, FORMULA_ERROR, PLACEHOLDER, PLUS, N_KINDS } kind_t;
 
 typedef struct {
     int64_t n_levels, n_rows, first_row;
@@ -80,10 +81,18 @@ static bool is_quantity(const char *text)
     return !strpbrk(text + strspn(text, "0123456789.,: "), "0123456789");
 }
 
+/* Nothing but dashes or question marks, as people type where they have no value. */
+static bool is_placeholder(const char *text)
+{
+    return !text[strspn(text, "-?")] || !strcmp(text, u8"\u2013") || !strcmp(text, u8"\u2014");
+}
+
 static kind_t kind_of(const char *text, lg_spelling_t spelling, int64_t n_levels)
 {
     if (spelling != LG_NO_NUMBER) return NUMBER;
     if (text[0] == '#' && strchr("!?", text[strlen(text) - 1])) return FORMULA_ERROR;
+    if (is_placeholder(text)) return PLACEHOLDER;
+    if (text[0] == '+' && !lg_is_digit(text[1])) return PLUS;
     return is_date(text, n_levels > FEW_LEVELS) ? DATE : is_quantity(text) ? QUANTITY : WORD;
 }
 
@@ -235,6 +244,12 @@ static logit_status_t judge(survey_t *survey)
     if (kinds[FORMULA_ERROR].n_rows)
         return refuse(survey, kinds[FORMULA_ERROR].first_row,
                       "is a spreadsheet's error; correct it or mark it as missing");
+    /* Beside a plus, a dash is a test's result. */
+    if (kinds[PLACEHOLDER].n_levels > (kinds[PLUS].n_levels > 0))
+        return refuse(survey, kinds[PLACEHOLDER].first_row,
+                      survey->frame->lines
+                          ? "seems to stand for no value; if so, name it in option 'missing'"
+                          : "seems to stand for no value; if so, mark it as missing");
     if (2 * kinds[DATE].n_rows > n_values)
         return refuse(survey, kinds[DATE].first_row,
                       "is a date or a time; turn the column into a number, such as days since "
@@ -258,8 +273,9 @@ logit_status_t lg_series_check_levels(const logit_frame_t *frame, const lg_serie
 {
     if (series->numbers || series->declared) return LOGIT_OK;
     survey_t survey = {frame, series};
-    lg_format(survey.advice, ADVICE_SIZE, ". To take the values as levels, write factor(%.100s)",
-              series->name);
+    char name[LG_BRIEF_SIZE];
+    lg_format(survey.advice, ADVICE_SIZE, ". To take the values as levels, write factor(%s)",
+              lg_node_brief(&(lg_node_t){.kind = LG_NODE_NAME, .text = series->name}, name));
     logit_status_t status = take_survey(&survey);
     if (status == LOGIT_OK) status = judge(&survey);
     lg_arena_free(&survey.arena);

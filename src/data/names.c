@@ -102,9 +102,14 @@ static int64_t nearest(int64_t n_names, char *const *folded, const char *wanted)
 static logit_status_t refuse(int64_t n_names, const char *const *names, const char *name,
                              int64_t near)
 {
-    if (near >= 0)
-        return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN,
-                       "there is no column '%.100s'; did you mean '%.100s'?", name, names[near]);
+    if (near >= 0) {
+        char shown[LONGEST_COMPARED];
+        lg_format(shown, sizeof shown, "%s", names[near]);
+        /* A heading that wraps in its cell is found with a space for the line's end. */
+        for (char *end; (end = strpbrk(shown, "\t\r\n"));) *end = ' ';
+        return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN, "there is no column '%.100s'; did you mean '%s'?",
+                       name, shown);
+    }
     if (!n_names) return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN, "there is no column '%.100s'", name);
     bool listed[MOST_LISTED];
     char list[LG_LIST_SIZE];

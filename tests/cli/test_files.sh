@@ -79,3 +79,17 @@ has '^ulcer +3\.[0-9]+ +1\.[0-9]+ +[78]\.[0-9]+$'
 run 0 logit eval units.csv --model units.json --errors
 lacks 'e\+0'
 [ "$(tail -n 4 output | awk '{ print length }' | uniq | wc -l)" = 1 ] || fail "ragged columns"
+
+# A dash is not a level unless it is a result, and advice can be typed as it stands.
+{ printf '"ER\nstatus",y\n'; printf '%s\n' -,{1,0,0} pos,{1,1,0} neg,{1,0}; } >dash.csv
+run 1 logit fit dash.csv 'y ~ .'
+has "'-' seems to stand for no value; .* --missing.* factor\(.ER"
+run 0 logit fit dash.csv 'y ~ .' --missing -
+has 'missing values: 3'
+run 0 logit fit <(sed 's/pos/+/' dash.csv) 'y ~ .'
+run 1 logit fit dash.csv 'y ~ status'
+has "did you mean 'ER status'"
+run 2 logit fit dash.csv 'y ~ ER (status)'
+has backquotes
+run 0 logit fit logical.csv 'y ~ test' --reference Test=true
+has '^testFalse +-1.386'
