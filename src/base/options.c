@@ -291,14 +291,23 @@ void lg_options_unset(logit_options_t *options, lg_option_t option)
     options->values[option] = (value_t){0};
 }
 
+static logit_status_t refuse_elsewhere(const logit_options_t *options, const spec_t *spec)
+{
+    /* The command and the wrappers always share, so only C callers get the advice. */
+    return lg_fail(
+        LOGIT_ERR_BAD_OPTION, "option '%s' does not apply here; it is for: %s%s", spec->name,
+        strcmp(spec->steps, "read") ? spec->steps : "reading a file",
+        *options->shared_steps
+            ? ""
+            : ". To pass one set of options to several calls, use logit_options_share()");
+}
+
 logit_status_t lg_options_check(const logit_options_t *options, const char *steps)
 {
     for (int k = 0; options && k < LG_N_OPTIONS; k++)
         if (options->values[k].set && !belongs_to(&specs[k], steps) &&
             !belongs_to(&specs[k], options->shared_steps))
-            return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' does not apply here; it is for: %s",
-                           specs[k].name,
-                           strcmp(specs[k].steps, "read") ? specs[k].steps : "reading a file");
+            return refuse_elsewhere(options, &specs[k]);
     return LOGIT_OK;
 }
 

@@ -174,8 +174,8 @@ static logit_status_t named_event(const lg_series_t *series, const classes_t *cl
     *out = 1;
     if (classes->count < 2) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_OPTION,
-                   "option 'event' is '%.60s', but the outcome '%.100s' has the values '%.60s' "
-                   "and '%.60s'",
+                   "the event is '%.60s', but the outcome '%.100s' has the values '%.60s' and "
+                   "'%.60s'; name one of them with option 'event'",
                    event, series->name, classes->names[0], classes->names[1]);
 }
 

@@ -93,3 +93,9 @@ run 2 logit fit dash.csv 'y ~ ER (status)'
 has backquotes
 run 0 logit fit logical.csv 'y ~ test' --reference Test=true
 has '^testFalse +-1.386'
+
+# The event may come from a saved model, so the message does not blame an option.
+sed 's/,1$/,ill/; s/,0$/,well/' logical.csv >words.csv
+run 0 logit fit words.csv 'y ~ test' --event ill --save words.json
+run 2 logit eval logical.csv --model words.json
+has "the event is 'ill', .* with --event$"
