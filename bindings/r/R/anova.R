@@ -1,0 +1,126 @@
+# Tests of terms, as glm() lays them out. Each is the library's test of one set of the model
+# matrix's columns against another, so they serve any formula.
+
+# The model's matrix, its terms' labels, and the term of each column.
+term_layout <- function(fit) {
+  stats::vcov(fit) # Refuses a model that has no likelihood to test.
+  rows <- coded_rows(fit)
+  if (is.null(fit$terms)) {
+    labels <- setdiff(names(fit$coefficients), "(Intercept)")
+    return(list(rows = rows, labels = labels, term_of = seq_along(labels)))
+  }
+  term_of <- attr(rows$x, "assign")
+  list(rows = rows, labels = attr(fit$terms, "term.labels"), term_of = term_of[term_of > 0L])
+}
+
+fit_rows <- function(fit, rows) {
+  dataset <- open_rows(rows)
+  on.exit(release(dataset))
+  fit$rows <- rows
+  new_fit(refit(fit, dataset, ci = "wald"), list(rows = rows, keeps_rows = TRUE))
+}
+
+fit_terms <- function(fit, layout, terms) {
+  fit_rows(fit, keep_columns(layout$rows, layout$term_of %in% terms))
+}
+
+nested_test <- function(larger, smaller_rows) {
+  dataset <- smaller <- NULL
+  on.exit(release(dataset, smaller))
+  dataset <- open_rows(rows_of(larger))
+  smaller <- open_rows(smaller_rows)
+  options <- make_options("diagnose")
+  result <- take_members(.Call(C_nested_test, model_of(larger), dataset, smaller, options))
+  for (note in result[["notes"]]) warning(note, call. = FALSE)
+  result$nested
+}
+
+# Nothing to test where the larger model has no more coefficients.
+compare_fits <- function(larger, smaller) {
+  if (larger$rank == smaller$rank) return(data.frame(chi2 = 0, df = 0, p_value = NA_real_))
+  nested_test(larger, rows_of(smaller))
+}
+
+check_test <- function(test) {
+  if (!isTRUE(test %in% c("Chisq", "LRT"))) refuse("the test can only be \"Chisq\" or \"LRT\"")
+}
+
+as_anova <- function(columns, row_names, ...) {
+  table <- data.frame(columns, row.names = row_names, check.names = FALSE)
+  structure(table, heading = c(...), class = c("anova", "data.frame"))
+}
+
+members <- function(fits, name) vapply(fits, `[[`, 0, name)
+
+# Each model against the one before it. A step down has negative df and deviance.
+successive_tests <- function(fits) {
+  tests <- Map(function(before, after) {
+    if (after$rank >= before$rank) return(compare_fits(after, before))
+    compare_fits(before, after) * list(-1, -1, 1)
+  }, fits[-length(fits)], fits[-1L])
+  list(
+    Df = c(NA, members(tests, "df")), Deviance = c(NA, members(tests, "chi2")),
+    `Resid. Df` = members(fits, "df.residual"), `Resid. Dev` = members(fits, "deviance"),
+    `Pr(>Chi)` = c(NA, members(tests, "p_value"))
+  )
+}
+
+anova.logit_fit <- function(object, ..., test = "Chisq") {
+  check_test(test)
+  if (...length()) return(compare_models(list(object, ...)))
+  layout <- term_layout(object)
+  fits <- lapply(c(0L, seq_along(layout$labels)), function(k) fit_terms(object, layout, seq_len(k)))
+  as_anova(
+    successive_tests(fits), c("NULL", layout$labels),
+    "Analysis of Deviance Table\n", "Terms added sequentially (first to last)\n"
+  )
+}
+
+compare_models <- function(fits) {
+  for (fit in fits) model_of(fit)
+  if (any(diff(members(fits, "rank")) == 0)) {
+    fail("bad_option", "models with as many coefficients are not nested; compare them by AIC()")
+  }
+  formulas <- vapply(fits, function(fit) {
+    if (has_formula(fit)) formula_text(stats::formula(fit)) else toString(names(fit$coefficients))
+  }, "")
+  as_anova(
+    successive_tests(unname(fits))[c(3L, 4L, 1L, 2L, 5L)], seq_along(fits),
+    "Analysis of Deviance Table\n",
+    paste0("Model ", seq_along(fits), ": ", formulas, collapse = "\n")
+  )
+}
+
+drop1.logit_fit <- function(object, scope, test = "none", k = 2, ...) {
+  if (!identical(test, "none")) check_test(test)
+  layout <- term_layout(object)
+  if (missing(scope)) {
+    scope <- if (is.null(object$terms)) layout$labels else stats::drop.scope(object$terms)
+  } else if (!is.character(scope)) {
+    scope <- labels(stats::terms(stats::update.formula(stats::formula(object), scope)))
+  }
+  if (!all(scope %in% layout$labels)) refuse("the terms are ", toString(layout$labels))
+  fits <- lapply(scope, function(label) fit_terms(object, layout, which(layout$labels != label)))
+  columns <- list(
+    Df = c(NA, object$rank - members(fits, "rank")),
+    Deviance = c(object$deviance, members(fits, "deviance")),
+    AIC = vapply(c(list(object), fits), stats::AIC, 0, k = k)
+  )
+  if (test != "none") {
+    tests <- lapply(fits, compare_fits, larger = object)
+    columns$LRT <- c(NA, members(tests, "chi2"))
+    columns$`Pr(>Chi)` <- c(NA, members(tests, "p_value"))
+  }
+  as_anova(columns, c("<none>", scope), "Single term deletions\n")
+}
+
+# Type II: the terms that contain the tested one are absent from both models.
+type_two_tests <- function(fit) {
+  layout <- term_layout(fit)
+  has <- attr(fit$terms, "factors") > 0
+  tests <- lapply(seq_along(layout$labels), function(term) {
+    others <- which(colSums(has[has[, term], , drop = FALSE]) < sum(has[, term]))
+    compare_fits(fit_terms(fit, layout, c(others, term)), fit_terms(fit, layout, others))
+  })
+  data.frame(term = layout$labels, do.call(rbind, tests))
+}

@@ -1,0 +1,113 @@
+# R's vectors as the library's frames, and arguments that are or name columns.
+
+is_path <- function(data) is.character(data) && length(data) == 1L && is.null(dim(data))
+
+as_path <- function(path) {
+  if (!is_path(path) || is.na(path)) refuse("give the path of a file")
+  path.expand(path)
+}
+
+is_plain <- function(x) {
+  is.null(dim(x)) &&
+    (is.numeric(x) || is.character(x) || is.logical(x) || (is.factor(x) && !anyNA(levels(x))))
+}
+
+# Doubles are not copied. What is not a number, such as a date, is a factor.
+as_column <- function(x, name) {
+  if (!is.atomic(x) || NCOL(x) != 1L) refuse("column '", name, "' must be a vector")
+  if (is.numeric(x)) return(as.double(x))
+  if (is.logical(x)) return(structure(as.integer(x), levels = c("FALSE", "TRUE")))
+  if (!is.factor(x)) x <- factor(x)
+  structure(as.integer(x) - 1L, levels = levels(x))
+}
+
+make_frame <- function(columns, n = length(columns[[1L]])) {
+  for (j in seq_along(columns)) {
+    name <- names(columns)[j]
+    columns[[j]] <- as_column(columns[[j]], name)
+    check_length(columns[[j]], n, name)
+  }
+  .Call(C_frame, columns, n)
+}
+
+check_length <- function(values, n, name) {
+  if (NROW(values) != n) refuse("'", name, "' has ", NROW(values), " values for ", n, " rows")
+}
+
+as_numbers <- function(values, n, name) {
+  if (is.null(values)) return(NULL)
+  if (!is.numeric(values) && !is.logical(values) || NCOL(values) != 1L) {
+    refuse("'", name, "' must be a vector of numbers")
+  }
+  check_length(values, n, name)
+  as.double(values)
+}
+
+# The columns of these names, found as the library finds them.
+pick <- function(data, names) {
+  found <- .Call(C_find_columns, as.character(names(data)), as.character(names))
+  stats::setNames(unclass(data)[found], names)
+}
+
+add_columns <- function(columns, more) {
+  for (name in names(more)) {
+    if (name %in% names(columns) && !identical(columns[[name]], more[[name]])) {
+      refuse("two columns are named '", name, "'; rename one")
+    }
+    columns[[name]] <- more[[name]]
+  }
+  columns
+}
+
+mentions_columns <- function(expression, data) {
+  (is.list(data) || is.environment(data)) && any(all.vars(expression) %in% names(data))
+}
+
+per_row <- c(
+  "weights", "offset", "trials", "cluster", "subset", "folds", "by", "compare", "outcome"
+)
+
+# The values of `...`, with their expressions. As in glm(), one that has a value for each row may be
+# written in terms of the data's columns.
+read_arguments <- function(.data, .scope, ...) {
+  expressions <- as.list(substitute(list(...)))[-1L]
+  check_named(expressions)
+  values <- list()
+  for (k in seq_along(expressions)) {
+    name <- names(expressions)[k]
+    in_data <- name %in% per_row && mentions_columns(expressions[[k]], .data)
+    values[[name]] <- if (in_data) eval(expressions[[k]], .data, .scope) else ...elt(k)
+  }
+  list(values = values, expressions = expressions)
+}
+
+# The columns that an argument gives: by their names in `data`, as a vector, or as several.
+given_columns <- function(arguments, name, data) {
+  value <- arguments$values[[name]]
+  if (is.null(value)) return(NULL)
+  if (is.character(value) && is.list(data)) {
+    is_vector <- length(value) == NROW(data[[1L]]) && !all(value %in% names(data))
+    if (!is_vector) return(pick(data, value))
+  }
+  if (NCOL(value) > 1L) value <- as.data.frame(value)
+  if (is.list(value)) {
+    return(stats::setNames(as.list(value), names(value) %||% paste0(name, seq_along(value))))
+  }
+  expression <- arguments$expressions[[name]]
+  label <- if (is.name(expression)) as.character(expression) else paste0("(", name, ")")
+  stats::setNames(list(value), label)
+}
+
+# Swaps the arguments `names` for the names of their columns, which it also returns.
+name_columns <- function(arguments, names, data) {
+  keywords <- arguments$values
+  columns <- list()
+  for (name in if (!is_path(data)) intersect(names, names(keywords))) {
+    given <- given_columns(arguments, name, data)
+    columns <- add_columns(columns, given)
+    keywords[[name]] <- names(given)
+  }
+  list(keywords = keywords, columns = columns)
+}
+
+steps_for <- function(data, steps) c(if (is_path(data)) "read", steps)

@@ -1,0 +1,149 @@
+# Evaluating scores and models, and recalibrating models.
+
+logit_evaluate <- function(x, ...) UseMethod("logit_evaluate")
+
+evaluation_columns <- c("outcome", "score", "weights", "by", "compare", "predictors")
+
+as_evaluation <- function(handle) {
+  result <- as_result(handle, "logit_evaluation", "proportions")
+  for (k in seq_along(result[["groups"]])) {
+    if (is.list(result$groups[[k]])) class(result$groups[[k]]) <- class(result)
+  }
+  result
+}
+
+# plot() needs the curves.
+evaluation_options <- function(steps, keywords) {
+  keywords$curves <- keywords[["curves"]] %||% TRUE
+  make_options(steps, without(keywords, c("outcome", "score")))
+}
+
+# The second level of a factor is the event. Of text, the library knows words such as "yes".
+with_event <- function(named, default = NULL) {
+  outcome <- named$keywords[["outcome"]]
+  y <- if (length(outcome) == 1L) named$columns[[outcome]]
+  if (!is.null(y) && is.null(named$keywords[["event"]])) {
+    known <- !is.null(default) && (default %in% levels(y) || default %in% y)
+    named$keywords$event <- if (known) default else if (is.factor(y)) event_of(y)
+  }
+  named
+}
+
+evaluate_columns <- function(arguments, data, event = NULL) {
+  named <- with_event(name_columns(arguments, evaluation_columns, data), event)
+  keywords <- named$keywords
+  if (!is_path(keywords[["outcome"]]) || !is_path(keywords[["score"]])) {
+    refuse("give one outcome and one score")
+  }
+  if (isTRUE(keywords[["errors"]]) && is.null(keywords[["predictors"]]) && is.list(data)) {
+    named$columns <- add_columns(named$columns, Filter(is_plain, as.list(data)))
+  }
+  options <- evaluation_options(steps_for(data, "eval"), keywords)
+  source <- if (is_path(data)) as_path(data) else make_frame(named$columns)
+  on.exit(release(source))
+  as_evaluation(.Call(C_evaluate, source, keywords$outcome, keywords$score, options))
+}
+
+logit_evaluate.default <- function(x, score, data = NULL, ...) {
+  arguments <- read_arguments(data, parent.frame(), ...)
+  arguments$values[c("outcome", "score")] <- list(x, score)
+  evaluate_columns(arguments, data)
+}
+
+# Adds the outcome of new rows, unless the library is to find it.
+holdout_arguments <- function(.fit, .newdata, .scope, ...) {
+  arguments <- new_arguments(.fit, .newdata, .scope, ...)
+  if (!is.null(arguments$values[["outcome"]]) || is_path(.newdata)) return(arguments)
+  if (!is.null(.fit$terms)) {
+    arguments$values$outcome <- y <- new_outcome(unclass(.fit), .newdata)
+    arguments$expressions$outcome <- as.name(deparse1(.fit$terms[[2L]]))
+    if (NCOL(y) > 1L || !is.null(.fit$extras[["trials"]])) {
+      refuse("the outcome counts events; give a row for each outcome, with 'outcome' and 'weights'")
+    }
+  } else if (!has_formula(.fit)) {
+    refuse("give the 'outcome' of the new rows")
+  }
+  arguments
+}
+
+# Calls C_model_evaluate or C_recalibrate.
+on_named_rows <- function(fit, newdata, arguments, options_from, routine) {
+  named <- with_event(name_columns(arguments, c(evaluation_columns, "offset"), newdata), fit$event)
+  model <- model_of(fit)
+  outcome <- named$keywords[["outcome"]]
+  options <- options_from(without(named$keywords, "outcome"))
+  source <- named_source(newdata, named$columns, .Call(C_holdout_needs, model, outcome, options))
+  on.exit(release(source))
+  routine(model, source, outcome, options)
+}
+
+logit_evaluate.logit_fit <- function(x, newdata, ...) {
+  if (missing(newdata)) {
+    refuse("give rows to evaluate on; for the model's own, logit_validate() allows for optimism")
+  }
+  newdata <- as_new_rows(x, newdata)
+  arguments <- holdout_arguments(x, newdata, parent.frame(), ...)
+  if (reads_by_name(x, newdata)) {
+    return(as_evaluation(on_named_rows(
+      x, newdata, arguments,
+      function(keywords) evaluation_options(steps_for(newdata, "holdout eval"), keywords),
+      function(...) .Call(C_model_evaluate, ...)
+    )))
+  }
+  values <- arguments$values
+  risks <- predict_new(x, newdata, list(values = only(values, c("offset", "threads"))))$risk
+  arguments$values <- c(without(values, "offset"), list(score = risks))
+  arguments$expressions$score <- quote(`(risk)`)
+  if (isTRUE(values[["errors"]]) && is.null(values[["predictors"]])) {
+    arguments$values$predictors <- if (is.null(x$terms)) {
+      as.data.frame(as.matrix(newdata))
+    } else {
+      Filter(is_plain, only(as.list(newdata), all.vars(x$terms[[3L]])))
+    }
+  }
+  evaluate_columns(arguments, if (is.list(newdata)) newdata, x$event)
+}
+
+chosen_thresholds <- function(evaluation) {
+  if (!is.na(evaluation$threshold)) return(evaluation$threshold)
+  vapply(Filter(is.list, unclass(evaluation$groups)), `[[`, 0, "threshold")
+}
+
+logit_auc <- function(outcome, score, weights = NULL, interval = FALSE, ...) {
+  y <- as_events(outcome, if (!is.logical(outcome)) event_of(outcome))
+  score <- as_numbers(score, length(y), "score")
+  weights <- as_numbers(weights, length(y), "weights")
+  if (!interval) return(.Call(C_auc, y, score, weights, make_options("rank", list(...))))
+  values <- .Call(C_auc_interval, y, score, weights, make_options("delong", list(...)))
+  list2DF(as.list(stats::setNames(values, c("estimate", "std_error", "ci_low", "ci_high"))))
+}
+
+recalibrate_coded <- function(fit, newdata, arguments) {
+  named <- with_event(name_columns(arguments, "outcome", newdata), fit$event)
+  y <- named$columns[[1L]]
+  rows <- code_for_model(fit, newdata, arguments, as_events(y, event_of(y, named$keywords[["event"]])))
+  options <- make_options("recalibrate", without(named$keywords, c("outcome", "event", "weights", "offset")))
+  dataset <- open_rows(rows)
+  on.exit(release(dataset))
+  .Call(C_recalibrate_dataset, model_of(fit), dataset, options)
+}
+
+logit_recalibrate <- function(fit, newdata = NULL, ...) {
+  model <- model_of(fit)
+  if (is.null(newdata)) {
+    model <- .Call(C_recalibrate_dataset, model, NULL, make_options("recalibrate", list(...)))
+  } else {
+    newdata <- as_new_rows(fit, newdata)
+    arguments <- holdout_arguments(fit, newdata, parent.frame(), ...)
+    model <- if (reads_by_name(fit, newdata)) {
+      on_named_rows(
+        fit, newdata, arguments,
+        function(keywords) make_options(steps_for(newdata, "holdout recalibrate"), keywords),
+        function(...) .Call(C_recalibrate, ...)
+      )
+    } else {
+      recalibrate_coded(fit, newdata, arguments)
+    }
+  }
+  new_fit(model, only(unclass(fit), coding_members), match.call())
+}

@@ -1,0 +1,70 @@
+# Fitting, and the object that a model is.
+
+logit_fit <- function(formula, data, ...) {
+  input <- read_input(formula, data, ...)
+  validation <- NULL
+  on.exit(release(input$dataset, validation))
+  if (!is.null(input[["validation"]])) {
+    validation <- if (is_coded(input$rows)) {
+      open_rows(coded_validation(input))
+    } else {
+      join_validation(input, function(...) .Call(C_dataset_like, ...))
+    }
+  }
+  model <- .Call(C_fit, input$dataset, validation, input_options(input, "fit"))
+  new_fit(model, input, match.call())
+}
+
+# What reads new rows, and what holds the training rows.
+coding_members <- c("terms", "xlevels", "contrasts", "event", "extras", "coded_by_r")
+row_members <- c("rows", "library_rows", "model", "na.action", "positions")
+
+new_fit <- function(model, input = list(), call = NULL) {
+  summary <- take_members(.Call(C_model_summary, model))
+  table <- summary$coefficients
+  if (!is.null(input[["terms"]]) && !is.null(input[["rows"]])) {
+    input$coded_by_r <- is_coded(input$rows)
+    if (NROW(summary[["knots"]])) input <- adopt_knots(input, summary$knots)
+  }
+  fit <- list(
+    coefficients = stats::setNames(table$estimate, table$term), table = table,
+    deviance = summary[["deviance"]], null.deviance = summary[["null_deviance"]],
+    df.residual = summary[["df_residual"]], df.null = summary[["df_null"]],
+    aic = summary[["aic"]], iter = summary[["iterations"]], rank = sum(!is.na(table$estimate)),
+    statistics = without(summary, "coefficients"), history = .Call(C_model_history, model),
+    call = call, keywords = without(input[["keywords"]], "fold_ids"),
+    bytes = .Call(C_model_to_bytes, model)
+  )
+  kept <- c(coding_members, if (isTRUE(input[["keeps_rows"]])) row_members)
+  structure(c(fit, only(input, kept)), class = "logit_fit")
+}
+
+model_of <- function(fit) {
+  if (!inherits(fit, "logit_fit")) refuse("give a model, such as logit_fit() makes")
+  .Call(C_model_from_bytes, fit[["bytes"]])
+}
+
+rows_of <- function(fit) {
+  fit[["rows"]] %||% refuse("this needs the rows that the model was fitted to, and it has none")
+}
+
+# Fits the model's way again, with some options changed.
+refit <- function(fit, dataset, ...) {
+  keywords <- utils::modifyList(as.list(only(fit$keywords, logit_options("fit")$name)), list(...))
+  .Call(C_fit, dataset, NULL, make_options("fit", keywords, fit$rows$options))
+}
+
+logit_from_coefficients <- function(coefficients) {
+  values <- as_numbers(coefficients, length(coefficients), "coefficients")
+  if (!length(values) || "(Intercept)" %in% names(coefficients)[-1L]) {
+    refuse("the intercept must come first")
+  }
+  new_fit(.Call(C_model_from_coefficients, values, names(coefficients)[-1L]))
+}
+
+logit_save <- function(fit, file) {
+  .Call(C_model_save, model_of(fit), as_path(file))
+  invisible(fit)
+}
+
+logit_load <- function(file) new_fit(.Call(C_model_load, as_path(file)))

@@ -1,0 +1,195 @@
+# Formulas. R's model frame always decides the rows. The library then codes the columns if it can
+# (see language.R), and otherwise model.matrix() does.
+
+formula_text <- function(formula) {
+  attributes(formula) <- NULL
+  paste(trimws(deparse(formula, 500L), "left"), collapse = "")
+}
+
+formula_input <- function(formula, data, arguments) {
+  if (length(formula) != 3L) fail("bad_formula", "the formula needs an outcome before the ~")
+  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
+    refuse("'data' must be a data frame, or the path of a file; give 'family' by name")
+  }
+  names(arguments$values)[names(arguments$values) == "fold_column"] <- "folds"
+  if (is.character(arguments$values[["folds"]])) {
+    folds <- given_columns(arguments, "folds", data)
+    arguments$values$folds <- folds[[1L]]
+    arguments$expressions$folds <- names(folds)
+  }
+  named <- name_columns(arguments, row_arguments, data)
+  keywords <- named$keywords
+  labels <- unlist(only(keywords, row_arguments))
+  terms <- read_terms(formula, data, arguments, keywords[["intercept"]])
+  everything <- whole_frame(terms, data)
+  for (name in names(labels)) {
+    check_length(named$columns[[labels[[name]]]], nrow(everything), name)
+    everything[[paste0("(", name, ")")]] <- named$columns[[labels[[name]]]]
+  }
+
+  input <- select_rows(everything, keywords[["subset"]], keywords[["na.action"]])
+  input$model <- settle_levels(input$model, keywords[["reference"]])
+  input$terms <- attr(everything, "terms")
+  input$xlevels <- lapply(Filter(is.factor, predictors_of(input$model)), levels)
+  input$event <- event_of(input$model[[1L]], keywords[["event"]])
+  input$extras <- extra_expressions(arguments, labels, data)
+  input$contrasts <- keywords[["contrasts"]]
+  rows <- library_rows(input, data, everything, keywords)
+  input <- code_by_library(input, rows, keywords[["threads"]]) %||% code_by_r(input, rows)
+  own <- c(row_arguments, "subset", "na.action", "contrasts", "event", "reference", "intercept")
+  input$keywords <- spell_folds(without(keywords, own), nrow(everything), input$positions)
+  input
+}
+
+# '.' leaves out the columns that other arguments name, except where glm() would keep them.
+read_terms <- function(formula, data, arguments, intercept) {
+  if (is.data.frame(data)) {
+    named <- Filter(is_path, only(arguments$values, row_arguments))
+    written <- only(arguments$expressions, c("trials", "cluster", "folds"))
+    taken <- as.character(c(named, Filter(function(x) is.name(x) || is_path(x), written)))
+    if (length(taken)) data <- without(data, taken)
+  }
+  if (!is.null(intercept) && !isTRUE(as.logical(intercept))) {
+    if (!isFALSE(as.logical(intercept))) fail("bad_option", "'intercept' must be TRUE or FALSE")
+    formula[[3L]] <- call("-", formula[[3L]], 1)
+  }
+  stats::terms(supply_rcs(formula), data = data)
+}
+
+# Where the variables are plain columns, this is model.frame() without its deparsing, which can take
+# as long as the fit.
+whole_frame <- function(terms, data) {
+  variables <- attr(terms, "variables")
+  names <- all.vars(variables)
+  is_bare <- is.data.frame(data) && all(names %in% names(data)) &&
+    identical(all.names(variables)[-1L], names)
+  columns <- if (is_bare) .subset(data, names)
+  if (!is_bare || !all(vapply(columns, is_plain, NA))) {
+    return(stats::model.frame.default(terms, data, na.action = NULL))
+  }
+  attr(terms, "predvars") <- variables
+  attr(terms, "dataClasses") <- vapply(columns, stats::.MFclass, "")
+  structure(columns, terms = terms, row.names = .row_names_info(data, 0L), class = "data.frame")
+}
+
+# How to find the weights, offset, trials and cluster of other rows, and what they are called.
+extra_expressions <- function(arguments, labels, data) {
+  lapply(stats::setNames(nm = names(labels)), function(name) {
+    label <- labels[[name]]
+    written <- if (label %in% names(data)) as.name(label) else arguments$expressions[[name]]
+    list(label = label, expression = if (is.language(written)) written)
+  })
+}
+
+predictors_of <- function(frame) {
+  unclass(frame)[seq_len(length(attr(attr(frame, "terms"), "variables")) - 1L)[-1L]]
+}
+
+# Subsets and na.action, as in model.frame(), but with no copy unless a row goes. `chosen` are the
+# positions of the subset, and `positions` those that are left; NULL means all.
+select_rows <- function(frame, subset, na.action) {
+  chosen <- NULL
+  if (!is.null(subset)) {
+    if (is.character(subset)) subset <- match(subset, row.names(frame))
+    chosen <- seq_len(nrow(frame))[subset]
+    frame <- frame[chosen, , drop = FALSE]
+  }
+  positions <- chosen
+  if (anyNA(unclass(frame), recursive = TRUE)) {
+    n <- nrow(frame)
+    frame <- drop_gaps(frame, match.fun(na.action %||% getOption("na.action", "na.omit")))
+    omitted <- attr(frame, "na.action")
+    if (length(omitted)) positions <- (chosen %||% seq_len(n))[-omitted]
+  }
+  list(model = frame, na.action = attr(frame, "na.action"), chosen = chosen, positions = positions)
+}
+
+# R's usual two actions, which on plain columns are done here in a fraction of their time.
+drop_gaps <- function(frame, action) {
+  kind <- c("omit", "exclude")[c(identical(action, stats::na.omit), identical(action, stats::na.exclude))]
+  columns <- unclass(frame)
+  if (!length(kind) || !all(vapply(columns, is_plain, NA))) return(action(frame))
+  has_gap <- Reduce(`|`, lapply(columns[vapply(columns, anyNA, NA)], is.na))
+  kept <- which(!has_gap)
+  names <- attr(frame, "row.names")
+  structure(lapply(columns, `[`, kept),
+    terms = attr(frame, "terms"), row.names = names[kept], class = "data.frame",
+    na.action = structure(which(has_gap), names = names[has_gap], class = kind)
+  )
+}
+
+# Text becomes a factor, levels that no row has go, and references come first.
+settle_levels <- function(frame, reference) {
+  predictors <- predictors_of(frame)
+  for (name in names(predictors)[!vapply(predictors, is.numeric, NA)]) {
+    x <- frame[[name]]
+    if (is.character(x) && is.null(dim(x))) frame[[name]] <- factor(x)
+    if (is.factor(x) && !all(tabulate(x, nlevels(x)) > 0L)) {
+      if (!is.null(attr(x, "contrasts"))) {
+        warning("contrasts dropped from factor ", name, " due to missing levels", call. = FALSE)
+      }
+      frame[[name]] <- droplevels(x)
+    }
+  }
+  for (choice in if (length(reference)) spell_names("reference", reference)) {
+    name <- sub("=.*", "", choice)
+    name <- c(intersect(c(name, paste0("factor(", name, ")")), names(frame)), name)[1L]
+    level <- sub("^[^=]*=", "", choice)
+    if (!level %in% levels(frame[[name]])) {
+      fail("bad_option", "the reference '", choice, "' is not a level of a factor in the formula")
+    }
+    frame[[name]] <- stats::relevel(frame[[name]], level)
+  }
+  frame
+}
+
+frame_rows <- function(input, frame, terms = input$terms) {
+  x <- stats::model.matrix.default(terms, frame, input[["contrasts"]])
+  extras <- lapply(stats::setNames(nm = row_arguments), function(name) frame[[paste0("(", name, ")")]])
+  extras$offset <- stats::model.offset(frame)
+  y <- if (attr(terms, "response")) frame[[1L]]
+  rows <- matrix_rows(x, y, input[["event"]], extras, skipped = attr(terms, "intercept"))
+  if (!attr(terms, "intercept")) rows$options <- list(intercept = FALSE)
+  rows
+}
+
+# `library_rows` may still be the same model in another coding, and so serve logit_infer().
+code_by_r <- function(input, library_rows) {
+  if (!nrow(input$model)) fail("no_rows", "no row is left after 'subset' and 'na.action'")
+  input$rows <- frame_rows(input, input$model)
+  input$library_rows <- library_rows
+  input$contrasts <- attr(input$rows$x, "contrasts")
+  input
+}
+
+# The weights, offsets and so on of new rows, found as those of the input were.
+new_extras <- function(input, newdata, names = row_arguments) {
+  extras <- only(input[["extras"]], names)
+  Map(function(extra, name) {
+    if (!mentions_columns(extra$expression, newdata)) {
+      refuse("the model was fitted with '", name, "', which the new rows need too")
+    }
+    eval(extra$expression, newdata, environment(input$terms))
+  }, extras, names(extras))
+}
+
+# New rows, coded as model.matrix() coded the input's. `complete` says which they are.
+code_new_rows <- function(input, newdata, extras, with_outcome = FALSE, outcome = NULL) {
+  if (is_path(newdata)) {
+    refuse("only R can code this model's terms, so read the file into a data frame first")
+  }
+  terms <- if (with_outcome) input$terms else stats::delete.response(input$terms)
+  frame <- stats::model.frame.default(terms, newdata, na.action = NULL, xlev = input$xlevels)
+  stats::.checkMFClasses(attr(terms, "dataClasses"), frame)
+  extras$outcome <- outcome
+  for (name in names(extras)) {
+    check_length(extras[[name]], nrow(frame), name)
+    frame[[paste0("(", name, ")")]] <- extras[[name]]
+  }
+  complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
+  if (!all(complete)) frame <- frame[complete, , drop = FALSE]
+  rows <- frame_rows(input, frame, terms)
+  rows$y <- rows[["y"]] %||% frame[["(outcome)"]]
+  rows$complete <- complete
+  rows
+}

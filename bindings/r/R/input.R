@@ -1,0 +1,123 @@
+# The first arguments of every function that fits: (formula, data), or (x, y).
+#
+# An input has `rows`, their open `dataset`, the `keywords` that are left for the library, and what
+# a model needs to read new rows.
+
+row_arguments <- c("weights", "offset", "trials", "cluster")
+
+read_input <- function(formula, data, ...) {
+  if (missing(formula)) formula <- NULL
+  if (missing(data)) data <- NULL
+  if (is_path(formula)) formula <- stats::as.formula(formula, parent.frame(2L))
+  is_formula <- inherits(formula, "formula")
+  arguments <- read_arguments(if (is_formula) data, environment(formula), ...)
+  values <- arguments$values
+  check_family(values[["family"]])
+  arguments$values <- without(values, c("family", "model", "validation"))
+  input <- if (!is_formula) {
+    matrix_input(formula, data, arguments$values)
+  } else if (is_path(data)) {
+    file_input(formula, data, arguments$values)
+  } else {
+    formula_input(formula, data, arguments)
+  }
+  input$dataset <- input[["dataset"]] %||% open_rows(input$rows, values[["threads"]])
+  input$keeps_rows <- !isFALSE(values[["model"]])
+  input$validation <- values[["validation"]]
+  input
+}
+
+# So that glm(...) can become logit_fit(...) with no other change.
+check_family <- function(family) {
+  if (is.null(family) || identical(family, "binomial")) return()
+  if (is.function(family)) family <- family()
+  if (!is.list(family) || !identical(c(family$family, family$link), c("binomial", "logit"))) {
+    refuse("the family can only be binomial, with the logit link")
+  }
+}
+
+# `folds` is their number, or a label for each of n rows, of which the library sees `positions`.
+spell_folds <- function(keywords, n, positions = NULL) {
+  labels <- keywords[["fold_ids"]]
+  if (length(keywords[["folds"]]) > 1L) {
+    if (!is.null(labels)) refuse("give each row's fold once")
+    labels <- keywords$folds
+    keywords$folds <- NULL
+  }
+  if (is.null(labels)) return(keywords)
+  check_length(labels, n, "folds")
+  if (!is.numeric(labels)) labels <- as.integer(factor(labels))
+  # Where the subset is NA, so is the whole row, which is dropped whatever its fold.
+  if (!is.null(positions)) labels <- replace(labels[positions], is.na(positions), 0)
+  keywords$fold_ids <- labels
+  keywords
+}
+
+matrix_input <- function(x, y, keywords) {
+  if (is.null(x)) {
+    x <- keywords[["x"]]
+    keywords$x <- NULL
+  }
+  if (is.null(y)) {
+    y <- keywords[["y"]]
+    keywords$y <- NULL
+  }
+  x <- as_predictors(x)
+  if (is.null(y)) refuse("give the outcomes y after the matrix")
+  event <- event_of(y, keywords[["event"]])
+  rows <- matrix_rows(x, y, event, only(keywords, row_arguments))
+  rows$options <- only(keywords, "intercept")
+  keywords <- without(keywords, c(row_arguments, "event", "intercept"))
+  list(rows = rows, event = event, keywords = spell_folds(keywords, nrow(x)))
+}
+
+file_input <- function(formula, path, keywords) {
+  if (is.character(keywords[["folds"]])) names(keywords)[names(keywords) == "folds"] <- "fold_column"
+  keywords <- spell_folds(keywords, length(keywords[["fold_ids"]] %||% keywords[["folds"]]))
+  reading <- c(setdiff(logit_options(c("read", "design"))$name, "threads"), "intercept", "fold_column")
+  path <- normalizePath(as_path(path), mustWork = FALSE)
+  rows <- list(formula = formula_text(formula), path = path, stamp = file_stamp(path))
+  rows$options <- only(keywords, reading)
+  list(rows = rows, keywords = without(keywords, setdiff(reading, "fold_column")))
+}
+
+input_options <- function(input, steps) make_options(steps, input$keywords, input$rows$options)
+
+refuse_validation <- function(input) {
+  if (!is.null(input[["validation"]])) {
+    fail("bad_option", "'validation' applies only to logit_fit() and logit_cv()")
+  }
+}
+
+# Calls C_dataset_like or C_dataset_stack with the validation rows, if the library does the coding.
+join_validation <- function(input, join) {
+  rows <- input$rows
+  source <- input$validation
+  options <- make_options("design", only(input$keywords, "threads"), rows$options)
+  if (is_path(source)) return(join(input$dataset, as_path(source), options))
+  made <- if (!is.null(input[["terms"]])) made_columns(input, source)
+  needs <- names(rows[["columns"]]) %||% .Call(C_dataset_like_needs, input$dataset)$name
+  source <- make_frame(c(made, pick(source, setdiff(needs, names(made)))))
+  on.exit(release(source))
+  join(input$dataset, source, options)
+}
+
+# The validation rows as a matrix like the input's.
+coded_validation <- function(input) {
+  given <- input$validation
+  if (!is.null(input[["terms"]])) {
+    return(code_new_rows(input, given, new_extras(input, given), with_outcome = TRUE))
+  }
+  if (!is.list(given) || is.data.frame(given) || length(given) < 2L) {
+    refuse("with a matrix, 'validation' is list(x, y), and then any weights, offset and trials")
+  }
+  x <- match_columns(as_predictors(given[[1L]]), input$rows[["names"]])
+  if (ncol(x) != ncol(input$rows$x)) refuse("the validation rows need the same columns")
+  matrix_rows(x, given[[2L]], input[["event"]], given[-(1:2)])
+}
+
+# By name if both sides have names, and otherwise by position.
+match_columns <- function(x, names) {
+  if (is.null(colnames(x)) || is.null(names) || identical(colnames(x), names)) return(x)
+  x[, .Call(C_find_columns, colnames(x), names), drop = FALSE]
+}

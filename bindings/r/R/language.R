@@ -1,0 +1,158 @@
+# Handing a formula to the library, whose language is a part of R's. It then borrows numeric columns
+# where they lie, and knows the terms: it can vary a variable in all of them, and learn knots again
+# in each fold. This happens only where the result is the matrix that R would have made.
+
+# Whether each function is R's own, and each factor is only compared or made a factor, since R and
+# the library make different numbers of one. The library refuses the functions that it lacks.
+means_the_same <- function(expression, columns, scope, takes_factor = TRUE) {
+  if (is.name(expression)) {
+    x <- columns[[as.character(expression)]]
+    return(takes_factor || is.numeric(x) || is.logical(x))
+  }
+  if (!is.call(expression)) return(TRUE)
+  if (!is.name(expression[[1L]])) return(FALSE)
+  name <- as.character(expression[[1L]])
+  found <- get0(name, scope, mode = "function")
+  is_own <- identical(found, get0(name, asNamespace("stats"), mode = "function")) &&
+    (isNamespace(environment(found) %||% .BaseNamespaceEnv))
+  makes_factor <- name %in% c("factor", "as.factor", "relevel")
+  if (!(is_own || name == "rcs" && is_rcs(found)) || makes_factor && !takes_factor) return(FALSE)
+  takes_factor <- makes_factor || name %in% c("==", "!=", "%in%")
+  all(vapply(as.list(expression)[-1L], means_the_same, NA, columns, scope, takes_factor))
+}
+
+has_treatment_coding <- function(input) {
+  is_treated <- function(x) {
+    is.numeric(x) || is.null(attr(x, "contrasts")) &&
+      identical(getOption("contrasts")[[1L + is.ordered(x)]], "contr.treatment")
+  }
+  is.null(input[["contrasts"]]) && all(vapply(predictors_of(input$model), is_treated, NA))
+}
+
+# R learns scale() from every row, without weights.
+scales_alike <- function(input) {
+  !"scale" %in% all.names(input$terms) || is.null(input[["chosen"]] %||% input$extras[["weights"]])
+}
+
+# The vectors that the expressions name, or NULL if the library would not read them as R does.
+source_columns <- function(expressions, data, scope, n) {
+  names <- all.vars(as.call(c(quote(list), expressions)))
+  columns <- if (is.list(data) && all(names %in% names(data))) {
+    .subset(data, names)
+  } else {
+    lapply(stats::setNames(nm = names), function(name) {
+      if (name %in% names(data)) data[[name]] else get0(name, scope)
+    })
+  }
+  calls <- expressions[vapply(expressions, is.call, NA)]
+  fits <- all(vapply(columns, is_plain, NA)) && all(lengths(columns) == n) &&
+    all(vapply(calls, means_the_same, NA, columns, scope))
+  if (fits) columns
+}
+
+# An outcome that the library cannot work out for itself is handed over as a column.
+library_outcome <- function(input, everything, data) {
+  written <- input$terms[[2L]]
+  y <- everything[[1L]]
+  label <- names(everything)[1L]
+  made <- function(values, how) {
+    list(written = as.name(label), columns = stats::setNames(list(values), label), made = how)
+  }
+  weights <- everything[["(weights)"]]
+  if (is.null(input[["event"]]) && is_shares(y, weights, everything[["(trials)"]])) {
+    return(made(counts_of(y, weights), "counts"))
+  }
+  simple <- c("==", "!=", "<", "<=", ">", ">=", "cbind", "I", "(", "+", "-", "factor", "as.factor")
+  if (all(setdiff(all.names(written), all.vars(written)) %in% simple)) {
+    columns <- source_columns(list(written), data, environment(input$terms), NROW(y))
+    if (!is.null(columns)) return(list(written = written, columns = columns))
+  }
+  if (is_plain(y)) made(y, "values")
+}
+
+library_rows <- function(input, data, everything, keywords) {
+  terms <- input$terms
+  variables <- as.list(attr(terms, "variables"))[-(1:2)]
+  columns <- source_columns(variables, data, environment(terms), nrow(everything))
+  outcome <- library_outcome(input, everything, data)
+  if (is.null(columns) || is.null(outcome)) return(NULL)
+  columns[names(outcome$columns)] <- outcome$columns
+  # Text that is a variable has just been made a factor, unless rows have gone since.
+  if (is.null(input[["positions"]]) && is.null(keywords[["reference"]])) {
+    settled <- only(unclass(input$model), names(columns)[vapply(columns, is.character, NA)])
+    columns[names(settled)] <- settled
+  }
+  for (name in names(input$extras)) {
+    extra <- stats::setNames(list(everything[[paste0("(", name, ")")]]), input$extras[[name]]$label)
+    if (name != "cluster") as_numbers(extra[[1L]], nrow(everything), name)
+    columns <- add_columns(columns, extra)
+  }
+  if (!is.null(input[["chosen"]])) columns <- lapply(columns, `[`, input$chosen)
+  options <- only(keywords, c(row_arguments, "reference"))
+  if (identical(outcome[["made"]], "counts")) names(options)[names(options) == "weights"] <- "trials"
+  options$event <- input[["event"]]
+  list(
+    formula = formula_text(call("~", outcome$written, terms[[3L]])), columns = columns,
+    options = options, made_outcome = outcome[["made"]]
+  )
+}
+
+# What model.matrix() would call the columns. It is slow, so main effects are named here.
+r_column_names <- function(terms, frame) {
+  labels <- attr(terms, "term.labels")
+  columns <- predictors_of(frame)
+  if (attr(terms, "intercept") && identical(labels, names(columns)) &&
+    all(vapply(columns, is_plain, NA))) {
+    names <- as.list(labels)
+    for (k in which(!vapply(columns, is.numeric, NA))) {
+      names[[k]] <- paste0(labels[k], levels(columns[[k]])[-1L] %||% "TRUE")
+    }
+    return(as.character(unlist(names)))
+  }
+  setdiff(colnames(stats::model.matrix.default(terms, frame[1L, , drop = FALSE])), "(Intercept)")
+}
+
+makes_the_same_matrix <- function(input, dataset) {
+  .Call(C_dataset_n_rows, dataset) == nrow(input$model) && identical(
+    as.character(.Call(C_dataset_names, dataset)), r_column_names(input$terms, input$model)
+  )
+}
+
+# NULL if the library has no such formula, or refuses a value that R might drop.
+try_rows <- function(rows, threads) {
+  declined <- paste0("logit_", c("bad_formula", "bad_value", "limit", "unknown_column"))
+  if (is.null(rows)) return(NULL)
+  tryCatch(open_rows(rows, threads), logit_error = function(condition) {
+    if (!inherits(condition, declined)) stop(condition)
+  })
+}
+
+# The input with its rows and dataset, or NULL to leave the coding to R.
+code_by_library <- function(input, rows, threads) {
+  dataset <- if (has_treatment_coding(input) && scales_alike(input)) try_rows(rows, threads)
+  if (is.null(dataset) || !makes_the_same_matrix(input, dataset)) {
+    release(dataset)
+    return(NULL)
+  }
+  input[c("rows", "dataset", "positions")] <- list(rows, dataset, input[["chosen"]])
+  input
+}
+
+# The columns of new rows that the library was given, but cannot find by name.
+made_columns <- function(input, newdata) {
+  extras <- new_extras(input, newdata)
+  columns <- stats::setNames(extras, vapply(input$extras, `[[`, "", "label"))
+  if (!is.null(how <- input$rows[["made_outcome"]])) {
+    y <- new_outcome(input, newdata)
+    columns[[names(input$model)[1L]]] <- if (how == "counts") counts_of(y, extras$weights) else y
+  }
+  columns[!duplicated(names(columns))]
+}
+
+new_outcome <- function(input, newdata) {
+  written <- input$terms[[2L]]
+  if (!mentions_columns(written, newdata)) {
+    fail("unknown_column", "the new rows lack the outcome, ", deparse1(written))
+  }
+  eval(written, newdata, environment(input$terms))
+}

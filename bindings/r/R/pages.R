@@ -1,0 +1,63 @@
+# The library's own pictures, and its report.
+
+# The ending keeps a slip of the arguments from replacing someone's data.
+check_ending <- function(file, endings) {
+  if (!is.null(file) && !any(endsWith(tolower(as_path(file)), endings))) {
+    refuse("name a file that ends in ", endings[1L], ", not ", file)
+  }
+}
+
+deliver <- function(text, file) {
+  if (is.null(file)) return(text)
+  .Call(C_write_file, as_path(file), text)
+  invisible(text)
+}
+
+logit_svg <- function(x, kinds = NULL, file = NULL, ...) {
+  check_ending(file, ".svg")
+  result <- if (inherits(x, "logit_fit")) {
+    .Call(C_model_summary, model_of(x))
+  } else if (inherits(x, "logit_path")) {
+    .Call(C_path_summary, points_of(x), TRUE)
+  } else {
+    attr(x, "handle")
+  }
+  if (!.Call(C_is_live, result)) {
+    refuse("give a model, a path, or a whole result that was made in this process")
+  }
+  kinds <- if (!is.null(kinds)) paste(kinds, collapse = ",")
+  deliver(.Call(C_plot, result, kinds, make_options("plot", list(...))), file)
+}
+
+# Other columns help the report to tell repeated rows from similar people.
+with_other_columns <- function(columns, data, chosen = NULL) {
+  others <- Filter(is_plain, without(as.list(data), c(names(columns), "")))
+  if (!is.null(chosen)) others <- lapply(others, `[`, chosen)
+  make_frame(c(columns, others[!duplicated(names(others))]))
+}
+
+logit_report <- function(formula, data, ..., file = NULL, test = NULL, by = NULL) {
+  check_ending(file, c(".html", ".htm"))
+  if (is.name(written <- substitute(by)) && mentions_columns(written, data)) by <- as.character(written)
+  input <- read_input(formula, data, ...)
+  release(input$dataset)
+  refuse_validation(input)
+  if (is_coded(input$rows)) {
+    refuse("a report needs a formula with unordered factors and the functions that ?logit_fit lists")
+  }
+  if (!is.null(test) && is_path(test) != is_path(data)) {
+    refuse("give 'data' and 'test' alike: two data frames, or two files")
+  }
+  source <- held_out <- NULL
+  on.exit(release(source, held_out))
+  if (is_path(data)) {
+    source <- input$rows$path
+    if (!is.null(test)) held_out <- as_path(test)
+  } else {
+    source <- with_other_columns(input$rows$columns, data, input[["chosen"]])
+    if (!is.null(test)) held_out <- with_other_columns(made_columns(input, test), test)
+  }
+  input$keywords$by <- by
+  options <- input_options(input, "fit path folds tuning size report")
+  deliver(.Call(C_report, source, input$rows$formula, held_out, options), file)
+}

@@ -1,0 +1,44 @@
+# Paths of penalised fits.
+
+logit_path <- function(formula, data, ...) {
+  input <- read_input(formula, data, ...)
+  on.exit(release(input$dataset))
+  refuse_validation(input)
+  if (!input$keeps_rows) refuse("a path keeps its rows; take a model from it, and logit_save() that")
+  path <- .Call(C_path, input$dataset, input_options(input, "path"))
+  result <- as_result(.Call(C_path_summary, path, FALSE), "logit_path", "path")
+  result$coefficients <- .Call(C_path_coefficients, path)
+  rownames(result$coefficients) <- .Call(C_path_names, path)
+  result$lambda <- result$path$lambda
+  structure(result, points = path, input = without(input, "dataset"))
+}
+
+# A path that was saved and read back is traced again, which gives the same bits.
+points_of <- function(path) {
+  if (.Call(C_is_live, attr(path, "points"))) return(attr(path, "points"))
+  input <- attr(path, "input")
+  dataset <- open_rows(input$rows)
+  on.exit(release(dataset))
+  .Call(C_path, dataset, input_options(input, "path"))
+}
+
+logit_point <- function(path, point) {
+  if (!inherits(path, "logit_path")) refuse("give a path, such as logit_path() makes")
+  if (!is.numeric(point) || !isTRUE(point %in% seq_along(path$lambda))) {
+    refuse("'point' must be from 1 to ", length(path$lambda))
+  }
+  new_fit(.Call(C_path_model, points_of(path), point), attr(path, "input"), match.call())
+}
+
+coef.logit_path <- function(object, point = NULL, ...) {
+  chkDots(...)
+  object$coefficients[, point %||% TRUE, drop = length(point) == 1L]
+}
+
+predict.logit_path <- function(object, newdata = NULL, point = NULL, ...) {
+  attr(object, "points") <- points_of(object)
+  columns <- lapply(point %||% seq_along(object$lambda), function(k) {
+    stats::predict(logit_point(object, k), newdata, ...)
+  })
+  if (length(point) == 1L) columns[[1L]] else do.call(cbind, columns)
+}

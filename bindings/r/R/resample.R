@@ -1,0 +1,77 @@
+# Cross-validation, the bootstrap, splits and sample sizes.
+
+logit_cv <- function(formula, data, ...) {
+  input <- read_input(formula, data, ...)
+  stacked <- held_out <- NULL
+  on.exit(release(input$dataset, stacked))
+  if (!is.null(input[["validation"]])) {
+    if (is_coded(input$rows)) {
+      added <- coded_validation(input)
+      stacked <- open_rows(stack_rows(input$rows, added))
+      held_out <- list(validation_rows = nrow(added$x))
+    } else {
+      stacked <- join_validation(input, function(...) .Call(C_dataset_stack, ...))
+    }
+    input$keeps_rows <- FALSE # The model is of both sets.
+  }
+  input$keywords <- c(input$keywords, held_out)
+  options <- input_options(input, "fit path folds tuning cv")
+  made <- .Call(C_cross_validate, stacked %||% input$dataset, options)
+  result <- resampled(made, input, match.call(), "logit_cv", "curve")
+  if (!is.null(result[["out_of_fold"]]) && is.null(stacked)) {
+    result$out_of_fold$row <- input_positions(input, result$out_of_fold$row)
+  }
+  result
+}
+
+logit_validate <- function(formula, data, ...) {
+  input <- read_input(formula, data, ...)
+  on.exit(release(input$dataset))
+  refuse_validation(input)
+  options <- input_options(input, "fit path folds tuning validate size")
+  made <- .Call(C_validate, input$dataset, options)
+  resampled(made, input, match.call(), "logit_validation", "performance")
+}
+
+resampled <- function(made, input, call, class, main) {
+  result <- as_result(made$result, c(class, "logit_resampled"), main)
+  result$model <- new_fit(made$model, input, call)
+  learnt <- !identical(attr(input[["terms"]], "predvars"), attr(input[["terms"]], "variables"))
+  if (!learnt || !is_coded(input$rows)) return(result)
+  add_note(result, "R coded the terms, so knots and scaling were learnt once, from all the rows.")
+}
+
+coef.logit_resampled <- function(object, ...) stats::coef(object$model, ...)
+
+predict.logit_resampled <- function(object, ...) stats::predict(object$model, ...)
+
+logit_sample_size <- function(...) {
+  as_result(.Call(C_sample_size, make_options("plan size", list(...))))
+}
+
+logit_split <- function(data, outcome, ..., prefix = NULL) {
+  if (!is_path(data)) data <- as.data.frame(if (is_sparse(data)) as.matrix(data) else data)
+  arguments <- read_arguments(data, parent.frame(), ...)
+  written <- arguments$expressions$outcome <- substitute(outcome)
+  if (mentions_columns(written, data)) outcome <- eval(written, data, parent.frame())
+  arguments$values$outcome <- outcome
+  named <- name_columns(arguments, c("outcome", "cluster"), data)
+  outcome <- named$keywords[["outcome"]]
+  steps <- steps_for(data, c("split", if (!is.null(prefix)) "split_file"))
+  options <- make_options(steps, without(named$keywords, "outcome"))
+  if (!is.null(prefix)) {
+    if (!is_path(data)) refuse("to write the parts, give the path of a file")
+    return(as_result(.Call(C_split_csv, as_path(data), outcome, as_path(prefix), options)))
+  }
+  frame <- if (is_path(data)) {
+    .Call(C_frame_from_csv, as_path(data), options)
+  } else {
+    make_frame(add_columns(as.list(data), named$columns), nrow(data))
+  }
+  on.exit(release(frame))
+  made <- .Call(C_split_frame, frame, outcome, options)
+  result <- as_result(made$result, main = "parts")
+  result$part <- factor(made$parts, 0:2, c("train", "validation", "test")) # logit_part_t
+  result[levels(result$part)] <- split(seq_along(result$part), result$part)
+  result
+}

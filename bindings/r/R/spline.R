@@ -1,0 +1,45 @@
+# rcs() in formulas. It is not exported, so that it never hides the one that rms needs.
+
+rcs <- function(x, parms = 5) {
+  name <- all.vars(substitute(x))[1L]
+  x <- as_numbers(x, length(x), name)
+  if (!is.numeric(parms) || !length(parms) || length(parms) == 1L && !parms %in% 0:100) {
+    refuse("rcs() takes a number of knots, or the knots themselves")
+  }
+  knots <- if (length(parms) == 1L) .Call(C_spline_knots, x, parms) else as.double(parms)
+  basis <- .Call(C_spline_basis, x, knots)
+  colnames(basis) <- paste0(name, strrep("'", seq_len(ncol(basis)) - 1L))
+  structure(basis, knots = knots, class = c("logit_rcs", class(basis)))
+}
+
+makepredictcall.logit_rcs <- function(var, call) {
+  if (!identical(call[[1L]], quote(rcs))) return(call)
+  call("rcs", match.call(rcs, call)$x, attr(var, "knots"))
+}
+
+is_rcs <- function(f) {
+  is.function(f) && environmentName(environment(f) %||% emptyenv()) %in% c("liblogit", "rms")
+}
+
+supply_rcs <- function(formula) {
+  scope <- environment(formula) %||% globalenv()
+  if ("rcs" %in% all.names(formula) && !exists("rcs", scope, mode = "function")) {
+    scope <- list2env(list(rcs = rcs), parent = scope)
+  }
+  environment(formula) <- scope
+  formula
+}
+
+# The library learns knots from the subset, with its weights. This puts those in R's model frame.
+adopt_knots <- function(fit, knots) {
+  for (k in which(names(fit$model) %in% knots$variable)) {
+    placed <- knots$knot[knots$variable == names(fit$model)[k]]
+    basis <- fit$model[[k]]
+    basis[] <- .Call(C_spline_basis, as.double(basis[, 1L]), placed)
+    fit$model[[k]] <- basis
+    written <- attr(fit$terms, "variables")[[k + 1L]]
+    attr(fit$terms, "predvars")[[k + 1L]] <- call("rcs", match.call(rcs, written)$x, placed)
+  }
+  attr(fit$model, "terms") <- fit$terms
+  fit
+}

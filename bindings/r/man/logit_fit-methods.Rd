@@ -1,0 +1,65 @@
+\name{logit_fit-methods}
+\alias{logit_fit-methods}
+\alias{logit_diagnostics}
+\alias{summary.logit_fit}
+\alias{print.logit_fit}
+\alias{vcov.logit_fit}
+\alias{confint.logit_fit}
+\alias{logLik.logit_fit}
+\alias{nobs.logit_fit}
+\alias{extractAIC.logit_fit}
+\alias{fitted.logit_fit}
+\alias{residuals.logit_fit}
+\alias{rstandard.logit_fit}
+\alias{hatvalues.logit_fit}
+\alias{cooks.distance.logit_fit}
+\alias{dfbeta.logit_fit}
+\alias{weights.logit_fit}
+\alias{family.logit_fit}
+\alias{formula.logit_fit}
+\alias{model.frame.logit_fit}
+\alias{model.matrix.logit_fit}
+\alias{as.data.frame.logit_fit}
+\alias{$.logit_fit}
+\title{Methods of a Model}
+\description{
+  A model answers as a \code{glm} does to \code{coef}, \code{summary}, \code{vcov}, \code{confint},
+  \code{logLik}, \code{AIC}, \code{BIC}, \code{deviance}, \code{nobs}, \code{fitted},
+  \code{residuals}, \code{rstandard}, \code{hatvalues}, \code{cooks.distance}, \code{dfbeta},
+  \code{weights}, \code{formula}, \code{model.frame}, \code{model.matrix}, \code{update} and
+  \code{step}. See also \code{\link{predict.logit_fit}} and \code{\link{anova.logit_fit}}.
+}
+\usage{
+\method{confint}{logit_fit}(object, parm, level = 0.95, method = NULL, ...)
+
+\method{residuals}{logit_fit}(object,
+  type = c("deviance", "pearson", "working", "response"), ...)
+
+logit_diagnostics(fit, ...)
+}
+\arguments{
+  \item{object, fit}{a model.}
+  \item{parm}{the coefficients, by name or position; by default, all.}
+  \item{level}{the confidence level.}
+  \item{method}{\code{"profile"} or \code{"wald"}. By default, the fit's \code{ci} if it had one;
+    otherwise profile, as for a \code{glm}, unless the covariance is robust.}
+  \item{type}{as in \code{\link{residuals.glm}}.}
+  \item{\dots}{for \code{logit_diagnostics}, \code{threads}.}
+}
+\details{
+  A penalised model has no covariance, and so no intervals, tests or influence.
+
+  \code{logit_diagnostics}, \code{cooks.distance} and \code{dfbeta} describe one copy of a weighted
+  row; \code{residuals} and \code{hatvalues} describe all its copies together, as for a \code{glm}.
+  \code{dfbeta} is Pregibon's one-step change, where a \code{glm} uses deviance residuals.
+}
+\value{
+  \code{logit_diagnostics}: a data frame of each row's position in the data, risk, residuals,
+  leverage, Cook's distance and dfbetas.
+}
+\examples{
+fit <- logit_fit(case ~ spontaneous + induced, infert)
+coef(summary(fit))
+exp(confint(fit))
+head(logit_diagnostics(fit))
+}

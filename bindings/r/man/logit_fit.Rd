@@ -1,0 +1,76 @@
+\name{logit_fit}
+\alias{logit_fit}
+\title{Fit a Logistic Regression}
+\description{
+  Fits by maximum likelihood, by Firth's method or with a penalty. It takes the formulas of
+  \code{\link{glm}} and gives its names and numbers; but separation, or a failure to converge, is an
+  error.
+}
+\usage{
+logit_fit(formula, data, ...)
+}
+\arguments{
+  \item{formula}{any model formula. Or the predictors, with no column for the intercept, as a
+    numeric matrix or a sparse one such as a \code{dgCMatrix}.}
+  \item{data}{a data frame, or the path of a CSV file. After a matrix, the outcomes.}
+  \item{\dots}{the arguments below, by name.}
+}
+\section{Further arguments}{
+  Those with a value for each row may be written in terms of the columns of \code{data}. All but
+  \code{subset} may instead be a column's name in quotes, which with a file they must be.
+  \describe{
+    \item{\code{weights}}{frequencies: a weight of 2 is the row twice.}
+    \item{\code{offset}}{added to the log odds, beside any \code{offset()} in the formula.}
+    \item{\code{trials}}{numbers of trials, among which the outcome counts events.}
+    \item{\code{cluster}}{labels of rows that belong together, for a cluster-robust covariance.}
+    \item{\code{subset}, \code{na.action}, \code{contrasts}}{as in \code{\link{glm}}; for a formula
+      and a data frame.}
+    \item{\code{family}}{may be given, if it is \code{binomial} with the logit link.}
+    \item{\code{event}}{the outcome's value that is the event.}
+    \item{\code{reference}}{reference levels, as in \code{c(race = "white")}.}
+    \item{\code{model}}{\code{FALSE} keeps no rows in the model, which then cannot give residuals,
+      profiles or likelihood-ratio tests. A formula still keeps its environment, so share a model
+      by \code{\link{logit_save}}.}
+    \item{\code{validation}}{rows for \code{solver = "gd"} or \code{"sgd"} to score after each
+      epoch: a data frame, a file, or after a matrix \code{list(x, y)}.}
+    \item{\code{firth}, \code{ci}, \code{cov}, \code{lambda}, \code{alpha}, \code{level}}{and the
+      rest of \code{\link{logit_options}("fit")}. A file also takes those of step \code{"read"}.}
+  }
+}
+\section{Outcomes}{
+  The outcome is 0 or 1, logical, a factor whose second level is the event,
+  \code{cbind(events, failures)}, or a share of events with the trials as \code{weights}. Text needs
+  \code{event}. Unlike in \code{glm}, a factor with three values is an error.
+}
+\section{Formulas}{
+  The library itself codes a formula of columns, treatment contrasts, arithmetic, tests, and
+  \code{I}, \code{log}, \code{log2}, \code{log10}, \code{log1p}, \code{exp}, \code{sqrt},
+  \code{abs}, \code{pmin}, \code{pmax}, \code{scale}, \code{factor}, \code{relevel}, \code{offset}
+  and \code{rcs}. \code{\link{model.matrix}} codes any other, such as one with \code{poly} or an
+  ordered factor, and the model's \code{coded_by_r} is then \code{TRUE}. That matters only to
+  \code{\link{logit_infer}}, \code{\link{logit_cv}}, \code{\link{logit_save}} and
+  \code{\link{logit_report}}, whose pages say how.
+
+  \code{rcs(x, 4)} is Harrell's restricted cubic spline with 4 knots, and \code{rcs(x, c(30, 50,
+  70))} gives the knots. It needs no other package. Where the library codes it, the knots are learnt
+  from the subset, and a weight counts as that many rows.
+
+  With a file, the formula is read by the library alone.
+}
+\value{
+  A list of class \code{logit_fit}, with the \link[=logit_fit-methods]{methods of a model}. Beside
+  the usual members of a \code{glm}, it has \code{table}, a data frame of the coefficients with
+  their odds ratios and intervals; \code{statistics}; and after gradient descent, \code{history}.
+  It survives \code{\link{saveRDS}} and \code{parallel::mclapply}.
+}
+\examples{
+fit <- logit_fit(case ~ spontaneous + induced + education, infert, subset = age < 40)
+fit
+fit$table[c("term", "odds_ratio", "or_low", "or_high")]
+
+logit_fit(cbind(ncases, ncontrols) ~ agegp + alcgp, esoph)
+logit_fit(am ~ mpg + wt + qsec, mtcars, firth = TRUE)
+
+x <- as.matrix(infert[c("age", "parity", "spontaneous")])
+coef(logit_fit(x, infert$case, lambda = 0.01, alpha = 1))
+}

@@ -1,0 +1,30 @@
+\name{logit_report}
+\alias{logit_report}
+\alias{logit_svg}
+\title{The Report, and SVG Plots}
+\description{
+  \code{logit_report} fits and validates a model, and writes it up as one web page that holds no row.
+  \code{logit_svg} draws the plots of the \command{logit} command.
+}
+\usage{
+logit_report(formula, data, ..., file = NULL, test = NULL, by = NULL)
+
+logit_svg(x, kinds = NULL, file = NULL, ...)
+}
+\arguments{
+  \item{formula, data}{as for \code{\link{logit_fit}}. The formula must be one that the library codes.}
+  \item{\dots}{for a report, the arguments of \code{\link{logit_cv}} and
+    \code{\link{logit_options}("report")}; for a plot, those of \code{"plot"}.}
+  \item{file}{where to write it: a path that ends in \file{.html}, or \file{.svg}.}
+  \item{test}{held-out rows, of the same kind as \code{data}.}
+  \item{by}{a column of subgroups.}
+  \item{x}{a model, a path, or a whole result that has not been saved and read back.}
+  \item{kinds}{the panels, such as \code{c("roc", "decision")}; by default, all that \code{x} has.}
+}
+\value{The HTML or SVG as a string; invisibly, if it was written to \code{file}.}
+\examples{
+logit_report(case ~ spontaneous + induced, infert, replicates = 50,
+             file = tempfile(fileext = ".html"))
+
+logit_svg(logit_fit(case ~ spontaneous + induced, infert), file = tempfile(fileext = ".svg"))
+}

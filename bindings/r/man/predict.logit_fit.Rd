@@ -1,0 +1,36 @@
+\name{predict.logit_fit}
+\alias{predict.logit_fit}
+\alias{logit_predict}
+\title{Predict Risks}
+\description{
+  \code{predict} gives a value for each row, as for a \code{glm}. \code{logit_predict} gives a data
+  frame. A row that misses a predictor gets \code{NA}; in a matrix, it is an error.
+}
+\usage{
+\method{predict}{logit_fit}(object, newdata = NULL,
+  type = c("link", "response", "class"), se.fit = FALSE, ...)
+
+logit_predict(fit, newdata = NULL, ...)
+}
+\arguments{
+  \item{object, fit}{a model.}
+  \item{newdata}{a data frame, a matrix or the path of a CSV file; by default, the model's own rows.
+    Columns are matched by name, if both they and the model's predictors have names.}
+  \item{type}{log odds, risks, or 1 where the risk is at least \code{threshold}.}
+  \item{se.fit}{whether to give standard errors too.}
+  \item{\dots}{\code{threshold}, and \code{offset} if \code{newdata} lacks the model's. For
+    \code{logit_predict}, also \code{interval = TRUE}, \code{level}, and \code{keep}, the names of
+    columns to carry over.}
+}
+\value{
+  \code{predict}: a vector, or with \code{se.fit} a list of \code{fit} and \code{se.fit}.
+
+  \code{logit_predict}: the columns \code{risk}, \code{log_odds} and \code{class}; with
+  \code{interval}, also \code{risk_low}, \code{risk_high} and \code{log_odds_se}.
+}
+\examples{
+fit <- logit_fit(case ~ spontaneous + rcs(age, 3), infert)
+women <- data.frame(age = c(25, 35), spontaneous = 1)
+predict(fit, women, type = "response")
+logit_predict(fit, women, interval = TRUE, keep = "age")
+}

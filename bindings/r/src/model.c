@@ -1,0 +1,149 @@
+/* Making, reading and applying models and paths. A `source` is a frame or the path of a file. */
+#include "glue.h"
+
+#include <string.h>
+
+SEXP r_fit(SEXP data, SEXP validation, SEXP options)
+{
+    SEXP out = begin(A_MODEL, R_NilValue);
+    return finish(logit_fit_monitored(get(data, A_DATASET), get(validation, A_DATASET),
+                                      get(options, OPTIONS), slot(out)),
+                  options, out);
+}
+
+SEXP r_model_from_coefficients(SEXP coefficients, SEXP names)
+{
+    const R_xlen_t p = Rf_xlength(coefficients) - 1;
+    SEXP out = begin(A_MODEL, R_NilValue);
+    return finish(
+        logit_model_from_coefficients(p, doubles(coefficients, p + 1), texts(names, p), slot(out)),
+        R_NilValue, out);
+}
+
+SEXP r_model_load(SEXP path)
+{
+    SEXP out = begin(A_MODEL, R_NilValue);
+    return finish(logit_model_load(file_name(path), slot(out)), R_NilValue, out);
+}
+
+SEXP r_model_save(SEXP model, SEXP path)
+{
+    check(logit_model_save(get(model, A_MODEL), file_name(path)), R_NilValue);
+    return R_NilValue;
+}
+
+SEXP r_write_file(SEXP path, SEXP contents)
+{
+    const char *bytes = text(contents);
+    check(logit_write_file(file_name(path), bytes, bytes ? (int64_t)strlen(bytes) : 0), R_NilValue);
+    return R_NilValue;
+}
+
+SEXP r_model_summary(SEXP model)
+{
+    SEXP out = begin(A_RESULT, R_NilValue);
+    return finish(logit_model_summary(get(model, A_MODEL), slot(out)), R_NilValue, out);
+}
+
+SEXP r_model_covariance(SEXP model)
+{
+    const int64_t k = logit_model_n_coefficients(get(model, A_MODEL));
+    return from_doubles(k * k, logit_model_covariance(get(model, A_MODEL)));
+}
+
+SEXP r_model_history(SEXP model)
+{
+    return from_table(logit_model_history(get(model, A_MODEL)));
+}
+
+SEXP r_predict_dataset(SEXP model, SEXP data, SEXP options)
+{
+    SEXP out = begin(A_TABLE, R_NilValue);
+    return finish_table(logit_predict_table(get(model, A_MODEL), get(data, A_DATASET),
+                                            get(options, OPTIONS), slot(out)),
+                        options, out);
+}
+
+SEXP r_predict(SEXP model, SEXP source, SEXP options)
+{
+    const logit_model_t *fitted = get(model, A_MODEL);
+    const logit_options_t *settings = get(options, OPTIONS);
+    SEXP out = begin(A_TABLE, R_NilValue);
+    return finish_table(
+        Rf_isString(source)
+            ? logit_predict_csv(fitted, file_name(source), settings, slot(out))
+            : logit_predict_frame(fitted, get(source, A_FRAME), settings, slot(out)),
+        options, out);
+}
+
+SEXP r_predict_needs(SEXP model, SEXP options)
+{
+    SEXP out = begin(A_TABLE, R_NilValue);
+    return finish_table(logit_predict_needs(get(model, A_MODEL), get(options, OPTIONS), slot(out)),
+                        options, out);
+}
+
+SEXP r_holdout_needs(SEXP model, SEXP outcome, SEXP options)
+{
+    SEXP out = begin(A_TABLE, R_NilValue);
+    return finish_table(
+        logit_holdout_needs(get(model, A_MODEL), text(outcome), get(options, OPTIONS), slot(out)),
+        options, out);
+}
+
+SEXP r_recalibrate_dataset(SEXP model, SEXP data, SEXP options)
+{
+    SEXP out = begin(A_MODEL, R_NilValue);
+    return finish(logit_model_recalibrate(get(model, A_MODEL), get(data, A_DATASET),
+                                          get(options, OPTIONS), slot(out)),
+                  options, out);
+}
+
+SEXP r_recalibrate(SEXP model, SEXP source, SEXP outcome, SEXP options)
+{
+    const logit_model_t *old = get(model, A_MODEL);
+    const logit_options_t *settings = get(options, OPTIONS);
+    const char *y = text(outcome);
+    SEXP out = begin(A_MODEL, R_NilValue);
+    return finish(
+        Rf_isString(source)
+            ? logit_model_recalibrate_csv(old, file_name(source), y, settings, slot(out))
+            : logit_model_recalibrate_frame(old, get(source, A_FRAME), y, settings, slot(out)),
+        options, out);
+}
+
+SEXP r_path(SEXP data, SEXP options)
+{
+    SEXP out = begin(A_PATH, R_NilValue);
+    return finish(logit_path(get(data, A_DATASET), get(options, OPTIONS), slot(out)), options, out);
+}
+
+SEXP r_path_summary(SEXP path, SEXP with_coefficients)
+{
+    SEXP out = begin(A_RESULT, R_NilValue);
+    return finish(
+        logit_path_summary(get(path, A_PATH), Rf_asLogical(with_coefficients) == TRUE, slot(out)),
+        R_NilValue, out);
+}
+
+/* A row for each coefficient, and a column for each point. */
+SEXP r_path_coefficients(SEXP path)
+{
+    const logit_path_t *points = get(path, A_PATH);
+    SEXP out = PROTECT(Rf_allocMatrix(REALSXP, (int)logit_path_n_coefficients(points),
+                                      (int)logit_path_n_points(points)));
+    return finish(logit_path_coefficients(points, REAL(out)), R_NilValue, out);
+}
+
+SEXP r_path_names(SEXP path)
+{
+    const logit_path_t *points = get(path, A_PATH);
+    return from_texts(logit_path_n_coefficients(points), logit_path_names(points));
+}
+
+SEXP r_path_model(SEXP path, SEXP point)
+{
+    SEXP out = begin(A_MODEL, R_NilValue);
+    return finish(logit_path_model(get(path, A_PATH), (int64_t)Rf_asInteger(point) - 1, slot(out)),
+                  R_NilValue, out);
+}

@@ -1,0 +1,92 @@
+# A model answers as a glm does.
+source("support/testing.R")
+
+d <- with_gaps(patients())
+new <- with_gaps(patients(50L, seed = 2L))
+e <- transform(esoph, age = as.integer(agegp), alcohol = factor(alcgp, ordered = FALSE))
+fits <- list(
+  logit_fit(y ~ age * sex + site, d),
+  logit_fit(y ~ poly(dose, 2) + stage * sex, d, na.action = na.exclude),
+  logit_fit(y ~ age + site, d, offset = dose / 3, na.action = na.exclude),
+  logit_fit(cbind(ncases, ncontrols) ~ age + alcohol, e)
+)
+for (fit in fits) {
+  expected <- as_glm(fit)
+  for (method in c(
+    AIC, BIC, nobs, logLik, deviance, df.residual, extractAIC, formula, weights, rstandard
+  )) {
+    close_to(method(fit), method(expected), 1e-6)
+  }
+  for (name in c(
+    "fitted.values", "linear.predictors", "residuals", "y", "prior.weights", "null.deviance",
+    "df.null", "aic", "rank"
+  )) {
+    close_to(do.call(`$`, list(fit, name)), expected[[name]])
+  }
+  for (type in c("deviance", "pearson", "working", "response")) {
+    close_to(residuals(fit, type), residuals(expected, type))
+  }
+  close_to(na.omit(hatvalues(fit))[TRUE], Filter(function(h) h > 0, hatvalues(expected)), 1e-6)
+  close_to(cooks.distance(fit), cooks.distance(expected), 1e-6)
+  close_to(coef(summary(fit)), coef(summary(expected)), 1e-6)
+  close_to(confint(fit, level = 0.9, method = "wald"), confint.default(expected, level = 0.9), 1e-6)
+  close_to(anova(fit), anova(expected, test = "Chisq"), 1e-6, check.attributes = FALSE)
+  close_to(dimnames(anova(fit)), dimnames(anova(expected, test = "Chisq")))
+  close_to(as.matrix(drop1(fit, test = "LRT")), as.matrix(drop1(expected, test = "LRT")), 1e-6)
+  rows <- if (nobs(fit) > 100) new else e
+  for (type in c("link", "response")) {
+    close_to(predict(fit, rows, type, se.fit = TRUE), predict(expected, rows, type, se.fit = TRUE), 1e-6)
+    close_to(predict(fit, type = type), predict(expected, type = type))
+  }
+}
+
+# At a profile limit, fixing the coefficient there costs the critical chi-square.
+d <- patients()
+fit <- logit_fit(y ~ age + dose, d)
+for (limit in confint(fit, "dose", level = 0.9)) {
+  close_to(deviance(glm(y ~ age, binomial, d, offset = limit * dose)) - deviance(fit), qchisq(0.9, 1), 1e-6)
+}
+robust <- update(fit, cluster = id)
+close_to(confint(robust), confint.default(robust))
+fails(anova(robust), "logit_bad_option", "robust")
+
+weighted <- update(fit, weights = w)
+close_to(residuals(weighted), residuals(as_glm(weighted)))
+close_to(hatvalues(weighted), hatvalues(as_glm(weighted)), 1e-6)
+one_step <- model.matrix(fit) %*% vcov(fit) * residuals(fit, "response") / (1 - hatvalues(fit))
+close_to(dfbeta(fit), one_step) # Pregibon (1981); glm() uses deviance residuals.
+
+larger <- update(fit, . ~ . + stage)
+expected <- anova(as_glm(fit), as_glm(larger), as_glm(fit), test = "Chisq")
+close_to(as.matrix(anova(fit, larger, fit)), as.matrix(expected), 1e-6)
+fails(anova(fit, logit_fit(y ~ sex + smokes + visits, d)), "logit_bad_option", "nested")
+fails(anova(fit, logit_fit(y ~ sex + smokes, d)), "logit_error", "nested")
+fails(anova(fit, update(larger, subset = age > 50)), "logit_bad_option", "rows")
+full <- logit_fit(y ~ age + dose + visits + site + sex, d)
+close_to(coef(step(full, trace = 0)), coef(step(as_glm(full), trace = 0)))
+
+aliased <- logit_fit(y ~ age + I(2 * age) + dose, d)
+expected <- glm(y ~ age + I(2 * age) + dose, binomial, d)
+close_to(coef(aliased), coef(expected))
+close_to(coef(summary(aliased)), coef(summary(expected)), 1e-4)
+same_numbers(anova(aliased), anova(expected, test = "Chisq"))
+
+penalised <- update(fit, lambda = 0.1)
+fails(vcov(penalised), "logit_argument", "no covariance")
+fails(anova(penalised), "logit_argument", "no covariance")
+close_to(sum(residuals(penalised, "response")), 0, 1e-6)
+
+table <- logit_predict(fit, d[1:5, ], interval = TRUE, keep = "seen")
+stopifnot(identical(table["seen"], d[1:5, "seen", drop = FALSE]), table$risk_low < table$risk)
+same_numbers(predict(fit, d, "class", threshold = 0.3), fitted(fit) >= 0.3)
+stopifnot(length(predict(fit, d[0L, ])) == 0L, length(predict(larger, d[0L, ])) == 0L)
+
+if (requireNamespace("broom", quietly = TRUE)) {
+  expected <- as_glm(larger)
+  close_to(broom::tidy(larger, exponentiate = TRUE), broom::tidy(expected, exponentiate = TRUE), 1e-6)
+  close_to(broom::glance(larger), broom::glance(expected))
+  same_numbers(broom::tidy(larger, conf.int = TRUE)[6:7], confint(larger))
+  columns <- c(".fitted", ".resid", ".std.resid", ".hat", ".cooksd")
+  same_numbers(broom::augment(larger)[columns], broom::augment(expected)[columns], 1e-6)
+  same_numbers(broom::augment(fits[[1L]], with_gaps(d))$.fitted, replace(predict(fits[[1L]], with_gaps(d)), 9L, NA))
+}

@@ -1,0 +1,16 @@
+# The analyses of check.sh, from a data frame that R has read.
+library(liblogit)
+
+patients <- read.csv(commandArgs(TRUE)[1L])
+formula <- as.formula(commandArgs(TRUE)[2L])
+fit <- logit_fit(formula, patients)
+writeLines(sprintf("%.17g", c(
+  coef(fit),
+  fit$table$std_error,
+  predict(fit, patients, type = "response"),
+  logit_evaluate(fit, patients)$auc$estimate,
+  confint(logit_fit(formula, patients, firth = TRUE))[, 1L],
+  logit_infer(fit, margins = TRUE)$margins$estimate,
+  logit_cv(formula, patients, alpha = 1, n_lambdas = 10)$curve$deviance,
+  logit_validate(formula, patients, replicates = 20)$auc$corrected
+)))

@@ -1,0 +1,19 @@
+"""The analyses of check.sh, from Python."""
+
+import sys
+
+import liblogit
+
+path, formula = sys.argv[1:]
+fit = liblogit.fit(formula, path)
+for number in (
+    *fit.coef,
+    *fit.std_error,
+    *fit.predict(path),
+    fit.evaluate(path).auc.estimate,
+    *liblogit.fit(formula, path, firth=True).ci_low,
+    *fit.margins(path).margins.estimate,
+    *liblogit.cross_validate(formula, path, alpha=1, n_lambdas=10).deviance,
+    liblogit.validate(formula, path, replicates=20).auc.corrected,
+):
+    print(f"{number:.17g}")
