@@ -28,7 +28,10 @@ LOGIT_API logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, co
  * The same from a CSV or TSV file, or from standard input if `path` is "-". Only the columns in use
  * are read.
  *
- * @param options  Steps "read" and "design".
+ * @param options  Steps "read", "design" and "stream". With the option "stream", memory does not
+ * grow with the rows: they are parsed into an unlinked file in TMPDIR, which lasts as long as the
+ * dataset, and the limits of partition.h and survey.h apply.
+ * @return Also LOGIT_ERR_WRITE, if that file cannot be written.
  */
 LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
                                                 const logit_options_t *options,

@@ -23,6 +23,7 @@
 #include <liblogit/spline.h>
 #include <liblogit/split.h>
 #include <liblogit/status.h>
+#include <liblogit/survey.h>
 #include <liblogit/validate.h>
 
 #endif

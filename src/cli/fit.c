@@ -75,7 +75,7 @@ const command_t fit_command = {
     .summary = "fit a model and print its coefficients and odds ratios",
     .min_operands = 2,
     .max_operands = 2,
-    .steps = "read design fit infer",
+    .steps = "read stream design fit infer",
     .flags = {{"save", "MODEL", "write the model to this file, for 'logit predict'"},
               {"validation", "FILE", "rows that gd or sgd scores after each epoch"},
               {"history", "FILE", "write each epoch's loss and accuracy to this file, as CSV"},

@@ -65,7 +65,7 @@ const command_t path_command = {
     .summary = "fit ridge, the lasso or the elastic net over a grid of penalties",
     .min_operands = 2,
     .max_operands = 2,
-    .steps = "read design path",
+    .steps = "read stream design path",
     .flags = {{"output", "FILE", "write every point's non-zero coefficients to this CSV file"},
               {"point", "N", "print the model at this point of the path, counting from 1"},
               {"save", "MODEL", "write that model to this file, for 'logit predict'"},

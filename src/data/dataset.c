@@ -112,6 +112,13 @@ const char *lg_column_name(const char *const *names, int64_t column,
     return start;
 }
 
+void lg_dataset_set_design(logit_dataset_t *data, const lg_design_t *design)
+{
+    data->design = lg_design_retain(design);
+    data->names = design->names;
+    data->no_intercept = !design->formula.intercept;
+}
+
 logit_status_t logit_dataset_set_names(logit_dataset_t *data, const char *const *names)
 {
     LG_REQUIRE(data);
@@ -180,6 +187,7 @@ const char *const *logit_dataset_names(const logit_dataset_t *data)
 void logit_dataset_free(logit_dataset_t *data)
 {
     if (!data) return;
+    if (data->free_context) data->free_context(data->context);
     lg_design_release(data->design);
     logit_frame_free(data->frame);
     lg_arena_free(&data->arena);

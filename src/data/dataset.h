@@ -23,6 +23,7 @@ struct logit_dataset {
     logit_block_reader_t *read_block;
     logit_ask_t *ask;
     void *context;
+    void (*free_context)(void *context); /* NULL unless the dataset owns it */
     int64_t n_added; /* the last rows, if they were stacked on as a validation set */
 
     lg_arena_t arena;
@@ -47,6 +48,9 @@ static inline bool lg_dataset_is_remote(const logit_dataset_t *data)
 /* A dataset of n rows whose p columns are arrays of doubles. The caller fills in `*columns`. */
 logit_status_t lg_dataset_from_columns(int64_t n, int64_t p, const double ***columns,
                                        logit_dataset_t **out);
+
+/* Shares the design, and takes its names and intercept. */
+void lg_dataset_set_design(logit_dataset_t *data, const struct lg_design *design);
 
 enum { LG_DEFAULT_NAME_SIZE = 24 };
 

@@ -66,12 +66,30 @@ logit_status_t lg_learn_transforms(const lg_formula_t *formula, lg_scope_t scope
                                    const double *weights, lg_team_t *team,
                                    lg_transform_t *transforms);
 
+/* Weighted sums of 1, d and d^2, where d = (x - center) / unit and the centre is near the mean. */
+typedef struct lg_spread {
+    double center, unit, weight, sum, squares;
+} lg_spread_t;
+
+/* Of the finite values with positive weights. */
+lg_spread_t lg_spread_of(int64_t n, const double *x, const double *weights);
+/* Start the total from {0}. */
+void lg_spread_add(lg_spread_t *total, lg_spread_t part);
+
+/* Fills in what lg_transform_is_given() has left as NaN. */
+logit_status_t lg_learn_scaling(lg_spread_t moments, lg_transform_t *out);
+
 /* Fills in a transform, if its call spells it out. */
 bool lg_transform_is_given(const lg_node_t *call, lg_transform_t *out);
 
 /* Learns from the rows that are `used`, or from all if it is NULL. Reads the option "reference". */
 logit_status_t lg_learn_levels(lg_design_t *design, const lg_scope_t *scope, const bool *used,
                                const logit_options_t *options, lg_team_t *team);
+
+/* Its steps, for levels that were found otherwise. The first takes those that occur, sorted. */
+logit_status_t lg_order_levels(const lg_variable_t *variable, lg_levels_t *levels);
+logit_status_t lg_keep_levels(lg_design_t *design, int64_t variable, const lg_levels_t *levels);
+logit_status_t lg_choose_references(lg_design_t *design, const logit_options_t *options);
 
 /* Sets a factor's levels if its expression spells them out, as a test or factor(x, levels) does. */
 logit_status_t lg_take_given_levels(lg_design_t *design, int64_t variable);

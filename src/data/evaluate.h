@@ -30,6 +30,11 @@ const lg_node_t *lg_node_unordered(const lg_node_t *node);
 /* Whether its values are text, rather than numbers or truth values. */
 bool lg_node_is_text(const lg_scope_t *scope, const lg_node_t *node);
 
+static inline bool lg_node_is_factor(const lg_scope_t *scope, const lg_node_t *node)
+{
+    return node->type == LG_TYPE_FACTOR || lg_node_is_text(scope, node);
+}
+
 /* The node must use a column. The values are the frame's own, or are made in `arena`. TRUE is 1,
  * and a spline is its x. */
 logit_status_t lg_evaluate_numbers(const lg_scope_t *scope, const lg_node_t *node,

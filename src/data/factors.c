@@ -94,6 +94,22 @@ logit_status_t lg_take_given_levels(lg_design_t *design, int64_t variable)
     return LOGIT_OK;
 }
 
+logit_status_t lg_order_levels(const lg_variable_t *variable, lg_levels_t *levels)
+{
+    if (levels->count >= 2) return order_levels(variable->node, levels);
+    return lg_fail(
+        LOGIT_ERR_BAD_VALUE,
+        "%.200s is '%.100s' in every row used, so it cannot be a predictor; leave it out",
+        variable->label, levels->count ? *levels->names : "NaN");
+}
+
+logit_status_t lg_keep_levels(lg_design_t *design, int64_t variable, const lg_levels_t *levels)
+{
+    for (int64_t k = 0; k < levels->count; k++)
+        LG_CHECK(add_level(&design->arena, &design->levels[variable], levels->names[k]));
+    return levels->count ? LOGIT_OK : lg_take_given_levels(design, variable);
+}
+
 typedef struct job {
     lg_design_t *design;
     const lg_scope_t *scope;
@@ -114,7 +130,7 @@ static logit_status_t find_levels(void *context, int64_t variable, int worker)
     lg_levels_t *levels = &job->found[worker].levels;
     lg_arena_free(arena);
     *levels = (lg_levels_t){0};
-    if (node->type != LG_TYPE_FACTOR && !lg_node_is_text(scope, node)) return LOGIT_OK;
+    if (!lg_node_is_factor(scope, node)) return LOGIT_OK;
     const lg_series_t *bare = lg_node_series(scope, node);
     if (bare && !bare->declared) LG_CHECK(lg_series_check_levels(scope->frame, bare));
     lg_factor_t factor;
@@ -126,20 +142,13 @@ static logit_status_t find_levels(void *context, int64_t variable, int worker)
         if (factor.codes[i] >= 0 && (!job->used || job->used[i])) occurs[factor.codes[i]] = true;
     for (int64_t k = 0; k < factor.n_levels; k++)
         if (occurs[k]) levels->names[levels->count++] = factor.levels[k];
-    if (levels->count >= 2) return order_levels(node, levels);
-    return lg_fail(
-        LOGIT_ERR_BAD_VALUE,
-        "%.200s is '%.100s' in every row used, so it cannot be a predictor; leave it out",
-        job->design->formula.variables[variable].label, levels->count ? *levels->names : "NaN");
+    return lg_order_levels(&job->design->formula.variables[variable], levels);
 }
 
 static logit_status_t keep_levels(void *context, int64_t variable, int worker)
 {
     const job_t *job = context;
-    const lg_levels_t *found = &job->found[worker].levels;
-    for (int64_t k = 0; k < found->count; k++)
-        LG_CHECK(add_level(&job->design->arena, &job->design->levels[variable], found->names[k]));
-    return found->count ? LOGIT_OK : lg_take_given_levels(job->design, variable);
+    return lg_keep_levels(job->design, variable, &job->found[worker].levels);
 }
 
 /* If `choice` is "name=level", the level. */
@@ -191,6 +200,11 @@ logit_status_t lg_learn_levels(lg_design_t *design, const lg_scope_t *scope, con
         lg_team_fold(team, workers, count, find_levels, keep_levels, &job);
     for (int worker = 0; worker < workers; worker++) lg_arena_free(&job.found[worker].arena);
     LG_CHECK(status);
+    return lg_choose_references(design, options);
+}
+
+logit_status_t lg_choose_references(lg_design_t *design, const logit_options_t *options)
+{
     const char *const *choices;
     const int64_t n_choices = lg_option_names(options, LG_OPT_reference, &choices);
     for (int64_t k = 0; k < n_choices; k++) LG_CHECK(set_reference(design, choices[k], false));

@@ -31,6 +31,7 @@ void logit_frame_free(logit_frame_t *frame)
     lg_arena_free(&frame->arena);
     lg_names_free(&frame->names);
     lg_free(frame->lines);
+    logit_frame_free(frame->base);
     lg_free(frame);
 }
 
@@ -94,6 +95,7 @@ logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
         LG_TRY(lg_dictionary_code(&dictionary, lg_cell_of(values[i] ? values[i] : ""), &cells[i]));
     const lg_text_column_t column = {dictionary.n_cells, dictionary.cells, cells};
     LG_TRY(lg_text_column_read(frame, column, LG_AS_CODES, &(lg_notation_t){0}, &series));
+    series.from_texts = true;
     LG_TRY(lg_frame_append(frame, series));
 done:
     lg_dictionary_free(&dictionary);
@@ -175,14 +177,17 @@ bool lg_series_has_numbers(const logit_frame_t *frame, const lg_series_t *series
 int64_t lg_frame_line(const logit_frame_t *frame, int64_t row)
 {
     const lg_line_run_t *run = frame->lines;
-    while (run + 1 < frame->lines + frame->n_lines && run[1].row <= row) run++;
+    for (int64_t left = frame->n_lines; left > 1; left -= left / 2)
+        if (run[left / 2].row <= row) run += left / 2;
     return run->line + row - run->row;
 }
 
 const char *lg_frame_place(const logit_frame_t *frame, int64_t row, char buffer[LG_PLACE_SIZE])
 {
-    lg_format(buffer, LG_PLACE_SIZE, "%s %lld", frame->lines ? "line" : "row",
-              (long long)(frame->lines ? lg_frame_line(frame, row) : row + 1));
+    const int64_t place = frame->places  ? frame->places[row]
+                          : frame->lines ? lg_frame_line(frame, row)
+                                         : row + 1;
+    lg_format(buffer, LG_PLACE_SIZE, "%s %lld", frame->lines ? "line" : "row", (long long)place);
     return buffer;
 }
 

@@ -24,7 +24,9 @@ typedef struct lg_series {
     lg_factor_t spellings; /* the numbers as they were written, if read LG_AS_CODES; or no codes */
     bool declared;         /* the caller made it a factor, so its levels are above suspicion */
     bool complete;         /* known to have no missing or infinite value; false if not known */
-    unsigned clues;        /* from cells that were read as text: see lg_reading_of() */
+    unsigned clues;        /* from cells that were read as text: see lg_decimal_mark() */
+    bool from_texts;       /* that the caller gave, and that other partitions may explain */
+    const int64_t *counts; /* of each level, in a digest; otherwise NULL */
 } lg_series_t;
 
 /* How a column of cells is read. Spaces and quotes around a cell are never part of it. */
@@ -32,8 +34,6 @@ typedef enum {
     LG_AS_FOUND,  /* numbers if it can be, or else a factor */
     LG_AS_CODES,  /* the same, but numbers also keep their spellings */
     LG_AS_LEVELS, /* a factor, even if it holds numbers: 01 stays 01 */
-    LG_AS_POINTS, /* numbers with a decimal point; any other cell is missing */
-    LG_AS_COMMAS, /* the same with a decimal comma */
     LG_AS_WRITTEN /* text to copy: only an empty cell is missing; levels are unsorted, and repeat */
 } lg_reading_t;
 
@@ -47,7 +47,9 @@ struct logit_frame {
     lg_series_t *series;
     lg_names_t names; /* of the series */
     int64_t n_lines;
-    lg_line_run_t *lines; /* NULL unless the frame came from a file */
+    lg_line_run_t *lines;  /* NULL unless the frame came from a file */
+    const int64_t *places; /* in a digest, the line or row that each row stands for */
+    logit_frame_t *base;   /* NULL, or a shared frame whose series this one borrows */
     atomic_long owners;
     lg_arena_t arena;
 };
@@ -73,6 +75,12 @@ int64_t lg_frame_line(const logit_frame_t *frame, int64_t row);
 #define lg_fail_at(frame, series, row, ...)                                                        \
     (lg_set_error(__VA_ARGS__), lg_locate_error(frame, series, row), LOGIT_ERR_BAD_VALUE)
 void lg_locate_error(const logit_frame_t *frame, const lg_series_t *series, int64_t row);
+
+/* Its levels, or the spellings of its numbers, which may have no codes. */
+static inline const lg_factor_t *lg_series_texts(const lg_series_t *series)
+{
+    return series->numbers ? &series->spellings : &series->factor;
+}
 
 /* Whether the column is numbers, and they are not all missing. */
 bool lg_series_has_numbers(const logit_frame_t *frame, const lg_series_t *series);
@@ -115,6 +123,9 @@ typedef struct lg_outcome {
 
 /* Whether an outcome of these two values has this event without being told. */
 bool lg_event_is_implied(const char *event, const char *non_event);
+
+/* Whether two values of an outcome are the same, as yes and Yes are. */
+bool lg_same_class(const char *a, const char *b);
 
 /* Codes a binary outcome. `event` may be NULL for 0/1, true/false, yes/no and y/n. Only the rows
  * where `used` is true (all, if it is NULL) decide which values there are. A single class is not an

@@ -309,10 +309,8 @@ static logit_status_t set_offset(job_t *job, const lg_series_t *column, logit_da
 static logit_status_t describe_origin(const job_t *job, logit_dataset_t *data)
 {
     const lg_cases_t *cases = job->cases;
-    data->design = lg_design_retain(job->design);
+    lg_dataset_set_design(data, job->design);
     data->frame = lg_frame_retain(cases->scope.frame);
-    data->names = job->design->names;
-    data->no_intercept = !job->design->formula.intercept;
     if (!cases->index) return LOGIT_OK;
     int64_t *index;
     LG_CHECK(LG_TAKE(&data->arena, index, cases->n));

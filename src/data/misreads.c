@@ -112,6 +112,7 @@ static logit_status_t take_survey(survey_t *survey)
         if (code >= 0 && !survey->counts[code]++) survey->first_rows[code] = i;
     }
     for (int64_t k = 0; k < factor->n_levels; k++) {
+        if (survey->series->counts) survey->counts[k] = survey->series->counts[k];
         const int64_t count = survey->counts[k];
         if (!count) continue;
         const lg_spelling_t spelling = lg_cell_spelling(lg_cell_of(factor->levels[k]));

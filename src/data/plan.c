@@ -103,6 +103,17 @@ done:
     return status;
 }
 
+logit_status_t lg_design_plan_frame(const char *formula, const logit_options_t *options,
+                                    const logit_frame_t *frame, lg_design_t **out)
+{
+    logit_need_t *needs;
+    LG_CHECK(LG_NEW(needs, frame->n_series));
+    const logit_status_t status =
+        lg_design_plan(formula, options, frame->n_series, frame->names.names, needs, out);
+    lg_free(needs);
+    return status;
+}
+
 logit_status_t logit_formula_needs(const char *formula, const logit_options_t *options,
                                    int64_t n_names, const char *const *names, logit_need_t *out)
 {

@@ -111,7 +111,7 @@ bool lg_event_is_implied(const char *event, const char *non_event)
     return index % 2 == 1 && answer_index(non_event) == index - 1;
 }
 
-static bool same_class(const char *a, const char *b)
+bool lg_same_class(const char *a, const char *b)
 {
     return !strcmp(a, b) || (answer_index(a) >= 0 && answer_index(a) == answer_index(b));
 }
@@ -240,7 +240,7 @@ static logit_status_t outcome_of_levels(const logit_frame_t *frame, const lg_ser
         const int32_t code = factor->codes[i];
         if (code < 0 || !isnan(class_of[code]) || (used && !used[i])) continue;
         int k = 0;
-        while (k < classes.count && !same_class(classes.names[k], factor->levels[code])) k++;
+        while (k < classes.count && !lg_same_class(classes.names[k], factor->levels[code])) k++;
         if (k == 2) return refuse_third(frame, series, i, &classes, factor->levels[code]);
         if (k == classes.count) classes.names[classes.count++] = factor->levels[code];
         class_of[code] = k;

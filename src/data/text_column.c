@@ -24,9 +24,8 @@ bool lg_notation_is_missing(const lg_notation_t *notation, lg_cell_t cell)
     return lg_cell_is_missing(cell);
 }
 
-static unsigned find_clues(lg_text_column_t column, const lg_notation_t *notation)
+static unsigned find_clues(lg_text_column_t column, const lg_notation_t *notation, unsigned clues)
 {
-    unsigned clues = 0;
     for (int64_t k = 0; k < column.n_cells && !(clues & LG_CLUE_WORD); k++) {
         const lg_cell_t cell = lg_cell_trim(column.cells[k]);
         if (lg_notation_is_missing(notation, cell)) continue;
@@ -40,8 +39,7 @@ static unsigned find_clues(lg_text_column_t column, const lg_notation_t *notatio
     return clues;
 }
 
-/* The decimal mark with which all the cells are numbers beyond doubt, or 0. */
-static char decimal_mark(unsigned clues, const lg_notation_t *notation)
+char lg_decimal_mark(unsigned clues, const lg_notation_t *notation)
 {
     const bool needs_point = clues & 1 << LG_NEEDS_POINT, needs_comma = clues & 1 << LG_NEEDS_COMMA;
     const bool lists = !(clues & LG_CLUE_NO_LIST);
@@ -53,12 +51,6 @@ static char decimal_mark(unsigned clues, const lg_notation_t *notation)
     if (own == ',' && notation->mark != ',' && (lists || notation->mark == '.')) return 0;
     if (own) return own;
     return clues & 1 << LG_AMBIGUOUS ? notation->mark : '.';
-}
-
-lg_reading_t lg_reading_of(unsigned clues, const lg_notation_t *notation)
-{
-    const char mark = decimal_mark(clues, notation);
-    return mark == '.' ? LG_AS_POINTS : mark ? LG_AS_COMMAS : LG_AS_LEVELS;
 }
 
 static logit_status_t read_numbers(logit_frame_t *frame, lg_text_column_t column,
@@ -151,15 +143,13 @@ logit_status_t lg_text_column_read(logit_frame_t *frame, lg_text_column_t column
                                    lg_reading_t reading, const lg_notation_t *notation,
                                    lg_series_t *series)
 {
-    if (reading != LG_AS_LEVELS && reading != LG_AS_WRITTEN)
-        series->clues = find_clues(column, notation);
-    const bool keeps_spellings = reading == LG_AS_CODES;
-    if (reading == LG_AS_FOUND || keeps_spellings) reading = lg_reading_of(series->clues, notation);
-    if (reading == LG_AS_LEVELS || reading == LG_AS_WRITTEN)
-        return read_levels(frame, column, reading == LG_AS_WRITTEN, notation, series);
-    LG_CHECK(read_numbers(frame, column, notation, reading == LG_AS_POINTS ? '.' : ',', series));
+    const bool may_be_numbers = reading == LG_AS_FOUND || reading == LG_AS_CODES;
+    if (may_be_numbers) series->clues = find_clues(column, notation, series->clues);
+    const char mark = may_be_numbers ? lg_decimal_mark(series->clues, notation) : 0;
+    if (!mark) return read_levels(frame, column, reading == LG_AS_WRITTEN, notation, series);
+    LG_CHECK(read_numbers(frame, column, notation, mark, series));
     lg_series_t written = {series->name};
-    if (keeps_spellings) LG_CHECK(read_levels(frame, column, false, notation, &written));
+    if (reading == LG_AS_CODES) LG_CHECK(read_levels(frame, column, false, notation, &written));
     series->spellings = written.factor;
     return LOGIT_OK;
 }

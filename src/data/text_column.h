@@ -22,12 +22,12 @@ enum {
     LG_CLUE_POINT = 1 << LG_N_SPELLINGS,
     LG_CLUE_COMMA = LG_CLUE_POINT << 1,
     LG_CLUE_BOTH_MARKS = LG_CLUE_POINT << 2,
-    LG_CLUE_NO_LIST = LG_CLUE_POINT << 3
+    LG_CLUE_NO_LIST = LG_CLUE_POINT << 3,
+    LG_ALL_CLUES = 2 * LG_CLUE_NO_LIST - 1
 };
 
-/* What LG_AS_FOUND comes to: numbers, if they are all beyond doubt with one mark, or else levels.
- */
-lg_reading_t lg_reading_of(unsigned clues, const lg_notation_t *notation);
+/* The decimal mark with which all the cells are numbers beyond doubt, or 0 if they are text. */
+char lg_decimal_mark(unsigned clues, const lg_notation_t *notation);
 
 typedef struct lg_text_column {
     int64_t n_cells;
@@ -35,7 +35,8 @@ typedef struct lg_text_column {
     int32_t *codes;         /* for each row, its cell or -1; in the frame's arena */
 } lg_text_column_t;
 
-/* Fills in a series that has only its name, in the frame's arena. It overwrites the codes. */
+/* Fills in a series that has only its name, and any clues from the rest of its column, in the
+ * frame's arena. It overwrites the codes. */
 logit_status_t lg_text_column_read(logit_frame_t *frame, lg_text_column_t column,
                                    lg_reading_t reading, const lg_notation_t *notation,
                                    lg_series_t *series);

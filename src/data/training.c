@@ -6,74 +6,92 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct training {
-    lg_design_t *design;
-    const logit_frame_t *frame;
-    const logit_options_t *options;
-    lg_cases_t cases;
-    const lg_series_t *weights, *offset, *trials, *cluster;
-} training_t;
-
 static logit_status_t keep_text(lg_design_t *design, const char *text, const char **out)
 {
     return LG_GOT(!text || (*out = lg_arena_copy(&design->arena, text)));
 }
 
-static logit_status_t require_option(training_t *t, lg_option_t option, const char **name,
-                                     const lg_series_t **out)
+logit_status_t lg_design_name_columns(lg_design_t *design, const logit_options_t *options)
 {
-    LG_CHECK(keep_text(t->design, lg_option_text(t->options, option), name));
-    return lg_cases_require(&t->cases, *name, out);
+    LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_weights), &design->weights));
+    LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_offset), &design->offset));
+    return keep_text(design, lg_option_text(options, LG_OPT_trials), &design->trials);
 }
 
-static logit_status_t record_gaps(lg_design_t *design, const lg_cases_t *cases)
+logit_status_t lg_training_start(const lg_design_t *design, const logit_frame_t *frame,
+                                 lg_training_t *out)
 {
-    const lg_gap_t *worst = NULL;
-    design->n_dropped = cases->scope.frame->n_rows - cases->n;
-    LG_CHECK(LG_TAKE(&design->arena, design->gaps, design->n_dropped ? cases->n_required : 0));
-    for (int64_t k = 0; k < cases->n_required; k++) {
-        if (!cases->n_missing[k]) continue;
-        lg_gap_t *gap = &design->gaps[design->n_gaps++];
-        gap->n_missing = cases->n_missing[k];
-        LG_CHECK(keep_text(design, cases->required[k]->name, &gap->column));
-        if (!worst || gap->n_missing > worst->n_missing) worst = gap;
-    }
-    if (cases->n) return LOGIT_OK;
-    if (!worst) return lg_fail(LOGIT_ERR_NO_ROWS, "the data has no rows");
+    *out = (lg_training_t){design, frame};
+    LG_CHECK(lg_cases_start(design, frame, true, &out->cases));
+    out->cases.scope.training = false; /* unless the frame is known to be all the rows */
+    LG_CHECK(lg_cases_require(&out->cases, design->weights, &out->weights));
+    LG_CHECK(lg_cases_require(&out->cases, design->offset, &out->offset));
+    return lg_cases_require(&out->cases, design->trials, &out->trials);
+}
+
+logit_status_t lg_design_add_gap(lg_design_t *design, const char *column, int64_t n_missing)
+{
+    if (!n_missing) return LOGIT_OK;
+    LG_CHECK(LG_GROW(&design->arena, design->gaps, design->n_gaps));
+    lg_gap_t *gap = &design->gaps[design->n_gaps++];
+    gap->n_missing = n_missing;
+    return keep_text(design, column, &gap->column);
+}
+
+logit_status_t lg_design_count_rows(lg_design_t *design, int64_t n_rows, int64_t n_used)
+{
+    design->n_dropped = n_rows - n_used;
+    if (n_used) return LOGIT_OK;
+    if (!design->n_gaps) return lg_fail(LOGIT_ERR_NO_ROWS, "the data has no rows");
+    const lg_gap_t *worst = design->gaps;
+    for (int64_t k = 1; k < design->n_gaps; k++)
+        if (design->gaps[k].n_missing > worst->n_missing) worst = &design->gaps[k];
     return lg_fail(LOGIT_ERR_NO_ROWS,
                    "every row misses a value; column '%.100s' misses the most, %lld of %lld",
                    worst->column, (long long)worst->n_missing, (long long)design->n_dropped);
 }
 
-static logit_status_t check_outcome_is_apart(const training_t *t)
+logit_status_t lg_check_outcome(const lg_design_t *design, const lg_scope_t *scope,
+                                const logit_options_t *options)
 {
-    const lg_formula_t *formula = &t->design->formula;
-    const lg_series_t *outcome = lg_node_series(&t->cases.scope, formula->outcome.node);
+    const lg_formula_t *formula = &design->formula;
+    const lg_node_t *node = formula->outcome.node;
+    const lg_series_t *outcome = lg_node_series(scope, node);
     for (int64_t v = 0; v < formula->n_variables; v++) {
         const lg_variable_t *variable = &formula->variables[v];
-        if (outcome ? outcome == lg_node_series(&t->cases.scope, variable->node)
+        if (outcome ? outcome == lg_node_series(scope, variable->node)
                     : !strcmp(variable->label, formula->outcome.label))
             return lg_fail(LOGIT_ERR_BAD_FORMULA,
                            "%.100s is the outcome, so it cannot also be a predictor",
                            variable->label);
     }
+    if (lg_design_counts(design) && lg_option_is_set(options, LG_OPT_event))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option 'event' does not apply, as the outcome counts events");
+    if (design->trials && lg_is_call(node, LG_CALL_COUNTS))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "cbind() already gives the trials");
+    if (design->trials && node->type == LG_TYPE_FACTOR)
+        return lg_fail_in(node, LOGIT_ERR_BAD_FORMULA, "with trials, the outcome is a count");
     return LOGIT_OK;
 }
 
-static logit_status_t select_rows(training_t *t, lg_team_t *team)
+static logit_status_t select_rows(lg_design_t *design, const logit_frame_t *frame,
+                                  const logit_options_t *options, lg_team_t *team, lg_training_t *t)
 {
-    LG_CHECK(lg_cases_start(t->design, t->frame, true, &t->cases));
-    LG_CHECK(check_outcome_is_apart(t));
-    LG_CHECK(require_option(t, LG_OPT_weights, &t->design->weights, &t->weights));
-    LG_CHECK(require_option(t, LG_OPT_offset, &t->design->offset, &t->offset));
-    LG_CHECK(require_option(t, LG_OPT_trials, &t->design->trials, &t->trials));
-    LG_CHECK(lg_cases_require(&t->cases, lg_option_text(t->options, LG_OPT_cluster), &t->cluster));
-    LG_CHECK(lg_cases_select(&t->cases, team));
-    return record_gaps(t->design, &t->cases);
+    lg_cases_t *cases = &t->cases;
+    LG_CHECK(lg_design_name_columns(design, options));
+    LG_CHECK(lg_training_start(design, frame, t));
+    cases->scope.training = true;
+    LG_CHECK(lg_check_outcome(design, &cases->scope, options));
+    LG_CHECK(lg_cases_require(cases, lg_option_text(options, LG_OPT_cluster), &t->cluster));
+    LG_CHECK(lg_cases_select(cases, team));
+    for (int64_t k = 0; k < cases->n_required; k++)
+        LG_CHECK(lg_design_add_gap(design, cases->required[k]->name, cases->n_missing[k]));
+    return lg_design_count_rows(design, frame->n_rows, cases->n);
 }
 
 /* Reads weights or counts, which are never negative. */
-static logit_status_t read_amounts(const training_t *t, const lg_series_t *series, bool whole,
+static logit_status_t read_amounts(const lg_training_t *t, const lg_series_t *series, bool whole,
                                    lg_arena_t *arena, const double **out)
 {
     LG_CHECK(lg_series_values(t->frame, series, arena, out));
@@ -89,14 +107,14 @@ static logit_status_t read_amounts(const training_t *t, const lg_series_t *serie
     return LOGIT_OK;
 }
 
-static logit_status_t set_weights(const training_t *t, logit_dataset_t *data)
+static logit_status_t set_weights(const lg_training_t *t, logit_dataset_t *data)
 {
     LG_CHECK(read_amounts(t, t->weights, false, &data->arena, &data->weights));
     return lg_cases_gather(&t->cases, data->weights, &data->arena, &data->weights);
 }
 
-static logit_status_t evaluate_counts(const training_t *t, const lg_node_t *node, lg_arena_t *arena,
-                                      const double **out)
+static logit_status_t evaluate_counts(const lg_training_t *t, const lg_node_t *node,
+                                      lg_arena_t *arena, const double **out)
 {
     char brief[LG_BRIEF_SIZE];
     lg_series_t made = {lg_node_brief(node, brief), .complete = true};
@@ -106,10 +124,9 @@ static logit_status_t evaluate_counts(const training_t *t, const lg_node_t *node
 }
 
 /* cbind(events, non_events) */
-static logit_status_t set_paired_counts(const training_t *t, logit_dataset_t *data)
+static logit_status_t set_paired_counts(const lg_training_t *t, logit_dataset_t *data)
 {
     const lg_node_t *pair = t->design->formula.outcome.node;
-    if (t->trials) return lg_fail(LOGIT_ERR_BAD_OPTION, "cbind() already gives the trials");
     const double *others;
     double *trials;
     LG_CHECK(evaluate_counts(t, pair->arguments[0], &data->arena, &data->y));
@@ -120,16 +137,10 @@ static logit_status_t set_paired_counts(const training_t *t, logit_dataset_t *da
     return LOGIT_OK;
 }
 
-static logit_status_t set_counts(const training_t *t, logit_dataset_t *data)
+static logit_status_t set_counts(const lg_training_t *t, logit_dataset_t *data)
 {
     const lg_variable_t *outcome = &t->design->formula.outcome;
-    if (lg_option_is_set(t->options, LG_OPT_event))
-        return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "option 'event' does not apply, as the outcome counts events");
     if (lg_is_call(outcome->node, LG_CALL_COUNTS)) return set_paired_counts(t, data);
-    if (outcome->node->type == LG_TYPE_FACTOR)
-        return lg_fail_in(outcome->node, LOGIT_ERR_BAD_FORMULA,
-                          "with trials, the outcome is a count");
     LG_CHECK(evaluate_counts(t, outcome->node, &data->arena, &data->y));
     LG_CHECK(read_amounts(t, t->trials, true, &data->arena, &data->trials));
     LG_CHECK(lg_cases_gather(&t->cases, data->trials, &data->arena, &data->trials));
@@ -141,33 +152,40 @@ static logit_status_t set_counts(const training_t *t, logit_dataset_t *data)
     return LOGIT_OK;
 }
 
-static logit_status_t set_classes(training_t *t, const char *event, logit_dataset_t *data,
+static logit_status_t set_classes(lg_training_t *t, const char *event, logit_dataset_t *data,
                                   lg_outcome_t *out)
 {
     const lg_node_t *node = lg_node_unordered(t->design->formula.outcome.node);
     const lg_series_t *series = lg_node_series(&t->cases.scope, node);
     lg_series_t made = {t->design->formula.outcome.label};
     if (!series) LG_CHECK(lg_cases_evaluate(&t->cases, node, &data->arena, &made.numbers));
-    lg_outcome_t outcome;
     LG_CHECK(lg_series_outcome(t->frame, series ? series : &made, event, t->cases.used,
-                               &data->arena, &outcome));
-    if (node->type == LG_TYPE_TRUTH) {
-        if (outcome.event) outcome.event = *outcome.event == '1' ? "TRUE" : "FALSE";
-        if (outcome.non_event) outcome.non_event = *outcome.non_event == '1' ? "TRUE" : "FALSE";
-    }
-    *out = outcome;
-    return lg_cases_gather(&t->cases, outcome.y, &data->arena, &data->y);
+                               &data->arena, out));
+    return lg_cases_gather(&t->cases, out->y, &data->arena, &data->y);
 }
 
-static logit_status_t learn_classes(training_t *t, logit_dataset_t *data)
+static const char *class_name(const lg_design_t *design, const char *value)
+{
+    if (!value || lg_node_unordered(design->formula.outcome.node)->type != LG_TYPE_TRUTH)
+        return value;
+    return *value == '1' ? "TRUE" : "FALSE";
+}
+
+logit_status_t lg_design_keep_event(lg_design_t *design, lg_outcome_t outcome)
+{
+    LG_CHECK(keep_text(design, class_name(design, outcome.event), &design->event));
+    return keep_text(design, class_name(design, outcome.non_event), &design->non_event);
+}
+
+static logit_status_t learn_classes(lg_design_t *design, lg_training_t *t,
+                                    const logit_options_t *options, logit_dataset_t *data)
 {
     lg_outcome_t outcome;
-    LG_CHECK(set_classes(t, lg_option_text(t->options, LG_OPT_event), data, &outcome));
-    LG_CHECK(keep_text(t->design, outcome.event, &t->design->event));
-    return keep_text(t->design, outcome.non_event, &t->design->non_event);
+    LG_CHECK(set_classes(t, lg_option_text(options, LG_OPT_event), data, &outcome));
+    return lg_design_keep_event(design, outcome);
 }
 
-static logit_status_t recode_classes(training_t *t, logit_dataset_t *data)
+static logit_status_t recode_classes(lg_training_t *t, logit_dataset_t *data)
 {
     const lg_design_t *design = t->design;
     const bool is_test = lg_node_unordered(design->formula.outcome.node)->type == LG_TYPE_TRUTH;
@@ -176,19 +194,17 @@ static logit_status_t recode_classes(training_t *t, logit_dataset_t *data)
     if (event && is_test) event = lg_level_number(event) == 0 ? "0" : "1";
     lg_outcome_t outcome;
     LG_CHECK(set_classes(t, event, data, &outcome));
-    if (!event || !outcome.non_event || !design->non_event ||
-        !strcmp(outcome.non_event, design->non_event))
-        return LOGIT_OK;
+    if (!event || !design->non_event) return LOGIT_OK;
+    /* Rows of the other class alone may pass for the event, which is matched loosely. */
+    if (outcome.event && !outcome.non_event && !strcmp(outcome.event, design->non_event))
+        return set_classes(t, "", data, &outcome);
+    const char *other = class_name(design, outcome.non_event);
+    if (!other || lg_same_class(other, design->non_event)) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_VALUE, "the outcome has '%.100s' where training had '%.100s'",
-                   outcome.non_event, design->non_event);
+                   other, design->non_event);
 }
 
-static bool has_counts(const training_t *t)
-{
-    return t->trials || lg_is_call(t->design->formula.outcome.node, LG_CALL_COUNTS);
-}
-
-static logit_status_t set_clusters(training_t *t, logit_dataset_t *data)
+static logit_status_t set_clusters(lg_training_t *t, logit_dataset_t *data)
 {
     lg_factor_t factor;
     int32_t *codes;
@@ -204,10 +220,10 @@ logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
                                logit_dataset_t **out)
 {
     logit_status_t status = LOGIT_OK;
-    training_t t = {design, frame, options};
+    lg_training_t t = {0};
     logit_dataset_t *data = NULL;
     const double *weights = NULL;
-    LG_TRY(select_rows(&t, team));
+    LG_TRY(select_rows(design, frame, options, team, &t));
     if (t.weights) LG_TRY(read_amounts(&t, t.weights, false, &t.cases.arena, &weights));
     LG_TRY(lg_learn_transforms(&design->formula, t.cases.scope, weights, team, design->transforms));
     LG_TRY(lg_learn_levels(design, &t.cases.scope, t.cases.used, options, team));
@@ -215,7 +231,27 @@ logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
     LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
     if (t.weights) LG_TRY(set_weights(&t, data));
     if (t.cluster) LG_TRY(set_clusters(&t, data));
-    LG_TRY(has_counts(&t) ? set_counts(&t, data) : learn_classes(&t, data));
+    LG_TRY(lg_design_counts(design) ? set_counts(&t, data)
+                                    : learn_classes(design, &t, options, data));
+    *out = data;
+    data = NULL;
+done:
+    logit_dataset_free(data);
+    lg_arena_free(&t.cases.arena);
+    return status;
+}
+
+logit_status_t lg_design_recode_part(const lg_design_t *design, const logit_frame_t *frame,
+                                     lg_team_t *team, logit_dataset_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_training_t t;
+    logit_dataset_t *data = NULL;
+    LG_TRY(lg_training_start(design, frame, &t));
+    LG_TRY(lg_cases_select(&t.cases, team));
+    LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
+    if (t.weights) LG_TRY(set_weights(&t, data));
+    LG_TRY(lg_design_counts(design) ? set_counts(&t, data) : recode_classes(&t, data));
     *out = data;
     data = NULL;
 done:
@@ -227,25 +263,11 @@ done:
 logit_status_t lg_design_recode(const lg_design_t *design, const logit_frame_t *frame,
                                 lg_team_t *team, logit_dataset_t **out)
 {
-    logit_status_t status = LOGIT_OK;
-    training_t t = {(lg_design_t *)design, frame}; /* nothing below learns */
-    logit_dataset_t *data = NULL;
-    LG_TRY(lg_cases_start(design, frame, true, &t.cases));
-    t.cases.scope.training = false;
-    LG_TRY(lg_cases_require(&t.cases, design->weights, &t.weights));
-    LG_TRY(lg_cases_require(&t.cases, design->offset, &t.offset));
-    LG_TRY(lg_cases_require(&t.cases, design->trials, &t.trials));
-    LG_TRY(lg_cases_select(&t.cases, team));
-    if (!t.cases.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
-    LG_TRY(lg_design_matrix(design, &t.cases, t.offset, team, &data));
-    if (t.weights) LG_TRY(set_weights(&t, data));
-    LG_TRY(has_counts(&t) ? set_counts(&t, data) : recode_classes(&t, data));
-    *out = data;
-    data = NULL;
-done:
-    logit_dataset_free(data);
-    lg_arena_free(&t.cases.arena);
-    return status;
+    LG_CHECK(lg_design_recode_part(design, frame, team, out));
+    if ((*out)->x.n) return LOGIT_OK;
+    logit_dataset_free(*out);
+    *out = NULL;
+    return lg_fail(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
 }
 
 logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, const char *formula,
@@ -257,15 +279,12 @@ logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, const char *
     LG_CHECK(lg_options_check(options, "design"));
     logit_status_t status = LOGIT_OK;
     lg_design_t *design = NULL;
-    logit_need_t *needs = NULL;
     lg_team_t team;
     lg_team_start(&team, options);
-    LG_TRY(LG_NEW(needs, frame->n_series));
-    LG_TRY(lg_design_plan(formula, options, frame->n_series, frame->names.names, needs, &design));
+    LG_TRY(lg_design_plan_frame(formula, options, frame, &design));
     LG_TRY(lg_design_train(design, frame, options, &team, out));
 done:
     lg_team_stop(&team);
     lg_design_release(design);
-    lg_free(needs);
     return status;
 }

@@ -3,7 +3,7 @@
 #define LG_DATA_TRAINING_H
 
 #include "base/options.h"
-#include "data/design.h"
+#include "data/cases.h"
 
 #include <liblogit/formula.h>
 
@@ -17,6 +17,10 @@ logit_status_t lg_design_plan(const char *formula, const logit_options_t *option
                               int64_t n_columns, const char *const *columns, logit_need_t *needs,
                               lg_design_t **out);
 
+/* The same for a frame's columns. */
+logit_status_t lg_design_plan_frame(const char *formula, const logit_options_t *options,
+                                    const logit_frame_t *frame, lg_design_t **out);
+
 /* Finishes a planned design on a frame, and builds its dataset. */
 logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
                                const logit_options_t *options, lg_team_t *team,
@@ -25,5 +29,41 @@ logit_status_t lg_design_train(lg_design_t *design, const logit_frame_t *frame,
 /* The dataset that a finished design makes of other rows, with their outcomes and weights. */
 logit_status_t lg_design_recode(const lg_design_t *design, const logit_frame_t *frame,
                                 lg_team_t *team, logit_dataset_t **out);
+
+/* The same for one part of the training rows, which may have none to use. */
+logit_status_t lg_design_recode_part(const lg_design_t *design, const logit_frame_t *frame,
+                                     lg_team_t *team, logit_dataset_t **out);
+
+/* The steps of training, which a survey shares. */
+
+typedef struct lg_training {
+    const lg_design_t *design;
+    const logit_frame_t *frame;
+    lg_cases_t cases;
+    const lg_series_t *weights, *offset, *trials, *cluster;
+} lg_training_t;
+
+/* Keeps the names that the options give for weights, offset and trials. */
+logit_status_t lg_design_name_columns(lg_design_t *design, const logit_options_t *options);
+
+/* Finds and requires the design's columns. Release `out->cases.arena` even after a failure. */
+logit_status_t lg_training_start(const lg_design_t *design, const logit_frame_t *frame,
+                                 lg_training_t *out);
+
+/* Whether the outcome counts events, and so has no classes. */
+static inline bool lg_design_counts(const lg_design_t *design)
+{
+    return design->trials || lg_is_call(design->formula.outcome.node, LG_CALL_COUNTS);
+}
+
+/* That the outcome suits the predictors and the options. */
+logit_status_t lg_check_outcome(const lg_design_t *design, const lg_scope_t *scope,
+                                const logit_options_t *options);
+
+/* Record each column's missing values, and then the rows, which fails if none is left. */
+logit_status_t lg_design_add_gap(lg_design_t *design, const char *column, int64_t n_missing);
+logit_status_t lg_design_count_rows(lg_design_t *design, int64_t n_rows, int64_t n_used);
+
+logit_status_t lg_design_keep_event(lg_design_t *design, lg_outcome_t outcome);
 
 #endif

@@ -1,6 +1,7 @@
 /* Learning the centres and scales of scale(), and the knots of rcs(). */
 #include "data/design.h"
 
+#include <float.h>
 #include <math.h>
 
 /* An argument of scale(): NaN if it is to be learnt, and `neutral` if it is FALSE. */
@@ -26,44 +27,69 @@ bool lg_transform_is_given(const lg_node_t *call, lg_transform_t *out)
     return true;
 }
 
-typedef struct moments {
-    double weight, sum, squares;
-} moments_t;
-
-/* Of (x - center) / unit. */
-static moments_t moments_of(int64_t n, const double *x, const double *weights, double center,
-                            double unit)
+static lg_spread_t moments_about(int64_t n, const double *x, const double *weights, double center,
+                                 double unit)
 {
-    moments_t total = {0};
+    lg_spread_t total = {center, unit};
     for (int64_t i = 0; i < n; i++) {
         const double w = weights ? weights[i] : 1, d = (x[i] - center) / unit;
         if (isfinite(x[i]) && w > 0)
-            total = (moments_t){total.weight + w, total.sum + w * d, total.squares + w * d * d};
+            total.weight += w, total.sum += w * d, total.squares += w * d * d;
     }
     return total;
 }
 
+static double mean_of(lg_spread_t moments)
+{
+    return moments.center + moments.sum / moments.weight * moments.unit;
+}
+
 /* The mean takes a second pass to correct it, and the unit keeps squares within range. */
-static logit_status_t learn_scaling(int64_t n, const double *x, const double *weights,
-                                    lg_transform_t *out)
+lg_spread_t lg_spread_of(int64_t n, const double *x, const double *weights)
 {
     double largest = 0;
     for (int64_t i = 0; i < n; i++)
         if (isfinite(x[i]) && (!weights || weights[i] > 0)) largest = LG_MAX(largest, fabs(x[i]));
-    const double unit = largest > 0 ? ldexp(1, ilogb(largest)) : 1;
-    if (isnan(out->center)) {
-        out->center = 0;
-        for (int pass = 0; pass < 2; pass++) {
-            const moments_t about = moments_of(n, x, weights, out->center, unit);
-            out->center += about.sum / about.weight * unit;
-        }
+    const double unit = largest > 0 ? ldexp(1, ilogb(largest)) : DBL_MIN;
+    lg_spread_t moments = moments_about(n, x, weights, 0, unit);
+    for (int pass = 0; pass < 2 && moments.weight > 0; pass++)
+        moments = moments_about(n, x, weights, mean_of(moments), unit);
+    return moments;
+}
+
+/* The same values about another centre, in a unit that is no smaller. */
+static lg_spread_t moved(lg_spread_t m, double center, double unit)
+{
+    const double ratio = m.unit / unit, sum = m.sum * ratio, d = m.center / unit - center / unit;
+    return (lg_spread_t){center, unit, m.weight, sum + m.weight * d,
+                         m.squares * ratio * ratio + d * (2 * sum + m.weight * d)};
+}
+
+/* Both go straight to the joint mean, so nothing cancels (Chan, Golub and LeVeque 1983). */
+void lg_spread_add(lg_spread_t *total, lg_spread_t part)
+{
+    if (total->weight == 0) {
+        *total = part;
+    } else if (part.weight > 0) {
+        const double unit = LG_MAX(total->unit, part.unit), weight = total->weight + part.weight;
+        const double sum =
+            moved(*total, total->center, unit).sum + moved(part, total->center, unit).sum;
+        const double mean = mean_of((lg_spread_t){total->center, unit, weight, sum});
+        const lg_spread_t a = moved(*total, mean, unit), b = moved(part, mean, unit);
+        *total = (lg_spread_t){mean, unit, weight, a.sum + b.sum, a.squares + b.squares};
     }
+}
+
+logit_status_t lg_learn_scaling(lg_spread_t moments, lg_transform_t *out)
+{
+    if (isnan(out->center)) out->center = moments.weight > 0 ? moments.center : NAN;
     if (isnan(out->scale)) {
-        const moments_t about = moments_of(n, x, weights, out->center, unit);
-        if (about.weight <= 1 + 1e-9)
+        if (moments.weight <= 1 + 1e-9)
             return lg_fail(LOGIT_ERR_BAD_VALUE, "a standard deviation needs more than one "
                                                 "observation, and a weight counts as that many");
-        out->scale = sqrt(about.squares / (about.weight - 1)) * unit;
+        const lg_spread_t about =
+            moved(moments, out->center, LG_MAX(moments.unit, ldexp(1, ilogb(out->center))));
+        out->scale = sqrt(about.squares / (about.weight - 1)) * about.unit;
     }
     if (isfinite(out->center) && isfinite(out->scale) && out->scale != 0) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_VALUE,
@@ -100,7 +126,7 @@ static logit_status_t learn_one(void *context, int64_t task, int worker)
     LG_TRY(lg_evaluate_numbers(&job->scope, call->arguments[0], &arena, &x));
     status =
         lg_is_call(call, LG_CALL_SCALE)
-            ? learn_scaling(n, x, job->weights, out)
+            ? lg_learn_scaling(lg_spread_of(n, x, job->weights), out)
             : lg_place_knots(n, x, job->weights,
                              count ? (int)lg_node_constant(count) : LG_DEFAULT_KNOTS, &out->knots);
     if (status != LOGIT_OK) lg_blame_node(call);

@@ -19,7 +19,8 @@ typedef struct {
     lg_team_t *team;
     int64_t n_columns;
     const char *const *names;
-    lg_reading_t *readings;
+    const lg_reading_t *readings;
+    unsigned *clues; /* of each column that is settled; otherwise 0 */
     history_t *histories;
     lg_summands_t *above;
     bool misread;
@@ -38,28 +39,33 @@ static logit_status_t scan_column(chunker_t *chunker, int64_t k)
     lg_row_check_t check = lg_row_check_start(csv);
     check.keep_totals = true;
     chunker->histories[k].scanned = true;
-    unsigned clues = 0;
+    unsigned clues = 1 << LG_ANY_MARK; /* tells nothing, but has every cell read as text */
+    check.clues = &clues;
     while (check.offset < csv->source.size) {
         logit_frame_t *frame;
-        LG_CHECK(lg_csv_read_on(&check, chunk_stop(&check), 1, &chunker->names[k],
-                                &(lg_reading_t){LG_AS_POINTS}, chunker->team, &frame));
+        LG_CHECK(lg_csv_read_on(&check, chunk_stop(&check), 1, &chunker->names[k], NULL,
+                                chunker->team, &frame));
         clues |= frame->series->clues;
         logit_frame_free(frame);
         if (clues & LG_CLUE_WORD) return LOGIT_OK;
     }
-    chunker->readings[k] = lg_reading_of(clues, &csv->notation);
+    chunker->clues[k] = clues;
     chunker->misread = true;
     return LOGIT_OK;
 }
 
+static bool is_in_doubt(const lg_series_t *series, const lg_notation_t *notation)
+{
+    const unsigned marks = notation->mark == '.' ? LG_CLUE_COMMA : LG_CLUE_COMMA | LG_CLUE_POINT;
+    return series->clues & marks && !(series->clues & LG_CLUE_WORD);
+}
+
 static logit_status_t settle_numbers(chunker_t *chunker, const logit_frame_t *frame)
 {
-    for (int64_t k = 0; k < chunker->n_columns; k++) {
-        const unsigned clues = frame->series[k].clues;
-        if (chunker->readings[k] == LG_AS_FOUND && clues && !(clues & LG_CLUE_WORD) &&
-            !chunker->histories[k].scanned)
+    for (int64_t k = 0; k < chunker->n_columns; k++)
+        if (!chunker->histories[k].scanned &&
+            is_in_doubt(&frame->series[k], &chunker->csv->notation))
             LG_CHECK(scan_column(chunker, k));
-    }
     return LOGIT_OK;
 }
 
@@ -67,10 +73,10 @@ static void settle_words(chunker_t *chunker, const logit_frame_t *frame)
 {
     for (int64_t k = 0; k < chunker->n_columns; k++) {
         history_t *history = &chunker->histories[k];
-        if (chunker->readings[k] != LG_AS_FOUND) continue;
+        if (chunker->clues[k]) continue;
         history->gave_numbers |= lg_series_has_numbers(frame, &frame->series[k]);
         if (!(frame->series[k].clues & LG_CLUE_WORD)) continue;
-        chunker->readings[k] = LG_AS_LEVELS;
+        chunker->clues[k] = LG_CLUE_WORD;
         chunker->misread |= history->gave_numbers;
     }
 }
@@ -80,6 +86,7 @@ static logit_status_t run_pass(chunker_t *chunker, lg_chunk_visitor_t *visit, vo
     const int64_t size = chunker->csv->source.size;
     lg_row_check_t check = lg_row_check_start(chunker->csv);
     check.above = memset(chunker->above, 0, (size_t)chunker->n_columns * sizeof *check.above);
+    check.clues = chunker->clues;
     chunker->misread = false;
     for (int64_t index = 0; !index || (check.offset < size && !chunker->misread); index++) {
         logit_frame_t *frame;
@@ -101,11 +108,10 @@ logit_status_t lg_csv_read_chunks(const lg_csv_t *csv, int64_t n_columns, const 
 {
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
-    chunker_t chunker = {csv, team, n_columns, names};
-    LG_TRY(LG_TAKE(&arena, chunker.readings, n_columns));
+    chunker_t chunker = {csv, team, n_columns, names, readings};
+    LG_TRY(LG_TAKE_ZEROED(&arena, chunker.clues, n_columns));
     LG_TRY(LG_TAKE_ZEROED(&arena, chunker.histories, n_columns));
     LG_TRY(LG_TAKE(&arena, chunker.above, n_columns));
-    memcpy(chunker.readings, readings, (size_t)n_columns * sizeof *readings);
     do {
         LG_TRY(run_pass(&chunker, visit, context));
     } while (chunker.misread);

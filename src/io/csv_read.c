@@ -65,6 +65,11 @@ static int64_t window_offset(const reader_t *reader, int64_t index)
     return LG_MIN(reader->start->offset + index * reader->window_size, reader->stop);
 }
 
+static unsigned known_clues(const reader_t *reader, int64_t k)
+{
+    return reader->start->clues ? reader->start->clues[k] : 0;
+}
+
 static int64_t rows_placed(const reader_t *reader)
 {
     return reader->check.n_rows - reader->start->n_rows;
@@ -234,7 +239,7 @@ static logit_status_t read_columns(reader_t *reader, const char *const *names)
         LG_CHECK(repeat_pass(reader));
     }
     for (int64_t k = 0; k < reader->n_columns; k++) {
-        lg_series_t series = {0};
+        lg_series_t series = {.clues = known_clues(reader, k)};
         LG_CHECK(LG_GOT(series.name = lg_arena_copy(&frame->arena, names[k])));
         LG_CHECK(lg_frame_append(frame, series));
     }
@@ -256,8 +261,8 @@ static logit_status_t choose_columns(reader_t *reader, const char *const *names,
         LG_CHECK(lg_csv_find(csv, names[k], &index));
         column->field = csv->fields[index];
         column->reading = readings ? readings[k] : LG_AS_FOUND;
-        column->is_text =
-            column->reading != LG_AS_FOUND || lg_csv_looks_like_text(csv, column->field);
+        column->is_text = column->reading != LG_AS_FOUND || known_clues(reader, k) ||
+                          lg_csv_looks_like_text(csv, column->field);
     }
     return LOGIT_OK;
 }

@@ -175,7 +175,8 @@ static void check_sums(lg_row_check_t *check, const logit_frame_t *frame, int64_
     for (int64_t j = 0; j < frame->n_series; j++) {
         const lg_series_t *series = &frame->series[j];
         const lg_summands_t above = check->above ? check->above[j] : (lg_summands_t){0};
-        const double count = series->numbers ? count_summands(above, series->numbers, row) : 0;
+        if (!series->numbers) continue;
+        const double count = count_summands(above, series->numbers, row);
         if (count < FEWEST_IN_A_COLUMN || (summands += count) < FEWEST_IN_ALL) continue;
         lg_format(check->summed.cause, LG_CAUSE_SIZE,
                   "%.15g in column '%.100s' is the sum of the values above", series->numbers[row],

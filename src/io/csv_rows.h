@@ -28,8 +28,11 @@ typedef struct lg_row_check {
     struct {
         int64_t row, line; /* the line is 0 if there is none */
         char cause[LG_CAUSE_SIZE];
-    } summed;             /* the same for a row that is the sum of those above */
-    lg_summands_t *above; /* for each series, from earlier frames; NULL if there is one frame */
+    } summed; /* the same for a row that is the sum of those above */
+
+    /* For each series, if the file is read as several frames; otherwise NULL. */
+    lg_summands_t *above;
+    const unsigned *clues; /* of the whole column, or 0 */
 } lg_row_check_t;
 
 lg_row_check_t lg_row_check_start(const lg_csv_t *csv);

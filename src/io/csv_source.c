@@ -72,7 +72,7 @@ static logit_status_t append_to_file(lg_source_t *source, const void *bytes, int
 
 static logit_status_t append_to_memory(lg_source_t *source, const void *bytes, int64_t size)
 {
-    if (source->size + size >= source->capacity) {
+    if (!source->owned || source->size + size > source->capacity) {
         const int64_t capacity = 2 * source->size + size + BLOCK;
         char *larger = lg_resize(source->owned, capacity, 1);
         if (!larger) return LOGIT_ERR_MEMORY;

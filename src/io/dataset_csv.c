@@ -1,7 +1,7 @@
 /* A dataset from a file: the header decides the formula's terms, and so the columns to read. */
 #include "base/options.h"
 #include "data/training.h"
-#include "io/csv.h"
+#include "io/stream.h"
 
 /* Looks up a name that the header lacks once more, for the reader's advice on the file. */
 static logit_status_t advise(const lg_csv_t *csv, const char *text)
@@ -67,8 +67,12 @@ logit_status_t lg_csv_dataset(const lg_csv_t *csv, const char *formula,
     LG_TRY(LG_TAKE_ZEROED(&arena, readings, n_wanted));
     LG_TRY(keep_spellings(&design->formula, n_wanted, wanted, readings));
     LG_TRY(keep_ids_as_text(csv, design, options, n_wanted, wanted, readings));
-    LG_TRY(lg_csv_read_as(csv, n_wanted, wanted, readings, team, &frame));
-    LG_TRY(lg_design_train(design, frame, options, team, out));
+    if (lg_option_flag(options, LG_OPT_stream)) {
+        LG_TRY(lg_stream_csv(csv, n_wanted, wanted, readings, design, options, team, out));
+    } else {
+        LG_TRY(lg_csv_read_as(csv, n_wanted, wanted, readings, team, &frame));
+        LG_TRY(lg_design_train(design, frame, options, team, out));
+    }
 done:
     logit_frame_free(frame);
     lg_design_release(design);
@@ -82,11 +86,12 @@ logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(path);
     LG_REQUIRE(formula);
-    LG_CHECK(lg_options_check(options, "read design"));
+    LG_CHECK(lg_options_check(options, "read design stream"));
     lg_csv_t *csv = NULL;
     lg_team_t team;
     lg_team_start(&team, options);
-    logit_status_t status = lg_csv_open(path, options, &csv);
+    const bool stream = lg_option_flag(options, LG_OPT_stream);
+    logit_status_t status = (stream ? lg_csv_open_large : lg_csv_open)(path, options, &csv);
     if (status == LOGIT_OK) status = lg_csv_dataset(csv, formula, options, &team, out);
     lg_team_stop(&team);
     lg_csv_close(csv);

@@ -106,7 +106,7 @@ static logit_status_t copy_series(const lg_series_t *series, logit_table_t *tabl
                (size_t)table->n_rows * sizeof(double));
         return LOGIT_OK;
     }
-    const lg_factor_t *factor = series->numbers ? &series->spellings : &series->factor;
+    const lg_factor_t *factor = lg_series_texts(series);
     const char **levels;
     LG_CHECK(LG_TAKE(&table->arena, levels, factor->n_levels));
     for (int64_t k = 0; k < factor->n_levels; k++)

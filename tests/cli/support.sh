@@ -26,3 +26,13 @@ run() {
 # has PATTERN, lacks PATTERN: checks the last output with an extended regular expression.
 has() { grep -Eq -- "$1" output || fail "no match for '$1'"; }
 lacks() { ! grep -Eq -- "$1" output || fail "a match for '$1'"; }
+
+# same_model FILE FILE: the two have the same text, and numbers within 1e-9.
+same_model() {
+    paste "$1" "$2" | awk -F '\t' '
+        function number(line) { sub(/^.*[ :] /, "", line); return line + 0 }
+        function size(x) { return x < 0 ? -x : x }
+        $1 == $2 || $1 ~ /"iterations"/ { next }
+        !number($1) || size(number($1) - number($2)) > 1e-9 * size(number($1)) + 1e-11 { print; bad = 1 }
+        END { exit bad || NR < 10 }' >output || fail "$1 and $2 differ"
+}

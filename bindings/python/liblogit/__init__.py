@@ -1,5 +1,8 @@
 """Logistic regression for clinical research. All the arithmetic is done by the C library."""
 
+from importlib import import_module
+from types import ModuleType
+
 from ._errors import (
     DataError,
     FileError,
@@ -58,3 +61,10 @@ __all__ = [
     "split",
     "validate",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Imports `liblogit.dask` when it is first used, since Dask is optional."""
+    if name != "dask":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")

@@ -27,6 +27,7 @@ _set_clusters = declare("dataset_set_clusters", c_int, c_void_p, c_void_p)
 _from_frame = declare("dataset_from_frame", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 _from_csv = declare("dataset_from_csv", c_int, c_char_p, c_char_p, c_void_p, c_void_p)
 _formula_needs = declare("formula_needs", c_int, c_char_p, c_void_p, c_int64, c_void_p, c_void_p)
+_n_columns = declare("dataset_n_columns", c_int64, c_void_p)
 n_rows = declare("dataset_n_rows", c_int64, c_void_p)
 
 _PER_ROW = (*_setters, "cluster")
@@ -102,11 +103,15 @@ def from_arrays(
         labels = _cluster_labels(cluster, n)
         check(_set_clusters(handle, address(labels)))
     if names is not None:
-        texts = text_array(names)
-        if len(texts) != p:
-            raise UsageError(f"there are {len(texts)} names for {p} columns")
-        check(_set_names(handle, texts))
+        set_names(handle, names)
     return handle
+
+
+def set_names(handle: DatasetHandle, names: Iterable[str]) -> None:
+    texts, p = text_array(names), _n_columns(handle)
+    if len(texts) != p:
+        raise UsageError(f"there are {len(texts)} names for {p} columns")
+    check(_set_names(handle, texts))
 
 
 def name_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -130,6 +135,13 @@ def frame_with(
     return frame
 
 
+def formula_needs(formula: bytes, names: list[str], options: OptionsHandle | None) -> list[int]:
+    """What the formula needs of each column; 0 is nothing."""
+    needs = (c_int * len(names))()
+    check(_formula_needs(formula, options, len(needs), text_array(names), needs))
+    return list(needs)
+
+
 def needed_frame(
     formula: bytes, data: Any, arrays: Mapping[str, Any], options: OptionsHandle | None
 ) -> FrameHandle:
@@ -137,8 +149,7 @@ def needed_frame(
     if is_path(data):
         return frame_with(data, None, arrays, options)
     own = column_names(data)
-    needs = (c_int * (len(own) + len(arrays)))()
-    check(_formula_needs(formula, options, len(needs), text_array([*own, *arrays]), needs))
+    needs = formula_needs(formula, [*own, *arrays], options)
     read = [name for name, need in zip(own, needs, strict=False) if need == _NEED_VALUES]
     frame = frame_with(data, read, arrays, options)
     unread = {name for name, need in zip(own, needs, strict=False) if need == _NEED_NAME}
@@ -160,7 +171,9 @@ def from_formula(
     keywords = dict(keywords)
     arrays = name_arrays(keywords)
     spell_reference(keywords)
-    options = _frame.options_for(data, f"design {steps}", keywords)
+    if keywords.get("stream") and (arrays or not is_path(data)):
+        raise UsageError("stream reads a CSV file; give its path, and name any further columns")
+    options = _frame.options_for(data, f"stream design {steps}", keywords)
     handle = DatasetHandle()
     if is_path(data) and not arrays:
         check(_from_csv(encoded_path(data), encoded(formula), options, byref(handle)))

@@ -143,7 +143,7 @@ class Model(Inference, Summarized):
         check(_save(self._handle, encoded_path(path)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_bytes, (self.to_bytes(),), {"_design_options": self._design_options}
+        return _unpickle, (type(self), self.to_bytes()), {"_design_options": self._design_options}
 
     @property
     def _predictors(self) -> list[str]:
@@ -276,6 +276,11 @@ class Model(Inference, Summarized):
         return Model(ModelHandle.made_by(_recalibrate, self._handle, data, settings))
 
 
+def _unpickle(kind: type[Model], data: bytes) -> Model:
+    """A plain function, as cloudpickle would copy a class method along with its ctypes globals."""
+    return kind.from_bytes(data)
+
+
 def load(path: str | os.PathLike[str]) -> Model:
     """Reads a model that `Model.save` or `logit fit --save` wrote."""
     return Model(ModelHandle.made_by(_load, encoded_path(path)))
@@ -299,7 +304,8 @@ def fit(
     no column for the intercept. Doubles and floats are used where they lie, without a copy.
 
     `fit("dead ~ sex + age", data)`: data is a DataFrame, a dict of columns or the path of a CSV
-    file. `weights`, `offset` and `trials` may then be names of columns.
+    file. `weights`, `offset` and `trials` may then be names of columns. `stream=True` reads a
+    file that is larger than memory.
 
     The `options` are those of `logit fit`, such as `event`, `level` and `threads`, and `progress`:
     True for a bar, or a function of the stage and the fraction done.

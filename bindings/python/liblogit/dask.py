@@ -1,0 +1,238 @@
+"""Fits and predictions on Dask arrays and data frames, with whichever scheduler is current.
+
+The rows stay on the workers. Dask only carries the C library's questions and answers, and since
+every task keeps its lineage, a lost worker's share is computed again.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Literal
+
+import dask.array as da
+import numpy as np
+from dask.base import compute, is_dask_collection, persist
+from dask.delayed import delayed
+from dask.sizeof import sizeof
+
+from . import _dataset, _model, _partition
+from ._dataset import DatasetHandle
+from ._errors import UsageError
+from ._library import encoded
+from ._options import OptionsHandle, make_options
+from ._path import Path, PathHandle
+from ._path import _path as _fit_path
+
+__all__ = ["fit", "path", "predict"]
+
+_FAN_IN = 16  # results that one task merges
+_PER_ROW = ("y", "weights", "offset", "trials")
+
+
+class _Part:
+    """A partition on a worker. Its dataset is made once there, and does not travel with it."""
+
+    def __init__(self, build: Callable[..., DatasetHandle], *arguments: Any) -> None:
+        self.build, self.arguments = build, arguments
+
+    @cached_property
+    def rows(self) -> DatasetHandle:
+        return self.build(*self.arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Part, (self.build, *self.arguments)
+
+    def __sizeof__(self) -> int:
+        """So that the scheduler sends tasks to the rows, and not the reverse."""
+        return int(sizeof(self.arguments))
+
+
+def _sum_over(parts: Sequence[Any], task: Callable[..., Any], merge: Callable[..., Any]) -> Any:
+    """Merges task(part, number) in a fixed tree, so that the bits do not depend on the workers."""
+    task, join = delayed(task), delayed(merge)
+    results = [task(part, number) for number, part in enumerate(parts)]
+    while len(results) > _FAN_IN:
+        results = [join(*results[k : k + _FAN_IN]) for k in range(0, len(results), _FAN_IN)]
+    return merge(*compute(*results, optimize_graph=False))
+
+
+def _answer(question: bytes, threads: int, part: _Part, number: int) -> _partition.Answer:
+    return _partition.answer(question, threads, part.rows, number)
+
+
+def _ask(parts: Sequence[Any], threads: int, question: bytes) -> Any:
+    return _sum_over(parts, partial(_answer, question, threads), _partition.merge_answers)
+
+
+def _is_frame(values: Any) -> bool:
+    return is_dask_collection(values) and hasattr(values, "map_partitions")
+
+
+def _by_rows(X: Any) -> Any:
+    if _is_frame(X):
+        return X
+    if not isinstance(X, da.Array) or X.ndim != 2:
+        raise UsageError("X must be a Dask data frame, or a Dask array with rows and columns")
+    if math.isnan(X.shape[1]):
+        raise UsageError("X has an unknown number of columns; call compute_chunk_sizes()")
+    return X.rechunk({1: -1})
+
+
+def _known_chunks(values: Any) -> tuple[int, ...] | None:
+    known = isinstance(values, da.Array) and not math.isnan(values.shape[0])
+    return values.chunks[0] if known else None
+
+
+def _count_blocks(values: Any) -> int:
+    return int(values.npartitions if _is_frame(values) else values.numblocks[0])
+
+
+def _aligned(X: Any, values: Any, name: str) -> Any:
+    """Values cut as X's rows are. Where sizes are unknown, each partition checks its own."""
+    chunks = _known_chunks(X)
+    if chunks and not _is_frame(values):
+        values = da.asanyarray(values)
+        if _known_chunks(values) and values.shape[0] != X.shape[0]:
+            raise UsageError(f"{name} has {values.shape[0]} values for {X.shape[0]} rows")
+        if _known_chunks(values):
+            return values.rechunk({0: chunks})
+    if not is_dask_collection(values) or _count_blocks(values) != _count_blocks(X):
+        raise UsageError(f"{name} must be a Dask collection with the same partitions as X")
+    return values
+
+
+def _blocks(values: Any) -> list[Any]:
+    return list(
+        np.ravel(values.to_delayed()) if isinstance(values, da.Array) else values.to_delayed()
+    )
+
+
+def _from_arrays(names: Sequence[str], X: Any, *columns: Any) -> DatasetHandle:
+    per_row: dict[str, Any] = dict(zip(names, columns, strict=True))
+    return _dataset.from_arrays(X, **per_row)
+
+
+def _array_parts(X: Any, keywords: dict[str, Any]) -> Sequence[Any]:
+    given = {name: values for name in _PER_ROW if (values := keywords.pop(name, None)) is not None}
+    if "y" not in given:
+        raise UsageError("give the outcomes y with a matrix")
+    columns = [_blocks(_aligned(X, values, name)) for name, values in given.items()]
+    make = delayed(partial(_Part, partial(_from_arrays, tuple(given))))
+    return persist(*(make(*blocks) for blocks in zip(_blocks(X), *columns, strict=True)))
+
+
+def _formula_parts(
+    formula: str, data: Any, steps: str, keywords: dict[str, Any]
+) -> tuple[Sequence[Any], DatasetHandle]:
+    """The partitions, once they agree on a design, and an empty one to show its columns."""
+    if not _is_frame(data):
+        raise UsageError("a formula takes a Dask data frame")
+    columns = _dataset.name_arrays(keywords)
+    if not all(map(_is_frame, columns.values())):
+        raise UsageError("with a formula, weights, offset and trials are names or Dask series")
+    data = data.assign(**columns) if columns else data
+    design = _partition.Design(formula, steps, {**keywords, "progress": None})
+    needs = _dataset.formula_needs(encoded(formula), list(map(str, data.columns)), design.options())
+    data = data[[column for column, need in zip(data.columns, needs, strict=True) if need]]
+    frames = persist(*_blocks(data))
+    while not (design.agreed and design.agreed.is_final):
+        design = replace(design, agreed=_sum_over(frames, design.survey, _partition.merge_surveys))
+    like = design.dataset(data._meta, 0)
+    make = delayed(partial(_Part, design.dataset))
+    return persist(*(make(frame, number) for number, frame in enumerate(frames))), like
+
+
+@contextmanager
+def _distributed(
+    step: str, X: Any, y: Any, data: Any, names: Iterable[str] | None, keywords: dict[str, Any]
+) -> Iterator[tuple[DatasetHandle, OptionsHandle | None]]:
+    keywords = dict(keywords)
+    if keywords.pop("cluster", None) is not None:
+        raise UsageError("cluster needs all the rows at once, so not data in partitions")
+    keywords["threads"] = 1 if keywords.get("threads") is None else keywords["threads"]
+    like: DatasetHandle | int
+    if isinstance(X, str):
+        if (y is None) == (data is None) or names is not None:
+            raise UsageError("a formula takes its data, once, and no y or names")
+        step = f"design {step}"
+        _dataset.spell_reference(keywords)
+        parts, like = _formula_parts(X, y if data is None else data, step, keywords)
+    elif data is not None:
+        raise UsageError("data goes with a formula, such as 'dead ~ age + sex'")
+    else:
+        X, keywords["y"] = _by_rows(X), y
+        names = _dataset.own_names(X) if names is None else names
+        parts, like = _array_parts(X, keywords), len(X.columns) if _is_frame(X) else int(X.shape[1])
+    with _partition.partitioned(like, partial(_ask, parts, keywords["threads"])) as rows:
+        if names is not None:
+            _dataset.set_names(rows, names)
+        yield rows, make_options(step, keywords)
+
+
+def fit(
+    X: Any,
+    y: Any = None,
+    weights: Any = None,
+    offset: Any = None,
+    *,
+    data: Any = None,
+    trials: Any = None,
+    names: Iterable[str] | None = None,
+    **options: Any,
+) -> _model.Model:
+    """`liblogit.fit` for Dask collections: `fit(X, y)` or `fit("dead ~ sex + age", frame)`.
+
+    The model is the one that all the rows in memory would give. The partitions in use are
+    persisted until it returns. `threads` is for each task, and is 1 by default.
+    """
+    options.update(weights=weights, offset=offset, trials=trials)
+    with _distributed("fit", X, y, data, names, options) as (rows, settings):
+        model = _model.Model(_model.ModelHandle.made_by(_model._fit, rows, None, settings))
+    if isinstance(X, str):
+        model._remember(options)
+    return model
+
+
+def path(X: Any, y: Any = None, **options: Any) -> Path:
+    """`liblogit.path` for Dask collections, which are given as for `fit`."""
+    data, names = options.pop("data", None), options.pop("names", None)
+    with _distributed("path", X, y, data, names, options) as (rows, settings):
+        return Path(PathHandle.made_by(_fit_path, rows, settings))
+
+
+def _predict_block(predictor: Callable[..., Any], X: Any, offset: Any = None) -> Any:
+    return predictor(X, offset=offset)
+
+
+def _predict_partition(predictor: Callable[..., Any], name: str, X: Any, offset: Any) -> Any:
+    import pandas  # only data frames need it
+
+    return pandas.Series(predictor(X, offset=offset), X.index, name=name)
+
+
+def predict(
+    model: _model.Model,
+    X: Any,
+    scale: Literal["risk", "log_odds", "class"] = "risk",
+    *,
+    offset: Any = None,
+    **options: Any,
+) -> Any:
+    """`Model.predict` for each partition: a lazy Dask array, or a series with the frame's index."""
+    X = _by_rows(X)
+    predictor = partial(model.predict, scale=scale, **{"threads": 1, **options})
+    if not isinstance(offset, str | None):
+        offset = _aligned(X, offset, "offset")
+    if _is_frame(X):
+        task = partial(_predict_partition, predictor, scale)
+        return X.map_partitions(task, offset, meta=(scale, np.float64), align_dataframes=False)
+    others = [] if offset is None else [offset, "i"]
+    return da.blockwise(
+        partial(_predict_block, predictor),
+        *("i", X, "ij", *others),
+        concatenate=True,
+        align_arrays=False,
+        meta=np.empty(0),
+    )

@@ -1,0 +1,233 @@
+/* Surveys as JSON, which travels between partitions. Reading one adds it to a survey. */
+#include "data/dataset.h"
+#include "data/survey.h"
+#include "data/training.h"
+#include "io/json.h"
+
+#include <liblogit/survey.h>
+
+#include <limits.h>
+#include <math.h>
+
+/* Round, rounds, rows, rows used, fault, its message, censuses and moments. */
+#define SURVEY_FORMAT "[iiIIisoo]"
+#define IN_PARTITION "partition %lld: %s"
+
+static json_t *census_json(const lg_census_t *census)
+{
+    json_t *list = json_array();
+    for (int64_t k = 0; k < census->n_entries; k++) {
+        const lg_entry_t *entry = &census->entries[k];
+        list =
+            lg_json_append(list, json_pack("[sIIo]", entry->text, (json_int_t)entry->count,
+                                           (json_int_t)entry->place, lg_json_number(entry->value)));
+    }
+    return json_pack("[io]", (int)census->flags, list);
+}
+
+static logit_status_t write_survey(const lg_survey_t *survey, char **out)
+{
+    json_t *censuses = json_array(), *moments = json_array();
+    for (int64_t k = 0; k < survey->n_censuses; k++)
+        censuses = lg_json_append(censuses, census_json(&survey->censuses[k]));
+    for (int64_t k = 0; k < survey->n_moments; k++) {
+        const lg_spread_t m = survey->moments[k];
+        if (!isfinite(m.center + m.weight + m.sum + m.squares)) {
+            json_decref(censuses), json_decref(moments);
+            return lg_fail(LOGIT_ERR_BAD_VALUE, "the weights of scale() overflow; rescale them");
+        }
+        moments = lg_json_append(
+            moments, json_pack("[fffff]", m.center, m.unit, m.weight, m.sum, m.squares));
+    }
+    lg_text_t text = {0};
+    lg_json_write(json_pack(SURVEY_FORMAT, survey->round, survey->n_rounds,
+                            (json_int_t)survey->n_rows, (json_int_t)survey->n_used,
+                            (int)survey->fault, survey->fault ? survey->message : "", censuses,
+                            moments),
+                  &text);
+    return lg_text_finish(&text, out);
+}
+
+static logit_status_t check_sound(bool sound)
+{
+    return sound ? LOGIT_OK
+                 : lg_fail(LOGIT_ERR_ARGUMENT,
+                           "the survey is damaged, or is of another formula or round");
+}
+
+static bool is_count(json_int_t count)
+{
+    return count >= 0 && count < 1LL << 53;
+}
+
+static logit_status_t add_census(lg_survey_t *survey, lg_census_t *census, json_t *json)
+{
+    json_t *list;
+    int flags;
+    LG_CHECK(check_sound(!json_unpack(json, "[io]", &flags, &list)));
+    census->flags |= (unsigned)flags;
+    for (size_t k = 0; k < json_array_size(list); k++) {
+        const char *text;
+        json_int_t count, place;
+        json_t *value;
+        LG_CHECK(check_sound(
+            !json_unpack(json_array_get(list, k), "[sIIo]", &text, &count, &place, &value) &&
+            is_count(count) && is_count(place)));
+        const double number =
+            json_is_integer(value) ? json_number_value(value) : lg_json_value(value);
+        LG_CHECK(lg_census_add(census, (int64_t)k,
+                               (lg_entry_t){text, count, survey->n_rows + place, number},
+                               &survey->arena));
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t add_json(lg_survey_t *survey, json_t *json)
+{
+    json_t *censuses, *moments;
+    json_int_t n_rows, n_used;
+    const char *message;
+    int round, fault;
+    LG_CHECK(check_sound(!json_unpack(json, SURVEY_FORMAT, &round, &survey->n_rounds, &n_rows,
+                                      &n_used, &fault, &message, &censuses, &moments) &&
+                         is_count(n_rows) && is_count(n_used) && round > 0 && round < INT_MAX &&
+                         (!survey->round || survey->round == round)));
+    survey->round = round;
+    LG_CHECK(lg_survey_fit_part(survey, (int64_t)json_array_size(censuses),
+                                (int64_t)json_array_size(moments)));
+    for (int64_t k = 0; k < survey->n_censuses; k++)
+        LG_CHECK(add_census(survey, &survey->censuses[k], json_array_get(censuses, (size_t)k)));
+    for (int64_t k = 0; k < survey->n_moments; k++) {
+        lg_spread_t m;
+        LG_CHECK(check_sound(!json_unpack(json_array_get(moments, (size_t)k), "[fffff]", &m.center,
+                                          &m.unit, &m.weight, &m.sum, &m.squares)));
+        lg_spread_add(&survey->moments[k], m);
+    }
+    survey->n_rows += n_rows;
+    survey->n_used += n_used;
+    LG_CHECK(check_sound(survey->n_censuses >= LG_FIRST_VARIABLE_CENSUS));
+    if (survey->censuses[LG_GAPS_CENSUS].flags & LG_CENSUS_SHUFFLED)
+        return lg_fail(LOGIT_ERR_ARGUMENT,
+                       "the partitions do not have the same columns in the same order");
+    LG_CHECK(
+        check_sound(survey->n_censuses >= LG_FIRST_VARIABLE_CENSUS + lg_survey_n_columns(survey)));
+    return lg_survey_note_fault(survey, (logit_status_t)fault, message);
+}
+
+static logit_status_t add_text(lg_survey_t *survey, const char *text)
+{
+    locale_t host = lg_json_enter_locale();
+    json_t *json = json_loads(text, 0, NULL);
+    uselocale(host);
+    const logit_status_t status = add_json(survey, json);
+    json_decref(json);
+    return status;
+}
+
+/* One partition, with what an earlier round has found. */
+typedef struct {
+    lg_design_t *design;
+    lg_survey_t earlier;
+    logit_frame_t *frame;
+    lg_team_t team;
+} part_t;
+
+/* Always pair it with stop. */
+static logit_status_t start(part_t *part, const logit_frame_t *frame, const char *formula,
+                            const logit_options_t *options, const char *earlier)
+{
+    *part = (part_t){0};
+    lg_team_start(&part->team, options);
+    LG_CHECK(lg_options_check(options, "design"));
+    LG_CHECK(lg_design_plan_frame(formula, options, frame, &part->design));
+    if (!earlier) return lg_survey_reread(NULL, frame, &part->frame);
+    const lg_formula_t *planned = &part->design->formula;
+    LG_CHECK(add_text(&part->earlier, earlier));
+    LG_CHECK(lg_survey_fit_part(&part->earlier,
+                                LG_FIRST_VARIABLE_CENSUS + planned->n_variables +
+                                    lg_survey_n_columns(&part->earlier),
+                                planned->n_transforms));
+    return lg_survey_reread(&part->earlier, frame, &part->frame);
+}
+
+static void stop(part_t *part)
+{
+    lg_team_stop(&part->team);
+    logit_frame_free(part->frame);
+    lg_survey_free(&part->earlier);
+    lg_design_release(part->design);
+}
+
+logit_status_t logit_survey_take(const logit_frame_t *partition, int64_t number,
+                                 const char *formula, const logit_options_t *options,
+                                 const char *earlier, char **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(partition);
+    LG_REQUIRE(formula);
+    logit_status_t status = LOGIT_OK;
+    lg_survey_t survey = {0};
+    part_t part;
+    LG_TRY(start(&part, partition, formula, options, earlier));
+    LG_TRY(lg_survey_start(&survey, part.design, options, earlier ? &part.earlier : NULL));
+    LG_TRY(lg_survey_take(&survey, part.design, part.frame, &part.team));
+    if (survey.fault) {
+        lg_set_error(IN_PARTITION, (long long)number, survey.message);
+        survey.message = logit_last_error();
+    }
+    LG_TRY(write_survey(&survey, out));
+done:
+    lg_survey_free(&survey);
+    stop(&part);
+    return status;
+}
+
+logit_status_t logit_survey_merge(int64_t count, const char *const *surveys, char **out,
+                                  int *is_final)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(surveys);
+    LG_REQUIRE(is_final);
+    if (count < 1) return lg_fail(LOGIT_ERR_ARGUMENT, "there are no surveys to merge");
+    for (int64_t k = 0; k < count; k++) LG_REQUIRE(surveys[k]);
+    logit_status_t status = LOGIT_OK;
+    lg_survey_t total = {0};
+    for (int64_t k = 0; k < count; k++) LG_TRY(add_text(&total, surveys[k]));
+    *is_final = lg_survey_is_final(&total);
+    LG_TRY(write_survey(&total, out));
+done:
+    lg_survey_free(&total);
+    return status;
+}
+
+logit_status_t logit_dataset_from_surveyed(const logit_frame_t *partition, int64_t number,
+                                           const char *formula, const logit_options_t *options,
+                                           const char *survey, logit_dataset_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(partition);
+    LG_REQUIRE(formula);
+    LG_REQUIRE(survey);
+    logit_status_t status = LOGIT_OK;
+    part_t part;
+    LG_TRY(start(&part, partition, formula, options, survey));
+    if (!lg_survey_is_final(&part.earlier))
+        LG_FAIL(LOGIT_ERR_ARGUMENT, "the survey is not final; take another round");
+    LG_TRY(lg_survey_conclude(&part.earlier, part.design, options));
+    status = lg_design_recode_part(part.design, part.frame, &part.team, out);
+    if (status != LOGIT_OK) lg_set_error(IN_PARTITION, (long long)number, logit_last_error());
+done:
+    stop(&part);
+    return status;
+}
+
+logit_status_t logit_dataset_from_parts(const logit_dataset_t *part, logit_ask_t *ask,
+                                        void *context, logit_dataset_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(part);
+    if (!part->design) return lg_fail(LOGIT_ERR_ARGUMENT, "the part has no formula");
+    LG_CHECK(logit_dataset_from_partitions(part->x.p, ask, context, out));
+    lg_dataset_set_design(*out, part->design);
+    return LOGIT_OK;
+}
