@@ -19,6 +19,7 @@ START_TEST(options_are_checked_when_set_and_when_used)
     ck_assert_str_eq(lg_option_text(options, LG_OPT_event), "dead, of any cause");
 
     assert_fails(lg_options_check(options, "fit"), LOGIT_ERR_BAD_OPTION, "'event' does not apply");
+    assert_fails(lg_options_check(options, "fit"), LOGIT_ERR_BAD_OPTION, "logit_options_share");
     assert_ok(logit_options_share(options, "design fit"));
     assert_ok(lg_options_check(options, "fit"));
     logit_options_free(options);

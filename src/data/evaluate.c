@@ -84,6 +84,25 @@ static logit_status_t match_levels(const lg_scope_t *scope, const lg_node_t *tes
     return decode(scope->frame->n_rows, &factor, meaning, arena, out);
 }
 
+/* A column of numbers is tested by value, so that any spelling in new rows will do. */
+static logit_status_t check_one_spelling(const lg_scope_t *scope, const lg_node_t *test,
+                                         double number)
+{
+    const lg_series_t *series = lg_node_series(scope, lg_node_unordered(test->arguments[0]));
+    const char *first = NULL;
+    for (int64_t k = 0; series && k < series->spellings.n_levels; k++) {
+        const char *level = series->spellings.levels[k];
+        if (lg_level_number(level) != number) continue;
+        if (first)
+            return lg_fail_in(test, LOGIT_ERR_BAD_VALUE,
+                              "the codes '%.60s' and '%.60s' are one number; to tell them apart, "
+                              "put a letter before each code, or else leave out the quotes",
+                              first, level);
+        first = level;
+    }
+    return LOGIT_OK;
+}
+
 static logit_status_t match_numbers(const lg_scope_t *scope, const lg_node_t *test,
                                     lg_arena_t *arena, const double **out)
 {
@@ -102,6 +121,8 @@ static logit_status_t match_numbers(const lg_scope_t *scope, const lg_node_t *te
         if (isnan(number) && scope->training)
             return lg_fail_in(test, LOGIT_ERR_BAD_VALUE,
                               "the values are numbers, so none is '%.100s'", item->text);
+        if (scope->training && item->kind == LG_NODE_STRING)
+            LG_CHECK(check_one_spelling(scope, test, number));
         for (int64_t i = 0; i < n; i++) result[i] = x[i] == number ? !negated : result[i];
     }
     *out = result;

@@ -37,6 +37,9 @@ run 0 logit eval codes.csv --outcome y --score y --by CODE --table group_summary
 has '^250.10,3,2,'
 run 0 logit eval codes.csv --outcome y --score y --by CODE --errors --table group_summary
 has '^250.10,3,2,'
+run 1 logit fit codes.csv 'y ~ I(code == "250.10" | code > 400)'
+has "'250.1' and '250.10' are one number"
+run 0 logit fit codes.csv 'y ~ I(code == "401.9")'
 sed 's/250.10/9007199254740993/; s/250.1/9007199254740992/' codes.csv >ids.csv
 run 0 logit fit ids.csv 'y ~ factor(code) - 1'
 has '^factor\(code\)9007199254740993 +0.693'
