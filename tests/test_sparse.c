@@ -120,8 +120,8 @@ END_TEST
 START_TEST(wide_penalised_fits_match_dense_ones)
 {
     static const char *const alphas[] = {"0", "0.05", "0.9"};
-    problem_t problem = sparse_problem(400, 1500, 60, _i % 2, 2);
-    assert_fits_as_dense(&problem, 0, options_of("lambda", "0.01", "alpha", alphas[_i], NULL));
+    problem_t problem = sparse_problem(400, 1500, _i < 3 ? 60 : 900, _i % 2, 2);
+    assert_fits_as_dense(&problem, 0, options_of("lambda", "0.01", "alpha", alphas[_i % 3], NULL));
     problem_free(&problem);
 }
 END_TEST
@@ -208,7 +208,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_form_gives_the_dense_fit, 0, N_FORMS);
     tcase_add_loop_test(tests, columns_that_need_centring_scaling_or_aliasing_get_it, 0, 2);
-    tcase_add_loop_test(tests, wide_penalised_fits_match_dense_ones, 0, 3);
+    tcase_add_loop_test(tests, wide_penalised_fits_match_dense_ones, 0, 5);
     tcase_add_loop_test(
         tests, a_sparse_path_matches_the_dense_one_with_the_same_bits_on_any_threads, 0, 2);
     tcase_add_loop_test(tests, separation_and_bad_values_are_named, 0, 2);

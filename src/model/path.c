@@ -38,7 +38,7 @@ static void stop_fitter(fitter_t *fitter)
 
 static double lambda_of_c(const fitter_t *fitter, double c)
 {
-    return fmin(1 / (c * (fitter->rows.tally.events + fitter->rows.tally.non_events)), 1e100);
+    return 1 / (c * (fitter->rows.tally.events + fitter->rows.tally.non_events));
 }
 
 static logit_status_t automatic_grid(const fitter_t *fitter, const logit_options_t *options,

@@ -67,7 +67,7 @@ static int64_t scale_rare_columns(const lg_rows_t *rows, int64_t step, int64_t n
     return n;
 }
 
-/* Marks the slots that are in enough of the probed rows of a sparse matrix to need a centre. */
+/* Counts the probed rows of a sparse matrix that have each slot; 0 if too few to need a centre. */
 static logit_status_t find_common_columns(const lg_matrix_t *x, const int64_t places[PROBES],
                                           lg_arena_t *arena, uint8_t **common)
 {
@@ -75,7 +75,7 @@ static logit_status_t find_common_columns(const lg_matrix_t *x, const int64_t pl
     for (int m = 0; m < PROBES; m++)
         for (int64_t at = x->starts[places[m]]; at < x->starts[places[m] + 1]; at++)
             (*common)[x->indices[at] + 1]++;
-    for (int64_t j = 1; j <= x->p; j++) (*common)[j] = 2 * (*common)[j] > PROBES;
+    for (int64_t j = 1; j <= x->p; j++) (*common)[j] *= 2 * (*common)[j] > PROBES;
     return LOGIT_OK;
 }
 
@@ -98,7 +98,9 @@ static void scale_sparse_columns(const lg_rows_t *rows, const uint8_t *common, l
     for (int64_t j = 1; j < basis->k; j++) {
         const double scale = basis->scale[j];
         const bool moderate = scale >= 0x1p-8 && scale <= 0x1p16;
-        if (!moderate || !(fabs(basis->centre[j]) * scale <= 16)) continue;
+        /* A column with no zeros may be nearly constant, which only centring can resolve. */
+        const double nearby = common[j] < PROBES ? 16 : 0.5;
+        if (!moderate || !(fabs(basis->centre[j]) * scale <= nearby)) continue;
         basis->centre[j] = 0;
         basis->scale[j] = 1;
     }

@@ -188,8 +188,11 @@ static logit_status_t search_line(lg_proximal_t *fit, bool renew, double *share)
 static double renewal_cost(const lg_proximal_t *fit)
 {
     const double k = (double)fit->selection->basis.k, n = (double)fit->selection->rows.n;
+    const lg_matrix_t *x = &fit->selection->rows.x;
     if (fit->selection->rows.remote) return 0;
-    return fit->model.held ? (0.3 + k / 110) / (1 + 4 * k / n) : INFINITY;
+    if (!fit->model.held) return INFINITY;
+    if (!lg_matrix_is_sparse(x)) return (0.3 + k / 110) / (1 + 4 * k / n);
+    return lg_matrix_row_size(x) / 8 + k * k / (n * (lg_matrix_row_size(x) + 8));
 }
 
 /* `move` is how far the last step went, and then this one. */
@@ -239,12 +242,34 @@ static void set_lambda(const lg_proximal_t *fit, double lambda)
     }
 }
 
+logit_status_t lg_proximal_extrapolate(lg_proximal_t *fit, double lambda, const double *earlier,
+                                       double reach)
+{
+    const int64_t k = fit->selection->basis.k;
+    set_lambda(fit, lambda);
+    for (int64_t j = 0; j < k; j++) {
+        const double beta = fit->beta[j];
+        const double guess = beta + reach * (beta - earlier[fit->selection->slots[j]]);
+        fit->trial[j] = fit->l1[j] > 0 && !(guess * beta > 0) ? 0 : guess;
+        fit->step[j] = fit->trial[j] - beta;
+    }
+    bool finite;
+    LG_CHECK(pass(fit, fit->trial, fit->step, false, &finite));
+    if (!finite || fit->passer.sums.moves.wrongward > MAX_WRONGWARD_MOVE || !objective_fell(fit))
+        return renew_in_place(fit);
+    memcpy(fit->beta, fit->trial, (size_t)k * sizeof(double));
+    fit->extrapolated = true;
+    return adopt_sums(fit, (fit->waste += fit->passer.sums.moves.relative) > 0.5);
+}
+
 logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance)
 {
     set_lambda(fit, lambda);
     fit->model.products.n_products = 0;
     breach_t breach = measure_breach(fit, tolerance);
-    double move = 0.05, furthest = fit->model.matrix.weak ? INFINITY : 0;
+    double move = fit->extrapolated ? BEST_RATE / 2 : 0.05,
+           furthest = fit->model.matrix.weak ? INFINITY : 0;
+    fit->extrapolated = false;
     for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
         /* A row with a huge value hides the other rows' pull for as long as it is still moving. */
         if (breach.of_rounding <= 1 ||

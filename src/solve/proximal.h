@@ -21,6 +21,7 @@ typedef struct lg_proximal {
     double *l1, *l2, *limits, *allowed, *target, *trial, *step;
     double waste;         /* passes lost to the Hessian's age */
     bool exact;           /* Hessians in floats have not been good enough */
+    bool extrapolated;    /* so the next step will be short */
     double probed_lambda; /* where weak slots were last looked for */
     int64_t iterations;
     lg_arena_t arena;
@@ -40,6 +41,11 @@ logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_selection_t *selec
  * a tenth of `tolerance`, unless rounding in its score is greater.
  */
 logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance);
+
+/* Goes on by `reach` times the way from `earlier`, which is in the whole basis, if that lowers the
+ * objective for this lambda. */
+logit_status_t lg_proximal_extrapolate(lg_proximal_t *fit, double lambda, const double *earlier,
+                                       double reach);
 
 void lg_proximal_free(lg_proximal_t *fit);
 

@@ -7,7 +7,9 @@
 
 /* A column whose score is within this share of a coming lambda may well join before it. */
 static const double FORESIGHT = 0.85;
-enum { BISECTIONS = 24, FEW_COLUMNS = 256, FEW_CANDIDATES = 64, STEADY_ROWS = 30 };
+enum { BISECTIONS = 24, FEW_COLUMNS = 256, FEW_CANDIDATES = 64 };
+/* Rows for each column, from which a working set is chosen ahead. */
+enum { STEADY_ROWS = 30, STEADY_SPARSE_ROWS = 4 };
 
 static void mark(const lg_selection_t *selection, bool value, bool *chosen)
 {
@@ -98,6 +100,7 @@ logit_status_t lg_screen_start(lg_screen_t *screen, bool everything, lg_arena_t 
 {
     const lg_selection_t *whole = &screen->selector.whole;
     LG_CHECK(LG_TAKE(arena, screen->score, whole->basis.width));
+    LG_CHECK(LG_TAKE_ZEROED(arena, screen->earlier, whole->basis.k));
     if (everything) return work_on(screen, whole, true);
     LG_CHECK(LG_TAKE(arena, screen->sums, whole->basis.width));
     LG_CHECK(LG_TAKE(arena, screen->urges, whole->basis.k));
@@ -119,7 +122,7 @@ void lg_screen_free(lg_screen_t *screen)
 static bool is_most(const lg_screen_t *screen, int64_t count)
 {
     const int64_t k = screen->selector.whole.basis.k;
-    return (k <= FEW_COLUMNS ? 3 * count / 2 : 5 * count / 4) > k;
+    return (k <= FEW_COLUMNS ? 2 * count : 5 * count / 4) > k;
 }
 
 /* With many rows for each column, scores change smoothly and Hessians cost little, so the working
@@ -129,10 +132,12 @@ static logit_status_t work_ahead(lg_screen_t *screen, double lambda, bool *done)
     const lg_selection_t *whole = &screen->selector.whole;
     mark_support(screen, whole);
     list_urges(screen, whole, lambda);
+    const bool sparse = lg_matrix_is_sparse(&whole->rows.x); /* and so spare columns cost little */
     int64_t count = 0, n_kept = 0;
     for (int64_t j = 0; j < whole->basis.k; j++)
         count += screen->chosen[j] |= screen->urges[j] > FORESIGHT * lambda;
-    if (!(*done = whole->rows.n >= STEADY_ROWS * count)) return LOGIT_OK;
+    if (!(*done = whole->rows.n >= (sparse ? STEADY_SPARSE_ROWS : STEADY_ROWS) * count))
+        return LOGIT_OK;
     for (int64_t j = 0; j < screen->working.basis.k; j++)
         n_kept += screen->chosen[screen->working.slots[j]];
     return n_kept == count ? LOGIT_OK : work_on(screen, whole, is_most(screen, count));
@@ -181,12 +186,28 @@ static bool any_would_join(const lg_screen_t *screen, const lg_selection_t *cand
     return list_urges(screen, candidates, bar) > 0;
 }
 
+/* Without a Hessian, one pass along the path's tangent does what a step of many would. */
+static logit_status_t follow_tangent(lg_screen_t *screen, double lambda)
+{
+    const lg_selection_t *working = screen->fit.selection;
+    const double reach =
+        log(lambda / screen->lambda) / log(screen->lambda / screen->earlier_lambda);
+    if (!screen->fit.model.held && lambda < screen->lambda && reach > 0 && reach < 2)
+        LG_CHECK(lg_proximal_extrapolate(&screen->fit, lambda, screen->earlier, reach));
+    for (int64_t j = 0; j < working->basis.k; j++)
+        screen->earlier[working->slots[j]] = screen->beta[working->slots[j]];
+    screen->earlier_lambda = screen->lambda;
+    screen->lambda = lambda;
+    return LOGIT_OK;
+}
+
 logit_status_t lg_screen_solve(lg_screen_t *screen, const lg_selection_t *candidates, double lambda,
                                double tolerance)
 {
     const double bar = lambda * (1 + tolerance);
     if (any_would_join(screen, candidates, bar))
         LG_CHECK(choose_working_set(screen, candidates, lambda, false));
+    LG_CHECK(follow_tangent(screen, lambda));
     for (;;) {
         LG_CHECK(lg_proximal_solve(&screen->fit, lambda, tolerance));
         publish(screen);

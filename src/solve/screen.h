@@ -15,8 +15,9 @@ typedef struct lg_screen {
     double *score;     /* at beta, for the columns that were last looked at */
     double *residuals; /* of the rows at beta, unless every column is being worked on */
     lg_selection_t working;
-    lg_proximal_t fit; /* on `working`, or on the whole */
-    bool *chosen;      /* scratch */
+    lg_proximal_t fit;                       /* on `working`, or on the whole */
+    double lambda, *earlier, earlier_lambda; /* the latest lambda, and the optimum before it */
+    bool *chosen;                            /* scratch */
     double *urges, *sums;
 } lg_screen_t;
 

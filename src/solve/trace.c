@@ -113,8 +113,9 @@ static logit_status_t start(lg_tracer_t *tracer, bool single, lg_team_t *team)
     LG_CHECK(fit_free_columns(tracer));
     const int64_t p = rows->x.p;
     const bool tall = single && p <= SELDOM_SCREENED && rows->n >= 4 * p;
-    return lg_screen_start(
-        screen, rows->remote || penalty->alpha == 0 || p <= NEVER_SCREENED || tall, arena);
+    /* A ridge uses every column, except the empty ones of a sparse matrix. */
+    const bool all_used = penalty->alpha == 0 && 3 * basis.n_empty < p;
+    return lg_screen_start(screen, rows->remote || all_used || p <= NEVER_SCREENED || tall, arena);
 }
 
 logit_status_t lg_tracer_start(const lg_rows_t *rows, const lg_penalty_t *penalty, bool single,
@@ -273,7 +274,8 @@ static logit_status_t draw_near(lg_tracer_t *tracer, double lambda)
 {
     lg_screen_t *screen = &tracer->screen;
     const double ratio = fmin(WAYPOINT_RATIO, pow(lambda / tracer->lambda, 1.0 / MAX_WAYPOINTS));
-    while (!lg_screen_is_off(screen) && lambda < ratio * tracer->lambda) {
+    while (tracer->penalty.alpha > 0 && !lg_screen_is_off(screen) &&
+           lambda < ratio * tracer->lambda) {
         tracer->lambda *= ratio;
         LG_CHECK(
             lg_screen_solve(screen, &screen->selector.whole, tracer->lambda, WAYPOINT_TOLERANCE));
