@@ -108,6 +108,22 @@ START_TEST(an_outlier_on_its_own_side_changes_nothing)
 }
 END_TEST
 
+/* One step would carry the outlier from far on its own side to far on the other. The answer is R's
+ * for the other rows. */
+START_TEST(an_outlier_that_would_cross_over_does_not_stall_the_fit)
+{
+    const double expected[] = {0.3762878647318, 0.0956543082175,  2.9908610476415,
+                               1.1754017548438, -2.2698773341330, 1.1241840154826};
+    logit_dataset_t *data;
+    logit_model_t *model;
+    assert_ok(logit_dataset_from_csv(SOURCE_DIR "/tests/data/outlier.csv", "y ~ .", NULL, &data));
+    assert_ok(logit_fit(data, NULL, &model));
+    for (int j = 0; j < 6; j++) assert_close(coefficient(model, j), expected[j], 1e-9);
+    logit_model_free(model);
+    logit_dataset_free(data);
+}
+END_TEST
+
 START_TEST(an_overlap_of_a_hair_is_finite)
 {
     /* By symmetry the intercept is 0, and the slope b solves sigmoid(-b) = gap * sigmoid(b gap). */
@@ -197,6 +213,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, raw_powers_of_a_year_keep_the_leading_coefficient, 0, 2);
     tcase_add_loop_test(tests, later_columns_that_add_nothing_are_aliased, 0, 2);
     tcase_add_loop_test(tests, an_outlier_on_its_own_side_changes_nothing, 0, 4);
+    tcase_add_test(tests, an_outlier_that_would_cross_over_does_not_stall_the_fit);
     tcase_add_test(tests, an_overlap_of_a_hair_is_finite);
     tcase_add_loop_test(tests, separation_names_its_terms, 0, 2);
     tcase_add_test(tests, more_columns_than_rows_is_separation);

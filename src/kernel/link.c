@@ -101,7 +101,7 @@ static void watch_moves(const lg_outcomes_t *outcomes, int64_t first, int64_t n,
 {
     const vec_t none = vec_all(0);
     vec_t relative = vec_all(largest->relative), rightward = vec_all(largest->rightward),
-          wrongward = vec_all(largest->wrongward);
+          overshoot = vec_all(largest->overshoot);
     for (int64_t i = 0; i < n; i += LANES) {
         const vec_t eta = vec_load(log_odds + i), move = vec_load_some(moves + i, n - i);
         const vec_t y = vec_load_some(outcomes->y + first + i, n - i);
@@ -113,9 +113,10 @@ static void watch_moves(const lg_outcomes_t *outcomes, int64_t first, int64_t n,
         const vec_t size = vec_abs(move), beyond = vec_min(size, vec_choose(up, eta, -eta));
         relative = vec_max(size / (1 + vec_abs(eta)), relative);
         rightward = vec_max(vec_choose(right, size, none), rightward);
-        wrongward = vec_max(vec_choose(wrong, beyond, none), wrongward);
+        const vec_t allowed = size - beyond + (double)LG_WRONGWARD_LIMIT;
+        overshoot = vec_max(vec_choose(wrong, size / allowed, none), overshoot);
     }
-    *largest = (lg_moves_t){vec_largest(relative), vec_largest(rightward), vec_largest(wrongward)};
+    *largest = (lg_moves_t){vec_largest(relative), vec_largest(rightward), vec_largest(overshoot)};
 }
 
 const lg_link_kernels_t LG_KERNEL_TABLE(lg_link) = {to_risks, tally, loss, watch_moves};

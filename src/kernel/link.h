@@ -18,11 +18,17 @@ typedef struct lg_tally {
     int64_t n_bad;             /* rows with a value out of range */
 } lg_tally_t;
 
+/* Further onto its wrong side than this, a row's curvature vanishes and the next step means
+ * nothing. */
+enum { LG_WRONGWARD_LIMIT = 10 };
+
 /* Maxima over the rows, of how a step moved their log odds. */
 typedef struct lg_moves {
     double relative;  /* |move| / (1 + |log odds|) */
     double rightward; /* toward the observed outcome */
-    double wrongward; /* further onto the wrong side of 0 */
+    /* Away from it, as a multiple of the move that would take the row LG_WRONGWARD_LIMIT further
+     * onto the wrong side of 0. So a step divided by this is safe. */
+    double overshoot;
 } lg_moves_t;
 
 typedef struct lg_loss {

@@ -57,7 +57,7 @@ static logit_status_t answer_pass(const lg_rows_t *rows, const lg_question_t *qu
         memcpy(out, sums->hessian + i * basis->width, (size_t)(i + 1) * sizeof *out);
     out[LG_PASS_RELATIVE] = sums->moves.relative;
     out[LG_PASS_RIGHTWARD] = sums->moves.rightward;
-    out[LG_PASS_WRONGWARD] = sums->moves.wrongward;
+    out[LG_PASS_OVERSHOOT] = sums->moves.overshoot;
     out[LG_PASS_NORM] = sums->largest_norm;
     return LOGIT_OK;
 }

@@ -320,7 +320,7 @@ static logit_status_t try_step(lg_minimiser_t *minimiser)
     const lg_moves_t *moves = &search->passer.sums.moves;
     if (minimiser->reuses) {
         LG_CHECK(lg_search_try(search, LG_NO_HESSIAN, 0));
-        if (fmax(moves->rightward, moves->wrongward) < 1) return LOGIT_OK;
+        if (fmax(moves->rightward, moves->overshoot * LG_WRONGWARD_LIMIT) < 1) return LOGIT_OK;
         minimiser->reuses = 0;
     }
     return lg_search_try(search, LG_EXACT_HESSIAN, 0);

@@ -145,7 +145,7 @@ static logit_status_t merge(void *context, int64_t task, int worker)
     total->curvature += part->curvature;
     total->moves.relative = LG_MAX(total->moves.relative, part->moves.relative);
     total->moves.rightward = LG_MAX(total->moves.rightward, part->moves.rightward);
-    total->moves.wrongward = LG_MAX(total->moves.wrongward, part->moves.wrongward);
+    total->moves.overshoot = LG_MAX(total->moves.overshoot, part->moves.overshoot);
     total->largest_norm = LG_MAX(total->largest_norm, part->largest_norm);
     lg_add_scaled(basis->k, 1, part->score, total->score);
     for (int64_t i = 0; pass->request->hessian && i < basis->k; i++)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* As in a search without a penalty. */
-static const double MAX_WRONGWARD_MOVE = 10, LOSS_ROUNDING = 1e-12;
+static const double LOSS_ROUNDING = 1e-12;
 /* The share of the error that a step on a new Hessian is expected to leave. */
 static const double BEST_RATE = 0.01;
 /* Of the tolerance: how far any one slot may still want to move the log odds. */
@@ -173,7 +173,7 @@ static logit_status_t search_line(lg_proximal_t *fit, bool renew, double *share)
     for (int shortenings = 0; shortenings < MAX_SHORTENINGS; shortenings++) {
         bool finite;
         LG_CHECK(pass(fit, fit->trial, fit->step, renew, &finite));
-        const double excess = fit->passer.sums.moves.wrongward / MAX_WRONGWARD_MOVE;
+        const double excess = fit->passer.sums.moves.overshoot;
         if (finite && excess <= 1 && objective_fell(fit)) return LOGIT_OK;
         /* Not in proportion to the excess: a row that starts far on its own side would creep. */
         const double cut = !finite ? 1e-8 : excess > 2 ? 0.25 : 0.5;
@@ -255,7 +255,7 @@ logit_status_t lg_proximal_extrapolate(lg_proximal_t *fit, double lambda, const 
     }
     bool finite;
     LG_CHECK(pass(fit, fit->trial, fit->step, false, &finite));
-    if (!finite || fit->passer.sums.moves.wrongward > MAX_WRONGWARD_MOVE || !objective_fell(fit))
+    if (!finite || fit->passer.sums.moves.overshoot > 1 || !objective_fell(fit))
         return renew_in_place(fit);
     memcpy(fit->beta, fit->trial, (size_t)k * sizeof(double));
     fit->extrapolated = true;

@@ -41,7 +41,7 @@ typedef struct lg_answer {
 
 /* The numbers of a pass: these, the score, the Hessian's lower triangle if any; and the maxima. */
 enum { LG_PASS_LOSS, LG_PASS_CURVATURE, LG_PASS_SCORE };
-enum { LG_PASS_RELATIVE, LG_PASS_RIGHTWARD, LG_PASS_WRONGWARD, LG_PASS_NORM, LG_PASS_MAXIMA };
+enum { LG_PASS_RELATIVE, LG_PASS_RIGHTWARD, LG_PASS_OVERSHOOT, LG_PASS_NORM, LG_PASS_MAXIMA };
 
 /* Of a survey: these sums; k of each of these maxima; and a record of a size, then k centres. */
 enum {

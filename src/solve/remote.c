@@ -99,7 +99,7 @@ logit_status_t lg_remote_pass(lg_passer_t *passer, const lg_request_t *request)
     const double *at = numbers + LG_PASS_SCORE + k;
     for (int64_t i = 0; triangle && i < k; at += ++i)
         memcpy(sums->hessian + i * sweeper->basis->width, at, (size_t)(i + 1) * sizeof(double));
-    sums->moves = (lg_moves_t){at[LG_PASS_RELATIVE], at[LG_PASS_RIGHTWARD], at[LG_PASS_WRONGWARD]};
+    sums->moves = (lg_moves_t){at[LG_PASS_RELATIVE], at[LG_PASS_RIGHTWARD], at[LG_PASS_OVERSHOOT]};
     sums->largest_norm = at[LG_PASS_NORM];
 done:
     lg_free(numbers);

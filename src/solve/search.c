@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Further onto its wrong side, a row's curvature vanishes and the next step means nothing. */
-static const double MAX_WRONGWARD_MOVE = 10;
 static const double LOSS_ROUNDING = 1e-12;
 enum { MAX_SHORTENINGS = 60 };
 
@@ -87,7 +85,7 @@ logit_status_t lg_search_advance(lg_search_t *search, lg_hessian_t hessian, doub
         if (!shortenings) search->rightward = finite ? sums->moves.rightward : INFINITY;
         /* The loss is convex, so it has fallen if it is still falling, whatever rounding says. */
         const bool fell = sums->loss <= ceiling || lg_dot(k, sums->score, search->step) >= 0;
-        const double excess = sums->moves.wrongward / MAX_WRONGWARD_MOVE;
+        const double excess = sums->moves.overshoot;
         if (finite && fell && excess <= 1) {
             memcpy(search->beta, search->trial, (size_t)k * sizeof(double));
             return LOGIT_OK;
