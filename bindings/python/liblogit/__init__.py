@@ -16,7 +16,7 @@ from ._errors import (
     WriteError,
 )
 from ._eval import auc, auc_interval, confusion, evaluate, net_benefit
-from ._library import __version__
+from ._library import __version__, versions
 from ._model import Model, fit, load
 from ._options import options
 from ._path import Path, path
@@ -60,6 +60,7 @@ __all__ = [
     "sample_size",
     "split",
     "validate",
+    "versions",
 ]
 
 

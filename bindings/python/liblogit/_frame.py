@@ -43,7 +43,7 @@ def encoded_path(path: str | bytes | os.PathLike[str]) -> bytes:
     return name
 
 
-def _keys(data: Any) -> list[Any]:
+def column_keys(data: Any) -> list[Any]:
     if isinstance(data, np.ndarray) and data.dtype.names:
         return list(data.dtype.names)
     if hasattr(data, "keys"):
@@ -58,7 +58,7 @@ def _keys(data: Any) -> list[Any]:
 
 def column_names(data: Any) -> list[str]:
     """The names of the columns of anything but a path."""
-    return [str(key) for key in _keys(data)]
+    return [str(key) for key in column_keys(data)]
 
 
 def _choose(keys: list[Any], wanted: Iterable[str] | None) -> list[Any]:
@@ -75,22 +75,21 @@ def _choose(keys: list[Any], wanted: Iterable[str] | None) -> list[Any]:
     return [key for key, name in zip(keys, names, strict=True) if name in wanted]
 
 
+def holds_times(column: Any) -> bool:
+    """Whether it holds dates, times or durations."""
+    dtype: Any = getattr(column, "dtype", None)
+    return getattr(dtype, "kind", "") in ("m", "M") or getattr(dtype, "is_temporal", bool)()
+
+
 def timeless_names(data: Any) -> list[str]:
-    """The names of the columns that do not hold dates, times or durations."""
-    dtypes: dict[Any, Any] = {key: getattr(data[key], "dtype", None) for key in _keys(data)}
-    return [
-        str(key)
-        for key, dtype in dtypes.items()
-        if getattr(dtype, "kind", "") not in ("m", "M")
-        and not getattr(dtype, "is_temporal", bool)()
-    ]
+    return [str(key) for key in column_keys(data) if not holds_times(data[key])]
 
 
 def copy_columns(data: Any, names: Iterable[str]) -> dict[str, Any]:
     """Columns as they are given: arrays of numbers or dates, or lists with None where missing."""
     copies: dict[str, Any] = {}
     for name in names:
-        key, *_ = _choose(_keys(data), [name])
+        key, *_ = _choose(column_keys(data), [name])
         _length(key, column := data[key])
         array = np.array(column, subok=True)
         # numpy makes floats of whole numbers with gaps, which would round long ids.
@@ -242,7 +241,7 @@ def make_frame(
         check(_from_csv(encoded_path(data), len(names or ()), names, options, byref(frame)))
         return frame
 
-    keys = _keys(data)
+    keys = column_keys(data)
     chosen = [(key, data[key]) for key in _choose(keys, columns)]
     lengths = [_length(key, column) for key, column in chosen or [(k, data[k]) for k in keys[:1]]]
     check(_new(lengths[0] if lengths else 0, byref(frame)))

@@ -56,6 +56,12 @@ class Inference:
     _handle: Handle
     _design_options: Mapping[str, Any] = {}
 
+    @property
+    def formula(self) -> str | None:
+        """None for a model of a matrix."""
+        text = _formula(self._handle)
+        return None if text is None else str(text.decode())
+
     def _remember(self, keywords: Mapping[str, Any]) -> None:
         """Keeps the options that say how columns became rows, but no array."""
         self._design_options = {
@@ -72,12 +78,12 @@ class Inference:
         data = keywords.pop("data", None)
         if X is None and data is None:
             return None, make_options(steps, keywords)
-        if (own := _formula(self._handle)) is None:
+        if (own := self.formula) is None:
             return _dataset.from_any(X, y, data, None, steps, keywords)
         if y is not None or (X is not None and data is not None):
             raise UsageError("a model with a formula takes its data, once, and no y")
         data, keywords = X if data is None else data, {**self._design_options, **keywords}
-        return _dataset.from_formula(formula or own.decode(), data, steps, keywords)
+        return _dataset.from_formula(formula or own, data, steps, keywords)
 
     def infer(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
         """Answers several questions at once, such as `anova=True, contrast="age=75:55"`."""
@@ -93,7 +99,7 @@ class Inference:
         self, smaller: Any, X: Any = None, y: ArrayLike | None = None, **options: Any
     ) -> Result:
         """The likelihood-ratio test against a smaller formula, or matrix, on the same rows."""
-        if isinstance(smaller, str) != (_formula(self._handle) is not None):
+        if isinstance(smaller, str) != (self.formula is not None):
             raise UsageError("give the smaller model as this one was given: a formula or a matrix")
         rows, settings = self._rows(X, y, "diagnose", options)
         if rows is None:

@@ -59,6 +59,13 @@ _last_error = declare("last_error", c_char_p)
 _free = declare("free", None, c_void_p)
 
 
+def versions() -> dict[str, str]:
+    """The package's version, and the library, kernels and BLAS in use."""
+    functions = {"library": "version", "kernels": "kernels", "blas": "blas"}
+    found = {key: declare(name, c_char_p)().decode() for key, name in functions.items()}
+    return {"package": __version__, **found}
+
+
 def check(status: int) -> None:
     if status:
         raise exception_for(_status_name(status).decode(), _last_error().decode())

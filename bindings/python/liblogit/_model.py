@@ -40,7 +40,6 @@ _covariance = declare("model_covariance", c_void_p, c_void_p)
 _summary = declare("model_summary", c_int, c_void_p, c_void_p)
 _number = declare("result_number", c_double, c_void_p, c_char_p, c_char_p)
 _predict = declare("predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
-_formula = declare("model_formula", c_char_p, c_void_p)
 _predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
 _predict_frame = declare("predict_frame", c_int, *[c_void_p] * 4)
 _predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
@@ -154,7 +153,7 @@ class Model(Inference, Summarized):
         if is_path(X) or (isinstance(X, Mapping) and not is_sparse(X)):
             return True
         has_names = hasattr(X, "columns") or (isinstance(X, np.ndarray) and X.dtype.names)
-        if _formula(self._handle) is not None:
+        if self.formula is not None:
             if not has_names:
                 raise UsageError("a model with a formula predicts from named columns, or a file")
             return True

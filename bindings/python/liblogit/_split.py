@@ -20,10 +20,7 @@ _PARTS = ("train", "validation", "test")  # logit_part_t
 
 def _comparable(column: Any) -> Any:
     """Dates, which a model would refuse, are only compared here."""
-    dtype = getattr(column, "dtype", None)
-    if getattr(dtype, "kind", "") in ("m", "M") or getattr(dtype, "is_temporal", bool)():
-        return np.asarray(column).astype(str)
-    return column
+    return np.asarray(column).astype(str) if _frame.holds_times(column) else column
 
 
 def _columns(data: Any) -> dict[Any, Any]:
@@ -33,7 +30,7 @@ def _columns(data: Any) -> dict[Any, Any]:
             if data.ndim != 2:
                 raise UsageError(f"a matrix has rows and columns, but the shape is {data.shape}")
             return {f"x{j}": column for j, column in enumerate(data.T, 1)}
-    return {key: _comparable(data[key]) for key in _frame._keys(data)}
+    return {key: _comparable(data[key]) for key in _frame.column_keys(data)}
 
 
 def split(

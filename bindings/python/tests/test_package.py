@@ -64,6 +64,7 @@ runpy.run_path({str(EXAMPLES / "melanoma.py")!r})"""
 def test_the_package_has_the_version_of_the_headers():
     header = (EXAMPLES.parent / "include" / "liblogit" / "status.h").read_text()
     assert f'#define LOGIT_VERSION "{liblogit.__version__}"' in header
+    assert liblogit.versions()["library"] == liblogit.__version__
 
 
 @pytest.mark.parametrize("version", ["0.0.9", "99.1.0", None])
