@@ -65,7 +65,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    """Imports `liblogit.dask` when it is first used, since Dask is optional."""
-    if name != "dask":
+    """Imports `liblogit.dask` and `liblogit.sklearn` late, since they need more than numpy."""
+    if name not in ("dask", "sklearn"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module(f"{__name__}.{name}")

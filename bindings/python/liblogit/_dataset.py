@@ -189,16 +189,24 @@ def own_names(X: Any) -> list[str] | None:
     return labels if labels and all(isinstance(label, str) for label in labels) else None
 
 
+def formula_data(X: Any, y: Any, data: Any, names: Iterable[str] | None) -> Any:
+    """A formula's data, which may come in the place of y; None if X is a matrix."""
+    if not isinstance(X, str):
+        if data is not None:
+            raise UsageError("data goes with a formula, such as 'dead ~ age + sex'")
+        return None
+    if (y is None) == (data is None) or names is not None:
+        raise UsageError("a formula takes its data, once, and no y or names")
+    return y if data is None else data
+
+
 def from_any(
     X: Any, y: Any, data: Any, names: Iterable[str] | None, steps: str, keywords: Mapping[str, Any]
 ) -> tuple[DatasetHandle, OptionsHandle | None]:
     """As `from_formula`, for a call that takes either (X, y) or (formula, data)."""
+    data = formula_data(X, y, data, names)
     if isinstance(X, str):
-        if (y is None) == (data is None) or names is not None:
-            raise UsageError("a formula takes its data, once, and no y or names")
-        return from_formula(X, y if data is None else data, steps, keywords)
-    if data is not None:
-        raise UsageError("data goes with a formula, such as 'dead ~ age + sex'")
+        return from_formula(X, data, steps, keywords)
     names = own_names(X) if names is None else names
     rest = dict(keywords)
     per_row = {option: rest.pop(option, None) for option in _PER_ROW}

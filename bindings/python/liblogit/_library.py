@@ -89,26 +89,26 @@ class Handle(c_void_p):
 
 
 class Packable(Handle):
-    """A handle that pickles, by `logit_<kind>_pack`."""
+    """A handle that pickles, as the bytes that a subclass's two functions write and read."""
 
-    kind: str
+    packer: Callable[..., Any]
+    unpacker: Callable[..., Any]
 
     def pack(self) -> bytes:
         data, size = c_void_p(), c_int64()
-        pack = declare(f"{self.kind}_pack", c_int, *[c_void_p] * 3)
-        check(pack(self, byref(data), byref(size)))
+        check(self.packer(self, byref(data), byref(size)))
         try:
             return bytes((ctypes.c_char * size.value).from_address(data.value or 0))
         finally:
             _free(data)
 
-    @classmethod
-    def unpack(cls, data: bytes) -> "Packable":
-        unpack = declare(f"{cls.kind}_unpack", c_int, c_char_p, c_int64, c_void_p)
-        return cls.made_by(unpack, data, len(data))
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).unpack, (self.pack(),)
+        return unpack, (type(self), self.pack())
+
+
+def unpack(kind: type[Packable], data: bytes) -> Packable:
+    """A plain function, as cloudpickle would copy a class method along with its ctypes globals."""
+    return kind.made_by(kind.unpacker, data, len(data))
 
 
 def take_text(function: Callable[..., Any], *arguments: object) -> str:

@@ -14,7 +14,7 @@ from ._frame import copy_columns, encoded_path, is_path, options_for
 from ._infer import Inference
 from ._library import (
     Doubles,
-    Handle,
+    Packable,
     address,
     check,
     copy_array,
@@ -55,8 +55,12 @@ _SCALES = {"risk": 0, "log_odds": 1, "class": 2}  # logit_scale_t
 _CSV = 2  # logit_format_t
 
 
-class ModelHandle(Handle):
+class ModelHandle(Packable):
     free = declare("model_free", None, c_void_p)
+    unpacker = _from_json
+
+    def pack(self) -> bytes:
+        return take_text(_to_json, self).encode()
 
 
 class Model(Inference, Summarized):
@@ -74,6 +78,7 @@ class Model(Inference, Summarized):
     odds_ratio: Doubles
     or_low: Doubles
     or_high: Doubles
+    _handle: ModelHandle
     _main = "coefficients"
 
     def __init__(self, handle: ModelHandle) -> None:
@@ -129,7 +134,7 @@ class Model(Inference, Summarized):
 
     def to_bytes(self) -> bytes:
         """What `save` writes."""
-        return take_text(_to_json, self._handle).encode()
+        return self._handle.pack()
 
     @classmethod
     def from_bytes(cls, data: bytes | str) -> "Model":
@@ -142,7 +147,7 @@ class Model(Inference, Summarized):
         check(_save(self._handle, encoded_path(path)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (type(self), self.to_bytes()), {"_design_options": self._design_options}
+        return type(self), (self._handle,), {"_design_options": self._design_options}
 
     @property
     def _predictors(self) -> list[str]:
@@ -208,9 +213,8 @@ class Model(Inference, Summarized):
         """
         if self._reads_by_name(X):
             keep = None if is_path(X) else options.pop("keep", None)
-            kept = (
-                {} if keep is None else copy_columns(X, [keep] if isinstance(keep, str) else keep)
-            )
+            names = () if keep is None else [keep] if isinstance(keep, str) else keep
+            kept = copy_columns(X, names)
             made = Table.from_handle(self._predict_by_name(X, {**options, "offset": offset}))
             for name in kept.keys() & made.keys():
                 raise UsageError(f"keeping '{name}' would make two columns of that name")
@@ -244,8 +248,9 @@ class Model(Inference, Summarized):
             threads, progress = options.get("threads"), options.get("progress")
             risk = self.predict(X, offset=offset, threads=threads, progress=progress)
             if options.get("errors") and options.get("predictors") is None:
-                columns = (X.toarray() if is_sparse(X) else np.asarray(X)).T
-                options["predictors"] = dict(zip(self._predictors, columns, strict=True))
+                if is_sparse(X):
+                    raise UsageError("with a sparse X, errors needs some dense predictors")
+                options["predictors"] = dict(zip(self._predictors, np.asarray(X).T, strict=True))
             return _eval.evaluate(y, risk, weights, **options)
         _eval.spell_thresholds(options)
         options.update(weights=weights, offset=offset)
@@ -273,11 +278,6 @@ class Model(Inference, Summarized):
         data = None if X is None else _dataset.from_arrays(X, y, weights=weights, offset=offset)
         settings = make_options("recalibrate", options)
         return Model(ModelHandle.made_by(_recalibrate, self._handle, data, settings))
-
-
-def _unpickle(kind: type[Model], data: bytes) -> Model:
-    """A plain function, as cloudpickle would copy a class method along with its ctypes globals."""
-    return kind.from_bytes(data)
 
 
 def load(path: str | os.PathLike[str]) -> Model:

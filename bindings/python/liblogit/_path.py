@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from ctypes import c_int, c_int64, c_void_p
+from ctypes import c_char_p, c_int, c_int64, c_void_p
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +30,8 @@ _splits = declare("cross_validate_splits", c_int, c_void_p, c_int64, *[c_void_p]
 
 class PathHandle(Packable):
     free = declare("path_free", None, c_void_p)
-    kind = "path"
+    packer = declare("path_pack", c_int, *[c_void_p] * 3)
+    unpacker = declare("path_unpack", c_int, c_char_p, c_int64, c_void_p)
 
 
 class Path(Summarized):

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 from typing import Any
 
 from ._errors import UsageError
-from ._library import Handle, Packable, declare, encoded, take_text
+from ._library import Handle, Packable, declare, encoded, take_text, unpack
 from ._options import make_options
 from ._plot import Plot
 from ._table import Record, Table
@@ -27,7 +27,8 @@ _TEXT_FORMAT, _JSON_FORMAT = 0, 1  # logit_format_t
 
 class ResultHandle(Packable):
     free = declare("result_free", None, c_void_p)
-    kind = "result"
+    packer = declare("result_pack", c_int, *[c_void_p] * 3)
+    unpacker = declare("result_unpack", c_int, c_char_p, c_int64, c_void_p)
 
 
 class _ChildHandle(ResultHandle):
@@ -37,7 +38,7 @@ class _ChildHandle(ResultHandle):
         pass
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ResultHandle.unpack, (self.pack(),)
+        return unpack, (ResultHandle, self.pack())
 
 
 class Result(Record):

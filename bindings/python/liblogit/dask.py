@@ -153,14 +153,11 @@ def _distributed(
         raise UsageError("cluster needs all the rows at once, so not data in partitions")
     keywords["threads"] = 1 if keywords.get("threads") is None else keywords["threads"]
     like: DatasetHandle | int
+    data = _dataset.formula_data(X, y, data, names)
     if isinstance(X, str):
-        if (y is None) == (data is None) or names is not None:
-            raise UsageError("a formula takes its data, once, and no y or names")
         step = f"design {step}"
         _dataset.spell_reference(keywords)
-        parts, like = _formula_parts(X, y if data is None else data, step, keywords)
-    elif data is not None:
-        raise UsageError("data goes with a formula, such as 'dead ~ age + sex'")
+        parts, like = _formula_parts(X, data, step, keywords)
     else:
         X, keywords["y"] = _by_rows(X), y
         names = _dataset.own_names(X) if names is None else names

@@ -61,6 +61,11 @@ runpy.run_path({str(EXAMPLES / "melanoma.py")!r})"""
     assert run.stdout.count(" tumour, ") == 4
 
 
+def test_the_optional_modules_load_at_first_use():
+    code = "import sys, liblogit; print('sklearn' in sys.modules, liblogit.sklearn.__name__)"
+    assert python(code).stdout == "False liblogit.sklearn\n"
+
+
 def test_the_package_has_the_version_of_the_headers():
     header = (EXAMPLES.parent / "include" / "liblogit" / "status.h").read_text()
     assert f'#define LOGIT_VERSION "{liblogit.__version__}"' in header
@@ -188,6 +193,12 @@ def test_joblib_gives_the_same_bits(large, backend):
     run = joblib.Parallel(2, backend=backend, timeout=60)
     for fitted in run(joblib.delayed(liblogit.fit)(*large[0]) for _ in range(4)):
         assert_array_equal(fitted.coef, large[1])
+
+
+def test_results_go_to_joblibs_workers_and_come_back():
+    results = [make() for make in RESULTS.values()]
+    returned = joblib.Parallel(2, timeout=60)(joblib.delayed(copy.copy)(each) for each in results)
+    assert list(map(repr, returned)) == list(map(repr, results))
 
 
 def test_the_interpreter_exits_cleanly_with_live_handles_and_a_running_call():
