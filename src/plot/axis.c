@@ -82,7 +82,12 @@ static void lay_out_evenly(lg_axis_t *axis, double length, bool horizontal)
         if (round_number(index) < least * (1 - SLACK)) continue;
         *axis = wanted;
         set_even_ticks(axis, round_number(index));
-        if (names_have_room(axis, length, horizontal) || axis->n_ticks <= 3) return;
+        if (names_have_room(axis, length, horizontal) || axis->n_ticks <= 3) break;
+    }
+    /* Names of many digits may have room only at the ends, or at one. */
+    while (!names_have_room(axis, length, horizontal) && --axis->n_ticks > 1) {
+        axis->ticks[1] = axis->ticks[2];
+        axis->names[1] = axis->names[2];
     }
 }
 
@@ -103,13 +108,31 @@ static bool set_log_ticks(lg_axis_t *axis, int stride)
     return true;
 }
 
+/* For a range of under a decade or so. False if even these are too few. */
+static bool set_close_ticks(lg_axis_t *axis)
+{
+    static const double leading[] = {1, 1.5, 2, 3, 5, 7};
+    const double decade = pow(10, floor(log10(axis->low)));
+    axis->n_ticks = 0;
+    for (int k = 0; k < 2 * LG_COUNT(leading); k++) {
+        const double tick =
+            leading[k % LG_COUNT(leading)] * (k < LG_COUNT(leading) ? decade : 10 * decade);
+        if (tick < axis->low || tick > axis->high) continue;
+        axis->ticks[axis->n_ticks] = tick;
+        axis->names[axis->n_ticks++] =
+            lg_significant(tick * (1 + SLACK), k % LG_COUNT(leading) == 1 ? 2 : 1);
+    }
+    return axis->n_ticks >= 4;
+}
+
 static void lay_out_log(lg_axis_t *axis, double length, bool horizontal)
 {
     const double margin = pow(axis->high, 0.04) / pow(axis->low, 0.04);
     axis->low = fmax(axis->low / margin, 1e-305);
     axis->high = fmin(axis->high * margin, 1e305);
     if (set_log_ticks(axis, 1) && axis->n_ticks < 3) {
-        lay_out_evenly(axis, length, horizontal);
+        if (!set_close_ticks(axis) || !names_have_room(axis, length, horizontal))
+            lay_out_evenly(axis, length, horizontal);
         return;
     }
     for (int stride = 1;

@@ -8,7 +8,7 @@ static const char style[] =
     "h1{font-size:1.7em;line-height:1.2;margin-bottom:.4em}\n"
     "h2{font-size:1.3em;margin:1.8em 0 .5em;border-bottom:1px solid #bbb}\n"
     "h3{font-size:1.05em;margin:1.4em 0 .3em}\n"
-    "h2,h3{break-after:avoid}\n"
+    "h2,h3,p:has(+.table,+.figures,+pre){break-after:avoid}\n"
     "p,li{max-width:46rem}\n"
     "a{color:#005a8c}\n"
     "nav{display:flex;flex-wrap:wrap;gap:.1em 1.2em;margin:1em 0}\n"
@@ -17,7 +17,10 @@ static const char style[] =
     ".cautions{margin:1em 0;padding:.1em 1em;border-left:4px solid #d55e00;background:#fdf3ec}\n"
     ".cautions h2{margin:.6em 0 0;border:0;font-size:1.05em}\n"
     ".cautions ul{margin:.4em 0 .8em;padding-left:1.2em}\n"
-    ".table{overflow-x:auto;margin:1em 0}\n"
+    /* A shadow shows at an edge that has more beyond it; white that scrolls covers it otherwise. */
+    ".table{overflow-x:auto;margin:1em 0;background:"
+    "linear-gradient(#fff,#fff) right/16px 100% no-repeat local,"
+    "linear-gradient(90deg,#fff0,#0005) right/14px 100% no-repeat}\n"
     "table{border-collapse:collapse;font-size:.92em;font-variant-numeric:tabular-nums;"
     "border-block:1.5px solid #333}\n"
     "th,td{padding:.3em .7em;text-align:right;vertical-align:top;overflow-wrap:normal}\n"
@@ -31,13 +34,12 @@ static const char style[] =
     ".figures{display:flex;flex-wrap:wrap;gap:0 1em}\n"
     "figure{flex:0 1 440px;min-width:0;margin:1em 0;break-inside:avoid}\n"
     "figure svg{display:block;max-width:100%;height:auto}\n"
-    "figure.forest{overflow-x:auto}\n"
-    "figure.forest svg{min-width:500px}\n"
     "figcaption,.note{font-size:.875em;color:#444}\n"
-    "@media(max-width:480px){table{font-size:.82em}th,td{padding:.3em .4em}}\n"
+    "@media(max-width:480px){table{font-size:.82em}th,td{padding:.3em .4em}"
+    "td span{white-space:normal}}\n"
     "@page{margin:16mm}\n"
     "@media print{body{padding:0;font-size:10pt}nav{display:none}figure{flex-basis:48%}"
-    ".table,figure.forest{overflow:visible}table{font-size:.85em}"
+    ".table{overflow:visible;background:none}table{font-size:.85em}"
     "figure.forest svg{max-height:230mm}}\n";
 
 static const struct {
@@ -70,7 +72,7 @@ void lg_start_table(lg_page_t *page, int n_headings, const char *const *headings
 
 void lg_add_row(lg_page_t *page, const char *name, int n_cells, const char *const *cells)
 {
-    lg_html(page, "<tbody><tr><th scope=\"row\">" LG_NAME "</th>", name);
+    lg_html(page, "<tbody><tr><th scope=\"row\">%s</th>", name);
     for (int k = 0; k < n_cells; k++) {
         if (!cells[k]) continue;
         /* A narrow table may break a cell before its interval, and nowhere else. */
