@@ -39,11 +39,14 @@ static double cut_tail(lg_chart_t *chart, const lg_plot_t *plot)
     lg_strip_t *strip = &chart->strip;
     const double people = logit_result_number(plot->result, "prevalence", "total");
     double beyond = 0;
-    for (; strip->n > 1 && strip->low[strip->n - 1] >= chart->x.high; strip->n--) {
-        const double more = strip->counts[0][strip->n - 1] + strip->counts[1][strip->n - 1];
+    int64_t n = strip->n;
+    for (; n > 1 && strip->low[n - 1] >= chart->x.high; n--) {
+        const double more = strip->counts[0][n - 1] + strip->counts[1][n - 1];
         if (beyond + more > MOST_LEFT_OUT * people) break;
         beyond += more;
     }
+    if (n == strip->n || strip->high[n - 1] > strip->high[strip->n - 1] / 2) return 0;
+    strip->n = n;
     return beyond / people;
 }
 
@@ -60,12 +63,14 @@ static logit_status_t read_groups(const lg_plot_t *plot, lg_curve_t *out)
     return lg_curve_select(plot->canvas, n, rows, out);
 }
 
-/* The whole curve runs from one person's risk to another's, so this keeps what lies among groups.
- */
-static logit_status_t trim(const lg_plot_t *plot, const lg_curve_t *groups, lg_curve_t *curve)
+/* The whole curve runs from one person's risk to another's. This keeps the part that has a group or
+ * a bar beyond it. */
+static logit_status_t trim(const lg_plot_t *plot, const lg_curve_t *groups, const lg_strip_t *strip,
+                           lg_curve_t *curve)
 {
     lg_axis_t range = {LG_EMPTY_RANGE};
     lg_axis_include(&range, groups->n, groups->x);
+    lg_axis_include(&range, strip->n - 1, strip->high);
     int64_t *rows, n = 0;
     LG_CHECK(LG_TAKE(&plot->canvas->arena, rows, curve->n));
     for (int64_t k = 0; k < curve->n; k++)
@@ -82,7 +87,7 @@ logit_status_t lg_plot_calibration(const lg_plot_t *plot)
     lg_curve_add_interval(&smooth, plot->table, "ci_low", "ci_high");
     LG_CHECK(read_strip(plot, &chart.strip));
     LG_CHECK(read_groups(plot, &groups));
-    if (plot->min_count) LG_CHECK(trim(plot, &groups, &smooth));
+    if (plot->min_count) LG_CHECK(trim(plot, &groups, &chart.strip, &smooth));
 
     /* Both axes have one range, so that the ideal is the diagonal. */
     lg_axis_include(&chart.x, groups.n, groups.high);

@@ -56,7 +56,8 @@ lg_chart_t lg_decision_chart(lg_canvas_t *canvas)
 {
     return (lg_chart_t){canvas,
                         {"Risk threshold", .percent = true, LG_EMPTY_RANGE},
-                        {"Net benefit", .tight = true}};
+                        {"Net benefit", .tight = true},
+                        .square = true};
 }
 
 void lg_draw_decision_chart(lg_chart_t *chart, double prevalence)

@@ -188,7 +188,8 @@ logit_status_t lg_plot_threshold(const lg_plot_t *plot)
     const double threshold = logit_result_number(plot->result, "threshold", NULL);
     lg_chart_t chart = {plot->canvas,
                         {lg_words(plot->canvas, "Threshold of %s", score), LG_EMPTY_RANGE},
-                        {"Sensitivity and specificity", .high = 1}};
+                        {"Sensitivity and specificity", .high = 1},
+                        .square = true};
     for (int k = 0; k < 2; k++) {
         lg_mark_t mark = {LG_CURVE, (lg_pen_t)k, labels[k]};
         LG_CHECK(
