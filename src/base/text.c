@@ -211,6 +211,12 @@ void lg_text_add(lg_text_t *text, const char *string)
     lg_text_append(text, string, (int64_t)strlen(string));
 }
 
+void lg_text_join(lg_text_t *text, const lg_text_t *other)
+{
+    text->failed |= other->failed;
+    if (other->length) lg_text_append(text, other->bytes, other->length);
+}
+
 void lg_text_add_printable(lg_text_t *text, const char *string)
 {
     char shown[ESCAPE_SIZE];

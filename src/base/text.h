@@ -45,6 +45,8 @@ typedef struct lg_text {
 
 void lg_text_append(lg_text_t *text, const char *bytes, int64_t length);
 void lg_text_add(lg_text_t *text, const char *string);
+/* Appends another, and takes on its failure. */
+void lg_text_join(lg_text_t *text, const lg_text_t *other);
 void lg_text_add_printable(lg_text_t *text, const char *string);
 void lg_text_repeat(lg_text_t *text, char byte, int64_t count);
 void lg_text_printf(lg_text_t *text, const char *format, ...) LG_PRINTF(2);

@@ -122,9 +122,8 @@ static void set_out(const picture_t *picture, const char *title, lg_canvas_t *pa
                         lg_words(page, "%c. %s", 'A' + k, picture->kinds[k]->title));
         lg_markup(&page->svg, "<g transform=\"translate(%g %g)\">\n", lefts[k % across],
                   page->height);
-        lg_text_append(&page->svg, panel->svg.bytes, panel->svg.length);
+        lg_text_join(&page->svg, &panel->svg);
         lg_markup(&page->svg, "</g>\n");
-        page->svg.failed |= panel->svg.failed;
         bottom = fmax(bottom, page->height + ceil(panel->height));
     }
     page->height = bottom;
@@ -143,9 +142,8 @@ static void write_document(const picture_t *picture, const char *title, const lg
         lg_markup(svg, "%s%s", k ? "; " : "", picture->kinds[k]->title);
     lg_markup(svg, "</title>\n<rect width=\"%g\" height=\"%g\" fill=\"#fff\"/>\n", page->width,
               page->height);
-    if (!page->svg.failed) lg_text_append(svg, page->svg.bytes, page->svg.length);
+    lg_text_join(svg, &page->svg);
     lg_markup(svg, "</svg>\n");
-    svg->failed |= page->svg.failed;
 }
 
 logit_status_t lg_plot_write(const logit_result_t *result, const char *kinds, const char *title,

@@ -87,12 +87,12 @@ static void write_level(lg_page_t *page, const group_t *groups, const tally_t *t
     for (int g = 0; g < N_GROUPS; g++) {
         if (!groups[g].sample) continue;
         const double people = people_at(&tallies[g], level);
-        if (groups[g].hidden)
+        /* Beside the whole, one outcome's count would give away the other's. */
+        const bool telling = g < ALL && is_few(page, people_at(&tallies[EVENT - g], level));
+        if (groups[g].hidden || (telling && !is_few(page, people)))
             cells[g] = "–";
         else if (is_few(page, people))
             cells[g] = lg_plain(page, "<%s", lg_count(page->min_count).text);
-        else if (g < ALL && is_few(page, people_at(&tallies[EVENT - g], level)))
-            cells[g] = "–";
         else
             cells[g] = lg_plain(page, "%s (%s)", lg_count(people).text,
                                 lg_percent(people / groups[g].people).text);

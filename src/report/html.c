@@ -152,9 +152,9 @@ static void write_overview(lg_page_t *page, lg_text_t *html)
         lg_markup(html, " In %s test rows, its AUC is %s.", lg_count((double)test->data->x.n).text,
                   lg_measure_of(page, test->evaluation, "auc"));
     lg_markup(html, "</p>\n");
-    if (!page->cautions.length) return;
+    if (!page->cautions.length && !page->cautions.failed) return;
     lg_markup(html, "<div class=\"cautions\"><h2>Read this first</h2><ul>\n");
-    lg_text_append(html, page->cautions.bytes, page->cautions.length);
+    lg_text_join(html, &page->cautions);
     lg_markup(html, "</ul></div>\n");
 }
 
@@ -190,8 +190,7 @@ logit_status_t lg_write_page(lg_page_t *page, char **out)
         if (sections[k].id && is_wanted(page, k))
             lg_markup(&html, "<a href=\"#%s\">%s</a>", sections[k].id, sections[k].heading);
     lg_markup(&html, "</nav>\n");
-    html.failed |= page->body.failed || page->cautions.failed;
-    lg_text_append(&html, page->body.bytes, page->body.length);
+    lg_text_join(&html, &page->body);
     lg_markup(&html, "</main>\n</body>\n</html>\n");
     return lg_text_finish(&html, out);
 }

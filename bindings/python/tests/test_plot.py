@@ -169,7 +169,6 @@ def test_a_plot_shows_saves_and_outlives_its_parents(tmp_path):
     with pytest.raises(liblogit.UsageError, match=r"\.svg"):
         plot.save(tmp_path / "a.png")
     assert pickle.loads(pickle.dumps(plot)) == plot
-    with pytest.raises(liblogit.UsageError, match="pickled"):
-        pickle.loads(pickle.dumps(group)).plot()
+    assert pickle.loads(pickle.dumps(group)).plot() == group.plot()
     with pytest.raises(liblogit.UsageError, match="min_count"):
         liblogit.fit(X, y).plot(min_count=5)
