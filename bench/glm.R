@@ -18,11 +18,17 @@ seconds <- function(run) {
 }
 
 set.seed(1L)
-numbers <- as.data.frame(lapply(stats::setNames(nm = paste0("x", seq_len(p))), function(name) rnorm(n)))
-numbers$y <- rbinom(n, 1L, plogis(-1 + Reduce(`+`, Map(`*`, numbers, rnorm(p, sd = 1.5 / sqrt(p))))))
+numbers <- as.data.frame(
+  lapply(stats::setNames(nm = paste0("x", seq_len(p))), function(name) rnorm(n))
+)
+numbers$y <- rbinom(
+  n, 1L, plogis(-1 + Reduce(`+`, Map(`*`, numbers, rnorm(p, sd = 1.5 / sqrt(p)))))
+)
 cases <- list(
   numbers = identity,
-  factors = function(d) transform(d, x1 = cut(x1, c(-Inf, -1, 0, 1, Inf)), x2 = ifelse(x2 > 0, "a", "b")),
+  factors = function(d) transform(
+    d, x1 = cut(x1, c(-Inf, -1, 0, 1, Inf)), x2 = ifelse(x2 > 0, "a", "b")
+  ),
   missing = function(d) transform(d, x1 = replace(x1, seq(1L, n, 20L), NA)),
   `coded by R` = function(d) transform(d, x1 = ordered(x1 > 0))
 )

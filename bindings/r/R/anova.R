@@ -91,27 +91,50 @@ compare_models <- function(fits) {
   )
 }
 
+# The table of drop1() or add1(), whose `fits` each differ from `fit` by a term.
+single_changes <- function(fit, fits, labels, test, k, heading) {
+  columns <- list(
+    Df = c(NA, abs(fit$rank - members(fits, "rank"))),
+    Deviance = c(fit$deviance, members(fits, "deviance")),
+    AIC = vapply(c(list(fit), fits), stats::AIC, 0, k = k)
+  )
+  if (!identical(test, "none")) {
+    check_test(test)
+    tests <- lapply(fits, function(other) {
+      if (other$rank > fit$rank) compare_fits(other, fit) else compare_fits(fit, other)
+    })
+    columns$LRT <- c(NA, members(tests, "chi2"))
+    columns$`Pr(>Chi)` <- c(NA, members(tests, "p_value"))
+  }
+  as_anova(columns, c("<none>", labels), heading)
+}
+
+scope_terms <- function(fit, scope) stats::terms(stats::update.formula(stats::formula(fit), scope))
+
 drop1.logit_fit <- function(object, scope, test = "none", k = 2, ...) {
-  if (!identical(test, "none")) check_test(test)
   layout <- term_layout(object)
   if (missing(scope)) {
     scope <- if (is.null(object$terms)) layout$labels else stats::drop.scope(object$terms)
   } else if (!is.character(scope)) {
-    scope <- labels(stats::terms(stats::update.formula(stats::formula(object), scope)))
+    scope <- labels(scope_terms(object, scope))
   }
   if (!all(scope %in% layout$labels)) refuse("the terms are ", toString(layout$labels))
   fits <- lapply(scope, function(label) fit_terms(object, layout, which(layout$labels != label)))
-  columns <- list(
-    Df = c(NA, object$rank - members(fits, "rank")),
-    Deviance = c(object$deviance, members(fits, "deviance")),
-    AIC = vapply(c(list(object), fits), stats::AIC, 0, k = k)
-  )
-  if (test != "none") {
-    tests <- lapply(fits, compare_fits, larger = object)
-    columns$LRT <- c(NA, members(tests, "chi2"))
-    columns$`Pr(>Chi)` <- c(NA, members(tests, "p_value"))
-  }
-  as_anova(columns, c("<none>", scope), "Single term deletions\n")
+  single_changes(object, fits, scope, test, k, "Single term deletions\n")
+}
+
+add1.logit_fit <- function(object, scope, test = "none", k = 2, ...) {
+  formula <- stats::formula(object)
+  if (!is.character(scope)) scope <- stats::add.scope(formula, scope_terms(object, scope))
+  fits <- lapply(scope, function(label) {
+    call <- stats::update(object, stats::reformulate(c(".", label)), evaluate = FALSE)
+    larger <- eval(call, environment(formula))
+    if (stats::nobs(larger) != stats::nobs(object)) {
+      refuse("adding ", label, " loses rows to missing values; leave those out of every model")
+    }
+    larger
+  })
+  single_changes(object, fits, scope, test, k, "Single term additions\n")
 }
 
 # Type II: the terms that contain the tested one are absent from both models.

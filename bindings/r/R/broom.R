@@ -5,7 +5,8 @@ as_tidy <- function(table) {
 }
 
 tidy.logit_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...) {
-  table <- x$table[c("term", if (exponentiate) "odds_ratio" else "estimate", "std_error", "z", "p_value")]
+  estimate <- if (exponentiate) "odds_ratio" else "estimate"
+  table <- x$table[c("term", estimate, "std_error", "z", "p_value")]
   names(table) <- c("term", "estimate", "std.error", "statistic", "p.value")
   if (conf.int) {
     limits <- unname(stats::confint(x, level = conf.level, ...))
@@ -30,7 +31,8 @@ augment.logit_fit <- function(x, data = NULL, newdata = NULL, type.predict = c("
     x$na.action <- if (nrow(table) > nrow(x$model)) structure(omitted, class = "exclude")
   }
   predicted <- stats::predict(x, newdata, match.arg(type.predict), se.fit = se_fit)
-  added <- if (se_fit) list(.fitted = predicted$fit, .se.fit = predicted$se.fit) else list(.fitted = predicted)
+  added <- list(.fitted = predicted)
+  if (se_fit) added <- list(.fitted = predicted$fit, .se.fit = predicted$se.fit)
   if (is.null(newdata) && !anyNA(x$table$std_error[1L])) {
     type <- match.arg(type.residuals)
     added[c(".resid", ".std.resid", ".hat", ".cooksd")] <- list(

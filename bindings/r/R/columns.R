@@ -81,6 +81,9 @@ read_arguments <- function(.data, .scope, ...) {
   list(values = values, expressions = expressions)
 }
 
+# As model.frame() names a column that is not a variable.
+extra_name <- function(name) paste0("(", name, ")")
+
 # The columns that an argument gives: by their names in `data`, as a vector, or as several.
 given_columns <- function(arguments, name, data) {
   value <- arguments$values[[name]]
@@ -94,7 +97,7 @@ given_columns <- function(arguments, name, data) {
     return(stats::setNames(as.list(value), names(value) %||% paste0(name, seq_along(value))))
   }
   expression <- arguments$expressions[[name]]
-  label <- if (is.name(expression)) as.character(expression) else paste0("(", name, ")")
+  label <- if (is.name(expression)) as.character(expression) else extra_name(name)
   stats::setNames(list(value), label)
 }
 

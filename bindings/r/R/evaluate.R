@@ -121,9 +121,10 @@ logit_auc <- function(outcome, score, weights = NULL, interval = FALSE, ...) {
 recalibrate_coded <- function(fit, newdata, arguments) {
   named <- with_event(name_columns(arguments, "outcome", newdata), fit$event)
   y <- named$columns[[1L]]
-  rows <- code_for_model(fit, newdata, arguments, as_events(y, event_of(y, named$keywords[["event"]])))
-  options <- make_options("recalibrate", without(named$keywords, c("outcome", "event", "weights", "offset")))
-  dataset <- open_rows(rows)
+  events <- as_events(y, event_of(y, named$keywords[["event"]]))
+  keywords <- without(named$keywords, c("outcome", "event", "weights", "offset"))
+  options <- make_options("recalibrate", keywords)
+  dataset <- open_rows(code_for_model(fit, newdata, arguments, events))
   on.exit(release(dataset))
   .Call(C_recalibrate_dataset, model_of(fit), dataset, options)
 }

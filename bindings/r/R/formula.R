@@ -11,7 +11,7 @@ formula_input <- function(formula, data, arguments) {
   if (!is.null(data) && !is.list(data) && !is.environment(data)) {
     refuse("'data' must be a data frame, or the path of a file; give 'family' by name")
   }
-  names(arguments$values)[names(arguments$values) == "fold_column"] <- "folds"
+  arguments$values <- rename(arguments$values, "fold_column", "folds")
   if (is.character(arguments$values[["folds"]])) {
     folds <- given_columns(arguments, "folds", data)
     arguments$values$folds <- folds[[1L]]
@@ -24,7 +24,7 @@ formula_input <- function(formula, data, arguments) {
   everything <- whole_frame(terms, data)
   for (name in names(labels)) {
     check_length(named$columns[[labels[[name]]]], nrow(everything), name)
-    everything[[paste0("(", name, ")")]] <- named$columns[[labels[[name]]]]
+    everything[[extra_name(name)]] <- named$columns[[labels[[name]]]]
   }
 
   input <- select_rows(everything, keywords[["subset"]], keywords[["na.action"]])
@@ -36,6 +36,7 @@ formula_input <- function(formula, data, arguments) {
   input$contrasts <- keywords[["contrasts"]]
   rows <- library_rows(input, data, everything, keywords)
   input <- code_by_library(input, rows, keywords[["threads"]]) %||% code_by_r(input, rows)
+  if (is_coded(input$rows)) keywords$unpenalized <- columns_of(input, keywords[["unpenalized"]])
   own <- c(row_arguments, "subset", "na.action", "contrasts", "event", "reference", "intercept")
   input$keywords <- spell_folds(without(keywords, own), nrow(everything), input$positions)
   input
@@ -106,7 +107,8 @@ select_rows <- function(frame, subset, na.action) {
 
 # R's usual two actions, which on plain columns are done here in a fraction of their time.
 drop_gaps <- function(frame, action) {
-  kind <- c("omit", "exclude")[c(identical(action, stats::na.omit), identical(action, stats::na.exclude))]
+  usual <- list(omit = stats::na.omit, exclude = stats::na.exclude)
+  kind <- names(usual)[vapply(usual, identical, NA, action)]
   columns <- unclass(frame)
   if (!length(kind) || !all(vapply(columns, is_plain, NA))) return(action(frame))
   has_gap <- Reduce(`|`, lapply(columns[vapply(columns, anyNA, NA)], is.na))
@@ -130,6 +132,9 @@ settle_levels <- function(frame, reference) {
       }
       frame[[name]] <- droplevels(x)
     }
+    if (nlevels(frame[[name]]) == 1L) {
+      fail("bad_value", name, " is '", levels(frame[[name]]), "' in every row used; leave it out")
+    }
   }
   for (choice in if (length(reference)) spell_names("reference", reference)) {
     name <- sub("=.*", "", choice)
@@ -145,7 +150,7 @@ settle_levels <- function(frame, reference) {
 
 frame_rows <- function(input, frame, terms = input$terms) {
   x <- stats::model.matrix.default(terms, frame, input[["contrasts"]])
-  extras <- lapply(stats::setNames(nm = row_arguments), function(name) frame[[paste0("(", name, ")")]])
+  extras <- stats::setNames(unclass(frame)[extra_name(row_arguments)], row_arguments)
   extras$offset <- stats::model.offset(frame)
   y <- if (attr(terms, "response")) frame[[1L]]
   rows <- matrix_rows(x, y, input[["event"]], extras, skipped = attr(terms, "intercept"))
@@ -160,6 +165,15 @@ code_by_r <- function(input, library_rows) {
   input$library_rows <- library_rows
   input$contrasts <- attr(input$rows$x, "contrasts")
   input
+}
+
+# Swaps any labels of terms among the names for the names of their columns.
+columns_of <- function(input, names) {
+  labels <- attr(input$terms, "term.labels")
+  term_of <- attr(input$rows$x, "assign")
+  unique(unlist(lapply(names, function(name) {
+    if (name %in% labels) colnames(input$rows$x)[term_of == match(name, labels)] else name
+  })))
 }
 
 # The weights, offsets and so on of new rows, found as those of the input were.
@@ -184,7 +198,7 @@ code_new_rows <- function(input, newdata, extras, with_outcome = FALSE, outcome 
   extras$outcome <- outcome
   for (name in names(extras)) {
     check_length(extras[[name]], nrow(frame), name)
-    frame[[paste0("(", name, ")")]] <- extras[[name]]
+    frame[[extra_name(name)]] <- extras[[name]]
   }
   complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
   if (!all(complete)) frame <- frame[complete, , drop = FALSE]

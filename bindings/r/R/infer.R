@@ -10,7 +10,7 @@ logit_infer <- function(fit, ...) {
   if (isTRUE(fit$coded_by_r)) {
     if (length(asked <- variable_questions(keywords))) return(logit_infer(recode(fit, asked), ...))
     if (isTRUE(keywords[["anova"]])) return(with_type_two(fit, without(keywords, "anova")))
-    keywords$joint <- coefficients_of_terms(fit, keywords[["joint"]])
+    if (!is.null(fit$rows)) keywords$joint <- columns_of(unclass(fit), keywords[["joint"]])
   }
   dataset <- if (!is.null(fit$rows)) open_rows(fit$rows)
   on.exit(release(dataset))
@@ -20,7 +20,9 @@ logit_infer <- function(fit, ...) {
 
 # For these, the library would take each column of R's matrix for a variable of its own.
 variable_questions <- function(keywords) {
-  questions <- c("contrast", "risk_difference", "risk_curve", "margins", "importance", "vif", "wald")
+  questions <- c(
+    "contrast", "risk_difference", "risk_curve", "margins", "importance", "vif", "wald"
+  )
   names(Filter(function(value) length(value) && !isFALSE(value), only(keywords, questions)))
 }
 
@@ -41,14 +43,6 @@ recode <- function(fit, asked) {
     "bad_option", "'", asked[1L], "' needs terms made with the functions that ?logit_fit lists; ",
     "make any other a column of the data, and write a curve with rcs() or I(x^2)"
   )
-}
-
-coefficients_of_terms <- function(fit, names) {
-  if (is.null(names)) return(NULL)
-  layout <- term_layout(fit)
-  unlist(lapply(names, function(name) {
-    if (name %in% layout$labels) layout$rows$names[layout$labels[layout$term_of] == name] else name
-  }))
 }
 
 with_type_two <- function(fit, others) {

@@ -72,13 +72,13 @@ matrix_input <- function(x, y, keywords) {
 }
 
 file_input <- function(formula, path, keywords) {
-  if (is.character(keywords[["folds"]])) names(keywords)[names(keywords) == "folds"] <- "fold_column"
+  if (is_path(keywords[["folds"]])) keywords <- rename(keywords, "folds", "fold_column")
   keywords <- spell_folds(keywords, length(keywords[["fold_ids"]] %||% keywords[["folds"]]))
-  reading <- c(setdiff(logit_options(c("read", "design"))$name, "threads"), "intercept", "fold_column")
+  reading <- c(setdiff(logit_options("read design")$name, "threads"), "intercept")
   path <- normalizePath(as_path(path), mustWork = FALSE)
   rows <- list(formula = formula_text(formula), path = path, stamp = file_stamp(path))
-  rows$options <- only(keywords, reading)
-  list(rows = rows, keywords = without(keywords, setdiff(reading, "fold_column")))
+  rows$options <- only(keywords, c(reading, "fold_column"))
+  list(rows = rows, keywords = without(keywords, reading))
 }
 
 input_options <- function(input, steps) make_options(steps, input$keywords, input$rows$options)

@@ -83,13 +83,13 @@ library_rows <- function(input, data, everything, keywords) {
     columns[names(settled)] <- settled
   }
   for (name in names(input$extras)) {
-    extra <- stats::setNames(list(everything[[paste0("(", name, ")")]]), input$extras[[name]]$label)
+    extra <- stats::setNames(list(everything[[extra_name(name)]]), input$extras[[name]]$label)
     if (name != "cluster") as_numbers(extra[[1L]], nrow(everything), name)
     columns <- add_columns(columns, extra)
   }
   if (!is.null(input[["chosen"]])) columns <- lapply(columns, `[`, input$chosen)
   options <- only(keywords, c(row_arguments, "reference"))
-  if (identical(outcome[["made"]], "counts")) names(options)[names(options) == "weights"] <- "trials"
+  if (identical(outcome[["made"]], "counts")) options <- rename(options, "weights", "trials")
   options$event <- input[["event"]]
   list(
     formula = formula_text(call("~", outcome$written, terms[[3L]])), columns = columns,

@@ -52,7 +52,7 @@ as.data.frame.logit_fit <- function(x, row.names = NULL, optional = FALSE, ...) 
 
 vcov.logit_fit <- function(object, complete = TRUE, ...) {
   values <- .Call(C_model_covariance, model_of(object)) %||%
-    refuse("this model has no covariance, as it is not a fit by maximum likelihood or Firth's method")
+    refuse("this model has no covariance; only maximum likelihood and Firth's method give one")
   names <- names(object$coefficients)
   keep <- complete | !is.na(object$coefficients)
   matrix(values, length(names), dimnames = list(names, names))[keep, keep, drop = FALSE]

@@ -85,3 +85,8 @@ check_named <- function(keywords) {
 
 only <- function(values, names) values[names(values) %in% names]
 without <- function(values, names) values[!names(values) %in% names]
+
+rename <- function(values, from, to) {
+  if (from %in% names(values)) names(values)[names(values) == from] <- to
+  values
+}

@@ -38,12 +38,13 @@ with_other_columns <- function(columns, data, chosen = NULL) {
 
 logit_report <- function(formula, data, ..., file = NULL, test = NULL, by = NULL) {
   check_ending(file, c(".html", ".htm"))
-  if (is.name(written <- substitute(by)) && mentions_columns(written, data)) by <- as.character(written)
+  written <- substitute(by)
+  if (is.name(written) && mentions_columns(written, data)) by <- as.character(written)
   input <- read_input(formula, data, ...)
   release(input$dataset)
   refuse_validation(input)
   if (is_coded(input$rows)) {
-    refuse("a report needs a formula with unordered factors and the functions that ?logit_fit lists")
+    refuse("a report needs a formula of unordered factors and the functions in ?logit_fit")
   }
   if (!is.null(test) && is_path(test) != is_path(data)) {
     refuse("give 'data' and 'test' alike: two data frames, or two files")

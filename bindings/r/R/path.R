@@ -4,7 +4,7 @@ logit_path <- function(formula, data, ...) {
   input <- read_input(formula, data, ...)
   on.exit(release(input$dataset))
   refuse_validation(input)
-  if (!input$keeps_rows) refuse("a path keeps its rows; take a model from it, and logit_save() that")
+  if (!input$keeps_rows) refuse("a path keeps its rows; logit_save() one of its models instead")
   path <- .Call(C_path, input$dataset, input_options(input, "path"))
   result <- as_result(.Call(C_path_summary, path, FALSE), "logit_path", "path")
   result$coefficients <- .Call(C_path_coefficients, path)

@@ -86,8 +86,8 @@ draw_decision <- function(result, ...) {
   curve
 }
 
-plot.logit_evaluation <- function(x, which = c("roc", "calibration", "decision", "precision_recall"),
-                                  ...) {
+plot.logit_evaluation <- function(
+    x, which = c("roc", "calibration", "decision", "precision_recall"), ...) {
   draw <- switch(match.arg(which),
     roc = draw_roc,
     calibration = draw_calibration,
@@ -113,10 +113,13 @@ plot.logit_path <- function(x, label = TRUE, ...) {
   estimates <- x$coefficients[rownames(x$coefficients) != "(Intercept)", shown, drop = FALSE]
   limits <- range(estimates, 0, na.rm = TRUE)
   lambda <- x$lambda[shown]
-  start_plot(list(x = range(lambda), y = limits, log = "x", xlab = "Lambda", ylab = "Coefficient"), ...)
+  start_plot(
+    list(x = range(lambda), y = limits, log = "x", xlab = "Lambda", ylab = "Coefficient"), ...
+  )
   graphics::abline(h = 0, col = "grey50")
   largest <- order(-abs(estimates[, 1L]))
-  estimates <- estimates[largest[rowSums(estimates != 0, na.rm = TRUE)[largest] > 0], , drop = FALSE]
+  enters <- rowSums(estimates != 0, na.rm = TRUE) > 0
+  estimates <- estimates[largest[enters[largest]], , drop = FALSE]
   named <- seq_len(min(nrow(estimates), 8L))
   colours <- c(grDevices::palette.colors(9L)[-5L][named], rep("grey70", nrow(estimates)))
   for (j in rev(seq_len(nrow(estimates)))) graphics::lines(lambda, estimates[j, ], col = colours[j])
@@ -147,7 +150,8 @@ plot.logit_fit <- function(x, ...) {
   table <- x$table[x$table$term != "(Intercept)" & is.finite(x$table$odds_ratio), ]
   if (!nrow(table)) refuse("the model has no odds ratio to draw")
   margins <- graphics::par("mai")
-  margins[2L] <- min(max(graphics::strwidth(table$term, "inches")) + 0.4, graphics::par("fin")[1L] / 2)
+  longest <- max(graphics::strwidth(table$term, "inches"))
+  margins[2L] <- min(longest + 0.4, graphics::par("fin")[1L] / 2)
   old <- graphics::par(mai = margins)
   on.exit(graphics::par(old))
   places <- rev(seq_len(nrow(table)))

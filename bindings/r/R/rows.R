@@ -67,7 +67,8 @@ keep_columns <- function(rows, keep) {
 stack_rows <- function(first, second) {
   first$x <- rbind(first$x, second$x)
   for (name in c("y", "weights", "offset", "trials", "cluster")) {
-    if (is.null(first[[name]]) != is.null(second[[name]]) || name == "cluster" && length(first[[name]])) {
+    given <- c(!is.null(first[[name]]), !is.null(second[[name]]))
+    if (any(given) && (!all(given) || name == "cluster")) {
       refuse(
         "with '", name, "', put the validation rows after the others, ",
         "and give their number as validation_rows"

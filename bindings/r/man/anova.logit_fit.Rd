@@ -1,23 +1,27 @@
 \name{anova.logit_fit}
 \alias{anova.logit_fit}
 \alias{drop1.logit_fit}
+\alias{add1.logit_fit}
 \title{Likelihood-Ratio Tests}
 \description{
-  As for a \code{glm}: \code{anova} adds one model's terms in order, or compares nested models, and
-  \code{drop1} drops each term that no other contains. For type II tests, and Wald tests under a
-  robust covariance, see \code{\link{logit_infer}}.
+  As for a \code{glm}: \code{anova} adds one model's terms in order, or compares nested models;
+  \code{drop1} drops each term that no other contains; and \code{add1} adds each of \code{scope}.
+  For type II tests, and Wald tests under a robust covariance, see \code{\link{logit_infer}}.
 }
 \usage{
 \method{anova}{logit_fit}(object, ..., test = "Chisq")
 
 \method{drop1}{logit_fit}(object, scope, test = "none", k = 2, ...)
+
+\method{add1}{logit_fit}(object, scope, test = "none", k = 2, ...)
 }
 \arguments{
   \item{object}{a model.}
   \item{\dots}{for \code{anova}, further models of the same rows, each nested in or containing the
     one before it.}
-  \item{test}{\code{"Chisq"} or \code{"LRT"}, which are the same; for \code{drop1}, or \code{"none"}.}
-  \item{scope}{the terms to drop, as labels or a formula.}
+  \item{test}{\code{"Chisq"} or \code{"LRT"}, which are the same; or \code{"none"}, except in
+    \code{anova}.}
+  \item{scope}{the terms to drop or add, as labels or a formula.}
   \item{k}{AIC's penalty for a coefficient.}
 }
 \details{

@@ -47,7 +47,8 @@ logit_diagnostics(fit, ...)
   \item{\dots}{for \code{logit_diagnostics}, \code{threads}.}
 }
 \details{
-  A penalised model has no covariance, and so no intervals, tests or influence.
+  A penalised model has no covariance, and so no intervals, tests or influence, and only
+  response and working residuals.
 
   \code{logit_diagnostics}, \code{cooks.distance} and \code{dfbeta} describe one copy of a weighted
   row; \code{residuals} and \code{hatvalues} describe all its copies together, as for a \code{glm}.

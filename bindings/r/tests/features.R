@@ -12,7 +12,10 @@ stopifnot(!own$coded_by_r, by_r$coded_by_r)
 
 # With one binary predictor, Firth's method adds a half to each cell.
 cells <- table(complete$smokes, complete$y) + 0.5
-same_numbers(coef(logit_fit(y ~ smokes, complete, firth = TRUE))[2L], log(cells[1] * cells[4] / cells[2] / cells[3]))
+same_numbers(
+  coef(logit_fit(y ~ smokes, complete, firth = TRUE))[2L],
+  log(cells[1] * cells[4] / cells[2] / cells[3])
+)
 
 # Cluster-robust covariance, by its definition, up to the factor for small samples.
 scores <- rowsum(cbind(1, x) * residuals(by_matrix, "response"), complete$id)
@@ -32,7 +35,9 @@ for (fit in list(own, by_r)) {
   close_to(result$auc, logit_auc(test$state[known], risk[known], interval = TRUE))
   close_to(result$auc, logit_evaluate(test$state, risk)$auc)
   close_to(result$comparisons$auc, logit_auc(test$state[known], test$dose[known]))
-  stopifnot(result$n_dropped == sum(!known), is.data.frame(result$roc), is.data.frame(result$errors))
+  stopifnot(
+    result$n_dropped == sum(!known), is.data.frame(result$roc), is.data.frame(result$errors)
+  )
   tuned <- logit_evaluate(fit, test, by = sex, target_sensitivity = 0.8, weights = w)
   again <- logit_evaluate(fit, test, by = "sex", apply_thresholds = tuned, weights = "w")
   close_to(again$groups$male$confusion, tuned$groups$male$confusion)
@@ -45,8 +50,13 @@ for (fit in list(own, by_r)) {
 scored <- data.frame(y = complete$y, risk = fitted(by_matrix))
 close_to(logit_evaluate(by_matrix, x, outcome = scored$y)$brier, mean((scored$y - scored$risk)^2))
 close_to(logit_evaluate("y", "risk", scored)$brier, mean((scored$y - scored$risk)^2))
-same_numbers(coef(logit_recalibrate(by_matrix, x, outcome = scored$y, slope = TRUE)), coef(by_matrix))
-same_numbers(coef(logit_recalibrate(by_matrix, prevalence = 0.1))[1L], coef(by_matrix)[1L] + qlogis(0.1) - qlogis(mean(scored$y)))
+same_numbers(
+  coef(logit_recalibrate(by_matrix, x, outcome = scored$y, slope = TRUE)), coef(by_matrix)
+)
+same_numbers(
+  coef(logit_recalibrate(by_matrix, prevalence = 0.1))[1L],
+  coef(by_matrix)[1L] + qlogis(0.1) - qlogis(mean(scored$y))
+)
 fails(logit_evaluate(own), "logit_argument", "logit_validate")
 fails(logit_evaluate(own, test[c("age", "sex", "dose")]), "logit_unknown_column", "outcome")
 
@@ -56,30 +66,53 @@ answers <- logit_infer(curved,
   contrast = list(age = c(75, 55)), at = list(sex = "male"), risk_difference = "sex=male:female",
   anova = TRUE, margins = TRUE, vif = TRUE
 )
-same_numbers(answers$contrasts$estimate, diff(predict(curved, data.frame(age = c(55, 75), sex = "male", dose = 1))))
-same_numbers(answers$risk_differences$risk, mean(predict(curved, transform(complete, sex = "male"), "response")))
+same_numbers(
+  answers$contrasts$estimate,
+  diff(predict(curved, data.frame(age = c(55, 75), sex = "male", dose = 1)))
+)
+same_numbers(
+  answers$risk_differences$risk,
+  mean(predict(curved, transform(complete, sex = "male"), "response"))
+)
 ordered <- logit_fit(y ~ age * stage + dose, complete)
-unordered <- logit_fit(y ~ age * stage + dose, transform(complete, stage = factor(stage, ordered = FALSE)))
+unordered <- logit_fit(
+  y ~ age * stage + dose, transform(complete, stage = factor(stage, ordered = FALSE))
+)
 close_to(logit_infer(ordered, anova = TRUE)$anova, logit_infer(unordered, anova = TRUE)$anova, 1e-6)
-close_to(logit_infer(ordered, joint = "age:stage")$joint$chi2, logit_infer(unordered, joint = "age:stage")$joint$chi2)
-close_to(logit_infer(ordered, margins = TRUE)$margins, logit_infer(unordered, margins = TRUE)$margins)
+for (terms in list("age:stage", c("stage", "dose"))) {
+  tests <- lapply(list(ordered, unordered), logit_infer, joint = terms)
+  close_to(tests[[1L]]$joint$chi2, tests[[2L]]$joint$chi2)
+}
+close_to(
+  logit_infer(ordered, margins = TRUE)$margins, logit_infer(unordered, margins = TRUE)$margins
+)
 linear <- update(ordered, contrasts = list(stage = matrix(1:3)))
 fails(logit_infer(linear, margins = TRUE), "logit_bad_option", "margins")
-fails(logit_infer(logit_fit(y ~ poly(age, 2), complete), margins = TRUE), "logit_bad_option", "rcs()")
+fails(
+  logit_infer(logit_fit(y ~ poly(age, 2), complete), margins = TRUE), "logit_bad_option", "rcs()"
+)
 for (fit in list(update(own, subset = dose < 2), update(by_r, subset = dose < 2))) {
   rows <- logit_diagnostics(fit)
   stopifnot(identical(row.names(d)[rows$row], row.names(rows)))
 }
 
 # Paths: the lasso's optimality conditions hold at a point.
-path <- logit_path(y ~ age + dose + visits, complete, alpha = 1, standardize = FALSE, n_lambdas = 20)
+path <- logit_path(
+  y ~ age + dose + visits, complete, alpha = 1, standardize = FALSE, n_lambdas = 20
+)
 point <- logit_point(path, 15L)
 gradient <- drop(crossprod(x, residuals(point, "response"))) / 400
 active <- coef(point)[-1L] != 0
 close_to(gradient[active], path$lambda[15L] * sign(coef(point)[-1L][active]), 1e-3)
 close_to(coef(path, 15L), coef(point))
 same_numbers(predict(path, complete), cbind(1, x) %*% coef(path))
-close_to(coef(logit_path(x, complete$y, alpha = 1, standardize = FALSE, n_lambdas = 20)), coef(path))
+close_to(
+  coef(logit_path(x, complete$y, alpha = 1, standardize = FALSE, n_lambdas = 20)), coef(path)
+)
+for (f in c(y ~ age * sex + dose, y ~ age * sex + cbind(dose))) {
+  free <- logit_fit(f, complete, alpha = 1, lambda = 10, unpenalized = "sex")
+  stopifnot(identical(names(which(coef(free) != 0)), c("(Intercept)", "sexmale")))
+}
 fails(logit_point(path, 21L), "logit_argument", "1 to 20")
 
 # Cross-validation: each held-out risk is that of glm() without its fold.
@@ -98,30 +131,46 @@ for (f in c(y ~ age + sex, y ~ age + stage)) {
   close_to(descent$history$validation_loss[6L], logit_evaluate(descent, test)$log_loss)
 }
 chosen <- logit_cv(x, complete$y, alpha = 1, n_lambdas = 10, folds = 5)
-close_to(predict(chosen, x), predict(logit_fit(x, complete$y, alpha = 1, lambda = chosen$lambda), x), 1e-4)
-close_to(logit_cv(x, complete$y, validation = list(x, complete$y))$curve$auc, logit_auc(scored$y, scored$risk))
+close_to(
+  predict(chosen, x), predict(logit_fit(x, complete$y, alpha = 1, lambda = chosen$lambda), x), 1e-4
+)
+close_to(
+  logit_cv(x, complete$y, validation = list(x, complete$y))$curve$auc,
+  logit_auc(scored$y, scored$risk)
+)
 stopifnot(grepl("learnt once", format(logit_cv(y ~ splines::ns(age, 2), d, folds = 2))))
 
 validation <- logit_validate(y ~ age + dose + visits, complete, replicates = 20, curves = TRUE)
 close_to(validation$auc$apparent, logit_auc(scored$y, scored$risk))
 close_to(logit_validate(x, complete$y, replicates = 20)$performance, validation$performance)
-stopifnot(logit_sample_size(parameters = 24, prevalence = 0.174, expected_r2 = 0.288)$n == 662) # pmsampsize
+stopifnot(
+  logit_sample_size(parameters = 24, prevalence = 0.174, expected_r2 = 0.288)$n == 662
+) # pmsampsize
 
 parts <- logit_split(d, state, cluster = id, shares = c(0.7, 0.3))
-stopifnot(setequal(c(parts$train, parts$test), 1:400), !any(d$id[parts$train] %in% d$id[parts$test]))
+stopifnot(
+  setequal(c(parts$train, parts$test), 1:400), !any(d$id[parts$train] %in% d$id[parts$test])
+)
 
 # Files.
 folder <- tempfile()
 dir.create(folder)
 file <- file.path(folder, "all.csv")
 write.csv2(d, file, row.names = FALSE)
-close_to(logit_split(file, "state", cluster = "id", shares = c(0.7, 0.3))$parts$n, parts$parts$n, 0.1)
+close_to(
+  logit_split(file, "state", cluster = "id", shares = c(0.7, 0.3))$parts$n, parts$parts$n, 0.1
+)
 written <- logit_split(file, "y", prefix = file.path(folder, "part"))
 stopifnot(length(written$files$path) == 3L, file.exists(written$files$path))
 plain <- logit_fit(state ~ age + sex, d)
 close_to(logit_evaluate(plain, file)$auc, logit_evaluate(plain, d)$auc)
-close_to(logit_cv(y ~ age, file, folds = "fold", decimal = "comma")$curve, logit_cv(y ~ age, d, folds = fold)$curve)
-close_to(logit_cv(y ~ age, file, validation = test)$curve, logit_cv(y ~ age, d, validation = test)$curve)
+close_to(
+  logit_cv(y ~ age, file, folds = "fold", decimal = "comma")$curve,
+  logit_cv(y ~ age, d, folds = fold)$curve
+)
+close_to(
+  logit_cv(y ~ age, file, validation = test)$curve, logit_cv(y ~ age, d, validation = test)$curve
+)
 logit_save(plain, file.path(folder, "model.json"))
 loaded <- logit_load(file.path(folder, "model.json"))
 stopifnot(identical(predict(loaded, test), predict(plain, test)))
@@ -136,7 +185,9 @@ grDevices::pdf(NULL)
 result <- logit_evaluate(own, test, bands = 20, compare = plogis(dose))
 stopifnot(
   identical(plot(result, main = "ROC"), result$roc),
-  identical(plot(result, "calibration", xlim = c(0, 0.5)), result$calibration_curve), par("usr")[2L] < 0.6,
+  identical(
+    plot(result, "calibration", xlim = c(0, 0.5)), result$calibration_curve
+  ), par("usr")[2L] < 0.6,
   identical(plot(result, "decision"), result$net_benefit),
   identical(plot(result, "precision_recall"), result$precision_recall),
   identical(plot(tuned$groups$male), tuned$groups$male$roc),
@@ -153,7 +204,9 @@ stopifnot(any(grepl("Held out", readLines(file.path(folder, "plot.svg")))))
 
 fails(logit_svg(own, file = file), "logit_argument", ".svg")
 
-page <- logit_report(y ~ age + sex, d, test = test, by = site, weights = w, replicates = 10, title = "A <b>")
+page <- logit_report(
+  y ~ age + sex, d, test = test, by = site, weights = w, replicates = 10, title = "A <b>"
+)
 stopifnot(grepl("A &lt;b&gt;", page), grepl("sexmale", page), grepl("bone", page))
 logit_report(y ~ age, file, test = file, replicates = 10, file = file.path(folder, "page.html"))
 stopifnot(any(grepl("</html>", readLines(file.path(folder, "page.html")))))

@@ -86,10 +86,14 @@ stopifnot(!"id" %in% names(coef(logit_fit(y ~ ., d[c("y", "age", "id")], cluster
 # rcs() is Harrell's equation 2.25, on either route, and keeps its knots for new rows.
 cube <- function(x) pmax(x, 0)^3
 bend <- function(x) (cube(x - 50) - cube(x - 60) * 25 / 15 + cube(x - 75) * 10 / 15) / 25^2
-same_numbers(coef(logit_fit(y ~ rcs(age, c(50, 60, 75)), d)), coef(logit_fit(y ~ age + bend(age), d)))
+same_numbers(
+  coef(logit_fit(y ~ rcs(age, c(50, 60, 75)), d)), coef(logit_fit(y ~ age + bend(age), d))
+)
 own <- logit_fit(y ~ rcs(age, 4) + factor(stage, ordered = FALSE), d)
 stopifnot(identical(names(coef(own))[3L], "rcs(age, 4)age'"))
-close_to(predict(own, d[1:9, ]), predict(logit_fit(y ~ rcs(age, 4) + factor(as.integer(stage)), d))[1:9])
+close_to(
+  predict(own, d[1:9, ]), predict(logit_fit(y ~ rcs(age, 4) + factor(as.integer(stage)), d))[1:9]
+)
 weighted <- logit_fit(y ~ rcs(age, 4), d, weights = w)
 close_to(drop(model.matrix(weighted) %*% coef(weighted)), predict(weighted))
 
@@ -140,6 +144,7 @@ fails(logit_fit(y ~ age, with_gaps(d), na.action = na.pass), "logit_error", "row
 fails(logit_fit(predictors(with_gaps(d)), d$y), "logit_bad_value", "row 3")
 fails(logit_fit(x, d$y[-1L]), "logit_argument", "399 values")
 fails(logit_fit(d[c("age", "sex")], d$y), "logit_argument", "formula")
+fails(logit_fit(y ~ sex, d, subset = sex == "male"), "logit_bad_value", "every row")
 fails(logit_fit(~age, d), "logit_bad_formula", "outcome")
 fails(predict(logit_fit(y ~ sex, d), data.frame(sex = "other")), "logit_bad_value", "other")
 fails(predict(logit_fit(y ~ age, d), data.frame(ag = 1)), "logit_unknown_column", "age")

@@ -35,7 +35,9 @@ for (fit in fits) {
   close_to(as.matrix(drop1(fit, test = "LRT")), as.matrix(drop1(expected, test = "LRT")), 1e-6)
   rows <- if (nobs(fit) > 100) new else e
   for (type in c("link", "response")) {
-    close_to(predict(fit, rows, type, se.fit = TRUE), predict(expected, rows, type, se.fit = TRUE), 1e-6)
+    close_to(
+      predict(fit, rows, type, se.fit = TRUE), predict(expected, rows, type, se.fit = TRUE), 1e-6
+    )
     close_to(predict(fit, type = type), predict(expected, type = type))
   }
 }
@@ -44,15 +46,20 @@ for (fit in fits) {
 d <- patients()
 fit <- logit_fit(y ~ age + dose, d)
 for (limit in confint(fit, "dose", level = 0.9)) {
-  close_to(deviance(glm(y ~ age, binomial, d, offset = limit * dose)) - deviance(fit), qchisq(0.9, 1), 1e-6)
+  close_to(
+    deviance(glm(y ~ age, binomial, d, offset = limit * dose)) - deviance(fit), qchisq(0.9, 1), 1e-6
+  )
 }
 robust <- update(fit, cluster = id)
 close_to(confint(robust), confint.default(robust))
 fails(anova(robust), "logit_bad_option", "robust")
 
-weighted <- update(fit, weights = w)
-close_to(residuals(weighted), residuals(as_glm(weighted)))
-close_to(hatvalues(weighted), hatvalues(as_glm(weighted)), 1e-6)
+for (f in c(y ~ age, y ~ age + stage)) {
+  weighted <- logit_fit(f, with_gaps(d), weights = w - 1)
+  close_to(residuals(weighted), residuals(as_glm(weighted)))
+  close_to(hatvalues(weighted)[weights(weighted) > 0], hatvalues(as_glm(weighted)), 1e-6)
+  stopifnot(identical(row.names(logit_diagnostics(weighted)), names(which(weights(weighted) > 0))))
+}
 one_step <- model.matrix(fit) %*% vcov(fit) * residuals(fit, "response") / (1 - hatvalues(fit))
 close_to(dfbeta(fit), one_step) # Pregibon (1981); glm() uses deviance residuals.
 
@@ -64,6 +71,11 @@ fails(anova(fit, logit_fit(y ~ sex + smokes, d)), "logit_error", "nested")
 fails(anova(fit, update(larger, subset = age > 50)), "logit_bad_option", "rows")
 full <- logit_fit(y ~ age + dose + visits + site + sex, d)
 close_to(coef(step(full, trace = 0)), coef(step(as_glm(full), trace = 0)))
+scope <- ~ age + dose + visits + sex
+close_to(
+  as.matrix(add1(fit, scope, test = "LRT")), as.matrix(add1(as_glm(fit), scope, test = "LRT"))
+)
+close_to(coef(step(fit, scope, trace = 0)), coef(step(as_glm(fit), scope, trace = 0)))
 
 aliased <- logit_fit(y ~ age + I(2 * age) + dose, d)
 expected <- glm(y ~ age + I(2 * age) + dose, binomial, d)
@@ -83,10 +95,15 @@ stopifnot(length(predict(fit, d[0L, ])) == 0L, length(predict(larger, d[0L, ])) 
 
 if (requireNamespace("broom", quietly = TRUE)) {
   expected <- as_glm(larger)
-  close_to(broom::tidy(larger, exponentiate = TRUE), broom::tidy(expected, exponentiate = TRUE), 1e-6)
+  close_to(
+    broom::tidy(larger, exponentiate = TRUE), broom::tidy(expected, exponentiate = TRUE), 1e-6
+  )
   close_to(broom::glance(larger), broom::glance(expected))
   same_numbers(broom::tidy(larger, conf.int = TRUE)[6:7], confint(larger))
   columns <- c(".fitted", ".resid", ".std.resid", ".hat", ".cooksd")
   same_numbers(broom::augment(larger)[columns], broom::augment(expected)[columns], 1e-6)
-  same_numbers(broom::augment(fits[[1L]], with_gaps(d))$.fitted, replace(predict(fits[[1L]], with_gaps(d)), 9L, NA))
+  same_numbers(
+    broom::augment(fits[[1L]], with_gaps(d))$.fitted,
+    replace(predict(fits[[1L]], with_gaps(d)), 9L, NA)
+  )
 }

@@ -22,7 +22,9 @@ writeLines(deparse(bquote({
 })), script)
 stopifnot(system2(file.path(R.home("bin"), "Rscript"), script, env = "R_TESTS=") == 0L)
 close_to(readRDS(file), eval(use), 0)
-close_to(predict(unserialize(serialize(fits[[1L]], NULL, version = 2L)), d), predict(fits[[1L]], d), 0)
+close_to(
+  predict(unserialize(serialize(fits[[1L]], NULL, version = 2L)), d), predict(fits[[1L]], d), 0
+)
 damaged <- fits[[1L]]
 damaged$bytes[1L] <- as.raw(0L)
 fails(predict(damaged, d), "logit_bad_file", "")
