@@ -16,7 +16,7 @@ import pytest
 
 import liblogit
 
-LOGIT = Path(os.environ.get("LIBLOGIT_LIBRARY", "")).parent / "logit"
+LOGIT = Path(__file__).parents[3] / "build/logit"
 ENDLESS = {"solver": "sgd", "epochs": 10**6, "batch_size": 1}
 HUNG = 60  # seconds after which a test gives up, rather than hang
 
