@@ -1,6 +1,6 @@
 """Simulates studies with a known truth, and counts how often 95% intervals cover it.
 
-Usage: python bench/coverage.py [--studies 10000] [--seed 1]
+Usage: python bench/interval_coverage.py [--studies 10000] [--seed 1]
 
 Rows marked as controls use an interval that is wrong for their design, to show that it can fail.
 """
