@@ -4,7 +4,7 @@ static logit_status_t add_entry(lg_census_t *census, const char *text, lg_arena_
                                 int64_t *index)
 {
     const lg_spelling_t spelling = lg_cell_spelling(lg_cell_of(text));
-    const int64_t most = spelling == LG_NO_NUMBER ? 2 * LG_MOST_COUNTED : LG_MOST_COUNTED;
+    const int64_t most = spelling == LG_NO_NUMBER ? LG_MOST_WORDS : LG_MOST_COUNTED;
     if (census->n_entries >= most && census->latest[spelling]) {
         census->flags |= LG_CENSUS_CROWDED;
         *index = census->latest[spelling] - 1;

@@ -8,7 +8,7 @@
 
 /* Past this many, a new number counts as an earlier one that is spelt alike, so that a stray word
  * among measurements still gets its own entry. */
-enum { LG_MOST_COUNTED = 10000 };
+enum { LG_MOST_COUNTED = 10000, LG_MOST_WORDS = 2 * LG_MOST_COUNTED };
 
 /* A census's flags, which follow the clues of text_column.h. */
 enum {

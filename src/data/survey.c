@@ -234,6 +234,7 @@ logit_status_t lg_survey_take(lg_survey_t *survey, const lg_design_t *design,
                               LG_FIRST_VARIABLE_CENSUS + formula->n_variables + t.cases.n_required,
                               formula->n_transforms));
     LG_TRY(take_columns(survey, &t));
+    LG_TRY(lg_survey_check_size(survey));
     status = take_expressions(survey, &t);
     LG_TRY(lg_survey_note_fault(survey, status, logit_last_error()));
     survey->n_rows += part->n_rows;

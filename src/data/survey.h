@@ -54,6 +54,9 @@ logit_status_t lg_survey_reread(const lg_survey_t *survey, const logit_frame_t *
 /* Makes room for the first part, and checks that the others need the same. */
 logit_status_t lg_survey_fit_part(lg_survey_t *survey, int64_t n_censuses, int64_t n_moments);
 
+/* Refuses a column with more words than a census holds, which needs no further part to be sure. */
+logit_status_t lg_survey_check_size(const lg_survey_t *survey);
+
 /* Keeps the first. */
 logit_status_t lg_survey_note_fault(lg_survey_t *survey, logit_status_t fault, const char *message);
 

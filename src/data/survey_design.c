@@ -139,6 +139,14 @@ static logit_status_t refuse_crowd(const char *name)
                    name, LG_MOST_COUNTED);
 }
 
+logit_status_t lg_survey_check_size(const lg_survey_t *survey)
+{
+    for (int64_t c = 0; c < lg_survey_n_columns(survey); c++)
+        if (lg_survey_columns(survey)[c].n_entries >= LG_MOST_WORDS)
+            return refuse_crowd(survey->censuses[LG_GAPS_CENSUS].entries[c].text);
+    return LOGIT_OK;
+}
+
 static logit_status_t check_variable(lg_cases_t *cases, const lg_node_t *node)
 {
     const double *numbers;
@@ -179,9 +187,7 @@ static logit_status_t check_survey(const lg_survey_t *survey, lg_training_t *t)
 {
     const lg_census_t *columns = lg_survey_columns(survey);
     const lg_entry_t *names = survey->censuses[LG_GAPS_CENSUS].entries;
-    /* With so many words, the count in a refusal would be too low. */
-    for (int64_t c = 0; c < lg_survey_n_columns(survey); c++)
-        if (columns[c].n_entries >= 2L * LG_MOST_COUNTED) return refuse_crowd(names[c].text);
+    LG_CHECK(lg_survey_check_size(survey));
     LG_CHECK(check_texts(t));
     if (survey->fault) return lg_fail(survey->fault, "%s", survey->message);
     for (int64_t c = 0; c < lg_survey_n_columns(survey); c++)
