@@ -117,6 +117,7 @@ logit_status_t lg_need_rows(lg_inquiry_t *inquiry, const char *what)
     if (!inquiry->data)
         return lg_fail(LOGIT_ERR_BAD_OPTION, "'%s' needs the data that the model was fitted to",
                        what);
+    if (lg_dataset_is_remote(inquiry->data)) return lg_fail_remote(what);
     LG_CHECK(check_shape(inquiry->model, inquiry->data));
     LG_CHECK(lg_rows_from_dataset(inquiry->data, &inquiry->arena, &inquiry->rows));
     LG_CHECK(lg_basis_new_raw(inquiry->model->p, &inquiry->arena, &inquiry->raw));

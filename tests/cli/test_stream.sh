@@ -27,7 +27,8 @@ run 1 logit fit rows.csv 'dead ~ stage' --stream
 has "line 149003, column 'stage': '1a' is not a number"
 run 2 logit fit rows.csv 'dead ~ rcs(age)' --stream
 has 'knots'
-run 2 logit cv rows.csv 'dead ~ age' --stream
+run 2 logit fit rows.csv 'dead ~ age' --stream --anova
+has 'anova needs all the rows at once'
 echo dead,age | run 1 logit fit - 'dead ~ age' --stream
 has 'no rows'
 

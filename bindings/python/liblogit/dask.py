@@ -120,7 +120,7 @@ def _array_parts(X: Any, keywords: dict[str, Any]) -> Sequence[Any]:
         raise UsageError("give the outcomes y with a matrix")
     columns = [_blocks(_aligned(X, values, name)) for name, values in given.items()]
     make = delayed(partial(_Part, partial(_from_arrays, tuple(given))))
-    return persist(*(make(*blocks) for blocks in zip(_blocks(X), *columns, strict=True)))
+    return list(persist(*(make(*blocks) for blocks in zip(_blocks(X), *columns, strict=True))))
 
 
 def _formula_parts(
@@ -204,9 +204,7 @@ def _predict_block(predictor: Callable[..., Any], X: Any, offset: Any = None) ->
 
 
 def _predict_partition(predictor: Callable[..., Any], name: str, X: Any, offset: Any) -> Any:
-    import pandas  # only data frames need it
-
-    return pandas.Series(predictor(X, offset=offset), X.index, name=name)
+    return X[[]].assign(**{name: predictor(X, offset=offset)})[name]
 
 
 def predict(

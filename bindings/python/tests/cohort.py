@@ -28,8 +28,8 @@ FORMULAS = [
 
 
 def cohort(n):
-    """The first half has one class of `status`, no `late` and only numbers in `stage`, and the level
-    that sorts first comes last."""
+    """The first half has one class of `status`, no `late` and only numbers in `stage`, and the
+    level that sorts first comes last."""
     rng = np.random.default_rng(1)
     row = np.arange(n) / n
     age, dose = rng.uniform(20, 95, n).round(1), rng.normal(size=n).round(3)
