@@ -32,6 +32,7 @@ target_link_libraries(logit_command PRIVATE
   liblogit::logit logit_flags PkgConfig::LOGIT_JANSSON)
 
 include(cmake/Install.cmake)
+include(cmake/ManPage.cmake)
 
 if(LOGIT_BUILD_TESTS)
   enable_testing()
