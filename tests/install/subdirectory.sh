@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# subdirectory.sh BUILD: in BUILD/subdirectory, builds a project that takes liblogit by
+# add_subdirectory. To save a build, it uses clang with warnings as errors, and runs the tests too.
+# shellcheck source=../cli/support.sh
+source "$(dirname "$0")/../cli/support.sh"
+
+user=$build/subdirectory
+CC=clang CXX=clang++ run 0 cmake -S "$root/tests/install/subdirectory" -B "$user" \
+    -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=Release -DLOGIT_WERROR=ON -DLOGIT_BUILD_TESTS=ON
+run 0 make -C "$user" -j "$(nproc)" --keep-going all liblogit/all
+
+for program in shared static; do
+    run 0 "$user/$program"
+    has '^x1 +0\.54370'
+done
+(cd "$user/liblogit" && ctest --output-on-failure --parallel "$(nproc)")
