@@ -52,7 +52,8 @@ START_TEST(levels_sort_by_code_point_and_numbers_by_value)
     const lg_series_t rounded = {"x", ids->numbers};
     assert_fails(lg_series_factor(frame, &rounded, &arena, &factor), LOGIT_ERR_BAD_VALUE, "row 2");
 
-    assert_ok(lg_series_factor(frame, TEXTS("1", "01", "1.0", "1"), &arena, &factor));
+    const lg_series_t *spellings = TEXTS("1", "01", "1.0", "1");
+    assert_ok(lg_series_factor(frame, spellings, &arena, &factor));
     ck_assert_mem_eq(factor.codes, ((int32_t[]){1, 0, 2, 1}), 4 * sizeof(int32_t));
 }
 END_TEST
