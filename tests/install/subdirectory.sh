@@ -6,8 +6,8 @@ source "$(dirname "$0")/../cli/support.sh"
 
 user=$build/subdirectory
 CC=clang CXX=clang++ run 0 cmake -S "$root/tests/install/subdirectory" -B "$user" \
-    -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=Release -DLOGIT_WERROR=ON -DLOGIT_BUILD_TESTS=ON
-run 0 make -C "$user" -j "$(nproc)" --keep-going all liblogit/all
+    -DCMAKE_BUILD_TYPE=Release -DLOGIT_WERROR=ON -DLOGIT_BUILD_TESTS=ON
+run 0 cmake --build "$user" --parallel "$(nproc)"
 
 for program in shared static; do
     run 0 "$user/$program"

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 project(user LANGUAGES C)
 
 set(liblogit_dir ${PROJECT_SOURCE_DIR}/../../..)
-add_subdirectory(${liblogit_dir} liblogit EXCLUDE_FROM_ALL)
+add_subdirectory(${liblogit_dir} liblogit)
 
 add_executable(shared ${liblogit_dir}/examples/arrays.c)
 target_link_libraries(shared liblogit::logit)
