@@ -61,7 +61,7 @@ endforeach()
 # the register tiles.
 set(kernel_options -ffp-contract=fast)
 if(NOT LOGIT_SANITIZE)
-  list(APPEND kernel_options -O3)
+  list(APPEND kernel_options $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endif()
 set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS "${kernel_options}")
 
