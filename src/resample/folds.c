@@ -171,14 +171,18 @@ static logit_status_t label_cells(const maker_t *maker)
 static logit_status_t hold_out_last(const maker_t *maker)
 {
     const lg_subjects_t *subjects = maker->subjects;
-    const int64_t n = subjects->data->x.n;
     const int64_t added = subjects->data->n_added;
+    /* The option counts the rows that the caller gave, with any that were dropped since. */
+    const int64_t *places = added ? NULL : subjects->data->frame_rows;
+    const int64_t n = places ? subjects->data->frame->n_rows : subjects->data->x.n;
     const int64_t held = added ? added : lg_option_integer(maker->options, LG_OPT_validation_rows);
     if (held >= n)
         return REFUSE("%lld validation rows of %lld leave none to train on", (long long)held,
                       (long long)n);
-    for (int64_t c = 0; c < subjects->n_cells; c++)
-        maker->fold_of[c] = lg_cell_row(subjects, c) >= n - held ? 0 : NEVER;
+    for (int64_t c = 0; c < subjects->n_cells; c++) {
+        const int64_t row = lg_cell_row(subjects, c);
+        maker->fold_of[c] = (places ? places[row] : row) >= n - held ? 0 : NEVER;
+    }
     return LOGIT_OK;
 }
 

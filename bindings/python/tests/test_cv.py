@@ -223,3 +223,13 @@ def test_separation_names_the_fold():
     x, y = np.c_[np.arange(20.0)], np.r_[1, np.zeros(9), np.ones(10)]
     with pytest.raises(liblogit.SeparationError, match="without fold 1:"):
         liblogit.cross_validate(x, y, folds=np.arange(20) % 4)
+
+
+def test_the_last_rows_are_counted_before_any_is_dropped():
+    frame = simulate(8)
+    frame.loc[frame.index[[3, -2, -5]], "a"] = np.nan
+    cv = liblogit.cross_validate("y ~ a", frame, validation_rows=20, out_of_fold=True)
+    assert np.isnan(cv.out_of_fold.risk[:-20]).all()
+    assert_allclose(
+        cv.out_of_fold.risk[-20:], liblogit.fit("y ~ a", frame[:-20]).predict(frame[-20:])
+    )
