@@ -45,6 +45,19 @@ done:
     return status;
 }
 
+/* Numbers that only their spellings tell apart, as 250.1 and 250.10, must stack as text. */
+static logit_status_t keep_codes_apart(const logit_frame_t *frame, lg_arena_t *arena,
+                                       const lg_series_t **series)
+{
+    if (!(*series)->numbers || !(*series)->spellings.codes) return LOGIT_OK;
+    lg_series_t *text;
+    LG_CHECK(LG_TAKE(arena, text, 1));
+    *text = (lg_series_t){(*series)->name, .declared = true};
+    LG_CHECK(lg_series_factor(frame, *series, arena, &text->factor));
+    if (text->factor.codes == (*series)->spellings.codes) *series = text;
+    return LOGIT_OK;
+}
+
 logit_status_t lg_dataset_sources(const logit_dataset_t *data, const logit_options_t *options,
                                   lg_arena_t *arena, int64_t *count, const lg_series_t ***out)
 {
@@ -57,7 +70,10 @@ logit_status_t lg_dataset_sources(const logit_dataset_t *data, const logit_optio
     for (int k = 0; k < lg_n_column_options; k++)
         LG_TRY(lg_cases_require(&cases, lg_option_text(options, lg_column_options[k]), &series));
     LG_TRY(LG_TAKE(arena, *out, *count = cases.n_required));
-    for (int64_t k = 0; k < *count; k++) (*out)[k] = cases.required[k];
+    for (int64_t k = 0; k < *count; k++) {
+        (*out)[k] = cases.required[k];
+        LG_TRY(keep_codes_apart(data->frame, arena, &(*out)[k]));
+    }
 done:
     lg_arena_free(&cases.arena);
     return status;

@@ -32,3 +32,10 @@ lacks 'sites1'
 run 0 logit cv sites.csv 'benign ~ .' --fold-column site --out-of-fold --table out_of_fold
 has '^114,2,0\.[0-9]+$'
 run 2 logit cv sites.csv 'benign ~ .' --table out_of_fold
+
+# Codes that are one number stay apart. The risks of 250.1 and 250.10 are 1/4 and 3/4.
+printf '%s\n' y,code {0,0,0,1},250.1 {0,1,1,1},250.10 {0,1},401.9 >codes.csv
+printf '%s\n' y,code 0,250.1 1,250.10 >more-codes.csv
+run 0 logit cv codes.csv 'y ~ factor(code)' --validation more-codes.csv --out-of-fold --table out_of_fold
+has '^11,1,0\.(25|249999)'
+has '^12,1,0\.(75|749999)'
