@@ -221,6 +221,11 @@ logit_status_t logit_path(const logit_dataset_t *data, const logit_options_t *op
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(data);
     LG_CHECK(lg_options_check(options, "path"));
+    if (data->clusters)
+        return lg_fail(
+            LOGIT_ERR_BAD_OPTION,
+            "option 'cluster' has no effect on a path, which has neither standard errors "
+            "nor folds; drop it, or cross-validate");
     lg_team_t team;
     lg_team_start(&team, options);
     const logit_status_t status = lg_path_fit(data, options, 0, NULL, &team, out);

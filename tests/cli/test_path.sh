@@ -30,3 +30,6 @@ run 2 logit path "$melanoma" "$formula" --point 101
 has 'from 1 to 100'
 run 2 logit path "$melanoma" "$formula" --lambdas 1 --n-lambdas 5
 has 'give one grid'
+
+run 2 logit path "$melanoma" 'dead ~ age' --cluster sex
+has '--cluster has no effect on a path'
