@@ -209,3 +209,11 @@ void lg_formula_free(lg_formula_t *formula)
     lg_lookup_free(&formula->name_numbers);
     lg_arena_free(&formula->arena);
 }
+
+bool lg_mentions(const lg_node_t *node, int64_t name)
+{
+    if (node->kind == LG_NODE_NAME) return node->slot == name;
+    for (node = node->first; node; node = node->next)
+        if (lg_mentions(node, name)) return true;
+    return false;
+}

@@ -59,6 +59,9 @@ void lg_formula_free(lg_formula_t *formula);
 /* Numbers the columns that an expression names, adding any new ones to `names`. */
 logit_status_t lg_formula_add_names(lg_formula_t *formula, lg_node_t *node);
 
+/* Whether the expression reads the formula's column `name`. */
+bool lg_mentions(const lg_node_t *node, int64_t name);
+
 /* Whether the node joins terms, as + does, rather than being a variable, a number or '.'. */
 static inline bool lg_joins_terms(const lg_node_t *node)
 {

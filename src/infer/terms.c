@@ -3,14 +3,6 @@
 #include "data/names.h"
 #include "math/distributions.h"
 
-bool lg_mentions(const lg_node_t *node, int64_t name)
-{
-    if (node->kind == LG_NODE_NAME) return node->slot == name;
-    for (node = node->first; node; node = node->next)
-        if (lg_mentions(node, name)) return true;
-    return false;
-}
-
 bool lg_term_mentions(const lg_design_t *design, int64_t term, int64_t name)
 {
     const lg_term_t *own = &design->formula.terms[term];

@@ -4,8 +4,7 @@
 
 #include "infer/inquiry.h"
 
-/* Whether the expression reads the formula's column `name`. */
-bool lg_mentions(const lg_node_t *node, int64_t name);
+/* Whether some variable of the term reads the formula's column `name`. */
 bool lg_term_mentions(const lg_design_t *design, int64_t term, int64_t name);
 
 /* Finds a column that some term reads. `option` is for the refusal. */

@@ -51,6 +51,22 @@ static bool is_main_effect(const lg_design_t *design, int64_t column, const char
     return term->order == 1 && !strcmp(design->formula.variables[*term->variables].label, variable);
 }
 
+/* Frees the main effects that are made from a column of the data, as rcs(age, 4) is from age. */
+static bool free_made_from(const lg_design_t *design, const char *name, double *factors)
+{
+    const lg_formula_t *formula = &design->formula;
+    const int64_t source = lg_lookup_find_text(&formula->name_numbers, name);
+    bool found = false;
+    for (int64_t j = 0; source >= 0 && j < design->p; j++) {
+        const lg_term_t *term = &formula->terms[design->term_of[j]];
+        if (term->order > 1 || !lg_mentions(formula->variables[*term->variables].node, source))
+            continue;
+        factors[j] = 0;
+        found = true;
+    }
+    return found;
+}
+
 /* The name is a column's, or a variable's, which covers all the columns of a factor or spline. */
 static logit_status_t set_free(const logit_dataset_t *data, const char *name, double *factors)
 {
@@ -63,7 +79,7 @@ static logit_status_t set_free(const logit_dataset_t *data, const char *name, do
         factors[j] = 0;
         found = true;
     }
-    if (found) return LOGIT_OK;
+    if (found || (design && free_made_from(design, name, factors))) return LOGIT_OK;
     return lg_fail(
         LOGIT_ERR_UNKNOWN_COLUMN,
         "option 'unpenalized' names '%.200s', which is not a variable or column of the model",

@@ -33,3 +33,8 @@ has 'give one grid'
 
 run 2 logit path "$melanoma" 'dead ~ age' --cluster sex
 has '--cluster has no effect on a path'
+
+# A spline is left free by its variable's name, and its interactions are not.
+run 0 logit fit "$melanoma" 'dead ~ rcs(age, 3) * sex + log(thickness)' --lambda 9 --alpha 1 \
+    --unpenalized age,thickness
+has 'Non-zero coefficients: 3 of 6'
