@@ -149,9 +149,10 @@ static logit_status_t read_outcome(const reader_t *reader)
 static logit_status_t check_arrays(const lg_source_t *source, const logit_options_t *options)
 {
     if (lg_option_is_set(options, LG_OPT_weights) || lg_option_is_set(options, LG_OPT_event))
-        return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "'weights' and 'event' go with an outcome that is a named column; with "
-                       "arrays, pass the weights as one and code the event as 1");
+        return lg_fail(
+            LOGIT_ERR_BAD_OPTION,
+            "options 'weights' and 'event' go with an outcome that is a named column; with "
+            "arrays, pass the weights as one and code the event as 1");
     if (source->frame && source->frame->n_rows != source->rows.n)
         return lg_fail(LOGIT_ERR_ARGUMENT,
                        "there are %lld outcomes, but the columns have %lld rows",

@@ -80,7 +80,7 @@ logit_status_t lg_add_vif(lg_inquiry_t *inquiry, logit_result_t *result)
     const lg_design_t *design = inquiry->design;
     roots_t roots;
     lg_field_t *vifs, condition = {{"condition_number", LOGIT_DOUBLE}};
-    LG_CHECK(lg_need_search(inquiry, "vif"));
+    LG_CHECK(lg_need_search(inquiry, "option 'vif'"));
     LG_CHECK(take_roots(inquiry, &roots));
     LG_CHECK(LG_TAKE(&inquiry->arena, vifs, design->formula.n_terms));
     logit_table_t *table = lg_result_new_table(result, "collinearity", LOGIT_KEYED,

@@ -168,7 +168,7 @@ static logit_status_t read_contrast(contrasts_t *job)
     LG_CHECK(lg_focus_on(inquiry, job->pair.n_changed, job->pair.to, &inquiry->arena, &job->focus));
     for (int64_t m = 0; m < job->focus.count; m++)
         if (lg_is_aliased(inquiry, job->focus.columns[m]))
-            LG_CHECK(lg_need_relations(inquiry, "contrast, through an aliased term,"));
+            LG_CHECK(lg_need_relations(inquiry, "a contrast through an aliased term"));
     return fix_partners(job, 0);
 }
 
@@ -178,7 +178,7 @@ logit_status_t lg_add_contrasts(lg_inquiry_t *inquiry, logit_result_t *result)
     const int64_t count = lg_option_names(inquiry->options, LG_OPT_contrast, &texts);
     logit_status_t status = LOGIT_OK;
     contrasts_t job = {inquiry};
-    LG_TRY(lg_need_covariance(inquiry, "contrast"));
+    LG_TRY(lg_need_covariance(inquiry, "option 'contrast'"));
     for (int64_t m = 0; m < count; m++) {
         job.text = texts[m];
         LG_TRY(read_contrast(&job));

@@ -104,7 +104,7 @@ logit_status_t lg_diagnose(lg_inquiry_t *inquiry, logit_table_t **out)
 {
     logit_status_t status = LOGIT_OK;
     diagnosis_t diagnosis = {inquiry};
-    LG_TRY(lg_need_search(inquiry, "diagnostics"));
+    LG_TRY(lg_need_search(inquiry, "a table of diagnostics"));
     LG_TRY(lg_row_facts(&inquiry->search, true, &diagnosis.facts));
     for (int64_t j = 0; j < inquiry->model->k; j++)
         diagnosis.rank += !isnan(inquiry->model->coefficients[j]);

@@ -157,7 +157,7 @@ logit_status_t lg_add_importance(lg_inquiry_t *inquiry, logit_result_t *result)
     importance_t job = {inquiry, lg_option_integer(inquiry->options, LG_OPT_permutations)};
     int64_t count;
     double *log_odds;
-    LG_CHECK(lg_need_rows(inquiry, "importance"));
+    LG_CHECK(lg_need_rows(inquiry, "option 'importance'"));
     LG_CHECK(list_names(&job, &count));
     LG_CHECK(split_trials(&job));
     LG_CHECK(LG_TAKE(&inquiry->arena, log_odds, job.scored.n));

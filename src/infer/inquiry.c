@@ -32,7 +32,7 @@ logit_status_t lg_need_covariance(const lg_inquiry_t *inquiry, const char *what)
 {
     if (inquiry->model->covariance_root) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_OPTION,
-                   "'%s' needs a model with a covariance, and one from a penalty, gd, sgd or given "
+                   "%s needs a model with a covariance, and one from a penalty, gd, sgd or given "
                    "coefficients has none",
                    what);
 }
@@ -113,9 +113,9 @@ logit_status_t lg_need_rows(lg_inquiry_t *inquiry, const char *what)
 {
     if (inquiry->log_odds) return LOGIT_OK;
     if (isnan(inquiry->model->statistics.n))
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "'%s' needs a model that was fitted to rows", what);
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "%s needs a model that was fitted to rows", what);
     if (!inquiry->data)
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "'%s' needs the data that the model was fitted to",
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "%s needs the data that the model was fitted to",
                        what);
     if (lg_dataset_is_remote(inquiry->data)) return lg_fail_remote(what);
     LG_CHECK(check_shape(inquiry->model, inquiry->data));

@@ -44,7 +44,7 @@ logit_status_t lg_inquiry_start(const logit_model_t *model, const logit_dataset_
                                 const logit_options_t *options, lg_inquiry_t *out);
 void lg_inquiry_stop(lg_inquiry_t *inquiry);
 
-/* `what` names the question, for a refusal. Call these before starting tasks. */
+/* `what` starts a refusal, as "option 'vif'" would. Call these before starting tasks. */
 logit_status_t lg_need_covariance(const lg_inquiry_t *inquiry, const char *what);
 logit_status_t lg_need_rows(lg_inquiry_t *inquiry, const char *what);
 logit_status_t lg_need_search(lg_inquiry_t *inquiry, const char *what);

@@ -211,9 +211,9 @@ logit_status_t lg_add_margins(lg_inquiry_t *inquiry, logit_result_t *result)
 {
     margins_t margins = {inquiry};
     subject_t sizes = {0};
-    LG_CHECK(lg_need_covariance(inquiry, "margins"));
-    LG_CHECK(lg_need_rows(inquiry, "margins"));
-    LG_CHECK(lg_need_relations(inquiry, "margins"));
+    LG_CHECK(lg_need_covariance(inquiry, "option 'margins'"));
+    LG_CHECK(lg_need_rows(inquiry, "option 'margins'"));
+    LG_CHECK(lg_need_relations(inquiry, "option 'margins'"));
     LG_CHECK(list_subjects(&margins, &sizes));
     LG_CHECK(take_derivatives(&margins));
     margins.effects = lg_new_effects(inquiry, result, "margins", "term", LG_WITH_TEST, sizes.row);

@@ -32,7 +32,7 @@ static logit_status_t start_ratios(lg_inquiry_t *inquiry, const char *what, rati
 {
     if (inquiry->model->method.covariance != LG_FISHER)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "'%s' trusts the likelihood, so it would ignore the robust covariance; use "
+                       "%s trusts the likelihood, so it would ignore the robust covariance; use "
                        "option 'wald' or 'joint'",
                        what);
     LG_CHECK(lg_need_search(inquiry, what));
@@ -129,8 +129,8 @@ static const char *kind_of(const lg_inquiry_t *inquiry)
 logit_status_t lg_add_anova(lg_inquiry_t *inquiry, logit_result_t *result)
 {
     ratios_t ratios;
-    LG_CHECK(start_ratios(inquiry, "anova", &ratios));
-    LG_CHECK(lg_need_relations(inquiry, "anova"));
+    LG_CHECK(start_ratios(inquiry, "option 'anova'", &ratios));
+    LG_CHECK(lg_need_relations(inquiry, "option 'anova'"));
     const int workers = lg_minimiser_workers(ratios.origin, inquiry->design->formula.n_terms);
     const lg_battery_t battery = {test_ratio,       &ratios, workers,
                                   kind_of(inquiry), "anova", "nonlinearity"};
@@ -211,7 +211,7 @@ logit_status_t lg_add_nested(lg_inquiry_t *inquiry, const logit_dataset_t *small
     double least;
     int64_t df;
     char title[100];
-    LG_CHECK(start_ratios(inquiry, "against", &ratios));
+    LG_CHECK(start_ratios(inquiry, "option 'against'", &ratios));
     LG_CHECK(lg_rows_from_dataset(smaller, &inquiry->arena, &other));
     LG_CHECK(check_same_rows(inquiry, &other));
     LG_CHECK(span_of_columns(inquiry, &other,
@@ -229,7 +229,7 @@ logit_status_t lg_add_nested(lg_inquiry_t *inquiry, const logit_dataset_t *small
 
 logit_status_t lg_add_against(lg_inquiry_t *inquiry, logit_result_t *result)
 {
-    LG_CHECK(lg_need_rows(inquiry, "against"));
+    LG_CHECK(lg_need_rows(inquiry, "option 'against'"));
     const logit_frame_t *frame = inquiry->data->frame;
     if (!frame)
         return lg_fail(LOGIT_ERR_BAD_OPTION,

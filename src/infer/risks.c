@@ -15,10 +15,12 @@ static const double TAIL = 0.01;
 static logit_status_t prepare(lg_inquiry_t *inquiry, lg_option_t option, const char *text,
                               lg_pair_t *pair, lg_focus_t *focus)
 {
-    LG_CHECK(lg_need_covariance(inquiry, lg_option_name(option)));
+    char what[64];
+    lg_format(what, sizeof what, "option '%s'", lg_option_name(option));
+    LG_CHECK(lg_need_covariance(inquiry, what));
     LG_CHECK(lg_read_pair(inquiry, option, text, pair));
-    LG_CHECK(lg_need_rows(inquiry, lg_option_name(option)));
-    LG_CHECK(lg_need_relations(inquiry, lg_option_name(option)));
+    LG_CHECK(lg_need_rows(inquiry, what));
+    LG_CHECK(lg_need_relations(inquiry, what));
     LG_CHECK(lg_focus_on(inquiry, pair->count, pair->to, &inquiry->arena, focus));
     return lg_focus_rows(inquiry, &inquiry->arena, focus);
 }

@@ -42,7 +42,7 @@ static const char *kind_of(const lg_inquiry_t *inquiry)
 
 logit_status_t lg_add_wald(lg_inquiry_t *inquiry, logit_result_t *result)
 {
-    LG_CHECK(lg_need_covariance(inquiry, "wald"));
+    LG_CHECK(lg_need_covariance(inquiry, "option 'wald'"));
     const lg_battery_t battery = {test_wald,        inquiry, 1,
                                   kind_of(inquiry), "wald",  "wald_nonlinearity"};
     return lg_add_term_tests(inquiry, &battery, result);
@@ -87,7 +87,7 @@ logit_status_t lg_add_joint(lg_inquiry_t *inquiry, logit_result_t *result)
     lg_role_t *roles;
     lg_test_t test;
     bool *chosen;
-    LG_CHECK(lg_need_covariance(inquiry, "joint"));
+    LG_CHECK(lg_need_covariance(inquiry, "option 'joint'"));
     LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, roles, model->p + 1));
     LG_CHECK(LG_TAKE(&inquiry->arena, chosen, model->k));
     LG_CHECK(LG_TAKE(&inquiry->arena, labels, n_terms));

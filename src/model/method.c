@@ -18,13 +18,15 @@ static logit_status_t check_sandwich(const lg_method_t *method, bool clustered)
     const char *option = clustered ? "cluster" : "cov";
     if (method->covariance == LG_FISHER) return LOGIT_OK;
     if (method->firth)
-        return REFUSE("'%s' does not go with Firth's method: where that is needed, residuals are "
-                      "too small for a sandwich; drop one of the two",
-                      option);
+        return REFUSE(
+            "option '%s' does not go with Firth's method: where that is needed, residuals are "
+            "too small for a sandwich; drop one of the two",
+            option);
     if (method->profile)
-        return REFUSE("'%s' does not go with profile intervals, which trust the likelihood; drop "
-                      "one of the two",
-                      option);
+        return REFUSE(
+            "option '%s' does not go with profile intervals, which trust the likelihood; drop "
+            "one of the two",
+            option);
     if (clustered && method->covariance == LG_HC3)
         return REFUSE("with clusters, option 'cov' must be hc0 or hc1");
     return LOGIT_OK;

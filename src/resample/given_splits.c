@@ -125,7 +125,7 @@ static logit_status_t run_splits(job_t *job)
     const int64_t n_points = LG_MAX(lg_option_numbers(job->options, LG_OPT_lambdas, &grid),
                                     lg_option_numbers(job->options, LG_OPT_Cs, &grid));
     if (!n_points)
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "splits need one grid: give 'lambdas' or 'Cs'");
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "splits need one grid: give option 'lambdas' or 'Cs'");
     LG_CHECK(lg_risk_threshold(job->options, &job->cut));
     job->cut = log(job->cut) - log1p(-job->cut);
 

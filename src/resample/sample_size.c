@@ -130,8 +130,8 @@ logit_status_t lg_sample_size(const logit_options_t *options, double parameters,
     LG_CHECK(lg_result_new(&result));
     lg_result_add_fields(result, "size", LOGIT_FIELDS, LG_COUNT(fields), fields);
     lg_result_say(result,
-                  "Minimum sample size (Riley): %.0f, with %.0f events, for %.0f parameters", n,
-                  ceil(n * prevalence), parameters);
+                  "Minimum sample size (Riley): %.0f, with %.0f events, for %.0f parameter%s", n,
+                  ceil(n * prevalence), parameters, parameters == 1 ? "" : "s");
     const logit_status_t status = add_criteria(sizes, shrinkage, result);
     lg_result_say(result, "It assumes a Cox-Snell R-squared of %.3g, from %s.", r2, basis);
     return lg_result_finish(status, result, out);

@@ -44,3 +44,14 @@ run 0 logit fit ids.csv 'y ~ .' --cluster id
 has "from 3 clusters"
 has "^Rows: 6 "
 lacks "^id[0-9]"
+
+# Refusals name an option as it is typed.
+for question in --anova --wald --margins --vif '--risk-curve age' '--contrast age=+1'; do
+    # shellcheck disable=SC2086
+    run 2 logit fit "$trial" 'y ~ age' --lambda 1 $question
+    has "${question% *} needs a model with a covariance"
+done
+run 2 logit fit "$trial" 'y ~ age' --cov hc0 --anova
+has '--anova trusts the likelihood'
+run 2 logit fit "$trial" 'y ~ age' --cov hc0 --firth
+has '--cov does not go with Firth'
