@@ -45,6 +45,16 @@ def _spell_all(options: dict[str, Any]) -> None:
         options["at"] = [f"{name}={value}" for name, value in fixed.items()] or None
 
 
+def design_options(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that say how columns became rows, but no array."""
+    return {
+        name: value
+        for name, value in keywords.items()
+        if name in ("event", "reference")
+        or (name in ("weights", "offset", "trials", "cluster") and isinstance(value, str))
+    }
+
+
 class Inference:
     """The methods of a model that `logit fit` has as flags.
 
@@ -63,13 +73,7 @@ class Inference:
         return None if text is None else str(text.decode())
 
     def _remember(self, keywords: Mapping[str, Any]) -> None:
-        """Keeps the options that say how columns became rows, but no array."""
-        self._design_options = {
-            name: value
-            for name, value in keywords.items()
-            if name in ("event", "reference")
-            or (name in ("weights", "offset", "trials", "cluster") and isinstance(value, str))
-        }
+        self._design_options = design_options(keywords)
 
     def _rows(
         self, X: Any, y: Any, steps: str, options: Mapping[str, Any], formula: str | None = None

@@ -1,7 +1,7 @@
 """Paths of penalised fits."""
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_char_p, c_int, c_int64, c_void_p
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _dataset
+from ._infer import design_options
 from ._library import Doubles, Packable, address, check, copy_array, copy_texts, declare, vector
 from ._model import Model, ModelHandle
 from ._options import make_options
@@ -43,18 +44,21 @@ class Path(Summarized):
 
     _main = "path"
 
-    def __init__(self, handle: PathHandle) -> None:
+    def __init__(self, handle: PathHandle, keywords: Mapping[str, Any] | None = None) -> None:
         self._handle = handle
+        self._design_options = design_options(keywords or {})
 
     def __len__(self) -> int:
         return int(_n_points(self._handle))
 
     def __getitem__(self, point: int) -> Model:
         place = range(len(self))[operator.index(point)]
-        return Model(ModelHandle.made_by(_model, self._handle, place))
+        model = Model(ModelHandle.made_by(_model, self._handle, place))
+        model._remember(self._design_options)
+        return model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._handle,)
+        return type(self), (self._handle, self._design_options)
 
     @property
     def names(self) -> list[str]:
@@ -103,7 +107,7 @@ def path(
     """
     keywords = {**options, "weights": weights, "offset": offset, "trials": trials}
     rows, settings = _dataset.from_any(X, y, data, names, "path", keywords)
-    return Path(PathHandle.made_by(_path, rows, settings))
+    return Path(PathHandle.made_by(_path, rows, settings), keywords)
 
 
 def cross_validate_splits(

@@ -67,6 +67,7 @@ def cross_validate(
     if validation is not None and isinstance(X, str):
         rows = _validation.stack_named(X, rows, validation, settings)
     result, model = _run(_cross_validate, rows, settings)
+    model._remember(keywords)
     curve = {name: values for name, values in result.curve.items() if name not in ("lambda", "C")}
     return result.adding({**curve, "lambdas": result.curve["lambda"], "model": model}, "curve")
 
@@ -93,6 +94,7 @@ def validate(
     _spell_folds(keywords)
     steps = "fit path folds tuning validate size"
     result, model = _run(_validate, *_dataset.from_any(X, y, data, names, steps, keywords))
+    model._remember(keywords)
     return result.adding({"model": model}, main="performance")
 
 

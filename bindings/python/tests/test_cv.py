@@ -233,3 +233,16 @@ def test_the_last_rows_are_counted_before_any_is_dropped():
     assert_allclose(
         cv.out_of_fold.risk[-20:], liblogit.fit("y ~ a", frame[:-20]).predict(frame[-20:])
     )
+
+
+def test_every_model_knows_how_its_rows_were_read():
+    frame, how = simulate(8), {"weights": "w", "event": 0}
+    expected = liblogit.fit("y ~ a + b", frame, lambda_=0.1, **how).importance(frame)
+    for model in (
+        liblogit.cross_validate("y ~ a + b", frame, lambda_=0.1, whole_rows=True, **how).model,
+        liblogit.validate(
+            "y ~ a + b", frame, lambda_=0.1, whole_rows=True, replicates=2, **how
+        ).model,
+        liblogit.path("y ~ a + b", frame, lambdas=[0.1], tolerance=1e-10, **how)[0],
+    ):
+        assert str(model.importance(frame)) == str(expected)
