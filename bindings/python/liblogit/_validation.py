@@ -1,6 +1,6 @@
 """The keyword `validation`: rows that gradient descent scores, or cross-validation holds out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import c_char_p, c_int, c_void_p
 from importlib import import_module
 from typing import Any
@@ -38,17 +38,25 @@ def from_arrays(validation: Any) -> DatasetHandle:
     return _dataset.from_any(X, y, None, None, "fit", per_row)[0]
 
 
-def from_named(
-    validation: Any, training: DatasetHandle, options: OptionsHandle | None
-) -> DatasetHandle:
-    """Codes a frame or a file as the training rows were coded."""
+def _unpack_named(
+    validation: Any, training: DatasetHandle, optional: Iterable[str] = ()
+) -> tuple[Any, dict[str, Any], Any, list[str]]:
+    """The data, its arrays, the columns that training read, and which of those were arrays."""
     (data,), per_row = _unpack(validation, 1, "a frame, a path or (either, arrays)")
     names = Table.made_by(_like_needs, training)["name"]
     apart = [option for option in _PER_ROW if f"({option})" in names]
     if stray := per_row.keys() - apart:
         raise UsageError(f"validation takes an array of {stray.pop()} only if the fit does")
-    if lacking := {*apart} - {*per_row, "weights"}:
+    if lacking := {*apart} - {*per_row, *optional}:
         raise UsageError(f"give the validation rows as (data, {{{lacking.pop()!r}: array}})")
+    return data, per_row, names, apart
+
+
+def from_named(
+    validation: Any, training: DatasetHandle, options: OptionsHandle | None
+) -> DatasetHandle:
+    """Codes a frame or a file as the training rows were coded."""
+    data, per_row, names, apart = _unpack_named(validation, training, optional=["weights"])
     if is_path(data) and not apart:
         return DatasetHandle.made_by(_like_csv, training, encoded_path(data), options)
     columns = [name for name in names if name not in [f"({option})" for option in apart]]
@@ -85,7 +93,7 @@ def stack_arrays(X: Any, y: Any, validation: Any, keywords: dict[str, Any]) -> t
 def stack_named(
     formula: str, rows: DatasetHandle, validation: Any, settings: OptionsHandle | None
 ) -> DatasetHandle:
-    (data,), per_row = _unpack(validation, 1, "a frame, a path or (either, arrays)")
+    data, per_row, _, _ = _unpack_named(validation, rows)
     if is_path(data) and not per_row:
         return DatasetHandle.made_by(_stack_csv, rows, encoded_path(data), settings)
     arrays = {f"({name})": values for name, values in per_row.items()}

@@ -246,3 +246,11 @@ def test_every_model_knows_how_its_rows_were_read():
         liblogit.path("y ~ a + b", frame, lambdas=[0.1], tolerance=1e-10, **how)[0],
     ):
         assert str(model.importance(frame)) == str(expected)
+
+
+def test_arrays_for_the_validation_rows_must_match_those_of_the_others():
+    first, second = simulate(8), simulate(9)
+    with pytest.raises(liblogit.UsageError, match="weights only if the fit does"):
+        liblogit.cross_validate("y ~ a", first, validation=(second, {"weights": second.w}))
+    with pytest.raises(liblogit.UsageError, match="give the validation rows as"):
+        liblogit.cross_validate("y ~ a", first, first.w, validation=second)
