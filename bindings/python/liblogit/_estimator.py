@@ -22,7 +22,7 @@ from ._model import Model, fit
 
 _Self = TypeVar("_Self", bound="Classifier")
 
-_SOLVERS = ("lbfgs", "liblinear", "newton-cg", "newton-cholesky", "sag", "saga")
+_SOLVERS = "auto lbfgs liblinear newton-cd newton-cd-gram newton-cg newton-cholesky sag saga"
 _TIGHTEST_TOLERANCE, _FIT_TOLERANCE = 1e-12, 1e-8
 
 # Each class's risk from the log odds. 1 - p would lose the digits of a small one.
@@ -36,6 +36,10 @@ def require(valid: object, name: str, value: object, wanted: str) -> None:
 
 def is_positive(value: Any) -> bool:
     return isinstance(value, Real) and float(value) > 0
+
+
+def is_strength(value: Any) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) < np.inf
 
 
 def is_share(value: Any) -> bool:
@@ -97,11 +101,15 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.classifier_tags.multi_class = False
         return tags
 
+    @property
+    def _scaling(self) -> Any:
+        return 1 if is_word(self.intercept_scaling, "deprecated") else self.intercept_scaling
+
     def _check_shared_parameters(self) -> None:
-        require(is_word(self.solver, *_SOLVERS), "solver", self.solver, f"one of {_SOLVERS}")
-        require(self.tol == 0 or is_positive(self.tol), "tol", self.tol, "at least 0")
+        require(is_word(self.solver, *_SOLVERS.split()), "solver", self.solver, f"in: {_SOLVERS}")
+        require(is_strength(self.tol), "tol", self.tol, "at least 0")
         require(is_positive(self.max_iter), "max_iter", self.max_iter, "above 0")
-        scaling, intercept = self.intercept_scaling, self.fit_intercept
+        scaling, intercept = self._scaling, self.fit_intercept
         require(is_positive(scaling), "intercept_scaling", scaling, "above 0")
         require(isinstance(intercept, bool | np.bool_), "fit_intercept", intercept, "a bool")
 
@@ -148,7 +156,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """LIBLINEAR's intercept is the coefficient of a constant column, which here comes first."""
         if not self._penalises_intercept:
             return X
-        constant = np.full((X.shape[0], 1), float(self.intercept_scaling))
+        constant = np.full((X.shape[0], 1), float(self._scaling))
         if sparse.issparse(X):
             return sparse.hstack([sparse.csr_array(constant), X], format="csr")
         return np.hstack([constant, X])
@@ -168,7 +176,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The library's coefficients, along the last axis, as scikit-learn lays them out."""
         coef[np.isnan(coef)] = 0  # aliased
         if self._penalises_intercept:
-            coef[..., 0] *= self.intercept_scaling
+            coef[..., 0] *= self._scaling
         return np.concatenate([coef[..., 1:], coef[..., :1]], -1) if self.fit_intercept else coef
 
     def _fit_once(

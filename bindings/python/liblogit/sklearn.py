@@ -3,15 +3,18 @@
 They always reach the optimum. So `solver`, `dual`, `max_iter`, `warm_start` and `random_state`,
 which say how scikit-learn searches for it, are accepted and change nothing. The one exception is
 `solver="liblinear"`, which also penalises the intercept, here as there.
+
+scikit-learn 1.10 brought `alpha`, which is 1 / C and not liblogit's `alpha`, and dropped `penalty`.
+Both spellings work here, and the defaults are those of the release that is installed.
 """
 
 import warnings
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn import get_config
+from sklearn import __version__, get_config
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import check_cv
 from sklearn.utils.metadata_routing import UNUSED, MetadataRouter, MethodMapping, process_routing
@@ -21,6 +24,7 @@ from ._estimator import (
     Classifier,
     is_positive,
     is_share,
+    is_strength,
     is_word,
     naming_missing_values,
     read_weights,
@@ -44,11 +48,40 @@ _MEASURES = {
 _ABOVE_A_HALF = np.nextafter(0.5, 1)  # scikit-learn gives a tie to the first class
 
 
+def _by_release(current: Any, before_1_10: Any) -> Any:
+    release = [int(part) for part in __version__.split(".")[:2]]
+    return current if release >= [1, 10] else before_1_10
+
+
+_C, _CS = _by_release("deprecated", 1.0), _by_release("deprecated", 10)
+_DUAL, _SCALING = _by_release("deprecated", False), _by_release("deprecated", 1)
+_SOLVER, _RATIOS = _by_release("auto", "lbfgs"), _by_release((0.0,), "warn")
+_LEGACY = _by_release("deprecated", "warn")
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return is_word(value, "deprecated") or (isinstance(value, Real) and value == default)
+
+
+def _inverse(values: Any) -> Any:
+    with np.errstate(divide="ignore"):
+        return np.divide(1.0, values)
+
+
+def _refuse_metadata(method: str, params: dict[str, Any]) -> None:
+    if params:
+        raise UsageError(
+            f"passing {', '.join(params)} to {method} is only supported if "
+            "enable_metadata_routing=True, and only for a splitter or a scorer"
+        )
+
+
 class LogisticRegression(Classifier):
     """`sklearn.linear_model.LogisticRegression` for two classes.
 
     It minimises C * sum(weight * loss) + l1_ratio * |coef|_1 + (1 - l1_ratio) * |coef|^2 / 2.
-    `C=numpy.inf` is no penalty, and then separated classes raise `liblogit.SeparationError`.
+    `alpha=0`, or `C=numpy.inf`, is no penalty,
+    and then separated classes raise `liblogit.SeparationError`.
 
     A fit sets `coef_`, `intercept_`, `classes_`, `n_iter_`, `n_features_in_` and, from a DataFrame,
     `feature_names_in_`.
@@ -58,15 +91,16 @@ class LogisticRegression(Classifier):
         self,
         penalty: str | None = "deprecated",
         *,
-        C: float = 1.0,
+        alpha: float = 1.0,
+        C: float | str = _C,
         l1_ratio: float | None = 0.0,
-        dual: bool = False,
+        dual: bool | str = _DUAL,
         tol: float = 1e-4,
         fit_intercept: bool = True,
-        intercept_scaling: float = 1,
+        intercept_scaling: float | str = _SCALING,
         class_weight: dict[Any, float] | str | None = None,
         random_state: Any = None,
-        solver: str = "lbfgs",
+        solver: str = _SOLVER,
         max_iter: int = 100,
         verbose: int = 0,
         warm_start: bool = False,
@@ -76,11 +110,19 @@ class LogisticRegression(Classifier):
         self.fit_intercept, self.intercept_scaling = fit_intercept, intercept_scaling
         self.solver, self.dual, self.tol, self.max_iter = solver, dual, tol, max_iter
         self.random_state, self.warm_start = random_state, warm_start
-        self.verbose, self.n_jobs = verbose, n_jobs
+        self.alpha, self.verbose, self.n_jobs = alpha, verbose, n_jobs
+
+    def _inverse_strength(self) -> Any:
+        require(is_strength(self.alpha), "alpha", self.alpha, "at least 0")
+        if _is_default(self.C, _C):
+            return float(_inverse(self.alpha))
+        if self.alpha != 1:
+            raise UsageError("set either 'alpha' or 'C', but not both")
+        return self.C
 
     def _penalty(self) -> tuple[float, float]:
         """C and l1_ratio, which the older parameter `penalty` overrules."""
-        penalty, C, ratio = self.penalty, self.C, self.l1_ratio
+        penalty, C, ratio = self.penalty, self._inverse_strength(), self.l1_ratio
         known = penalty is None or is_word(penalty, "deprecated", "elasticnet", *_L1_RATIOS)
         require(known, "penalty", penalty, "'l1', 'l2', 'elasticnet' or None")
         require(is_positive(C), "C", C, "above 0")
@@ -104,9 +146,12 @@ class LogisticRegression(Classifier):
             warnings.warn(said, stacklevel=3)
         return np.inf if penalty is None or C > _LARGEST_C else C, _L1_RATIOS.get(penalty, 0.0)
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: Any = None) -> "LogisticRegression":
+    def fit(
+        self, X: Any, y: ArrayLike, sample_weight: Any = None, **params: Any
+    ) -> "LogisticRegression":
         """Fits to a dense or sparse X, and labels y of two classes."""
         self._check_shared_parameters()
+        _refuse_metadata("fit", params)
         C, l1_ratio = self._penalty()
         X, labels, events = self._read(X, y)
         weights = self._weights(labels, events, read_weights(sample_weight, len(labels)))
@@ -123,8 +168,8 @@ class LogisticRegressionCV(Classifier):
     The library fits the splits of any `cv`, in parallel. It also scores them, if `scoring` is
     "accuracy" (the default), "neg_log_loss", "roc_auc" or "neg_brier_score".
 
-    Beside the attributes of `LogisticRegression`, a fit sets `C_`, `l1_ratio_`, `Cs_`,
-    `l1_ratios_`, `scores_` and `coefs_paths_`, in the shapes that `use_legacy_attributes` selects.
+    Beside the attributes of `LogisticRegression`, a fit sets `alpha_`, `C_` and `l1_ratio_`, their
+    grids `alphas_`, `Cs_` and `l1_ratios_`, and `scores_` and `coefs_paths_`.
     """
 
     __metadata_request__score = {"sample_weight": UNUSED}  # noqa: RUF012 (it is the scorer's)
@@ -132,25 +177,26 @@ class LogisticRegressionCV(Classifier):
     def __init__(
         self,
         *,
-        Cs: int | ArrayLike = 10,
-        l1_ratios: ArrayLike | None = "warn",
+        alphas: int | ArrayLike = 10,
+        Cs: int | ArrayLike = _CS,
+        l1_ratios: ArrayLike | None = _RATIOS,
         fit_intercept: bool = True,
         cv: Any = None,
-        dual: bool = False,
+        dual: bool | str = _DUAL,
         penalty: str = "deprecated",
         scoring: Any = "warn",
-        solver: str = "lbfgs",
+        solver: str = _SOLVER,
         tol: float = 1e-4,
         max_iter: int = 100,
         class_weight: dict[Any, float] | str | None = None,
         n_jobs: int | None = None,
         verbose: int = 0,
         refit: bool = True,
-        intercept_scaling: float = 1.0,
+        intercept_scaling: float | str = _SCALING,
         random_state: Any = None,
-        use_legacy_attributes: bool | str = "warn",
+        use_legacy_attributes: bool | str = _LEGACY,
     ) -> None:
-        self.penalty, self.Cs, self.l1_ratios = penalty, Cs, l1_ratios
+        self.penalty, self.alphas, self.Cs, self.l1_ratios = penalty, alphas, Cs, l1_ratios
         self.cv, self.scoring, self.refit, self.class_weight = cv, scoring, refit, class_weight
         self.fit_intercept, self.intercept_scaling = fit_intercept, intercept_scaling
         self.solver, self.dual, self.tol, self.max_iter = solver, dual, tol, max_iter
@@ -165,15 +211,28 @@ class LogisticRegressionCV(Classifier):
     def _has_ratios(self) -> bool:
         return self.l1_ratios is not None and not is_word(self.l1_ratios, "warn")
 
-    def _grid(self) -> tuple[Doubles, Doubles]:
-        """The values of C and of l1_ratio to try."""
+    @property
+    def _by_alpha(self) -> bool:
+        return is_word(self.Cs, "deprecated") or not _is_default(self.alphas, 10)
+
+    def _strengths(self) -> tuple[Doubles, Doubles]:
+        """The values to try, as alpha and as C."""
+        by_alpha = self._by_alpha
+        if by_alpha and not _is_default(self.Cs, _CS):
+            raise UsageError("set either 'alphas' or 'Cs', but not both")
+        name, check, top = ("alphas", is_strength, -4) if by_alpha else ("Cs", is_positive, 4)
+        given = getattr(self, name)
+        grid = np.logspace(-top, top, max(int(given), 0)) if isinstance(given, Integral) else given
+        valid = np.ndim(grid) == 1 and len(grid) and all(map(check, grid))
+        require(valid, name, given, "a count, or a list of positive numbers")
+        values = np.array(grid, np.float64)
+        return (values, _inverse(values)) if by_alpha else (_inverse(values), values)
+
+    def _ratios(self) -> Doubles:
+        """The values of l1_ratio to try."""
         penalty = self.penalty
-        Cs: Any = self.Cs
         known = is_word(penalty, "deprecated", "elasticnet", *_L1_RATIOS)
         require(known, "penalty", penalty, "'l1', 'l2' or 'elasticnet'")
-        Cs = np.logspace(-4, 4, max(int(Cs), 0)) if isinstance(Cs, Integral) else Cs
-        valid = np.ndim(Cs) == 1 and len(Cs) and all(map(is_positive, Cs))
-        require(valid, "Cs", self.Cs, "a count, or a list of numbers above 0")
         ratios: Any = self.l1_ratios if self._has_ratios or penalty == "elasticnet" else [0.0]
         valid = np.ndim(ratios) == 1 and len(ratios) and all(map(is_share, ratios))
         require(valid, "l1_ratios", ratios, "a list of numbers from 0 to 1")
@@ -182,7 +241,7 @@ class LogisticRegressionCV(Classifier):
                 said = "l1_ratios parameter is only used when penalty is 'elasticnet'"
                 warnings.warn(said, stacklevel=3)
             ratios = [_L1_RATIOS[penalty]] * len(ratios)
-        return np.array(Cs, np.float64), np.array(ratios, np.float64)
+        return np.array(ratios, np.float64)
 
     def get_metadata_routing(self) -> Any:
         """Metadata, such as `groups`, may go to the splitter and to the scorer."""
@@ -199,11 +258,7 @@ class LogisticRegressionCV(Classifier):
         if get_config()["enable_metadata_routing"]:
             routed = process_routing(self, method, **weights, **params)
             return routed.splitter.get("split", {}), routed.scorer.score
-        if params:
-            raise UsageError(
-                f"passing {', '.join(params)} to {method} is only supported if "
-                "enable_metadata_routing=True; see sklearn.set_config"
-            )
+        _refuse_metadata(method, params)
         return {}, weights
 
     def _call_scorer(
@@ -257,6 +312,14 @@ class LogisticRegressionCV(Classifier):
         m, j = np.divmod(by_c.argmax(-1), len(self.l1_ratios_))
         return j, m
 
+    def _choose(self, j: Any, m: Any) -> None:
+        """Several choices are averaged, on the scale that the grid was given in."""
+        mean = float((self.alphas_ if self._by_alpha else self.Cs_)[m].mean())
+        pair = mean, float(_inverse(mean))
+        self.alpha_: Any = pair[not self._by_alpha]
+        self.C_: Any = pair[self._by_alpha]
+        self.l1_ratio_: Any = float(self.l1_ratios_[j].mean())
+
     def _use_legacy_shapes(self) -> None:
         def by_c(values: Any) -> Any:
             return np.swapaxes(values, 1, 2) if self._has_ratios else values[:, 0]
@@ -264,20 +327,20 @@ class LogisticRegressionCV(Classifier):
         self.scores_: Any = {self.classes_[1]: by_c(self.scores_)}
         self.coefs_paths_: Any = {self.classes_[1]: by_c(self.coefs_paths_[..., 0, :])}
         self.n_iter_: Any = by_c(self.n_iter_)[None]
-        self.C_: Any = np.array([self.C_])
+        self.alpha_, self.C_ = np.array([self.alpha_]), np.array([self.C_])
         unset = self.refit and not self._has_ratios
-        self.l1_ratio_: Any = np.array([None if unset else self.l1_ratio_])
+        self.l1_ratio_ = np.array([None if unset else self.l1_ratio_])
 
     def fit(
         self, X: Any, y: ArrayLike, sample_weight: Any = None, **params: Any
     ) -> "LogisticRegressionCV":
-        """Chooses C and l1_ratio, and fits with them. Class weights do not enter the scores."""
+        """Chooses C and l1_ratio, and fits with them. From 1.10, class weights enter the scores."""
         self._check_shared_parameters()
-        self.Cs_, self.l1_ratios_ = self._grid()
+        (self.alphas_, self.Cs_), self.l1_ratios_ = self._strengths(), self._ratios()
         X, labels, events = self._read(X, y)
         sample_weight = read_weights(sample_weight, len(labels))
-        to_splitter, to_scorer = self._route("fit", sample_weight, params)
         weights, columns = self._weights(labels, events, sample_weight), self._columns(X)
+        to_splitter, to_scorer = self._route("fit", _by_release(weights, sample_weight), params)
         splits = list(check_cv(self.cv, labels, classifier=True).split(X, labels, **to_splitter))
         ours = is_word(self._scoring, *_MEASURES)
         with naming_missing_values(X):
@@ -290,7 +353,7 @@ class LogisticRegressionCV(Classifier):
                 tests = [test for _, test in splits]
                 scores = self._call_scorer(X, labels, tests, paths, to_scorer)
             j, m = self._best(scores.sum(axis=0) if self.refit else scores)
-            self.C_, self.l1_ratio_ = float(self.Cs_[m].mean()), float(self.l1_ratios_[j].mean())
+            self._choose(j, m)
             if self.refit:
                 coef, _ = self._fit_once(columns, events, weights, self.C_, self.l1_ratio_)
             else:
@@ -298,7 +361,7 @@ class LogisticRegressionCV(Classifier):
         self._set_coefficients(coef)
         self.scores_, self.coefs_paths_ = scores, paths[..., None, :]
         self.n_iter_ = measures["iterations"].astype(np.int32)
-        if self.use_legacy_attributes:
+        if self.use_legacy_attributes not in (False, "deprecated"):
             self._use_legacy_shapes()
         if not self._has_ratios:
             self.l1_ratios_ = np.array([None])

@@ -31,16 +31,16 @@ NOT_APPLICABLE = {
     "expects a refusal from one of scikit-learn's solvers": [
         "test_check_solver_option",
         "test_large_sparse_matrix[*-liblinear]",
+        "test_large_sparse_matrix[*-newton-cd]",
         "test_large_sparse_matrix[*-sag*]",
         "test_liblinear_multiclass_raises",
         "test_liblinear_with_large_values",
     ],
     "expects a notice of what scikit-learn's next releases will change": [
-        "test_l1_ratio_None_deprecated",
+        "test_*_deprecated",
         "test_logisticregression_warns_with_n_jobs",
         "test_logisticregressioncv_warns_with_use_legacy_attributes",
         "test_lr_scoring_warns",
-        "test_penalty_deprecated",
     ],
     "has no finite optimum, and is refused: separated classes with no penalty": [
         "test_c_inf_no_warning",
@@ -48,7 +48,8 @@ NOT_APPLICABLE = {
     "has no finite optimum, and is refused: a fold trains on one class": [
         "test_logistic_cv_folds_with_classes_missing",
     ],
-    "needs callbacks from each iteration of L-BFGS": ["test_logistic_regression_callback_*"],
+    "needs callbacks from each iteration of L-BFGS": ["test_logistic_regression_*callback*"],
+    "expects tags for three classes and the array API": ["test_tags"],
     "needs arrays other than numpy's": ["test_logistic_regression_array_api_*"],
 }
 

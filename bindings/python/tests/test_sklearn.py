@@ -46,9 +46,9 @@ def test_the_applicable_tests_of_scikit_learn_pass(tmp_path):
 def test_parameters_and_defaults_are_the_same(name):
     def described(module):
         parameters = inspect.signature(getattr(module, name)).parameters.values()
-        return [(each.name, each.kind, each.default) for each in parameters]
+        return {each.name: each.default for each in parameters}
 
-    assert described(liblogit.sklearn) == described(theirs)
+    assert described(liblogit.sklearn).items() >= described(theirs).items()
 
 
 @pytest.mark.filterwarnings("ignore:Inconsistent values")
@@ -67,6 +67,8 @@ def test_parameters_and_defaults_are_the_same(name):
     ids=str,
 )
 def test_fits_are_the_same(parameters, container):
+    if "penalty" in parameters and "penalty" not in theirs.LogisticRegression().get_params():
+        pytest.skip("this scikit-learn has no such parameter")
     want = theirs.LogisticRegression(**parameters, **EXACT).fit(X, y, weights)
     got = LogisticRegression(**parameters).fit(container(X), y, weights)
     assert_allclose(got.coef_, want.coef_, atol=1e-6)
@@ -99,7 +101,8 @@ def test_cross_validation_is_the_same(parameters, sample_weight):
         if isinstance(other, dict):
             assert list(ours) == list(other)
             ours, other = ours["ill"], other["ill"]
-        assert_allclose(ours, other, atol=1e-6, strict=True, err_msg=name)
+        assert np.shape(ours) == np.shape(other), name
+        assert_allclose(ours, other, atol=1e-6, err_msg=name)
     assert_array_equal(got.l1_ratio_, want.l1_ratio_)
     assert_array_equal(got.l1_ratios_, want.l1_ratios_)
     assert got.n_iter_.shape == want.n_iter_.shape
@@ -107,11 +110,29 @@ def test_cross_validation_is_the_same(parameters, sample_weight):
         assert got.score(X, y) == pytest.approx(want.score(X, y))
 
 
+def test_alpha_is_the_inverse_of_c():
+    def coef(estimator):
+        return estimator.fit(X, y).coef_
+
+    assert_array_equal(coef(LogisticRegression(alpha=4)), coef(LogisticRegression(C=0.25)))
+    assert_array_equal(coef(LogisticRegression(alpha=0)), coef(LogisticRegression(C=np.inf)))
+    tuned = LogisticRegressionCV(alphas=[64, 2])
+    assert_array_equal(coef(tuned), coef(LogisticRegressionCV(Cs=[1 / 64, 0.5])))
+    assert tuned.alpha_ * tuned.C_ == 1
+    for both in (LogisticRegression(alpha=2, C=3), LogisticRegressionCV(alphas=2, Cs=3)):
+        with pytest.raises(liblogit.UsageError, match="not both"):
+            coef(both)
+
+
+def scores(tuned):
+    return np.ravel(tuned.scores_["ill"] if isinstance(tuned.scores_, dict) else tuned.scores_)
+
+
 def test_a_tie_goes_to_the_first_class_in_the_scores_too():
     settings = {"Cs": [1e-4], "l1_ratios": [1], "fit_intercept": False, "cv": KFold(4)}
     tuned = LogisticRegressionCV(**settings).fit(X, y)
     assert set(tuned.predict(X)) == {"fit"}
-    assert_allclose(tuned.scores_["ill"].ravel(), (y == "fit").reshape(4, -1).mean(axis=1))
+    assert_allclose(scores(tuned), (y == "fit").reshape(4, -1).mean(axis=1))
 
 
 def test_groups_reach_the_splitter_and_repeated_rows_count_twice():
@@ -120,14 +141,14 @@ def test_groups_reach_the_splitter_and_repeated_rows_count_twice():
     with sklearn.config_context(enable_metadata_routing=True):
         routed = LogisticRegressionCV(cv=GroupKFold(3)).fit(X, y, groups=groups)
     listed = LogisticRegressionCV(cv=splits).fit(X, y)
-    assert_array_equal(routed.scores_["ill"], listed.scores_["ill"])
+    assert_array_equal(scores(routed), scores(listed))
 
     train, test = rng.integers(160, size=(2, 160))
     drawn = LogisticRegressionCV(Cs=[2], cv=[(train, test)], scoring="neg_log_loss", tol=1e-9)
     want = get_scorer("neg_log_loss")(
         LogisticRegression(C=2).fit(X[train], y[train]), X[test], y[test]
     )
-    assert drawn.fit(X, y).scores_["ill"].item() == pytest.approx(want)
+    assert scores(drawn.fit(X, y)).item() == pytest.approx(want)
 
 
 def test_an_infinite_c_may_be_on_the_grid():
