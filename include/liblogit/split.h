@@ -25,9 +25,9 @@ LOGIT_API logit_status_t logit_split_frame(const logit_frame_t *frame, const cha
 
 /**
  * Splits a CSV or TSV file, or standard input if `path` is "-". The parts go to PREFIX-train.csv,
- * PREFIX-validation.csv and PREFIX-test.csv (or .tsv), each by logit_write_file(). Each has all the
- * lines above the data, and then its rows, in order and byte for byte; but a file in another
- * "encoding" comes out as UTF-8.
+ * PREFIX-validation.csv and PREFIX-test.csv (or .tsv), as by logit_write_file(), and all or none.
+ * Each has the lines above the data, and then its rows, in order and byte for byte; but a file in
+ * another "encoding" comes out as UTF-8.
  *
  * @param prefix   NULL for the path without its extension.
  * @param options  Steps "read", "split" and "split_file".

@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,6 +72,9 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return 2;
     }
+    /* Then a closed pipe, or a limit on the size of files, is a failure to write like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     const logit_status_t status = dispatch(argv + 1);
     if (status != LOGIT_OK) return report_failure(status, mentions(argv, "--json"));
     if (fflush(stdout) == 0 && !ferror(stdout)) return 0;

@@ -20,15 +20,25 @@ static logit_status_t cannot_read(const lg_source_t *source)
     return lg_fail(LOGIT_ERR_BAD_FILE, "cannot read %.300s: %m", source->name);
 }
 
+/* A closed pipe, or a limit on the size of files, also raises a signal that would end the host
+ * program. It is blocked and then taken, which leaves just the error. */
 static int write_all(int file, const char *bytes, int64_t size)
 {
-    while (size > 0) {
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    int error = 0;
+    while (size > 0 && !error) {
         const ssize_t written = write(file, bytes, (size_t)size);
-        if (written < 0 && errno != EINTR) return errno;
+        if (written < 0 && errno != EINTR) error = errno;
         bytes += LG_MAX(written, 0);
         size -= LG_MAX(written, 0);
     }
-    return 0;
+    if (error == EPIPE || error == EFBIG) sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
 }
 
 int lg_source_send(const lg_source_t *source, int file)

@@ -2,7 +2,6 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "io/csv_layout.h"
-#include "io/interrupt.h"
 #include "resample/split.h"
 
 #include <liblogit/save.h>
@@ -114,6 +113,7 @@ static logit_status_t write_files(const splitter_t *splitter, logit_result_t *re
                                                columns, LG_N_SPLIT_PARTS);
     LG_CHECK(LG_GOT(table));
     table->n_rows = 0;
+    lg_source_t files[LG_N_SPLIT_PARTS];
     for (int k = 0; k < LG_N_SPLIT_PARTS; k++) {
         const lg_text_t *text = &splitter->texts[k];
         char shown[PATH_MAX];
@@ -123,16 +123,13 @@ static logit_status_t write_files(const splitter_t *splitter, logit_result_t *re
                 lg_result_note(result, "%s is from an earlier split; do not use it.", shown);
             continue;
         }
-        const logit_status_t status =
-            logit_write_file(splitter->paths[k], text->bytes, text->length);
-        if (status != LOGIT_OK)
-            return lg_fail(status, "%s%s", logit_last_error(),
-                           k ? "; the split is incomplete, so use none of its files" : "");
+        files[table->n_rows] = (lg_source_t){splitter->paths[k], text->length, text->bytes};
         lg_table_texts(table, 0)[table->n_rows] = lg_part_names[k];
         LG_CHECK(lg_table_set_text(table, 1, table->n_rows++, shown));
     }
     lg_result_show(result, "Files:", NULL);
-    return LOGIT_OK;
+    /* A new training file beside an old test file would share rows with it. */
+    return lg_sources_save((int)table->n_rows, files);
 }
 
 logit_status_t logit_split_csv(const char *path, const char *outcome, const char *prefix,
@@ -161,10 +158,7 @@ logit_status_t logit_split_csv(const char *path, const char *outcome, const char
     LG_TRY(lg_split(frame, outcome, options, splitter.parts, result));
     LG_TRY(copy_rows(&splitter));
     LG_TRY(lg_team_report(&team, "splitting", 1));
-    /* A new training file beside an old test file would share rows with it. */
-    const sigset_t before = lg_hold_interrupt();
-    status = write_files(&splitter, result);
-    lg_release_interrupt(&before);
+    LG_TRY(write_files(&splitter, result));
 done:
     for (int k = 0; k < LG_N_SPLIT_PARTS; k++) lg_text_free(&splitter.texts[k]);
     lg_free(splitter.parts);

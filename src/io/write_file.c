@@ -31,11 +31,16 @@ static int append_to(const char *path, const lg_source_t *source)
     return file < 0 ? errno : write_and_close(file, source, false);
 }
 
+/* A whole file that waits under a temporary name. That is empty if there is no such file. */
+typedef struct {
+    char path[PATH_MAX], temporary[PATH_MAX];
+} draft_t;
+
 /* `old` describes the file to be replaced, or is NULL. */
-static int replace(const char *path, const struct stat *old, const lg_source_t *source)
+static int write_draft(draft_t *draft, const struct stat *old, const lg_source_t *source)
 {
     static atomic_uint serial;
-    const char *slash = strrchr(path, '/');
+    const char *path = draft->path, *slash = strrchr(path, '/');
     char temporary[PATH_MAX];
     int file;
     do {
@@ -46,24 +51,14 @@ static int replace(const char *path, const struct stat *old, const lg_source_t *
         file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
     } while (file < 0 && errno == EEXIST);
     if (file < 0) return errno;
+    memcpy(draft->temporary, temporary, strlen(temporary) + 1);
     if (old) {
         /* What the old group was allowed must not pass to another. */
         const bool same_group = fchown(file, old->st_uid, old->st_gid) == 0 ||
                                 fchown(file, (uid_t)-1, old->st_gid) == 0;
         fchmod(file, old->st_mode & (same_group ? 0777 : 0707));
     }
-    int error = write_and_close(file, source, true);
-    if (!error && rename(temporary, path) != 0) error = errno;
-    if (error) unlink(temporary);
-    return error;
-}
-
-static int replace_whole(const char *path, const struct stat *old, const lg_source_t *source)
-{
-    const sigset_t before = lg_hold_interrupt();
-    const int error = replace(path, old, source);
-    lg_release_interrupt(&before);
-    return error;
+    return write_and_close(file, source, true);
 }
 
 /* /dev/stdout may lead to a regular file, which the shell has open. */
@@ -74,22 +69,63 @@ static bool is_standard_output(const struct stat *target)
            output.st_ino == target->st_ino;
 }
 
-static int write_file(const char *path, const lg_source_t *source)
+/* A device or a pipe cannot be replaced. It may block for ever, so Ctrl-C must still work. */
+static bool is_written_directly(const char *path)
 {
     struct stat old;
-    char target[PATH_MAX];
-    if (stat(path, &old) != 0) return errno == ENOENT ? replace_whole(path, NULL, source) : errno;
-    if (!S_ISREG(old.st_mode) || is_standard_output(&old)) return append_to(path, source);
-    if (access(path, W_OK) != 0 || !realpath(path, target)) return errno;
-    return replace_whole(target, &old, source);
+    return stat(path, &old) == 0 && (!S_ISREG(old.st_mode) || is_standard_output(&old));
+}
+
+static int start_draft(draft_t *draft, const lg_source_t *source)
+{
+    const char *path = source->name;
+    struct stat old;
+    if (is_written_directly(path)) return append_to(path, source);
+    if (stat(path, &old) == 0) {
+        if (access(path, W_OK) != 0 || !realpath(path, draft->path)) return errno;
+        return write_draft(draft, &old, source);
+    }
+    if (errno != ENOENT) return errno;
+    lg_format(draft->path, PATH_MAX, "%s", path); /* or stat() would have found it too long */
+    return write_draft(draft, NULL, source);
+}
+
+static logit_status_t check_written(const char *path, int error)
+{
+    if (!error) return LOGIT_OK;
+    return path ? lg_fail(LOGIT_ERR_WRITE, "cannot write '%.500s': %s", path, strerror(error))
+                : lg_fail(LOGIT_ERR_WRITE, "cannot write the output: %s", strerror(error));
+}
+
+logit_status_t lg_sources_save(int count, const lg_source_t *sources)
+{
+    draft_t *drafts;
+    LG_CHECK(LG_NEW_ZEROED(drafts, count));
+    logit_status_t status = LOGIT_OK;
+    const sigset_t before = lg_hold_interrupt();
+    for (int k = 0; k < count && status == LOGIT_OK; k++)
+        status = check_written(sources[k].name, start_draft(&drafts[k], &sources[k]));
+    for (int k = 0; k < count; k++) {
+        const draft_t *draft = &drafts[k];
+        if (!*draft->temporary) continue;
+        if (status == LOGIT_OK && rename(draft->temporary, draft->path) != 0) {
+            status = check_written(sources[k].name, errno);
+            if (k) lg_set_error("%s; use none of the files that go with it", logit_last_error());
+        }
+        if (status != LOGIT_OK) unlink(draft->temporary);
+    }
+    lg_release_interrupt(&before);
+    lg_free(drafts);
+    return status;
 }
 
 logit_status_t lg_source_save(const lg_source_t *source, const char *path)
 {
-    const int error = path ? write_file(path, source) : lg_source_send(source, STDOUT_FILENO);
-    if (!error) return LOGIT_OK;
-    return path ? lg_fail(LOGIT_ERR_WRITE, "cannot write '%.500s': %s", path, strerror(error))
-                : lg_fail(LOGIT_ERR_WRITE, "cannot write the output: %s", strerror(error));
+    if (!path) return check_written(NULL, lg_source_send(source, STDOUT_FILENO));
+    if (is_written_directly(path)) return check_written(path, append_to(path, source));
+    lg_source_t named = *source;
+    named.name = path;
+    return lg_sources_save(1, &named);
 }
 
 logit_status_t logit_write_file(const char *path, const char *bytes, int64_t size)

@@ -36,7 +36,6 @@ TMPDIR=nowhere run 3 logit fit rows.csv "$formula" --stream
 has 'cannot write a temporary file in nowhere: .*set TMPDIR'
 # A limit on the size of files stands in for a full disk.
 (
-    trap '' XFSZ
     ulimit -f 1000
     run 3 logit fit rows.csv "$formula" --stream
     has 'cannot write a temporary file in .*temporary: '
