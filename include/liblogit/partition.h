@@ -45,7 +45,8 @@ LOGIT_API int64_t logit_partial_size(const void *question, int64_t question_size
 
 /**
  * Answers a question from one partition's rows. It keeps no state, so a lost answer can be computed
- * again. A fault in the rows, such as NaN, travels inside the answer and fails the fit.
+ * again. A failure on the rows, such as NaN or a lack of memory, travels inside the answer and
+ * fails the fit.
  *
  * @param number   The partition's own number from 0, for messages.
  * @param options  Reads "threads".

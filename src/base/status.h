@@ -46,4 +46,7 @@ void lg_set_error(const char *format, ...) LG_PRINTF(1);
         *(out) = NULL;                                                                             \
     } while (0)
 
+/* No array is longer, so a count up to this can be rounded up, or turned into bytes, unchecked. */
+#define LG_MAX_LENGTH (INT64_C(1) << 58)
+
 #endif

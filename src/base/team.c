@@ -72,7 +72,7 @@ static void await(crew_t *crew, _Atomic int64_t *counter, int64_t value)
     for (const double end = seconds_now() + SECONDS_TO_SPIN; seconds_now() < end; sched_yield())
         for (int spin = 0; spin < 1000; spin++)
             if (*counter >= value) return;
-    if (crew->team->progress && pthread_equal(crew->team->owner, pthread_self()))
+    if (pthread_equal(crew->team->owner, pthread_self()) && crew->team->progress)
         report_while_waiting(crew, counter, value);
     pthread_mutex_lock(&crew->mutex);
     while (*counter < value) pthread_cond_wait(&crew->changed, &crew->mutex);

@@ -189,7 +189,7 @@ static char *extend(lg_text_t *text, int64_t length)
     if (text->failed) return NULL;
     if (text->length + length >= text->capacity) {
         const int64_t capacity = 2 * (text->length + length) + 64;
-        char *bytes = lg_resize(text->bytes, capacity, 1);
+        char *bytes = text->fixed ? NULL : lg_resize(text->bytes, capacity, 1);
         text->failed = !bytes;
         if (!bytes) return NULL;
         text->bytes = bytes;

@@ -41,6 +41,7 @@ typedef struct lg_text {
     char *bytes;
     int64_t length, capacity;
     bool failed;
+    bool fixed; /* the bytes are the caller's buffer, so an append that does not fit fails */
 } lg_text_t;
 
 void lg_text_append(lg_text_t *text, const char *bytes, int64_t length);

@@ -28,7 +28,7 @@ logit_status_t logit_dataset_from_strided(int64_t n, int64_t p, const void *x,
     LG_REQUIRE_OUT(out);
     const double extent = (double)n * (double)(uint64_t)llabs(row_step | 1) +
                           (double)p * (double)(uint64_t)llabs(column_step | 1);
-    if (n < 0 || p < 0 || extent > 0x1p58)
+    if (n < 0 || p < 0 || extent > LG_MAX_LENGTH)
         return lg_fail(LOGIT_ERR_ARGUMENT, "no matrix can have %lld rows and %lld columns",
                        (long long)n, (long long)p);
     if (precision != LOGIT_FLOAT64 && precision != LOGIT_FLOAT32)

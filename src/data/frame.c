@@ -10,7 +10,7 @@
 logit_status_t logit_frame_new(int64_t n_rows, logit_frame_t **out)
 {
     LG_REQUIRE_OUT(out);
-    if (n_rows < 0)
+    if (n_rows < 0 || n_rows > LG_MAX_LENGTH)
         return lg_fail(LOGIT_ERR_ARGUMENT, "a frame cannot have %lld rows", (long long)n_rows);
     LG_CHECK(LG_NEW_ZEROED(*out, 1));
     (*out)->n_rows = n_rows;

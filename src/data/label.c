@@ -65,10 +65,10 @@ logit_status_t lg_node_label(const lg_node_t *node, lg_arena_t *arena, const cha
 
 const char *lg_node_brief(const lg_node_t *node, char buffer[LG_BRIEF_SIZE])
 {
-    lg_text_t text = {0};
+    static const char more[] = "...";
+    lg_text_t text = {.bytes = buffer, .capacity = LG_BRIEF_SIZE - sizeof more + 1, .fixed = true};
+    *buffer = '\0';
     write_node(node, &text);
-    lg_format(buffer, LG_BRIEF_SIZE, "%.*s%s", LG_BRIEF_SIZE - 4, text.bytes ? text.bytes : "",
-              text.length > LG_BRIEF_SIZE - 4 ? "..." : "");
-    lg_text_free(&text);
+    if (text.failed) memcpy(buffer + text.length, more, sizeof more);
     return buffer;
 }

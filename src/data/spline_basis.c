@@ -10,7 +10,8 @@ _Static_assert((int)LOGIT_MAX_KNOTS == (int)LG_MAX_KNOTS, "callers make room for
 
 static logit_status_t check_sizes(int64_t n, int64_t count)
 {
-    if (n < 0) return lg_fail(LOGIT_ERR_ARGUMENT, "there cannot be %lld values", (long long)n);
+    if (n < 0 || n > LG_MAX_LENGTH)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "there cannot be %lld values", (long long)n);
     if (count >= LG_MIN_KNOTS && count <= LG_MAX_KNOTS) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_ARGUMENT, "a spline has from %d to %d knots", LG_MIN_KNOTS,
                    LG_MAX_KNOTS);

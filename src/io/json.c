@@ -1,5 +1,6 @@
 #include "io/json.h"
 
+#include <errno.h>
 #include <langinfo.h>
 #include <math.h>
 #include <string.h>
@@ -49,9 +50,22 @@ json_t *lg_json_append(json_t *array, json_t *value)
 
 /* Jansson 2.14 aborts under a decimal mark of several bytes. The C locale cures that, but then it
  * races with other threads' localeconv(), so the switch is made only where it is needed. */
-locale_t lg_json_enter_locale(void)
+static locale_t enter_locale(void)
 {
     return uselocale(strlen(nl_langinfo(RADIXCHAR)) > 1 ? lg_c_locale() : (locale_t)0);
+}
+
+locale_t lg_json_start_parsing(void)
+{
+    errno = 0;
+    return enter_locale();
+}
+
+logit_status_t lg_json_stop_parsing(locale_t host, const json_t *document)
+{
+    const bool exhausted = !document && errno == ENOMEM;
+    uselocale(host);
+    return exhausted ? lg_fail(LOGIT_ERR_MEMORY, "out of memory while reading JSON") : LOGIT_OK;
 }
 
 static int append_bytes(const char *bytes, size_t length, void *text)
@@ -62,9 +76,11 @@ static int append_bytes(const char *bytes, size_t length, void *text)
 
 void lg_json_write(json_t *document, lg_text_t *text)
 {
-    locale_t host = lg_json_enter_locale();
-    if (!document || json_dump_callback(document, append_bytes, text, JSON_INDENT(2)))
+    locale_t host = enter_locale();
+    if (!document || json_dump_callback(document, append_bytes, text, JSON_INDENT(2))) {
+        lg_set_error("out of memory while writing JSON");
         text->failed = true;
+    }
     uselocale(host);
     lg_text_add(text, "\n");
     json_decref(document);

@@ -24,7 +24,9 @@ json_t *lg_json_append(json_t *array, json_t *value);
 /* Appends the document and a line end, and releases the document. */
 void lg_json_write(json_t *document, lg_text_t *text);
 
-/* Bracket each call that parses or prints: uselocale(host) undoes it. */
-locale_t lg_json_enter_locale(void);
+/* Bracket each call that parses. The second gives LOGIT_ERR_MEMORY if that is why the document is
+ * NULL: Jansson reports it as a fault in the text, or not at all. */
+locale_t lg_json_start_parsing(void);
+logit_status_t lg_json_stop_parsing(locale_t host, const json_t *document);
 
 #endif

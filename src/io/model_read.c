@@ -156,8 +156,6 @@ static logit_status_t read_model(json_t *file, const json_error_t *error, const 
     logit_status_t status = LOGIT_OK;
     logit_model_t *model = NULL;
     const json_t *fit = NULL, *covariance = NULL;
-    if (!file && json_error_code(error) == json_error_out_of_memory)
-        LG_FAIL(LOGIT_ERR_MEMORY, "out of memory");
     if (!file)
         LG_TRY(lg_damaged("it is damaged, or is not JSON: line %d, column %d: %s", error->line,
                           error->column, error->text));
@@ -185,9 +183,9 @@ logit_status_t logit_model_from_json(const char *json, int64_t size, logit_model
     LG_REQUIRE(json);
     if (size < 0) return lg_fail(LOGIT_ERR_ARGUMENT, "the size is %lld", (long long)size);
     json_error_t error = {0};
-    locale_t host = lg_json_enter_locale();
+    locale_t host = lg_json_start_parsing();
     json_t *file = json_loadb(json, (size_t)size, PARSING, &error);
-    uselocale(host);
+    LG_CHECK(lg_json_stop_parsing(host, file));
     return read_model(file, &error, "the model", out);
 }
 
@@ -203,11 +201,12 @@ logit_status_t logit_model_load(const char *path, logit_model_t **out)
     FILE *stream = fopen(path, "re");
     if (!stream) return lg_damaged("cannot open the model '%.500s': %s", path, strerror(errno));
     json_error_t error = {0};
-    locale_t host = lg_json_enter_locale();
+    locale_t host = lg_json_start_parsing();
     json_t *file = json_load_callback(read_some, stream, PARSING, &error);
-    uselocale(host);
+    const logit_status_t status = lg_json_stop_parsing(host, file);
     const int failure = !file && ferror(stream) ? errno : 0;
     fclose(stream);
+    LG_CHECK(status);
     if (failure) return lg_damaged("cannot read the model '%.500s': %s", path, strerror(failure));
     return read_model(file, &error, path, out);
 }

@@ -56,7 +56,7 @@ static const char *take(lg_unpacker_t *in, int64_t count, int64_t size)
 
 logit_status_t lg_unpack_start(const char *bytes, int64_t size, int64_t tag, lg_unpacker_t *out)
 {
-    *out = (lg_unpacker_t){bytes, size - LG_WORD, size < LG_WORD};
+    *out = (lg_unpacker_t){bytes, LG_MAX(size, LG_WORD) - LG_WORD, size < LG_WORD};
     LG_CHECK(lg_unpack_check(out, lg_unpack_integer(out) == tag));
     lg_unpacker_t end = {bytes + size - LG_WORD, LG_WORD};
     return lg_unpack_check(out, lg_unpack_integer(&end) == checksum(bytes, size - LG_WORD));

@@ -116,9 +116,9 @@ static logit_status_t add_json(lg_survey_t *survey, json_t *json)
 
 static logit_status_t add_text(lg_survey_t *survey, const char *text)
 {
-    locale_t host = lg_json_enter_locale();
+    locale_t host = lg_json_start_parsing();
     json_t *json = json_loads(text, 0, NULL);
-    uselocale(host);
+    LG_CHECK(lg_json_stop_parsing(host, json));
     const logit_status_t status = add_json(survey, json);
     json_decref(json);
     return status;

@@ -28,7 +28,8 @@ static bool is_in_model(const lg_page_t *page, const lg_series_t *series)
 {
     const lg_formula_t *formula = &page->design->formula;
     for (const lg_name_t *name = formula->names; name < formula->names + formula->n_names; name++)
-        if ((name->in_outcome || name->in_predictors) && !strcasecmp(name->text, series->name))
+        if ((name->in_outcome || name->in_predictors) &&
+            !strcasecmp_l(name->text, series->name, lg_c_locale()))
             return true;
     return false;
 }

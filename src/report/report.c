@@ -91,7 +91,9 @@ static logit_status_t read_test(lg_page_t *page, lg_team_t *team)
     /* The model's columns are last, and that of the subgroups, if it is another, is first. */
     for (int64_t k = 0, j; k < like->n_series; k++) {
         const lg_series_t *series = &like->series[(first_used + k) % like->n_series];
-        if (lg_csv_find(csv, series->name, &j) != LOGIT_OK) continue;
+        const logit_status_t found = lg_csv_find(csv, series->name, &j);
+        if (lg_ends_report(found)) LG_TRY(found);
+        if (found != LOGIT_OK) continue;
         columns.names[columns.count] = series->name;
         columns.readings[columns.count++] = series->numbers ? LG_AS_FOUND : LG_AS_LEVELS;
         if (series >= like->series + first_used || series == grouping)

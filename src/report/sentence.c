@@ -45,12 +45,13 @@ int64_t lg_curved_name(const lg_design_t *design, int64_t term)
     return name;
 }
 
-static bool is_indicator(const lg_page_t *page, const lg_node_t *node)
+static bool is_indicator(lg_page_t *page, const lg_node_t *node)
 {
     const lg_series_t *series;
-    return node->kind == LG_NODE_NAME &&
-           lg_frame_find(page->samples->frame, node->text, &series) == LOGIT_OK &&
-           lg_is_indicator(page->samples->data, series);
+    if (node->kind != LG_NODE_NAME) return false;
+    const logit_status_t found = lg_frame_find(page->samples->frame, node->text, &series);
+    page->body.failed |= lg_ends_report(found);
+    return found == LOGIT_OK && lg_is_indicator(page->samples->data, series);
 }
 
 /* How many times as large a logarithm's argument is, when it rises by 1. NULL for anything else. */

@@ -26,8 +26,6 @@ typedef struct {
 static logit_status_t check_splits(const job_t *job, int64_t n_rows)
 {
     const int64_t *starts = job->starts;
-    if (job->n_splits < 1 || job->n_splits > INT32_MAX)
-        return lg_fail(LOGIT_ERR_ARGUMENT, "there must be from 1 to %d splits", INT32_MAX);
     for (int64_t k = 0; k < 2 * job->n_splits; k++) {
         if (starts[k] < 0 || starts[k + 1] <= starts[k])
             return lg_fail(LOGIT_ERR_ARGUMENT, "split %lld has no %s rows", (long long)(k / 2) + 1,
@@ -148,8 +146,11 @@ logit_status_t logit_cross_validate_splits(const logit_dataset_t *data, int64_t 
                                            const double *weights, const logit_options_t *options,
                                            logit_path_t **paths, logit_table_t **out)
 {
-    for (int64_t k = 0; paths && k < n_splits; k++) paths[k] = NULL;
+    const bool countable = n_splits >= 1 && n_splits <= INT32_MAX;
+    for (int64_t k = 0; paths && countable && k < n_splits; k++) paths[k] = NULL;
     LG_REQUIRE_OUT(out);
+    if (!countable)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "there must be from 1 to %d splits", INT32_MAX);
     LG_REQUIRE_ROWS(data);
     LG_REQUIRE(starts);
     LG_REQUIRE(rows);
