@@ -2,7 +2,7 @@
 
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c api/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -14,7 +14,21 @@ foreach(source IN LISTS programs)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+# Sends a test's calls of these functions, and the library's, to its own __wrap_NAME.
+function(wrap test)
+  list(TRANSFORM ARGN PREPEND LINKER:--wrap=)
+  target_link_options(${test} PRIVATE ${ARGN})
+endfunction()
+wrap(test_threads lg_team_workers pthread_create)
+wrap(test_allocation malloc calloc realloc posix_memalign free utf8proc_map
+     lg_json_start_parsing lg_json_stop_parsing)
+# As in a sanitized build, nothing in an arena shares a block, so that every request can fail.
+target_sources(test_allocation PRIVATE ${PROJECT_SOURCE_DIR}/src/base/memory.c)
+target_compile_definitions(test_allocation PRIVATE LG_SANITIZE)
+target_link_libraries(test_allocation PRIVATE PkgConfig::LOGIT_DEPENDENCIES)
 
 # Each cli/test_*.sh runs the command, or an example, as a user would.
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.sh)

@@ -1,0 +1,99 @@
+/* Every public call gives the same bits on any threads. scripts/check-threads looks for races. */
+#include "api/trial.h"
+
+#include "base/team.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { CALLERS = 3 };
+
+/* The linker sends these here, to make small jobs seem worth threads and threads hard to start. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+int __real_lg_team_workers(lg_team_t *, double), __wrap_lg_team_workers(lg_team_t *, double);
+typedef int create_t(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+create_t __real_pthread_create, __wrap_pthread_create;
+
+static bool threads_are_scarce;
+static atomic_int threads_asked_for;
+
+int __wrap_lg_team_workers(lg_team_t *team, double nanoseconds)
+{
+    return __real_lg_team_workers(team, nanoseconds * 1e6);
+}
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                          void *(*start)(void *), void *argument)
+{
+    if (threads_asked_for++ % 3 && threads_are_scarce) return EAGAIN;
+    return __real_pthread_create(thread, attributes, start, argument);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+typedef struct {
+    world_t *world;
+    pthread_barrier_t together;
+    uint64_t *answers;
+} meeting_t;
+
+static meeting_t meeting_new(int64_t n)
+{
+    meeting_t meeting = {world_new(n), .answers = calloc((size_t)n_calls, sizeof(uint64_t))};
+    for (int k = 0; k < n_calls; k++) meeting.answers[k] = answer_of(meeting.world, &calls[k], 1);
+    return meeting;
+}
+
+static void meeting_free(meeting_t *meeting)
+{
+    world_free(meeting->world);
+    free(meeting->answers);
+}
+
+static void repeat_call(const meeting_t *meeting, int k, int threads)
+{
+    assert_trial((&(trial_t){&calls[k]}),
+                 answer_of(meeting->world, &calls[k], threads) == meeting->answers[k],
+                 "gave other bits");
+}
+
+static void *repeat_in_step(void *context)
+{
+    meeting_t *meeting = context;
+    for (int k = 0; k < n_calls; k++) {
+        pthread_barrier_wait(&meeting->together);
+        repeat_call(meeting, k, 2);
+    }
+    return NULL;
+}
+
+START_TEST(callers_may_fit_at_once_and_share_models_datasets_and_frames)
+{
+    meeting_t meeting = meeting_new(60);
+    pthread_t callers[CALLERS];
+    pthread_barrier_init(&meeting.together, NULL, CALLERS);
+    for (int c = 0; c < CALLERS; c++)
+        ck_assert_int_eq(pthread_create(&callers[c], NULL, repeat_in_step, &meeting), 0);
+    for (int c = 0; c < CALLERS; c++) pthread_join(callers[c], NULL);
+    pthread_barrier_destroy(&meeting.together);
+    meeting_free(&meeting);
+}
+END_TEST
+
+START_TEST(a_calls_own_threads_do_not_change_its_bits_even_if_some_cannot_start)
+{
+    meeting_t meeting = meeting_new(2500); /* enough rows for a pass to have several tasks */
+    threads_asked_for = 0;
+    for (int k = 0; k < n_calls; k++) repeat_call(&meeting, k, 3);
+    ck_assert_int_gt(threads_asked_for, n_calls / 2);
+    threads_are_scarce = true;
+    for (int k = 0; k < n_calls; k++) repeat_call(&meeting, k, 4);
+    threads_are_scarce = false;
+    meeting_free(&meeting);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, callers_may_fit_at_once_and_share_models_datasets_and_frames);
+    tcase_add_test(tests, a_calls_own_threads_do_not_change_its_bits_even_if_some_cannot_start);
+}
