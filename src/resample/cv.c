@@ -16,6 +16,12 @@ static logit_status_t fit_once(lg_procedure_t *procedure, const logit_options_t 
 {
     bool penalized;
     LG_CHECK(lg_wants_penalty(options, &penalized));
+    const lg_option_t errors = lg_option_is_set(options, LG_OPT_ci) ? LG_OPT_ci : LG_OPT_cov;
+    if (penalized && lg_option_is_set(options, errors))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option '%s' does not go with a penalty, which leaves no standard errors or "
+                       "intervals; drop one of the two",
+                       lg_option_name(errors));
     const bool plain = !penalized && !lg_option_flag(options, LG_OPT_firth) &&
                        !lg_option_flag(options, LG_OPT_flic) &&
                        !lg_option_is(options, LG_OPT_ci, "profile") &&
@@ -44,13 +50,14 @@ logit_status_t lg_procedure_run(const logit_dataset_t *data, const logit_options
 {
     lg_random_t random = lg_random_new((uint64_t)lg_option_integer(options, LG_OPT_seed), 0);
     LG_CHECK(lg_wants_tuning(options, &out->tuned));
-    if (cross_validate && out->tuned && lg_option_is_set(options, LG_OPT_level))
-        return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "option 'level' has no effect: there are no intervals");
     LG_CHECK(lg_subjects_new(data, options, &out->arena, &out->subjects));
     LG_CHECK(lg_view_new(&out->subjects, NULL, team, &out->view));
     if (!out->tuned) LG_CHECK(fit_once(out, options, team));
     if (!out->tuned && !cross_validate) return LOGIT_OK;
+    if (cross_validate && lg_option_is_set(options, LG_OPT_level) &&
+        (out->tuned || !out->model->covariance_root))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "option 'level' has no effect: there are no intervals");
 
     LG_CHECK(lg_folds_new(&out->subjects, options, &random, &out->arena, &out->folds));
     const bool idle_seed =
@@ -144,6 +151,15 @@ logit_status_t lg_add_summary(const logit_model_t *model, const char *name, cons
     return LOGIT_OK;
 }
 
+void lg_note_ignored_clusters(const lg_procedure_t *procedure, logit_result_t *result)
+{
+    const logit_model_t *model = procedure->model;
+    if (procedure->subjects.data->clusters && model->covariance_root &&
+        model->method.covariance == LG_FISHER)
+        lg_result_note(result, "The resampling keeps clusters together, but the model's own "
+                               "standard errors, intervals and p-values ignore them.");
+}
+
 logit_status_t logit_cross_validate(const logit_dataset_t *data, const logit_options_t *options,
                                     logit_result_t **out, logit_model_t **model)
 {
@@ -159,6 +175,7 @@ logit_status_t logit_cross_validate(const logit_dataset_t *data, const logit_opt
     LG_TRY(lg_procedure_run(data, options, true, &team, &procedure));
     LG_TRY(lg_result_new(&result));
     LG_TRY(lg_add_summary(procedure.model, "model", "The model, fitted to all the rows:", result));
+    lg_note_ignored_clusters(&procedure, result);
     LG_TRY(lg_describe_folds(&procedure, result));
     if (procedure.tuning.keep_fits) LG_TRY(add_out_of_fold(&procedure, result));
 done:

@@ -39,3 +39,15 @@ printf '%s\n' y,code 0,250.1 1,250.10 >more-codes.csv
 run 0 logit cv codes.csv 'y ~ factor(code)' --validation more-codes.csv --out-of-fold --table out_of_fold
 has '^11,1,0\.(25|249999)'
 has '^12,1,0\.(75|749999)'
+
+# What a model's standard errors cannot do is refused, or said.
+trial=("$root/tests/data/trial.csv" 'y ~ age')
+for asked in --cov=hc1 --ci=profile --level=0.9; do
+    run 2 logit cv "${trial[@]}" --lambda 0.1 "${asked%=*}" "${asked#*=}"
+    has "${asked%=*} (does not go with a penalty|has no effect)"
+done
+run 2 logit validate "${trial[@]}" --lambda 0.1 --cov hc1
+run 0 logit cv "${trial[@]}" --cluster site --folds 2 --firth
+has 'p-values ignore them'
+run 0 logit cv "${trial[@]}" --cluster site --folds 2
+lacks 'ignore them'
