@@ -57,6 +57,9 @@ int report_failure(logit_status_t status, bool json);
 /* Fails if writing `output`, which may be NULL, would replace one of the first `n_inputs` operands.
  */
 logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const char *output);
+
+/* Whether two paths lead to one file, which need not exist yet. */
+bool same_file(const char *a, const char *b);
 /* The same for one input, which may be NULL. */
 logit_status_t spare_input(const char *path, const char *output);
 

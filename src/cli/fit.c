@@ -25,7 +25,7 @@ static logit_status_t check_outputs(const arguments_t *arguments)
             return fail(LOGIT_ERR_BAD_OPTION,
                         "--%s needs a file, as the summary goes to standard output", *flag);
         for (const char *const *other = flags; other < flag; other++)
-            if (flag_value(arguments, *other) && !strcmp(flag_value(arguments, *other), path))
+            if (flag_value(arguments, *other) && same_file(flag_value(arguments, *other), path))
                 return fail(LOGIT_ERR_BAD_OPTION, "--%s and --%s need different files", *other,
                             *flag);
         TRY(spare_inputs(arguments, 1, path));

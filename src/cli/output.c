@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,6 +53,28 @@ int report_failure(logit_status_t status, bool json)
         fprintf(stderr, "logit: %s\n", message);
     json_decref(document);
     return exit_status(status);
+}
+
+static bool same_inode(const char *a, const char *b, mode_t type)
+{
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && (one.st_mode & S_IFMT) == type &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+/* Returns the file's own name, which follows its folder's. */
+static const char *split_path(const char *path, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    snprintf(folder, PATH_MAX, "%.*s.", (int)(name - path), path);
+    return name;
+}
+
+bool same_file(const char *a, const char *b)
+{
+    char one[PATH_MAX], other[PATH_MAX];
+    return !strcmp(a, b) || same_inode(a, b, S_IFREG) ||
+           (!strcmp(split_path(a, one), split_path(b, other)) && same_inode(one, other, S_IFDIR));
 }
 
 logit_status_t spare_input(const char *path, const char *output)

@@ -35,7 +35,7 @@ static logit_status_t run(const arguments_t *arguments)
     if ((save && !strcmp(save, "-")) || (output && !strcmp(output, "-")))
         return fail(LOGIT_ERR_BAD_OPTION,
                     "--save and --output need files, as the summary goes to standard output");
-    if (save && output && !strcmp(save, output))
+    if (save && output && same_file(save, output))
         return fail(LOGIT_ERR_BAD_OPTION, "--save and --output name the same file");
     TRY(spare_inputs(arguments, 1, output));
     TRY(spare_inputs(arguments, 1, save));

@@ -2,14 +2,6 @@
 #include "command.h"
 
 #include <string.h>
-#include <sys/stat.h>
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat one, other;
-    return !strcmp(a, b) || (stat(a, &one) == 0 && stat(b, &other) == 0 && S_ISREG(one.st_mode) &&
-                             one.st_dev == other.st_dev && one.st_ino == other.st_ino);
-}
 
 bool has_other_ending(const char *path, const char *wanted)
 {

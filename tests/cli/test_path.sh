@@ -38,3 +38,11 @@ has '--cluster has no effect on a path'
 run 0 logit fit "$melanoma" 'dead ~ rcs(age, 3) * sex + log(thickness)' --lambda 9 --alpha 1 \
     --unpenalized age,thickness
 has 'Non-zero coefficients: 3 of 6'
+
+# One output must not replace another, however the file is spelt.
+run 2 logit path "$melanoma" "$formula" --point 1 --save twice --output ./twice
+has 'the same file'
+run 2 logit fit "$melanoma" "$formula" --save "$PWD/twice" --diagnostics twice
+has 'need different files'
+mkdir other
+run 0 logit fit "$melanoma" "$formula" --save other/twice --diagnostics twice
