@@ -1,43 +1,11 @@
+/* Sets of options: storing values, sharing them between steps, and reading them. */
 #include "base/options.h"
 
 #include "base/memory.h"
-#include "base/table.h"
+#include "base/option_specs.h"
 #include "base/text.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-typedef enum { A_FLAG, AN_INTEGER, A_NUMBER, A_CHOICE, A_TEXT, SOME_NUMBERS, SOME_NAMES } type_t;
-
-static const char *const type_names[] = {"flag", "integer", "number", "choice",
-                                         "text", "numbers", "names"};
-
-typedef struct {
-    const char *name, *steps, *help;
-    type_t type;
-    double number; /* the default */
-    const char *text, *choices;
-    double low, high;
-    bool open_low, open_high;
-} spec_t;
-
-#define CLOSED(from, to) .low = (from), .high = (to)
-#define ABOVE_TO(from, to) CLOSED(from, to), .open_low = true
-#define OPEN(from, to) ABOVE_TO(from, to), .open_high = true
-#define ANY OPEN(-INFINITY, INFINITY)
-#define FLAG(value) .type = A_FLAG, .number = (value), CLOSED(0, 1)
-#define INTEGER(value, from, to) .type = AN_INTEGER, .number = (value), CLOSED(from, to)
-#define NUMBER(value, ...) .type = A_NUMBER, .number = (value), __VA_ARGS__
-#define NUMBERS(...) .type = SOME_NUMBERS, .number = NAN, __VA_ARGS__
-#define CHOICE(value, words) .type = A_CHOICE, .number = NAN, .text = (value), .choices = (words)
-#define TEXT .type = A_TEXT, .number = NAN
-#define NAMES .type = SOME_NAMES, .number = NAN
-#define OPTION(name, steps, type, help) {#name, steps, help, type},
-
-static const spec_t specs[LG_N_OPTIONS] = {
-#include "base/options/all.def"
-};
 
 /* A scalar is a list of one. */
 typedef struct {
@@ -56,78 +24,13 @@ struct logit_options {
     double progress_delay;
 };
 
-static bool takes_numbers(const spec_t *spec)
-{
-    return spec->type <= A_NUMBER || spec->type == SOME_NUMBERS;
-}
-
-static bool takes_list(const spec_t *spec)
-{
-    return spec->type >= SOME_NUMBERS;
-}
-
-static bool belongs_to(const spec_t *spec, const char *steps)
-{
-    return *spec->steps == '*' || lg_words_meet(spec->steps, steps);
-}
-
-enum { ALLOWED_SIZE = 160 };
-
-static const char *describe_allowed(const spec_t *spec, char buffer[ALLOWED_SIZE])
-{
-    if (spec->type == A_FLAG) return "true or false";
-    if (spec->type == A_CHOICE) {
-        lg_format(buffer, ALLOWED_SIZE, "one of: %s", spec->choices);
-        return buffer;
-    }
-    if (!takes_numbers(spec)) return "text";
-    const char *noun = spec->type == AN_INTEGER ? "a whole number"
-                       : takes_list(spec)       ? "numbers"
-                                                : "a number";
-    int used = lg_format(buffer, ALLOWED_SIZE, "%s", noun);
-    if (isfinite(spec->low))
-        used += lg_format(buffer + used, ALLOWED_SIZE - used, " %s %.16g",
-                          spec->open_low ? "above" : "from", spec->low);
-    if (isfinite(spec->high))
-        lg_format(buffer + used, ALLOWED_SIZE - used, " %s %.16g",
-                  spec->open_high ? "and below" : "up to", spec->high);
-    return buffer;
-}
-
-static logit_status_t refuse(const spec_t *spec, const char *value)
-{
-    char allowed[ALLOWED_SIZE];
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' takes %s, not '%s'", spec->name,
-                   describe_allowed(spec, allowed), value);
-}
-
-static logit_status_t find(const char *name, const spec_t **out)
-{
-    for (*out = specs; *out < specs + LG_N_OPTIONS; ++*out)
-        if (!strcmp((*out)->name, name)) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no option '%s'", name);
-}
-
-static bool allows_number(const spec_t *spec, double x)
-{
-    return takes_numbers(spec) && isfinite(x) && (spec->type > AN_INTEGER || x == floor(x)) &&
-           (spec->open_low ? x > spec->low : x >= spec->low) &&
-           (spec->open_high ? x < spec->high : x <= spec->high);
-}
-
-static bool allows_text(const spec_t *spec, const char *text)
-{
-    if (spec->type == A_CHOICE) return !strchr(text, ' ') && lg_words_meet(spec->choices, text);
-    return !takes_numbers(spec) && lg_is_utf8(text);
-}
-
 /* Checks and copies numbers or texts. A failure leaves the old value. */
-static logit_status_t store(logit_options_t *options, const spec_t *spec, int64_t count,
+static logit_status_t store(logit_options_t *options, const lg_spec_t *spec, int64_t count,
                             const double *numbers, const char *const *texts)
 {
-    if (count < 1 || (count > 1 && !takes_list(spec)))
+    if (count < 1 || (count > 1 && !lg_spec_takes_list(spec)))
         return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' takes %s value, not %lld", spec->name,
-                       takes_list(spec) ? "at least one" : "one", (long long)count);
+                       lg_spec_takes_list(spec) ? "at least one" : "one", (long long)count);
     logit_status_t status = LOGIT_OK;
     value_t value = {.set = true, .count = count};
     if (numbers) {
@@ -135,10 +38,10 @@ static logit_status_t store(logit_options_t *options, const spec_t *spec, int64_
         LG_TRY(LG_TAKE(&value.arena, copy, count));
         for (int64_t i = 0; i < count; i++) {
             copy[i] = numbers[i];
-            if (allows_number(spec, copy[i])) continue;
+            if (lg_spec_allows_number(spec, copy[i])) continue;
             char shown[LG_NUMBER_SIZE];
             lg_format_exact(copy[i], shown);
-            LG_TRY(refuse(spec, shown));
+            LG_TRY(lg_spec_refuse(spec, shown));
         }
         value.numbers = copy;
     } else {
@@ -146,28 +49,17 @@ static logit_status_t store(logit_options_t *options, const spec_t *spec, int64_
         LG_TRY(LG_TAKE(&value.arena, copy, count));
         for (int64_t i = 0; i < count; i++) {
             if (!texts[i]) LG_FAIL(LOGIT_ERR_ARGUMENT, "a value of '%s' is NULL", spec->name);
-            if (!allows_text(spec, texts[i])) LG_TRY(refuse(spec, texts[i]));
+            if (!lg_spec_allows_text(spec, texts[i])) LG_TRY(lg_spec_refuse(spec, texts[i]));
             LG_TRY(LG_GOT(copy[i] = lg_arena_copy(&value.arena, texts[i])));
         }
         value.texts = copy;
     }
-    const value_t old = options->values[spec - specs];
-    options->values[spec - specs] = value;
+    const value_t old = options->values[spec - lg_specs];
+    options->values[spec - lg_specs] = value;
     value = old;
 done:
     lg_arena_free(&value.arena);
     return status;
-}
-
-static logit_status_t parse_number(const spec_t *spec, const char *text, double *out)
-{
-    if (spec->type == A_FLAG && (!strcmp(text, "true") || !strcmp(text, "false"))) {
-        *out = *text == 't';
-        return LOGIT_OK;
-    }
-    char *end;
-    *out = strtod_l(text, &end, lg_c_locale());
-    return end == text || end[strspn(end, " ")] ? refuse(spec, text) : LOGIT_OK;
 }
 
 logit_status_t logit_options_set(logit_options_t *options, const char *name, const char *value)
@@ -175,21 +67,22 @@ logit_status_t logit_options_set(logit_options_t *options, const char *name, con
     LG_REQUIRE(options);
     LG_REQUIRE(name);
     LG_REQUIRE(value);
-    const spec_t *spec;
-    LG_CHECK(find(name, &spec));
+    const lg_spec_t *spec;
+    LG_CHECK(lg_spec_find(name, &spec));
 
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
-    const char *separator = takes_list(spec) ? "," : "", **items;
+    const char *separator = lg_spec_takes_list(spec) ? "," : "", **items;
     char *rest;
     double *numbers = NULL;
     int64_t count = 0;
     LG_TRY(LG_GOT(rest = lg_arena_copy(&arena, value)));
     LG_TRY(LG_TAKE(&arena, items, (int64_t)strlen(value) + 1));
     while (rest) items[count++] = strsep(&rest, separator);
-    if (takes_numbers(spec)) {
+    if (lg_spec_takes_numbers(spec)) {
         LG_TRY(LG_TAKE(&arena, numbers, count));
-        for (int64_t i = 0; i < count; i++) LG_TRY(parse_number(spec, items[i], &numbers[i]));
+        for (int64_t i = 0; i < count; i++)
+            LG_TRY(lg_spec_parse_number(spec, items[i], &numbers[i]));
     }
     LG_TRY(store(options, spec, count, numbers, items));
 done:
@@ -203,8 +96,8 @@ logit_status_t logit_options_set_numbers(logit_options_t *options, const char *n
     LG_REQUIRE(options);
     LG_REQUIRE(name);
     LG_REQUIRE(values);
-    const spec_t *spec;
-    LG_CHECK(find(name, &spec));
+    const lg_spec_t *spec;
+    LG_CHECK(lg_spec_find(name, &spec));
     return store(options, spec, count, values, NULL);
 }
 
@@ -219,8 +112,8 @@ logit_status_t logit_options_set_names(logit_options_t *options, const char *nam
     LG_REQUIRE(options);
     LG_REQUIRE(name);
     LG_REQUIRE(values);
-    const spec_t *spec;
-    LG_CHECK(find(name, &spec));
+    const lg_spec_t *spec;
+    LG_CHECK(lg_spec_find(name, &spec));
     return store(options, spec, count, NULL, values);
 }
 
@@ -267,7 +160,7 @@ bool lg_option_serves_another(const logit_options_t *options, lg_option_t option
     if (!options) return false;
     memcpy(shared, options->shared_steps, sizeof shared);
     for (char *word = strtok_r(shared, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        if (strcmp(word, step) != 0 && belongs_to(&specs[option], word)) return true;
+        if (strcmp(word, step) != 0 && lg_spec_belongs_to(&lg_specs[option], word)) return true;
     return false;
 }
 
@@ -280,7 +173,7 @@ logit_status_t lg_options_view(const logit_options_t *options, const char *steps
     (*out)->shared_steps[0] = '\0';
     for (int k = 0; k < LG_N_OPTIONS; k++) {
         (*out)->values[k].arena = (lg_arena_t){0};
-        if (!belongs_to(&specs[k], steps)) lg_options_unset(*out, (lg_option_t)k);
+        if (!lg_spec_belongs_to(&lg_specs[k], steps)) lg_options_unset(*out, (lg_option_t)k);
     }
     return LOGIT_OK;
 }
@@ -291,7 +184,7 @@ void lg_options_unset(logit_options_t *options, lg_option_t option)
     options->values[option] = (value_t){0};
 }
 
-static logit_status_t refuse_elsewhere(const logit_options_t *options, const spec_t *spec)
+static logit_status_t refuse_elsewhere(const logit_options_t *options, const lg_spec_t *spec)
 {
     /* The command and the wrappers always share, so only C callers get the advice. */
     return lg_fail(
@@ -305,17 +198,17 @@ static logit_status_t refuse_elsewhere(const logit_options_t *options, const spe
 logit_status_t lg_options_check(const logit_options_t *options, const char *steps)
 {
     for (int k = 0; options && k < LG_N_OPTIONS; k++)
-        if (options->values[k].set && !belongs_to(&specs[k], steps) &&
-            !belongs_to(&specs[k], options->shared_steps))
-            return refuse_elsewhere(options, &specs[k]);
+        if (options->values[k].set && !lg_spec_belongs_to(&lg_specs[k], steps) &&
+            !lg_spec_belongs_to(&lg_specs[k], options->shared_steps))
+            return refuse_elsewhere(options, &lg_specs[k]);
     return LOGIT_OK;
 }
 
 lg_option_t lg_first_option(const logit_options_t *options, const char *steps, const char *except)
 {
     for (int k = 0; options && k < LG_N_OPTIONS; k++)
-        if (options->values[k].set && belongs_to(&specs[k], steps) &&
-            !belongs_to(&specs[k], except))
+        if (options->values[k].set && lg_spec_belongs_to(&lg_specs[k], steps) &&
+            !lg_spec_belongs_to(&lg_specs[k], except))
             return (lg_option_t)k;
     return LG_N_OPTIONS;
 }
@@ -331,60 +224,15 @@ logit_status_t logit_options_share(logit_options_t *options, const char *steps)
     return lg_options_check(options, steps);
 }
 
-static const char *describe_default(const spec_t *spec, char buffer[LG_NUMBER_SIZE])
-{
-    if (spec->type == A_FLAG) return spec->number != 0 ? "true" : "false";
-    if (isnan(spec->number)) return spec->text;
-    lg_format_exact(spec->number, buffer);
-    return buffer;
-}
-
-logit_status_t logit_options_describe(const char *steps, logit_table_t **out)
-{
-    static const lg_column_t columns[] = {
-        {"name", LOGIT_TEXT},    {"type", LOGIT_TEXT},  {"default", LOGIT_TEXT},
-        {"allowed", LOGIT_TEXT}, {"steps", LOGIT_TEXT}, {"help", LOGIT_TEXT},
-    };
-    LG_REQUIRE_OUT(out);
-    logit_status_t status = LOGIT_OK;
-    logit_table_t *table = NULL;
-    int64_t row = 0;
-    LG_TRY(lg_table_new(LG_COUNT(columns), columns, LG_N_OPTIONS, &table));
-    for (const spec_t *spec = specs; spec < specs + LG_N_OPTIONS; spec++) {
-        if (steps && !belongs_to(spec, steps)) continue;
-        char number[LG_NUMBER_SIZE], allowed[ALLOWED_SIZE];
-        const char *cells[] = {spec->name,
-                               type_names[spec->type],
-                               describe_default(spec, number),
-                               describe_allowed(spec, allowed),
-                               spec->steps,
-                               spec->help};
-        for (int c = 0; c < LG_COUNT(cells); c++)
-            LG_TRY(lg_table_set_text(table, c, row, cells[c]));
-        row++;
-    }
-    table->n_rows = row;
-    *out = table;
-    table = NULL;
-done:
-    logit_table_free(table);
-    return status;
-}
-
 bool lg_option_is_set(const logit_options_t *options, lg_option_t option)
 {
     return options && options->values[option].set;
 }
 
-const char *lg_option_name(lg_option_t option)
-{
-    return specs[option].name;
-}
-
 double lg_option_number(const logit_options_t *options, lg_option_t option)
 {
     return lg_option_is_set(options, option) ? options->values[option].numbers[0]
-                                             : specs[option].number;
+                                             : lg_specs[option].number;
 }
 
 bool lg_option_flag(const logit_options_t *options, lg_option_t option)
@@ -400,7 +248,7 @@ int64_t lg_option_integer(const logit_options_t *options, lg_option_t option)
 const char *lg_option_text(const logit_options_t *options, lg_option_t option)
 {
     return lg_option_is_set(options, option) ? options->values[option].texts[0]
-                                             : specs[option].text;
+                                             : lg_specs[option].text;
 }
 
 bool lg_option_is(const logit_options_t *options, lg_option_t option, const char *choice)
