@@ -16,12 +16,6 @@ static logit_status_t fit_once(lg_procedure_t *procedure, const logit_options_t 
 {
     bool penalized;
     LG_CHECK(lg_wants_penalty(options, &penalized));
-    const lg_option_t errors = lg_option_is_set(options, LG_OPT_ci) ? LG_OPT_ci : LG_OPT_cov;
-    if (penalized && lg_option_is_set(options, errors))
-        return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "option '%s' does not go with a penalty, which leaves no standard errors or "
-                       "intervals; drop one of the two",
-                       lg_option_name(errors));
     const bool plain = !penalized && !lg_option_flag(options, LG_OPT_firth) &&
                        !lg_option_flag(options, LG_OPT_flic) &&
                        !lg_option_is(options, LG_OPT_ci, "profile") &&
@@ -45,6 +39,19 @@ static logit_status_t fit_chosen(lg_procedure_t *procedure)
     return status;
 }
 
+/* For a model without a covariance. The bootstrap's percentile intervals still have a level. */
+static logit_status_t refuse_intervals(const logit_options_t *options, bool cross_validate)
+{
+    static const lg_option_t kinds[] = {LG_OPT_ci, LG_OPT_cov, LG_OPT_level};
+    for (int64_t k = 0; k < LG_COUNT(kinds); k++)
+        if (lg_option_is_set(options, kinds[k]) && (cross_validate || kinds[k] != LG_OPT_level))
+            return lg_fail(LOGIT_ERR_BAD_OPTION,
+                           "option '%s' has no effect: a model from a penalty, gd or sgd has no "
+                           "standard errors or intervals",
+                           lg_option_name(kinds[k]));
+    return LOGIT_OK;
+}
+
 logit_status_t lg_procedure_run(const logit_dataset_t *data, const logit_options_t *options,
                                 bool cross_validate, lg_team_t *team, lg_procedure_t *out)
 {
@@ -53,11 +60,9 @@ logit_status_t lg_procedure_run(const logit_dataset_t *data, const logit_options
     LG_CHECK(lg_subjects_new(data, options, &out->arena, &out->subjects));
     LG_CHECK(lg_view_new(&out->subjects, NULL, team, &out->view));
     if (!out->tuned) LG_CHECK(fit_once(out, options, team));
+    if (out->tuned || !out->model->covariance_root)
+        LG_CHECK(refuse_intervals(options, cross_validate));
     if (!out->tuned && !cross_validate) return LOGIT_OK;
-    if (cross_validate && lg_option_is_set(options, LG_OPT_level) &&
-        (out->tuned || !out->model->covariance_root))
-        return lg_fail(LOGIT_ERR_BAD_OPTION,
-                       "option 'level' has no effect: there are no intervals");
 
     LG_CHECK(lg_folds_new(&out->subjects, options, &random, &out->arena, &out->folds));
     const bool idle_seed =
