@@ -124,6 +124,24 @@ START_TEST(an_outlier_that_would_cross_over_does_not_stall_the_fit)
 }
 END_TEST
 
+/* Two rows have the rare indicator, one of each class, so the loss along it is a V. */
+START_TEST(steps_do_not_bounce_across_a_valley)
+{
+    /* R's glm with epsilon = 1e-14. */
+    const double expected[] = {-2.083236354456, -0.6112818126125, -0.5605857708176,
+                               0.02445323227381, 2.553502078776};
+    logit_options_t *options = options_of("lambda", _i ? "1e-14" : "0", NULL);
+    logit_dataset_t *data;
+    logit_model_t *model;
+    assert_ok(logit_dataset_from_csv(SOURCE_DIR "/tests/data/valley.csv", "y ~ .", NULL, &data));
+    assert_ok(logit_fit(data, options, &model));
+    for (int j = 0; j < 5; j++) assert_close(coefficient(model, j), expected[j], 1e-7);
+    logit_model_free(model);
+    logit_dataset_free(data);
+    logit_options_free(options);
+}
+END_TEST
+
 START_TEST(an_overlap_of_a_hair_is_finite)
 {
     /* By symmetry the intercept is 0, and the slope b solves sigmoid(-b) = gap * sigmoid(b gap). */
@@ -216,6 +234,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_outlier_that_would_cross_over_does_not_stall_the_fit);
     tcase_add_test(tests, an_overlap_of_a_hair_is_finite);
     tcase_add_loop_test(tests, separation_names_its_terms, 0, 2);
+    tcase_add_loop_test(tests, steps_do_not_bounce_across_a_valley, 0, 2);
     tcase_add_test(tests, more_columns_than_rows_is_separation);
     tcase_add_test(tests, the_verdict_on_separation_is_exact);
 }

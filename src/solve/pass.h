@@ -56,4 +56,15 @@ logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request);
 /* Covers the loss and the score, and with `hessian` its diagonal, which bounds the rest. */
 bool lg_pass_is_finite(const lg_passer_t *passer, bool hessian);
 
+/*
+ * Whether to accept a step, from the rise in a convex loss and its slope along the step at the end.
+ * If it is still falling then it has fallen, whatever rounding says. If it is climbing, just any
+ * fall will not do: steps could then bounce between the walls of a valley for ever.
+ */
+static inline bool lg_fell_enough(double rise, double slope, double loss)
+{
+    const double rounding = 1e-12 * loss, least_share_of_slope = 0.05;
+    return slope <= 0 || rise <= rounding - least_share_of_slope * slope;
+}
+
 #endif

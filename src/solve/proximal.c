@@ -5,8 +5,6 @@
 #include <float.h>
 #include <string.h>
 
-/* As in a search without a penalty. */
-static const double LOSS_ROUNDING = 1e-12;
 /* The share of the error that a step on a new Hessian is expected to leave. */
 static const double BEST_RATE = 0.01;
 /* Of the tolerance: how far any one slot may still want to move the log odds. */
@@ -150,7 +148,6 @@ static double typical_move(const lg_proximal_t *fit)
     return sqrt(fabs(square) / fit->curvature);
 }
 
-/* The objective is convex, so it has fallen if it is still falling, whatever rounding says. */
 static bool objective_fell(const lg_proximal_t *fit)
 {
     const lg_sums_t *sums = &fit->passer.sums;
@@ -161,7 +158,7 @@ static bool objective_fell(const lg_proximal_t *fit)
         slope +=
             step * (fit->l2[j] * to + copysign(fit->l1[j], to != 0 ? to : from) - sums->score[j]);
     }
-    return rise <= LOSS_ROUNDING * fit->loss || slope <= 0;
+    return lg_fell_enough(rise, slope, fit->loss);
 }
 
 /* Finds the share of the step that is safe, and leaves the sums at `trial`, where it ends. */

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-static const double LOSS_ROUNDING = 1e-12;
 enum { MAX_SHORTENINGS = 60 };
 
 logit_status_t lg_search_new(const lg_rows_t *rows, bool intercept, lg_team_t *team,
@@ -77,14 +76,14 @@ logit_status_t lg_search_advance(lg_search_t *search, lg_hessian_t hessian, doub
 {
     const int64_t k = search->basis.k;
     const lg_sums_t *sums = &search->passer.sums;
-    const double ceiling = sums->loss * (1 + LOSS_ROUNDING);
+    const double loss = sums->loss;
     search->iterations++;
     for (int shortenings = 0; shortenings < MAX_SHORTENINGS; shortenings++) {
         LG_CHECK(lg_search_try(search, hessian, sample_size));
         const bool finite = lg_pass_is_finite(&search->passer, hessian == LG_EXACT_HESSIAN);
         if (!shortenings) search->rightward = finite ? sums->moves.rightward : INFINITY;
-        /* The loss is convex, so it has fallen if it is still falling, whatever rounding says. */
-        const bool fell = sums->loss <= ceiling || lg_dot(k, sums->score, search->step) >= 0;
+        const bool fell =
+            lg_fell_enough(sums->loss - loss, -lg_dot(k, sums->score, search->step), loss);
         const double excess = sums->moves.overshoot;
         if (finite && fell && excess <= 1) {
             memcpy(search->beta, search->trial, (size_t)k * sizeof(double));
