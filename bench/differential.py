@@ -1,0 +1,306 @@
+"""Fits seeded random problems, and checks each answer or refusal with code that shares none of ours.
+
+Usage: python bench/differential.py [COUNT [FIRST_SEED]]. It needs SciPy and mpmath.
+
+The problems vary in scale, collinearity, weights, rare events, separation, layout and penalty.
+Separation is decided by a linear program (HiGHS). An estimate must solve its optimality conditions
+in long double, which for a convex loss proves it. `not_converged` is right only if, at 300 digits, a
+standard error is too large for doubles to locate the optimum. Faults are printed in capitals.
+"""
+
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import liblogit
+import mpmath
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.optimize import linprog
+from scipy.special import expit
+
+Array = NDArray[Any]
+LONG = np.longdouble
+HOPELESS_ERROR = 1e6  # in log odds, for a column of unit size and a mean weight of 1
+
+
+@dataclass
+class Problem:
+    X: Array
+    tame: Array  # columns of ordinary size that span the same space
+    y: Array
+    weights: Array
+    offset: Array
+    trials: Array
+    intercept: bool
+    distortion: str
+
+    def used(self) -> "Problem":
+        keep = self.weights * self.trials > 0
+        arrays = self.X, self.tame, self.y, self.weights, self.offset, self.trials
+        X, tame, y, weights, offset, trials = (array[keep] for array in arrays)
+        return Problem(X, tame, y, weights, offset, trials, self.intercept, self.distortion)
+
+    def design(self, columns: Array) -> Array:
+        return np.column_stack([np.ones(len(columns)), columns]) if self.intercept else columns
+
+    def residuals(self, coefficients: Array) -> tuple[Array, Array]:
+        """Each row's weighted residual and curvature."""
+        eta = self.design(self.X).astype(LONG) @ np.nan_to_num(coefficients) + self.offset
+        with np.errstate(over="ignore"):
+            p, q = 1 / (1 + np.exp(-eta)), 1 / (1 + np.exp(eta))
+        residual = self.y * q - (self.trials - self.y) * p
+        return self.weights * residual, self.weights * self.trials * p * q
+
+
+def draw_column(rng: np.random.Generator, n: int) -> Array:
+    kinds = (
+        lambda: rng.normal(size=n),
+        lambda: rng.random(n) < 0.5,
+        lambda: rng.random(n) < max(3 / n, 0.002),
+        lambda: rng.integers(0, 4, n),
+        lambda: np.exp(1.5 * rng.normal(size=n)),
+        lambda: rng.normal(size=n).round(1),
+        lambda: rng.standard_t(1, n),
+    )
+    return np.asarray(kinds[rng.integers(len(kinds))](), float)
+
+
+def distort(rng: np.random.Generator, tame: Array, how: str) -> Array:
+    """Returns harder columns, and adjusts `tame` for any rounding in them."""
+    X, p = tame.copy(), tame.shape[1]
+    if how == "scaled":
+        X *= 2.0 ** rng.integers(-60, 60, p)
+    elif how == "shifted":
+        X += rng.choice([0, 100, 1e6], p)
+        tame[:] = X - np.median(X, 0)
+    elif how == "collinear":
+        gap = 2.0 ** -rng.integers(6, 22)
+        X[:, 1] = X[:, 0] + gap * tame[:, 1]
+        tame[:, 1] = (X[:, 1] - X[:, 0]) / gap
+    elif how == "aliased":
+        return np.column_stack([X, 0.1 * X[:, 0] + 0.7 * X[:, 1]])
+    return X
+
+
+def draw_problem(rng: np.random.Generator, may_be_wide: bool) -> Problem:
+    sizes, shares = [8, 15, 30, 60, 200, 1000, 3000, 20000], [10, 15, 20, 20, 23, 8, 3, 1]
+    n = int(rng.choice(sizes, p=np.divide(shares, 100)))
+    wide = may_be_wide and n <= 60 and rng.random() < 0.3
+    p = int(rng.integers(1, (3 * n if wide else min(n // 2, 14)) + 1))
+    tame = np.column_stack([draw_column(rng, n) for _ in range(p)])
+    effects = rng.normal(size=p) * rng.choice([0.3, 1, 4]) / p**0.5
+    baseline = rng.choice([0, -1, -3, -6 if n >= 1000 else 0])
+    offset = rng.normal(size=n) * rng.choice([0, 1, 8], p=[0.8, 0.1, 0.1])
+    trials = rng.integers(0, rng.choice([3, 50]), n) if rng.random() < 0.15 else np.ones(n, int)
+    y = rng.binomial(trials, expit(tame.clip(-30, 30) @ effects + baseline + offset))
+    spread = np.exp(2 * rng.normal(size=n)) * 10.0 ** rng.integers(-9, 9)
+    weights = [np.ones(n), 1.0 * rng.poisson(1, n), spread][rng.choice(3, p=[0.6, 0.2, 0.2])]
+    intercept = bool(rng.random() < 0.85)
+    how = str(
+        rng.choice(
+            ["none", "scaled"] + ["shifted"] * intercept + ["collinear", "aliased"] * (p > 1)
+        )
+    )
+    X = distort(rng, tame, how)
+    return Problem(X, tame, 1.0 * y, weights, offset, 1.0 * trials, intercept, how)
+
+
+def draw_penalty(rng: np.random.Generator, problem: Problem) -> dict[str, Any]:
+    p = problem.X.shape[1]
+    factors = rng.choice([0.5, 1, 3], p) if rng.random() < 0.3 else np.ones(p)
+    factors[0] *= p == 1 or rng.random() < 0.85
+    return {
+        "lambda_": 10.0 ** rng.uniform(-6, 0),
+        "alpha": rng.choice([0, 0.1, 0.5, 1]),
+        # With no intercept, a constant column has no deviation, and so would be free.
+        "standardize": bool(problem.intercept and rng.random() < 0.6),
+        "penalty_factors": factors,
+    }
+
+
+def fit(rng: np.random.Generator, problem: Problem, options: dict[str, Any]) -> liblogit.Model:
+    layout = (np.ascontiguousarray, np.asfortranarray, sparse.csr_array)[rng.integers(3)]
+    return liblogit.fit(
+        layout(problem.X),
+        problem.y,
+        problem.weights if (problem.weights != 1).any() else None,
+        problem.offset if problem.offset.any() else None,
+        trials=problem.trials if (problem.trials != 1).any() else None,
+        intercept=problem.intercept,
+        **options,
+    )
+
+
+def of_unit_size(columns: Array) -> Array:
+    return np.asarray(columns / np.maximum(np.median(np.abs(columns), 0), 0.3))
+
+
+def separates(problem: Problem, columns: Array) -> bool:
+    """Whether some direction moves a row toward its outcome and none away (Konis 2007)."""
+    design = of_unit_size(problem.design(columns))
+    if not design.size:
+        return False
+    rows = np.vstack([design[problem.y > 0], -design[problem.y < problem.trials]])
+    rows /= np.maximum(np.abs(rows).max(1, keepdims=True), 1e-300)
+    program = linprog(-rows.sum(0), A_ub=-rows, b_ub=np.zeros(len(rows)), bounds=(-1, 1))
+    if program.status:
+        raise RuntimeError(program.message)
+    return bool(-program.fun > 1e-6)
+
+
+def check_named_terms(problem: Problem, message: str) -> str:
+    if "together" not in message or problem.distortion in ("collinear", "aliased"):
+        return "separation"
+    named = [int(number) - 1 for number in re.findall(r"x(\d+)", message)]
+    if not separates(problem, problem.tame[:, named]):
+        return "WRONG_TERMS"
+    fewer = ([j for j in named if j != spared] for spared in named)
+    needless = any(separates(problem, problem.tame[:, terms]) for terms in fewer)
+    return "NEEDLESS_TERMS" if needless else "separation"
+
+
+def exact_fit(problem: Problem, design: Array, start: Array) -> tuple[Array, Array]:
+    """Estimates and standard errors, by damped Newton steps at 300 digits."""
+    exact, exp, log1p = (np.vectorize(f, [object]) for f in (mpmath.mpf, mpmath.exp, mpmath.log1p))
+    X, beta, weights = exact(design), exact(start), exact(problem.weights)
+    events, others = weights * problem.y, weights * (problem.trials - problem.y)
+
+    def loss(eta: Array) -> Any:
+        return events @ log1p(exp(-eta)) + others @ log1p(exp(eta))
+
+    for _ in range(1000):
+        eta = X @ beta + problem.offset
+        p, q = 1 / (1 + exp(-eta)), 1 / (1 + exp(eta))
+        information = mpmath.matrix(((X.T * ((events + others) * p * q)) @ X).tolist())
+        covariance = np.array((information**-1).tolist())
+        step = covariance @ (X.T @ (events * q - others * p))
+        errors = np.sqrt(covariance.diagonal().astype(float))
+        length = max(abs(X @ step) / (1 + abs(eta)))
+        if length < 1e-12 or (errors.max() > 1e100 and length < 1):
+            return (beta + step).astype(float), errors
+        step, before = step * min(1, 2 / length), loss(eta)
+        while loss(eta + X @ step) > before:
+            step /= 2
+        beta = beta + step
+    raise RuntimeError("the reference did not converge")
+
+
+def largest_true_error(problem: Problem) -> float:
+    design = of_unit_size(problem.design(problem.tame))
+    ranks = [np.linalg.matrix_rank(design[:, : j + 1]) for j in range(design.shape[1])]
+    _, errors = exact_fit(problem, design[:, np.diff(ranks, prepend=0) > 0], np.zeros(ranks[-1]))
+    return float(errors.max() * np.sqrt(problem.weights.mean()))
+
+
+def check_estimate(problem: Problem, model: liblogit.Model) -> str:
+    """Takes a Newton step in long double, by Gram-Schmidt, and expects to stay put."""
+    kept = ~np.isnan(model.coef)
+    if kept.sum() != np.linalg.matrix_rank(of_unit_size(problem.design(problem.tame))):
+        return "WRONG_RANK"
+    if problem.distortion == "aliased" and kept[-1]:
+        return "NOT_ALIASED"
+    residual, curvature = problem.residuals(model.coef)
+    basis, change = problem.design(problem.X)[:, kept].astype(LONG), np.eye(kept.sum(), dtype=LONG)
+    for j in range(kept.sum()):
+        for _ in range(3):
+            shares = (basis[:, j] * curvature) @ basis[:, :j]
+            basis[:, j] -= basis[:, :j] @ shares
+            change[:, j] -= change[:, :j] @ shares
+        length = np.sqrt(curvature @ basis[:, j] ** 2)
+        basis[:, j] /= length
+        change[:, j] /= length
+    estimate = model.coef[kept]
+
+    def distance(best: Array, errors: Array) -> float:
+        size = np.abs(best) + errors * np.sqrt(problem.weights.mean()) / 100
+        gaps = np.abs(best - estimate) / size, np.abs(model.std_error[kept] / errors - 1)
+        return float(np.max(gaps, initial=0))
+
+    tolerance = 1e-5 if problem.distortion == "collinear" else 1e-7
+    worst = distance(estimate + change @ (residual @ basis), np.sqrt((change**2).sum(1)))
+    if not worst < tolerance:  # which may be long double's own rounding
+        worst = distance(*exact_fit(problem, problem.design(problem.X)[:, kept], estimate))
+    return "fitted" if worst < tolerance else f"INEXACT by {worst:.1e}"
+
+
+def check_penalised(problem: Problem, model: liblogit.Model, penalty: dict[str, Any]) -> str:
+    """The Karush-Kuhn-Tucker conditions, each relative to the size of its own terms."""
+    weights = problem.weights * problem.trials
+    X = problem.X.astype(LONG)
+    if problem.intercept:
+        X = X - X[0]  # so that a constant column becomes exactly 0
+        X -= np.average(X, 0, weights)
+    scales = np.sqrt(np.average(X**2, 0, weights)) if penalty["standardize"] else 1
+    strengths = penalty["lambda_"] * penalty["penalty_factors"] * weights.sum()
+    lasso, ridge = strengths * penalty["alpha"] * scales, strengths * (1 - penalty["alpha"])
+    slopes = np.nan_to_num(model.coef[problem.intercept :])
+    residual, curvature = problem.residuals(model.coef)
+    pull = residual @ X - ridge * scales**2 * slopes
+    breach = np.where(slopes, np.abs(pull - lasso * np.sign(slopes)), np.abs(pull) - lasso)
+    rounding = 1e-9 * (weights @ np.abs(X))
+    worst = np.max(breach / (lasso + np.abs(residual) @ np.abs(X) + rounding + 1e-300))
+    if problem.intercept:
+        worst = max(worst, abs(residual.sum()) / (np.abs(residual).sum() + 1e-9 * weights.sum()))
+    if worst < 1e-6:
+        return "penalised"
+    # The rounding of the log odds disturbs a score by about this, and docs/penalties.md allows it.
+    terms = 1 + np.abs(problem.design(problem.X)) @ np.abs(np.nan_to_num(model.coef))
+    noise = 64 * np.finfo(float).eps * (curvature @ terms + np.abs(residual).sum())
+    sizes = np.sqrt(np.average(X**2, 0, weights))
+    excused = (breach <= 1e-6 * lasso + noise * sizes).all() and (
+        not problem.intercept or abs(residual.sum()) <= noise
+    )
+    return f"{'at_rounding' if excused else 'NOT_OPTIMAL'} by {worst:.1e}"
+
+
+def judge(seed: int) -> str:
+    rng = np.random.default_rng(seed)
+    penalised = seed % 5 < 2
+    problem = draw_problem(rng, penalised)
+    penalty = draw_penalty(rng, problem) if penalised else {}
+    model, code, message = None, "ok", ""
+    try:
+        model = fit(rng, problem, penalty)
+    except liblogit.LogitError as error:
+        code, message = error.code, str(error)
+    problem = problem.used()
+    if not problem.y.any() or (problem.y == problem.trials).all():
+        return "one_class" if code in ("single_class", "no_rows") else f"MISSED_ONE_CLASS {code}"
+    free = problem.tame
+    if penalised:
+        free = free[:, : int(penalty["penalty_factors"][0] == 0)]
+    if separates(problem, free):
+        if code != "separation":
+            return f"MISSED_SEPARATION {code}"
+        return "separation" if penalised else check_named_terms(problem, message)
+    if model is not None:
+        return (
+            check_penalised(problem, model, penalty)
+            if penalised
+            else check_estimate(problem, model)
+        )
+    if code == "not_converged" and not penalised:
+        true_error = largest_true_error(problem)
+        verdict = "too_flat" if true_error > HOPELESS_ERROR else "WRONG_REFUSAL"
+        return f"{verdict} with a standard error of {true_error:.1e}"
+    return f"WRONG_REFUSAL {problem.X.shape} {problem.distortion}: {message}"
+
+
+def main(count: int = 10_000, first: int = 0) -> bool:
+    mpmath.mp.dps = 300
+    tally: Counter[str] = Counter()
+    for seed in range(first, first + count):
+        verdict = judge(seed)
+        tally[verdict.split()[0]] += 1
+        if verdict[0].isupper() or " " in verdict:
+            print(f"seed {seed}: {verdict}", flush=True)
+    print(dict(tally.most_common()))
+    return any(verdict.isupper() for verdict in tally)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
