@@ -207,6 +207,7 @@ logit_status_t lg_analyse(lg_page_t *page)
         return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'threshold' is a risk, between 0 and 1");
     for (int s = 0; s < page->n_samples; s++) count_people(&page->samples[s]);
     page->min_count = fewest_people(page);
+    LG_CHECK(lg_check_names_nobody(page));
     page->event = name_event(page);
     page->interval =
         lg_plain(page, "%.6g%% CI", 100 * lg_option_number(page->options, LG_OPT_level));

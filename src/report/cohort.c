@@ -1,7 +1,7 @@
 /* The predictors by outcome. There are no medians or ranges, which are single people's values. */
 #include "report/page.h"
 
-enum { MOST_LEVELS = 30 };
+enum { MOST_LEVELS = 30, FEWEST_IDS = 10 };
 enum { NO_EVENT, EVENT, ALL, TEST, N_GROUPS };
 
 typedef struct {
@@ -75,11 +75,6 @@ static double people_at(const tally_t *tally, const char *level)
     return 0;
 }
 
-static bool is_few(const lg_page_t *page, double people)
-{
-    return page->min_count > 1 && people > 0 && people < page->min_count;
-}
-
 static void write_level(lg_page_t *page, const group_t *groups, const tally_t *tallies,
                         const char *name, const char *level)
 {
@@ -88,10 +83,10 @@ static void write_level(lg_page_t *page, const group_t *groups, const tally_t *t
         if (!groups[g].sample) continue;
         const double people = people_at(&tallies[g], level);
         /* Beside the whole, one outcome's count would give away the other's. */
-        const bool telling = g < ALL && is_few(page, people_at(&tallies[EVENT - g], level));
-        if (groups[g].hidden || (telling && !is_few(page, people)))
+        const bool telling = g < ALL && lg_is_few(page, people_at(&tallies[EVENT - g], level));
+        if (groups[g].hidden || (telling && !lg_is_few(page, people)))
             cells[g] = "–";
-        else if (is_few(page, people))
+        else if (lg_is_few(page, people))
             cells[g] = lg_plain(page, "<%s", lg_count(page->min_count).text);
         else
             cells[g] = lg_plain(page, "%s (%s)", lg_count(people).text,
@@ -141,6 +136,40 @@ bool lg_is_indicator(const logit_dataset_t *data, const lg_series_t *series)
         if (value != 0 && value != 1) return false;
     }
     return series->numbers;
+}
+
+/* A long tail of rare codes is usual. Levels that leave most people nearly alone are their ids. */
+static logit_status_t check_is_no_id(lg_page_t *page, const char *name)
+{
+    const group_t all[N_GROUPS] = {[ALL] = {page->samples}};
+    tally_t tally;
+    int64_t n_rare = 0;
+    double people = 0;
+    LG_CHECK(tally_levels(all, ALL, name, &page->arena, &tally));
+    for (int64_t k = 0; k < tally.factor.n_levels; k++) {
+        if (!lg_is_few(page, tally.people[k])) continue;
+        n_rare++;
+        people += tally.people[k];
+    }
+    if (n_rare < FEWEST_IDS || people <= page->samples->people / 2) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_VALUE,
+                   "column '%.200s' looks like ids: %lld of its values have fewer than %.6g people "
+                   "each, and the page would name them with their risks. Leave the column out, or "
+                   "lower option 'min_count'",
+                   name, (long long)n_rare, page->min_count);
+}
+
+logit_status_t lg_check_names_nobody(lg_page_t *page)
+{
+    const lg_formula_t *formula = &page->design->formula;
+    for (int64_t k = 0; k < formula->n_names; k++) {
+        const lg_series_t *series;
+        if (!formula->names[k].in_predictors) continue;
+        LG_CHECK(lg_frame_find(page->samples->frame, formula->names[k].text, &series));
+        if (has_levels(page, k, series) && !lg_is_indicator(page->samples->data, series))
+            LG_CHECK(check_is_no_id(page, series->name));
+    }
+    return LOGIT_OK;
 }
 
 logit_status_t lg_write_cohort(lg_page_t *page)

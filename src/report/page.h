@@ -53,6 +53,8 @@ typedef struct lg_page {
 /* Steps, in order */
 
 logit_status_t lg_analyse(lg_page_t *page);
+/* Refuses a predictor whose levels are people, since the equation gives every level. */
+logit_status_t lg_check_names_nobody(lg_page_t *page);
 
 typedef logit_status_t lg_section_t(lg_page_t *page);
 lg_section_t lg_write_rows, lg_write_repeats, lg_write_cohort, lg_write_sample_size,
@@ -98,6 +100,12 @@ logit_status_t lg_add_figure(lg_page_t *page, const logit_result_t *result, cons
 static inline bool lg_ends_report(logit_status_t status)
 {
     return status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED;
+}
+
+/* Whether a count is to be withheld. */
+static inline bool lg_is_few(const lg_page_t *page, double people)
+{
+    return page->min_count > 1 && people > 0 && people < page->min_count;
 }
 
 /* Of row i of a dataset, counting weights and trials. */

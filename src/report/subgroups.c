@@ -25,7 +25,19 @@ static void write_group(lg_page_t *page, const lg_part_t *part, bool at_threshol
     const logit_result_t *group = part->child;
     const double events = logit_result_number(group, "events", NULL), people = people_in(group);
     const bool few = has_few_of_an_outcome(page, group);
-    if (at_threshold)
+    /* A rate's interval gives away its denominator, and if the subgroup is a term of the model,
+     * its expected events are those observed. */
+    const bool withheld = lg_is_few(page, events) || lg_is_few(page, people - events);
+    if (withheld && at_threshold)
+        lg_add_row(page, part->name, LG_TEXTS("–", "–", "–"));
+    else if (withheld)
+        lg_add_row(page, part->name,
+                   LG_TEXTS(lg_count(people).text,
+                            lg_is_few(page, events)
+                                ? lg_plain(page, "<%s", lg_count(page->min_count).text)
+                                : "–",
+                            "–", "–", "–"));
+    else if (at_threshold)
         lg_add_row(page, part->name,
                    LG_TEXTS(rate(page, group, "sensitivity"), rate(page, group, "specificity"),
                             rate(page, group, "ppv")));

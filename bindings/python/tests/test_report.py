@@ -182,3 +182,29 @@ def test_files_and_frames_agree_and_the_page_shows_and_saves(tmp_path):
         liblogit.report("y ~ age", d, weights=d.smoker)
     with pytest.raises(liblogit.UsageError, match="shrink"):
         liblogit.report("y ~ age", d, shrink=True)
+
+
+@pytest.mark.parametrize("visits", [1, 3])
+@pytest.mark.parametrize("term", ["mrn", "factor(number)"])
+def test_a_predictor_of_ids_is_refused(term, visits):
+    d = cohort(60).assign(number=np.arange(60) // visits)
+    d["mrn"] = pd.Categorical([f"MRN{k}" for k in d.number])
+    with pytest.raises(liblogit.DataError, match=f"looks like ids: {60 // visits} of its"):
+        read(f"y ~ age + {term}", d, lambda_=0.1)
+    assert f"[{term} = " in read(f"y ~ age + {term}", d, lambda_=0.1, min_count=1)
+
+
+def test_a_tail_of_rare_codes_is_not_taken_for_ids():
+    d = cohort()
+    d.loc[:29, "site"] = [f"rare{k}" for k in range(30)]
+    assert "[site = rare7]" in read("y ~ age + site", d, lambda_=0.1)
+
+
+@pytest.mark.parametrize(("events", "shown"), [(2, "<5"), (10, "\N{EN DASH}")])
+def test_subgroups_withhold_the_counts_that_the_cohort_does(events, shown):
+    d = cohort()
+    d.loc[:11, "site"] = "tiny"
+    d.loc[:11, "y"] = (np.arange(12) < events).astype(int)
+    rows = re.findall(r"\ntiny\|(.*)", read("y ~ age + site", d, by="site"))
+    dashes = "\N{EN DASH}|" * 3
+    assert rows == [f"12|{shown}|{dashes}", dashes]
