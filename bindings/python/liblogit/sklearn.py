@@ -9,6 +9,8 @@ Both spellings work here, and the defaults are those of the release that is inst
 """
 
 import warnings
+from copy import copy
+from inspect import signature
 from numbers import Integral, Real
 from typing import Any
 
@@ -74,6 +76,17 @@ def _refuse_metadata(method: str, params: dict[str, Any]) -> None:
             f"passing {', '.join(params)} to {method} is only supported if "
             "enable_metadata_routing=True, and only for a splitter or a scorer"
         )
+
+
+def _knowing_classes(scorer: Any, classes: NDArray[Any]) -> Any:
+    """As in scikit-learn's splits, a metric that takes `labels` has the second class positive."""
+    takes = signature(scorer._score_func).parameters if hasattr(scorer, "_score_func") else ()
+    if "labels" not in takes:
+        return scorer
+    known = {"labels": classes, "pos_label": classes[1]}
+    scorer = copy(scorer)
+    scorer._kwargs = {name: known[name] for name in known if name in takes} | scorer._kwargs
+    return scorer
 
 
 class LogisticRegression(Classifier):
@@ -265,7 +278,8 @@ class LogisticRegressionCV(Classifier):
         self, X: Any, y: NDArray[Any], tests: list[Any], paths: Doubles, params: dict[str, Any]
     ) -> Doubles:
         """Scores each point of each split by a scorer that the library does not have."""
-        scorer, scores = get_scorer(self._scoring), np.empty(paths.shape[:-1])
+        scorer = _knowing_classes(get_scorer(self._scoring), self.classes_)
+        scores = np.empty(paths.shape[:-1])
         point = LogisticRegression(fit_intercept=self.fit_intercept, solver=self.solver)
         point.classes_, point.n_features_in_ = self.classes_, self.n_features_in_
         per_row = {name for name, value in params.items() if np.shape(value)[:1] == y.shape}

@@ -125,7 +125,8 @@ def test_alpha_is_the_inverse_of_c():
 
 
 def scores(tuned):
-    return np.ravel(tuned.scores_["ill"] if isinstance(tuned.scores_, dict) else tuned.scores_)
+    legacy = isinstance(tuned.scores_, dict)
+    return np.ravel(tuned.scores_[tuned.classes_[1]] if legacy else tuned.scores_)
 
 
 def test_a_tie_goes_to_the_first_class_in_the_scores_too():
@@ -212,3 +213,12 @@ def test_a_bad_parameter_is_named(estimator):
     name = repr(estimator).split("(")[1].split("=")[0]
     with pytest.raises(liblogit.UsageError, match=f"^{name} must be"):
         estimator.fit(X, y)
+
+
+@pytest.mark.parametrize("scoring", ["f1", "recall", "precision"])
+@pytest.mark.parametrize("labels", [y, np.where(y == "ill", 2, 1)], ids=["text", "1 and 2"])
+def test_the_second_class_is_positive_in_the_splits(labels, scoring):
+    settings = {"Cs": [0.1, 10], "cv": 3, "scoring": scoring}
+    ours = LogisticRegressionCV(**settings).fit(X, labels)
+    expected = theirs.LogisticRegressionCV(**settings, **EXACT).fit(X, labels)
+    assert_allclose(scores(ours), scores(expected))
