@@ -186,10 +186,13 @@ void lg_options_unset(logit_options_t *options, lg_option_t option)
 
 static logit_status_t refuse_elsewhere(const logit_options_t *options, const lg_spec_t *spec)
 {
+    const char *purpose = !strcmp(spec->steps, "read")     ? "reading a file"
+                          : !strcmp(spec->steps, "stream") ? "fitting a model or a path to a file"
+                                                           : spec->steps;
     /* The command and the wrappers always share, so only C callers get the advice. */
     return lg_fail(
         LOGIT_ERR_BAD_OPTION, "option '%s' does not apply here; it is for: %s%s", spec->name,
-        strcmp(spec->steps, "read") ? spec->steps : "reading a file",
+        purpose,
         *options->shared_steps
             ? ""
             : ". To pass one set of options to several calls, use logit_options_share()");

@@ -129,14 +129,14 @@ logit_status_t logit_dataset_set_names(logit_dataset_t *data, const char *const 
 
 logit_status_t logit_dataset_set_weights(logit_dataset_t *data, const double *weights)
 {
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "an array of weights");
     data->weights = weights;
     return LOGIT_OK;
 }
 
 logit_status_t logit_dataset_set_offset(logit_dataset_t *data, const double *offset)
 {
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "an array of offsets");
     if (data->design)
         return lg_fail(LOGIT_ERR_ARGUMENT, "with a formula, name a column in the option 'offset'");
     data->offset = offset;
@@ -145,14 +145,14 @@ logit_status_t logit_dataset_set_offset(logit_dataset_t *data, const double *off
 
 logit_status_t logit_dataset_set_trials(logit_dataset_t *data, const double *trials)
 {
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "an array of trials");
     data->trials = trials;
     return LOGIT_OK;
 }
 
 logit_status_t logit_dataset_set_clusters(logit_dataset_t *data, const int64_t *labels)
 {
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "an array of clusters");
     logit_status_t status = LOGIT_OK;
     lg_lookup_t seen = {0};
     int32_t *codes = NULL;

@@ -36,13 +36,16 @@ static inline bool lg_dataset_is_remote(const logit_dataset_t *data)
 
 #define lg_fail_remote(what)                                                                       \
     lg_fail(LOGIT_ERR_BAD_OPTION,                                                                  \
-            "%s needs all the rows at once, so not data that is streamed or in partitions", what)
+            "%s needs all the rows at once, so it does not apply to data that is streamed or in "  \
+            "partitions",                                                                          \
+            what)
 
-/* The opening check of a public function that reads rows by their place. */
-#define LG_REQUIRE_ROWS(data)                                                                      \
+/* The opening check of a public function that reads rows by their place. `task` is the user's
+ * word for what it does. */
+#define LG_REQUIRE_ROWS(data, task)                                                                \
     do {                                                                                           \
         LG_REQUIRE(data);                                                                          \
-        if (lg_dataset_is_remote(data)) return lg_fail_remote(__func__);                           \
+        if (lg_dataset_is_remote(data)) return lg_fail_remote(task);                               \
     } while (0)
 
 /* A dataset of n rows whose p columns are arrays of doubles. The caller fills in `*columns`. */

@@ -175,7 +175,7 @@ logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data, const logi
                                          const logit_options_t *options, logit_dataset_t **out)
 {
     LG_REQUIRE_OUT(out);
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "adding validation rows");
     LG_REQUIRE(frame);
     LG_CHECK(lg_options_check(options, "design"));
     lg_team_t team;

@@ -9,7 +9,7 @@ logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, const char *
                                        const logit_options_t *options, logit_dataset_t **out)
 {
     LG_REQUIRE_OUT(out);
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "adding validation rows");
     LG_REQUIRE(path);
     LG_CHECK(lg_options_check(options, "read design"));
     logit_status_t status = LOGIT_OK;

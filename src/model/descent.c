@@ -138,6 +138,8 @@ logit_status_t lg_fit_by_descent(const logit_dataset_t *data, const logit_datase
                                  const logit_options_t *options, lg_team_t *team,
                                  logit_model_t **out)
 {
+    if (lg_dataset_is_remote(data) || (validation && lg_dataset_is_remote(validation)))
+        return lg_fail_remote("gradient descent (option 'solver')");
     const bool intercept = lg_option_flag(options, LG_OPT_intercept) && !data->no_intercept;
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};

@@ -120,7 +120,7 @@ logit_status_t logit_predict_table(const logit_model_t *model, const logit_datas
 {
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(model);
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "prediction");
     LG_CHECK(lg_options_check(options, "predict tabulate"));
     LG_CHECK(lg_check_tabulation(model, options));
     logit_status_t status = LOGIT_OK;

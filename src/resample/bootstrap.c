@@ -257,7 +257,7 @@ logit_status_t logit_validate(const logit_dataset_t *data, const logit_options_t
 {
     if (model) *model = NULL;
     LG_REQUIRE_OUT(out);
-    LG_REQUIRE(data);
+    LG_REQUIRE_ROWS(data, "the bootstrap");
     LG_CHECK(lg_options_check(options, "fit path folds tuning validate size"));
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;

@@ -170,7 +170,7 @@ logit_status_t logit_cross_validate(const logit_dataset_t *data, const logit_opt
 {
     if (model) *model = NULL;
     LG_REQUIRE_OUT(out);
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "cross-validation");
     LG_CHECK(lg_options_check(options, "fit path folds tuning cv"));
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;

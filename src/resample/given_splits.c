@@ -151,7 +151,7 @@ logit_status_t logit_cross_validate_splits(const logit_dataset_t *data, int64_t 
     LG_REQUIRE_OUT(out);
     if (!countable)
         return lg_fail(LOGIT_ERR_ARGUMENT, "there must be from 1 to %d splits", INT32_MAX);
-    LG_REQUIRE_ROWS(data);
+    LG_REQUIRE_ROWS(data, "cross-validation");
     LG_REQUIRE(starts);
     LG_REQUIRE(rows);
     LG_CHECK(lg_options_check(options, "path predict"));

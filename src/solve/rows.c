@@ -86,7 +86,7 @@ logit_status_t lg_rows_subset(const lg_rows_t *rows, int64_t n, int64_t *positio
 
 logit_status_t lg_rows_from_part(const logit_dataset_t *data, lg_arena_t *arena, lg_rows_t *out)
 {
-    if (lg_dataset_is_remote(data)) return lg_fail_remote("this");
+    if (lg_dataset_is_remote(data)) return lg_fail_remote("a block or partition");
     if (!data->y && data->x.n) return lg_fail(LOGIT_ERR_ARGUMENT, "the dataset has no outcome");
     *out = (lg_rows_t){data->x, data->names, data->x.n,
                        .outcomes = {data->y, data->weights, data->trials, data->offset}};

@@ -73,7 +73,7 @@ static logit_status_t merge_task(void *context, int64_t task, int worker)
 logit_status_t lg_sweep(const lg_sweeper_t *sweeper, lg_visitor_t *visit, lg_task_t *merge,
                         void *context)
 {
-    if (sweeper->rows->remote) return lg_fail_remote("this");
+    if (sweeper->rows->remote) return lg_fail_remote("a method that visits each row");
     sweep_t sweep = {sweeper, task_rows(sweeper), visit, merge, context};
     return lg_team_fold(sweeper->team, sweeper->workers,
                         lg_divide_up(sweeper->rows->n, sweep.task_rows), run_task,

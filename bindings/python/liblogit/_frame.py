@@ -50,6 +50,11 @@ def column_keys(data: Any) -> list[Any]:
         return list(data.keys())
     if hasattr(data, "get_column"):
         return list(data.columns)
+    if hasattr(data, "map_partitions"):
+        raise UsageError(
+            "a Dask data frame goes to liblogit.dask.fit, path or predict; "
+            "for anything else, bring its rows into memory with compute()"
+        )
     raise UsageError(
         "data must be a path, a dict of columns, or a pandas or polars DataFrame, "
         f"not {type(data).__name__}"

@@ -150,7 +150,7 @@ def _distributed(
 ) -> Iterator[tuple[DatasetHandle, OptionsHandle | None]]:
     keywords = dict(keywords)
     if keywords.pop("cluster", None) is not None:
-        raise UsageError("cluster needs all the rows at once, so not data in partitions")
+        raise UsageError("cluster needs all the rows at once, so it does not apply to Dask data")
     keywords["threads"] = 1 if keywords.get("threads") is None else keywords["threads"]
     like: DatasetHandle | int
     data = _dataset.formula_data(X, y, data, names)

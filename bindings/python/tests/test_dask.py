@@ -156,3 +156,10 @@ def test_bad_arrays_are_refused(cluster):
 def test_dask_is_not_imported_until_it_is_used():
     code = "import sys, liblogit; assert 'dask' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_dask_frame_elsewhere_is_sent_to_the_right_functions():
+    model, frame = liblogit.fit("dead ~ age", ROWS), cut(ROWS)
+    for call in model.predict, model.evaluate, lambda data: liblogit.fit("dead ~ age", data):
+        with pytest.raises(liblogit.UsageError, match=r"liblogit\.dask\.fit.*compute"):
+            call(frame)

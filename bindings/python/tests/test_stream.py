@@ -98,7 +98,7 @@ def test_a_late_cell_decides_what_an_early_one_means(tmp_path, last):
         ("dead ~ rcs(age, 4)", {}, "give them, as in rcs"),
         ("dead ~ age", {"cluster": "site"}, "all the rows at once"),
         ("dead ~ age", {"firth": True}, "all the rows at once"),
-        ("dead ~ age", {"solver": "sgd"}, "all the rows at once"),
+        ("dead ~ age", {"solver": "sgd"}, "^gradient descent .* all the rows at once"),
         ("dead ~ age", {"weights": np.ones(N)}, "name any further columns"),
         ("dead ~ id", {}, "over 10000 different values"),
     ],
@@ -108,9 +108,16 @@ def test_what_needs_all_the_rows_is_refused(path, formula, options, mention):
         liblogit.fit(formula, path, stream=True, **options)
 
 
-@pytest.mark.parametrize("resample", [liblogit.cross_validate, liblogit.validate])
-def test_resampling_is_refused(path, resample):
-    with pytest.raises(liblogit.UsageError, match="all the rows at once"):
+@pytest.mark.parametrize(
+    ("resample", "mention"),
+    [
+        (liblogit.cross_validate, "^cross-validation needs all the rows at once"),
+        (liblogit.validate, "^the bootstrap needs all the rows at once"),
+        (liblogit.report, "it is for: fitting a model or a path to a file"),
+    ],
+)
+def test_resampling_is_refused(path, resample, mention):
+    with pytest.raises(liblogit.UsageError, match=mention):
         resample("dead ~ age", path, stream=True)
 
 
