@@ -13,7 +13,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Never -ffast-math: it reorders sums, and would flush subnormals to zero in the host program.
 add_library(logit_flags INTERFACE)
-target_compile_definitions(logit_flags INTERFACE _GNU_SOURCE)
+# The library never aborts, and distros set no NDEBUG to silence the assertions in C++ headers.
+target_compile_definitions(logit_flags INTERFACE _GNU_SOURCE $<$<COMPILE_LANGUAGE:CXX>:NDEBUG>)
 target_compile_options(logit_flags INTERFACE
   -Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers -fno-math-errno -ffp-contract=off
   $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes -Wstrict-prototypes>
