@@ -182,6 +182,7 @@ logit_status_t logit_report_csv(const char *path, const char *formula, const cha
     LG_REQUIRE(path);
     LG_REQUIRE(formula);
     LG_CHECK(lg_options_check(options, "read " LG_REPORT_STEPS));
+    if (lg_option_flag(options, LG_OPT_stream)) return lg_fail_remote("a report");
     if (test && !strcmp(path, "-") && !strcmp(test, "-"))
         return lg_fail(LOGIT_ERR_BAD_OPTION, "only one of the two files can be standard input");
     lg_page_t page = {options, formula, test ? 2 : 1, {{.path = path}, {.path = test}}};
