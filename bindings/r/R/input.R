@@ -74,7 +74,7 @@ matrix_input <- function(x, y, keywords) {
 file_input <- function(formula, path, keywords) {
   if (is_path(keywords[["folds"]])) keywords <- rename(keywords, "folds", "fold_column")
   keywords <- spell_folds(keywords, length(keywords[["fold_ids"]] %||% keywords[["folds"]]))
-  reading <- c(setdiff(logit_options("read design")$name, "threads"), "intercept")
+  reading <- c(setdiff(logit_options("read design stream")$name, "threads"), "intercept")
   path <- normalizePath(as_path(path), mustWork = FALSE)
   rows <- list(formula = formula_text(formula), path = path, stamp = file_stamp(path))
   rows$options <- only(keywords, c(reading, "fold_column"))

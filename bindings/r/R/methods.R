@@ -13,6 +13,7 @@
     formula = stats::formula(x),
     family = stats::binomial(),
     coef = x[["coefficients"]],
+    converged = is.null(x[["history"]]), # Only descent may stop short without an error.
     x[[name]]
   )
 }

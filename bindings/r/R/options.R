@@ -71,7 +71,7 @@ make_options <- function(steps, keywords = NULL, inherited = NULL) {
     .Call(C_options_share, options, paste(steps, collapse = " "))
   }
   set_all(keywords, steps)
-  if (length(inherited)) set_all(inherited, c(steps, "read design fit folds"))
+  if (length(inherited)) set_all(inherited, c(steps, "read design stream fit folds"))
   options
 }
 

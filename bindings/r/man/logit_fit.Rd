@@ -34,7 +34,9 @@ logit_fit(formula, data, ...)
     \item{\code{validation}}{rows for \code{solver = "gd"} or \code{"sgd"} to score after each
       epoch: a data frame, a file, or after a matrix \code{list(x, y)}.}
     \item{\code{firth}, \code{ci}, \code{cov}, \code{lambda}, \code{alpha}, \code{level}}{and the
-      rest of \code{\link{logit_options}("fit")}. A file also takes those of step \code{"read"}.}
+      rest of \code{\link{logit_options}("fit")}. A file also takes those of step \code{"read"},
+      and \code{stream = TRUE} if it is larger than memory. Such a model gives no residuals or
+      profiles, so use \code{confint(fit, method = "wald")}.}
   }
 }
 \section{Outcomes}{

@@ -118,6 +118,15 @@ write.csv(d, file, row.names = FALSE)
 from_file <- logit_fit(y ~ age + sex, file, weights = "w")
 close_to(coef(from_file), coef(logit_fit(y ~ age + sex, d, weights = w)))
 same_numbers(predict(from_file, file), predict(from_file, d))
+streamed <- logit_fit(y ~ age + sex, file, weights = "w", stream = TRUE)
+close_to(vcov(streamed), vcov(from_file))
+same_numbers(predict(streamed, d), predict(from_file, d))
+fails(residuals(streamed), "logit_bad_option", "all the rows at once")
+for (task in c(logit_cv, logit_validate, logit_report)) {
+  fails(task(y ~ age, file, stream = TRUE), "logit_bad_option", "all the rows at once")
+}
+fails(logit_fit(y ~ age, d, stream = TRUE), "logit_bad_option", "stream")
+stopifnot(isTRUE(from_file$converged), isFALSE(logit_fit(y ~ age, d, solver = "gd")$converged))
 
 # Refusals.
 fails(logit_fit(y ~ I(y + 0), d), "logit_separation", "I(y + 0)")
