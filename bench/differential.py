@@ -1,11 +1,15 @@
-"""Fits seeded random problems, and checks each answer or refusal with code that shares none of ours.
+"""Fits seeded random problems, and checks each answer or refusal with independent code.
 
 Usage: python bench/differential.py [COUNT [FIRST_SEED]]. It needs SciPy and mpmath.
 
 The problems vary in scale, collinearity, weights, rare events, separation, layout and penalty.
 Separation is decided by a linear program (HiGHS). An estimate must solve its optimality conditions
-in long double, which for a convex loss proves it. `not_converged` is right only if, at 300 digits, a
-standard error is too large for doubles to locate the optimum. Faults are printed in capitals.
+in long double, which for a convex loss proves it. Faults are printed in capitals. Two verdicts mark
+the edge of double precision, and are printed too:
+
+too_flat     `not_converged`, where at 300 digits a standard error is astronomically large
+loose        a penalised fit that meets the documented tolerance, but not a relative one: a faint
+             penalty on separated rows leaves the loss flat, and its coefficients may be inexact
 """
 
 import re
@@ -14,13 +18,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-import liblogit
 import mpmath
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import linprog
 from scipy.special import expit
+
+import liblogit
 
 Array = NDArray[Any]
 LONG = np.longdouble
@@ -247,14 +252,15 @@ def check_penalised(problem: Problem, model: liblogit.Model, penalty: dict[str, 
         worst = max(worst, abs(residual.sum()) / (np.abs(residual).sum() + 1e-9 * weights.sum()))
     if worst < 1e-6:
         return "penalised"
-    # The rounding of the log odds disturbs a score by about this, and docs/penalties.md allows it.
+    # docs/penalties.md allows a score's rounding, or what would move the log odds by 1e-9.
     terms = 1 + np.abs(problem.design(problem.X)) @ np.abs(np.nan_to_num(model.coef))
     noise = 64 * np.finfo(float).eps * (curvature @ terms + np.abs(residual).sum())
+    noise = max(noise, 1e-9 * curvature.sum())
     sizes = np.sqrt(np.average(X**2, 0, weights))
     excused = (breach <= 1e-6 * lasso + noise * sizes).all() and (
         not problem.intercept or abs(residual.sum()) <= noise
     )
-    return f"{'at_rounding' if excused else 'NOT_OPTIMAL'} by {worst:.1e}"
+    return f"{'loose' if excused else 'NOT_OPTIMAL'} by {worst:.1e}"
 
 
 def judge(seed: int) -> str:

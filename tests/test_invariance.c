@@ -56,7 +56,7 @@ START_TEST(a_weight_of_two_is_the_row_twice)
     memcpy(problem.y + 2 * third, problem.y, (size_t)third * sizeof(double));
     logit_model_t *repeated = fit_by(_i, &problem);
     problem.weights = problem_array(&problem);
-    for (int64_t i = 0; i < problem.n; i++) problem.weights[i] = (double)(2 - i / third);
+    for (int64_t i = 0; i < problem.n; i++) problem.weights[i] = (i < third) + (i < 2 * third);
     assert_multiples(fit_by(_i, &problem), repeated, NULL);
     problem_free(&problem);
 }

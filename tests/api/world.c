@@ -186,7 +186,8 @@ static void make_bytes(world_t *w)
     assert_ok(logit_path_pack(w->path, &w->packed_path.at, &w->packed_path.size));
     w->answer.size = logit_partial_size(w->question.at, w->question.size);
     TAKE(w->answer.at, w->answer.size);
-    assert_ok(world_ask(w, w->question.at, w->question.size, w->answer.at, w->answer.size));
+    assert_ok(logit_partial_compute(w->data[DENSE], 0, w->question.at, w->question.size, NULL,
+                                    w->answer.at));
 }
 
 world_t *world_new(int64_t n)

@@ -19,7 +19,8 @@ printing=(
 report='report rows.csv dead~age --replicates 2'
 
 run 0 logit --help
-for command in $(sed -n 's/^  \([a-z-]*\) .*/\1/p' output); do
+mapfile -t commands < <(sed -n 's/^  \([a-z-]\+\) .*/\1/p' output)
+for command in "${commands[@]}"; do
     [[ " ${printing[*]} $report" == *" $command "* ]] || fail "add $command to this test"
 done
 
