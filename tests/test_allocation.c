@@ -1,7 +1,7 @@
 /*
  * Fails each allocation of each public call in turn. The linker sends allocations here.
  *
- * Of those that a loop makes from one call stack, only the first two and the last are failed,
+ * Of those that come from one place, only the first two and the last are failed,
  * unless the environment has EVERY_ALLOCATION=1, which takes some minutes.
  */
 #include "api/trial.h"
@@ -28,9 +28,10 @@ static int n_failed_frames;
 
 static void record_stack(void)
 {
-    void *frames[32];
+    enum { DEPTH = 7 }; /* through the allocator, to the call site and a caller or two */
+    void *frames[DEPTH];
     uint64_t hash = 0;
-    for (int k = backtrace(frames, 32); k-- > 0;) hash = hash * 1000003 + (uintptr_t)frames[k];
+    for (int k = backtrace(frames, DEPTH); k-- > 0;) hash = hash * 1000003 + (uintptr_t)frames[k];
     if (n_stacks == sizeof stacks / sizeof *stacks) abort();
     stacks[n_stacks++] = hash;
 }

@@ -52,8 +52,8 @@ static logit_status_t rank_for_thresholds(const lg_scored_t *rows, int64_t n_thr
 {
     LG_CHECK(lg_options_check(options, "rank"));
     LG_CHECK(lg_scored_check_arguments(rows));
-    if (n_thresholds < 0 || (n_thresholds && !thresholds))
-        return lg_fail(LOGIT_ERR_ARGUMENT, "thresholds is NULL, or their number is negative");
+    if (n_thresholds < 0 || n_thresholds > LG_MAX_LENGTH || (n_thresholds && !thresholds))
+        return lg_fail(LOGIT_ERR_ARGUMENT, "thresholds is NULL, or there cannot be that many");
     for (long long k = 0; k < n_thresholds; k++)
         if (isnan(thresholds[k]))
             return lg_fail(LOGIT_ERR_BAD_VALUE, "threshold %lld is not a number", k + 1);

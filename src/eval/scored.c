@@ -4,7 +4,8 @@
 
 logit_status_t lg_scored_check_arguments(const lg_scored_t *rows)
 {
-    if (rows->n < 0) return lg_fail(LOGIT_ERR_ARGUMENT, "the number of rows is negative");
+    if (rows->n < 0 || rows->n > LG_MAX_LENGTH)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "there cannot be %lld rows", (long long)rows->n);
     if (rows->n == 0) return lg_fail(LOGIT_ERR_NO_ROWS, "there are no rows to evaluate");
     if (!rows->y) return lg_fail(LOGIT_ERR_ARGUMENT, "y is NULL");
     if (!rows->score) return lg_fail(LOGIT_ERR_ARGUMENT, "score is NULL");

@@ -112,7 +112,7 @@ logit_status_t logit_frame_from_csv(const char *path, int64_t n_columns, const c
 {
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(path);
-    if (columns && n_columns < 0)
+    if (columns && (n_columns < 0 || n_columns > LG_MAX_LENGTH))
         return lg_fail(LOGIT_ERR_ARGUMENT, "n_columns is %lld", (long long)n_columns);
     for (int64_t k = 0; columns && k < n_columns; k++) LG_REQUIRE(columns[k]);
     LG_CHECK(lg_options_check(options, "read"));
