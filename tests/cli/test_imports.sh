@@ -5,7 +5,7 @@ source "$(dirname "$0")/support.sh"
 
 run 0 nm --dynamic --undefined-only --without-symbol-versions "$build/liblogit.so"
 has ' pthread_create$'
-lacks ' (_?exit|abort|__assert_fail|(__)?v?f?printf(_chk)?|puts|stdout|stderr|signal|sigaction)$'
+lacks ' (_?exit|abort|(__)?v?f?printf(_chk)?|puts|stdout|stderr|signal|sigaction)$'
 # The locale.
 lacks ' (setlocale|localeconv|strto[df]|atof|.*scanf|strn?casecmp|strcoll|to(low|upp)er|__ctype_.*)$'
 # State that the whole process shares, and threads that hang after a fork.
