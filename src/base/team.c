@@ -10,8 +10,8 @@
 #include <string.h>
 #include <time.h>
 
-/* Starting and joining a thread takes about 60 us; handing a job to a running one, about 1 us. */
-static const double NS_TO_START = 100e3, NS_TO_WAKE = 8e3;
+/* Starting and joining a thread takes 60 to 200 us; handing a job to a running one, about 1 us. */
+static const double NS_TO_START = 200e3, NS_TO_WAKE = 8e3;
 static const double SECONDS_TO_SPIN = 200e-6, SECONDS_BETWEEN_REPORTS = 0.05;
 
 typedef struct {

@@ -13,6 +13,9 @@
 enum { HESSIAN_BUDGET = 2 }; /* in passes */
 enum { MAX_STEPS = 24, MAX_CRAWLS = 3, MIN_ROWS = 2000, MIN_ROWS_PER_SLOT = 20 };
 
+/* A step this short in every slot moves only outliers far, and the loss shows if that was wrong. */
+static const double SHORT_STEP = 0.1;
+
 /* Errors here are root-mean-square changes in the log odds, weighted by curvature. */
 typedef struct {
     lg_search_t *search;
@@ -44,9 +47,11 @@ static double useful_sample(const descent_t *descent, double error)
 {
     const double k = (double)descent->search->basis.k;
     const double n = (double)descent->search->passer.sweeper.rows->n;
+    const double care = hessian_cost(k) < 1 ? 3 : 1;
     const double staleness = descent->bend * error;
-    const double rows = fmin(k / (staleness * staleness), HESSIAN_BUDGET * n / hessian_cost(k));
-    return rows > 0.7 * n ? 100 * n : fmax(rows, 12 * k);
+    const double rows =
+        fmin(care * k / (staleness * staleness), HESSIAN_BUDGET * n / hessian_cost(k));
+    return rows > 0.7 * n ? INFINITY : fmax(rows, 12 * k);
 }
 
 static double passes_left(const descent_t *descent, double error, double rate)
@@ -93,8 +98,12 @@ static logit_status_t advance(descent_t *descent, double sample_size)
     const int64_t k = search->basis.k;
     double *s = descent->steps + descent->n_pairs * k, *y = descent->falls + descent->n_pairs * k;
     memcpy(y, search->passer.sums.score, (size_t)k * sizeof *y);
-    LG_CHECK(lg_search_advance(search, sample_size > 0 ? LG_SAMPLED_HESSIAN : LG_NO_HESSIAN,
-                               sample_size));
+    search->unwatched = true;
+    for (int64_t j = 0; j < k; j++) search->unwatched &= fabs(search->step[j]) < SHORT_STEP;
+    const logit_status_t status = lg_search_advance(
+        search, sample_size > 0 ? LG_SAMPLED_HESSIAN : LG_NO_HESSIAN, sample_size);
+    search->unwatched = false;
+    LG_CHECK(status);
     memcpy(s, search->step, (size_t)k * sizeof *s);
     lg_add_scaled(k, -1, search->passer.sums.score, y);
     descent->n_pairs += lg_dot(k, s, y) > 0;

@@ -66,6 +66,11 @@ static void clear(lg_sums_t *sums, int64_t width, bool hessian)
                (size_t)LG_MIN(lg_round_up(i + 1, 16), width) * sizeof(double));
 }
 
+static bool samples(const lg_request_t *request)
+{
+    return request->hessian == LG_SAMPLED_HESSIAN && isfinite(request->sample_size);
+}
+
 static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *curvatures,
                            double *norms)
 {
@@ -77,7 +82,8 @@ static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *
     if (visit->sparse) { /* too cheap to sample */
         lg_sparse()->add_gram(visit->sparse, curvatures, 1 / pass->unit, visit->block.width,
                               partial->sums.hessian);
-    } else if (exact) {
+    } else if (!samples(pass->request)) {
+        for (int64_t i = 0; pass->unit != 1 && i < n; i++) curvatures[i] /= pass->unit;
         lg_gram()->add(&partial->gram, &visit->block, curvatures);
     } else {
         /* The products of curvature and norm approximate leverages, which add up to k. */
@@ -117,8 +123,9 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
         partial->gram.fetcher = block->fetcher;
         partial->gram.credit = UINT32_MAX / 2;
     }
-    lg_visit_products(visit, request->beta, request->step,
-                      request->hessian ? request->metric : NULL, log_odds, moves, norms);
+    const bool needs_norms = request->hessian == LG_EXACT_HESSIAN || samples(request);
+    lg_visit_products(visit, request->beta, request->step, needs_norms ? request->metric : NULL,
+                      log_odds, moves, norms);
     const lg_loss_t loss =
         lg_link()->loss(outcomes, visit->first, block->n_rows, log_odds, residuals, curvatures);
     sums->loss += loss.value;

@@ -18,7 +18,7 @@ typedef struct lg_request {
     lg_hessian_t hessian;
     /* With a Hessian: rows are measured by sum(metric * z^2). Best is 1 over its diagonal. */
     const double *metric;
-    double sample_size;             /* rows to aim for, given that metric */
+    double sample_size;             /* rows to aim for, given that metric; infinite for all */
     double *residuals, *curvatures; /* each NULL, or room to keep one for every row */
     /* For deciding rank: each curvature is 1, but less for a row that is huge by the metric. */
     bool level;

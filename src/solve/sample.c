@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Rows come in runs, which fill a cache line of each column. */
-enum { RUN = 8, USUAL_SHARE = 32, LARGEST_SHARE = 6, ROWS_PER_SLOT = 60, RARE_PER_SLOT = 8 };
+enum { RUN = 8, USUAL_SHARE = 20, LARGEST_SHARE = 5, ROWS_PER_SLOT = 36, RARE_PER_SLOT = 8 };
 
 /* One run from a random place in each stretch, so that sorted rows are covered evenly. */
 static int64_t add_runs(int64_t n, int64_t n_runs, int64_t *positions)

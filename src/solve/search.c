@@ -67,8 +67,8 @@ logit_status_t lg_search_try(lg_search_t *search, lg_hessian_t hessian, double s
 {
     for (int64_t j = 0; j < search->basis.k; j++)
         search->trial[j] = search->beta[j] + search->step[j];
-    const lg_request_t request = {search->trial, search->step, hessian, search->metric,
-                                  sample_size};
+    const lg_request_t request = {search->trial, search->unwatched ? NULL : search->step, hessian,
+                                  search->metric, sample_size};
     return lg_pass(&search->passer, &request);
 }
 

@@ -20,6 +20,7 @@ typedef struct lg_search {
     double *factor; /* the Cholesky factor of one */
     /* The furthest that the latest step, at its full length, moved a row toward its outcome. */
     double rightward;
+    bool unwatched; /* steps do not measure how rows move, which saves a tenth of a pass */
     int64_t iterations;
 } lg_search_t;
 
