@@ -2,7 +2,7 @@
 # shellcheck source=support.sh
 . "$(dirname "$0")/support.sh"
 
-cp "$root"/tests/data/wdbc-hard-{train,val,test}.csv .
+cp "$root"/examples/data/wdbc-hard-{train,val,test}.csv .
 tune=(logit cv wdbc-hard-train.csv 'benign ~ .' --validation wdbc-hard-val.csv --measure auc)
 
 # The figures are scikit-learn's, for the same choice and refit.
@@ -22,7 +22,7 @@ run 2 "${tune[@]}" --Cs 1,10 --save wdbc-hard-val.csv
 has 'is an input'
 run 2 "${tune[@]}" --Cs 1,10 --validation-rows 5
 run 2 "${tune[@]}" --Cs 1,10 --save -
-cmp wdbc-hard-val.csv "$root/tests/data/wdbc-hard-val.csv"
+cmp wdbc-hard-val.csv "$root/examples/data/wdbc-hard-val.csv"
 
 # A column of folds is no predictor.
 awk -F, -v OFS=, '{ print $1, $9, NR == 1 ? "site" : "s" NR % 3 }' wdbc-hard-val.csv >sites.csv

@@ -1,7 +1,7 @@
 # Writes tests/data/path-answers.json: glmnet's paths on wdbc-hard-train.csv, converged tightly.
 # Run it from the repository's root.
 library(glmnet)
-data <- read.csv("tests/data/wdbc-hard-train.csv")
+data <- read.csv("examples/data/wdbc-hard-train.csv")
 y <- data$benign
 x <- sweep(as.matrix(data[names(data) != "benign"]), 2, 2^(-3:4), "*")
 rows <- seq_along(y)

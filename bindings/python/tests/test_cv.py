@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 import liblogit
 
-DATA = Path(__file__).parents[3] / "tests/data"
+DATA = Path(__file__).parents[3] / "examples/data"
 TRAIN, VALIDATION = (pd.read_csv(DATA / f"wdbc-hard-{part}.csv") for part in ("train", "val"))
 BOTH = pd.concat([TRAIN, VALIDATION], ignore_index=True)
 CS = [0.001, 0.01, 0.1, 1, 10, 100]

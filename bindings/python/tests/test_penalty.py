@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import liblogit
 
 DATA = Path(__file__).parents[3] / "tests/data"
-TRAIN = pd.read_csv(DATA / "wdbc-hard-train.csv")
+TRAIN = pd.read_csv(DATA.parents[1] / "examples/data/wdbc-hard-train.csv")
 Y = TRAIN["benign"].to_numpy()
 X = TRAIN.drop(columns="benign").to_numpy() * 2.0 ** np.arange(-3, 5)
 GLMNET = json.loads((DATA / "path-answers.json").read_text())  # tests/reference/penalties.R

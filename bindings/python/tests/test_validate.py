@@ -9,7 +9,7 @@ from scipy.stats import mannwhitneyu
 
 import liblogit
 
-DATA = Path(__file__).parents[3] / "tests/data"
+DATA = Path(__file__).parents[3] / "examples/data"
 WDBC = pd.concat(pd.read_csv(DATA / f"wdbc-hard-{part}.csv") for part in ("train", "val"))
 MEASURES = ["auc", "brier", "calibration_intercept", "calibration_slope", "joint_intercept"]
 BITS = 2**64 - 1
