@@ -104,7 +104,7 @@ START_TEST(divergence_and_cancelling_are_errors)
     for (int delayed = 0; delayed < 2; delayed++) {
         logit_options_t *options = options_of("solver", "sgd", NULL);
         assert_ok(logit_options_set_progress(options, stop, NULL));
-        assert_ok(logit_options_delay_progress(options, 3600 * delayed));
+        assert_ok(logit_options_set_progress_delay(options, 3600 * delayed));
         ck_assert_int_eq(problem_try(&problem, options, &model),
                          delayed ? LOGIT_OK : LOGIT_ERR_CANCELLED);
         logit_model_free(model);

@@ -293,7 +293,7 @@ START_TEST(a_formula_says_which_columns_it_needs)
     const char *const names[] = {"id", "Dead", "age", "note", "w"};
     logit_need_t needs[5];
     logit_options_t *options = options_of("weights", "w", NULL);
-    assert_ok(logit_formula_needs("dead ~ log(age) - id", options, 5, names, needs));
+    assert_ok(logit_formula_needs("dead ~ log(age) - id", 5, names, options, needs));
     const logit_need_t expected[] = {LOGIT_NEED_NAME, LOGIT_NEED_VALUES, LOGIT_NEED_VALUES,
                                      LOGIT_NEED_NOTHING, LOGIT_NEED_VALUES};
     ck_assert_mem_eq(needs, expected, sizeof expected);

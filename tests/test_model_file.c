@@ -48,7 +48,7 @@ static void describe(const logit_model_t *model, char *texts[2])
     assert_ok(logit_model_summary(model, &summary));
     assert_ok(logit_result_format(summary, LOGIT_FORMAT_JSON, &texts[0]));
     assert_ok(logit_predict_csv(model, MELANOMA, options, &table));
-    assert_ok(logit_table_to_csv(table, NULL, &texts[1]));
+    assert_ok(logit_table_format(table, LOGIT_FORMAT_CSV, &texts[1]));
     logit_table_free(table);
     logit_result_free(summary);
     logit_options_free(options);

@@ -28,7 +28,7 @@ static char *take_round(const logit_options_t *options, const char *earlier, int
     char *surveys[N_PARTS], *merged;
     for (int k = 0; k < N_PARTS; k++) {
         logit_frame_t *frame = rows_from(edges[k], edges[k + 1]);
-        assert_ok(logit_survey_take(frame, k, formula, options, earlier, &surveys[k]));
+        assert_ok(logit_survey_take(frame, k, formula, earlier, options, &surveys[k]));
         logit_frame_free(frame);
     }
     assert_ok(logit_survey_merge(N_PARTS, (const char *const *)surveys, &merged, is_final));
@@ -49,11 +49,11 @@ START_TEST(parts_that_read_text_differently_agree_in_a_second_round)
     int is_final;
     char *first = take_round(options, NULL, &is_final);
     ck_assert(!is_final);
-    assert_fails(logit_dataset_from_surveyed(frame, 0, formula, options, first, &part),
+    assert_fails(logit_dataset_from_surveyed(frame, 0, formula, first, options, &part),
                  LOGIT_ERR_ARGUMENT, "not final");
     char *second = take_round(options, first, &is_final);
     ck_assert(is_final);
-    assert_ok(logit_dataset_from_surveyed(frame, 0, formula, options, second, &part));
+    assert_ok(logit_dataset_from_surveyed(frame, 0, formula, second, options, &part));
     logit_frame_free(frame);
 
     /* The seven values of x have the mean 1e9 + 4, and squares about it that add up to 36. */
@@ -75,7 +75,7 @@ START_TEST(a_wrong_survey_is_refused)
     char *survey, *out;
     int is_final;
     assert_ok(logit_survey_take(frame, 0, "y ~ x", NULL, NULL, &survey));
-    assert_fails(logit_survey_take(frame, 0, formula, NULL, survey, &out), LOGIT_ERR_ARGUMENT,
+    assert_fails(logit_survey_take(frame, 0, formula, survey, NULL, &out), LOGIT_ERR_ARGUMENT,
                  "same columns");
     survey[strlen(survey) / 2] = '\0';
     const char *const wrong[] = {survey, "", "[1, 1, 0, 0, 0, \"\", [], []]",

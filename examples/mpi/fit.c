@@ -58,11 +58,11 @@ static logit_dataset_t *read_part(const char *path, const char *formula)
     char *agreed = NULL, *own;
     check(logit_frame_from_csv(path, 0, NULL, options, &frame));
     for (int is_final = 0; !is_final; logit_free(own)) {
-        check(logit_survey_take(frame, rank, formula, options, agreed, &own));
+        check(logit_survey_take(frame, rank, formula, agreed, options, &own));
         logit_free(agreed);
         agreed = merge_surveys(own, &is_final);
     }
-    check(logit_dataset_from_surveyed(frame, rank, formula, options, agreed, &part));
+    check(logit_dataset_from_surveyed(frame, rank, formula, agreed, options, &part));
     logit_free(agreed);
     logit_frame_free(frame);
     return part;
@@ -118,7 +118,7 @@ static void fit_and_print(logit_dataset_t *part)
     logit_dataset_t *whole;
     logit_model_t *model;
     char *json;
-    check(logit_dataset_from_parts(part, ask, part, &whole));
+    check(logit_dataset_like_partitions(part, ask, part, &whole));
     check(logit_fit(whole, options, &model));
     check(logit_model_to_json(model, &json));
     fputs(json, stdout);

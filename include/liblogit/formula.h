@@ -56,6 +56,33 @@ LOGIT_API logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, co
                                                  const logit_options_t *options,
                                                  logit_dataset_t **out);
 
+/**
+ * Codes other rows as those of `training` were coded: by its formula, levels, knots, scaling and
+ * event, and with its columns of weights, offsets and trials. Rows that miss a value are dropped.
+ *
+ * @param training  Must have come from a formula.
+ * @param frame     May be freed at once, but the arrays that it borrows must outlive the dataset.
+ * @param options   Only "threads" is read; those of step "design" are tolerated.
+ * @param out       Release with logit_dataset_free().
+ * @return LOGIT_ERR_BAD_VALUE for a level or an outcome that `training` does not have.
+ */
+LOGIT_API logit_status_t logit_dataset_like_frame(const logit_dataset_t *training,
+                                                  const logit_frame_t *frame,
+                                                  const logit_options_t *options,
+                                                  logit_dataset_t **out);
+
+/** The same from a CSV file, or standard input if `path` is "-". Reads step "read" as well. */
+LOGIT_API logit_status_t logit_dataset_like_csv(const logit_dataset_t *training, const char *path,
+                                                const logit_options_t *options,
+                                                logit_dataset_t **out);
+
+/**
+ * The columns that those two read, as the text column `name`. A wrapper need convert no others.
+ * Release the table with logit_table_free().
+ */
+LOGIT_API logit_status_t logit_dataset_like_needs(const logit_dataset_t *training,
+                                                  logit_table_t **out);
+
 typedef enum logit_need {
     LOGIT_NEED_NOTHING = 0,
     LOGIT_NEED_NAME = 1, /**< The column must exist, but is never read: id in "y ~ . - id". */
@@ -68,8 +95,8 @@ typedef enum logit_need {
  * @param options  Step "design".
  * @param out      Room for one answer for each of the names.
  */
-LOGIT_API logit_status_t logit_formula_needs(const char *formula, const logit_options_t *options,
-                                             int64_t n_names, const char *const *names,
-                                             logit_need_t *out);
+LOGIT_API logit_status_t logit_formula_needs(const char *formula, int64_t n_names,
+                                             const char *const *names,
+                                             const logit_options_t *options, logit_need_t *out);
 
 #endif

@@ -44,7 +44,7 @@ LOGIT_API logit_status_t logit_options_set_progress(logit_options_t *options,
 
 /** Each call waits this long, from 0 (the default) to 3600 seconds, before its first report. So
  * short calls never pay for a costly callback. */
-LOGIT_API logit_status_t logit_options_delay_progress(logit_options_t *options, double seconds);
+LOGIT_API logit_status_t logit_options_set_progress_delay(logit_options_t *options, double seconds);
 
 /**
  * Each function reads the options of its own steps ("read", "design", "fit", ...), and refuses

@@ -38,13 +38,13 @@ LOGIT_API logit_status_t logit_path_pack(const logit_path_t *path, char **out, i
 LOGIT_API logit_status_t logit_path_unpack(const char *bytes, int64_t size, logit_path_t **out);
 
 /**
- * Writes a table as logit_table_format() does for LOGIT_FORMAT_CSV, but on several threads.
+ * Writes the text of logit_table_format() to a file, as logit_write_file() does, or to standard
+ * output if `path` is "-". A long table is formatted on several threads.
  *
  * @param options  Reads "threads" and the progress callback.
- * @param out      Release with logit_free().
  */
-LOGIT_API logit_status_t logit_table_to_csv(const logit_table_t *table,
-                                            const logit_options_t *options, char **out);
+LOGIT_API logit_status_t logit_table_save(const logit_table_t *table, const char *path,
+                                          logit_format_t format, const logit_options_t *options);
 
 /**
  * Writes a file whole or not at all: the bytes go to a new file beside it, which then takes its

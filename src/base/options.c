@@ -140,7 +140,7 @@ void logit_options_free(logit_options_t *options)
     lg_free(options);
 }
 
-logit_status_t logit_options_delay_progress(logit_options_t *options, double seconds)
+logit_status_t logit_options_set_progress_delay(logit_options_t *options, double seconds)
 {
     LG_REQUIRE(options);
     if (!(seconds >= 0 && seconds <= 3600))

@@ -229,6 +229,12 @@ logit_status_t lg_team_report(lg_team_t *team, const char *stage, double fractio
     return team->cancelled ? lg_fail(LOGIT_ERR_CANCELLED, "cancelled while %s", stage) : LOGIT_OK;
 }
 
+logit_status_t lg_team_report_end(lg_team_t *team)
+{
+    team->next_report = 0;
+    return lg_team_report(team, team->latest_stage, 1);
+}
+
 logit_status_t lg_team_report_outer(lg_team_t *team, const char *stage, double fraction)
 {
     if (team->progress && pthread_equal(team->owner, pthread_self()) &&

@@ -37,6 +37,11 @@ typedef struct lg_team {
 void lg_team_start(lg_team_t *team, const logit_options_t *options);
 void lg_team_stop(lg_team_t *team);
 
+/* Declares and starts a team that stops when the function returns. No LG_TRY may come before it. */
+#define LG_SCOPED_TEAM(name, options)                                                              \
+    __attribute__((cleanup(lg_team_stop))) lg_team_t name;                                         \
+    lg_team_start(&name, options)
+
 /* How many workers suit a job that takes about this long on one. Within a task it is 1, so that
  * parallel code may call parallel code. */
 int lg_team_workers(lg_team_t *team, double nanoseconds);
@@ -55,8 +60,11 @@ logit_status_t lg_team_fold(lg_team_t *team, int workers, int64_t n_tasks, lg_ta
  * safe on any worker; only the calling thread runs the callback. */
 logit_status_t lg_team_report(lg_team_t *team, const char *stage, double fraction);
 
-/* The same for a loop around work that makes reports of its own. Those repeat this one, until the
- * loop ends with a fraction of 1. Of nested loops, the outermost speaks. */
+/* Reports a fraction of 1 at once, so that a progress bar makes way for output. */
+logit_status_t lg_team_report_end(lg_team_t *team);
+
+/* As lg_team_report(), for a loop around work that makes reports of its own. Those repeat this one,
+ * until the loop ends with a fraction of 1. Of nested loops, the outermost speaks. */
 logit_status_t lg_team_report_outer(lg_team_t *team, const char *stage, double fraction);
 
 #endif

@@ -2,18 +2,6 @@
 
 #include <string.h>
 
-static logit_status_t write_table(const arguments_t *arguments, const logit_table_t *table,
-                                  const char *path)
-{
-    logit_status_t status = LOGIT_OK;
-    char *text = NULL;
-    TRY(logit_table_to_csv(table, arguments->options, &text));
-    TRY(logit_write_file(path, text, (int64_t)strlen(text)));
-done:
-    logit_free(text);
-    return status;
-}
-
 static logit_status_t check_outputs(const arguments_t *arguments)
 {
     static const char *const flags[] = {"save", "history", "diagnostics", NULL};
@@ -55,8 +43,10 @@ static logit_status_t run(const arguments_t *arguments)
         TRY(fail(LOGIT_ERR_BAD_OPTION, "--history needs --solver gd or sgd"));
     TRY(logit_infer_summary(model, data, arguments->options, &summary));
     if (diagnostics) TRY(logit_diagnostics(model, data, arguments->options, &rows));
-    if (diagnostics) TRY(write_table(arguments, rows, diagnostics));
-    if (history) TRY(write_table(arguments, logit_model_history(model), history));
+    if (diagnostics) TRY(logit_table_save(rows, diagnostics, LOGIT_FORMAT_CSV, arguments->options));
+    if (history)
+        TRY(logit_table_save(logit_model_history(model), history, LOGIT_FORMAT_CSV,
+                             arguments->options));
     if (save) TRY(logit_model_save(model, save));
     TRY(write_plot(arguments, summary));
     TRY(print_result(arguments, summary));

@@ -127,9 +127,5 @@ logit_status_t print_result_or_table(const arguments_t *arguments, const logit_r
                     "this result has no table '%s'; 'logit %s --help' lists the tables and "
                     "the options that make them",
                     name, arguments->command->name);
-    char *text;
-    const logit_status_t status = logit_table_format(table, LOGIT_FORMAT_CSV, &text);
-    if (status == LOGIT_OK) print_text(text);
-    logit_free(text);
-    return status;
+    return logit_table_save(table, "-", LOGIT_FORMAT_CSV, arguments->options);
 }

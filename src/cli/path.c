@@ -3,16 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static logit_status_t write_coefficients(const logit_result_t *summary, const char *file)
-{
-    char *csv;
-    logit_status_t status =
-        logit_table_format(logit_result_table(summary, "coefficients"), LOGIT_FORMAT_CSV, &csv);
-    if (status == LOGIT_OK) status = logit_write_file(file, csv, (int64_t)strlen(csv));
-    logit_free(csv);
-    return status;
-}
-
 static logit_status_t take_point(const logit_path_t *path, const char *text, logit_model_t **out)
 {
     char *end;
@@ -46,7 +36,9 @@ static logit_status_t run(const arguments_t *arguments)
     TRY(logit_path_summary(path, output || drawn || (arguments->json && !point), &summary));
     if (point) TRY(take_point(path, point, &model));
     if (point) TRY(logit_model_summary(model, &model_summary));
-    if (output) TRY(write_coefficients(summary, output));
+    if (output)
+        TRY(logit_table_save(logit_result_table(summary, "coefficients"), output, LOGIT_FORMAT_CSV,
+                             arguments->options));
     if (save) TRY(logit_model_save(model, save));
     TRY(write_plot(arguments, summary));
     TRY(print_result(arguments, point ? model_summary : summary));

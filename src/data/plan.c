@@ -114,8 +114,8 @@ logit_status_t lg_design_plan_frame(const char *formula, const logit_options_t *
     return status;
 }
 
-logit_status_t logit_formula_needs(const char *formula, const logit_options_t *options,
-                                   int64_t n_names, const char *const *names, logit_need_t *out)
+logit_status_t logit_formula_needs(const char *formula, int64_t n_names, const char *const *names,
+                                   const logit_options_t *options, logit_need_t *out)
 {
     LG_REQUIRE(formula);
     LG_REQUIRE(names);

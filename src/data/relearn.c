@@ -178,9 +178,6 @@ logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data, const logi
     LG_REQUIRE_ROWS(data, "adding validation rows");
     LG_REQUIRE(frame);
     LG_CHECK(lg_options_check(options, "design"));
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_dataset_stack(data, frame, options, &team, out);
-    lg_team_stop(&team);
-    return status;
+    LG_SCOPED_TEAM(team, options);
+    return lg_dataset_stack(data, frame, options, &team, out);
 }

@@ -279,12 +279,10 @@ logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, const char *
     LG_CHECK(lg_options_check(options, "design"));
     logit_status_t status = LOGIT_OK;
     lg_design_t *design = NULL;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_design_plan_frame(formula, options, frame, &design));
     LG_TRY(lg_design_train(design, frame, options, &team, out));
 done:
-    lg_team_stop(&team);
     lg_design_release(design);
     return status;
 }

@@ -92,11 +92,8 @@ static logit_status_t evaluate(const lg_source_t *source, const logit_options_t 
                                logit_result_t **out)
 {
     LG_CHECK(lg_options_check(options, "eval"));
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_evaluate(source, options, &team, out);
-    lg_team_stop(&team);
-    return status;
+    LG_SCOPED_TEAM(team, options);
+    return lg_evaluate(source, options, &team, out);
 }
 
 logit_status_t logit_evaluate(int64_t n, const double *y, const double *score,

@@ -11,11 +11,8 @@ static logit_status_t find_auc(const lg_scored_t *rows, const logit_options_t *o
 {
     LG_CHECK(lg_options_check(options, step));
     LG_CHECK(lg_scored_check_arguments(rows));
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_auc(rows, &team, out);
-    lg_team_stop(&team);
-    LG_CHECK(status);
+    LG_SCOPED_TEAM(team, options);
+    LG_CHECK(lg_auc(rows, &team, out));
     return lg_check_classes(out->events, out->non_events);
 }
 
@@ -57,11 +54,8 @@ static logit_status_t rank_for_thresholds(const lg_scored_t *rows, int64_t n_thr
     for (long long k = 0; k < n_thresholds; k++)
         if (isnan(thresholds[k]))
             return lg_fail(LOGIT_ERR_BAD_VALUE, "threshold %lld is not a number", k + 1);
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_rank(rows, &team, arena, NULL, out);
-    lg_team_stop(&team);
-    LG_CHECK(status);
+    LG_SCOPED_TEAM(team, options);
+    LG_CHECK(lg_rank(rows, &team, arena, NULL, out));
     return lg_check_totals(lg_events(out), lg_non_events(out));
 }
 

@@ -110,13 +110,11 @@ logit_status_t logit_model_recalibrate(const logit_model_t *model, const logit_d
 
     logit_status_t status = LOGIT_OK;
     double *log_odds = NULL;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(LG_NEW(log_odds, data->x.n));
     LG_TRY(lg_predict(model, data, LOGIT_LOG_ODDS, NAN, &team, log_odds));
     LG_TRY(lg_recalibrate(model, data, log_odds, options, &team, out));
 done:
-    lg_team_stop(&team);
     lg_free(log_odds);
     return status;
 }

@@ -119,10 +119,8 @@ logit_status_t logit_frame_from_csv(const char *path, int64_t n_columns, const c
 
     lg_csv_t *csv;
     LG_CHECK(lg_csv_open(path, options, &csv));
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     const logit_status_t status = lg_csv_read(csv, n_columns, columns, &team, out);
-    lg_team_stop(&team);
     lg_csv_close(csv);
     return status;
 }

@@ -95,12 +95,10 @@ logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
     LG_REQUIRE(formula);
     LG_CHECK(lg_options_check(options, "read design stream"));
     lg_csv_t *csv = NULL;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     const bool stream = lg_option_flag(options, LG_OPT_stream);
     logit_status_t status = (stream ? lg_csv_open_large : lg_csv_open)(path, options, &csv);
     if (status == LOGIT_OK) status = lg_csv_dataset(csv, formula, options, &team, out);
-    lg_team_stop(&team);
     lg_csv_close(csv);
     return status;
 }

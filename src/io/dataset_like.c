@@ -6,8 +6,6 @@
 #include "io/csv.h"
 #include "model/apply.h"
 
-#include <liblogit/descent.h>
-
 typedef struct {
     int64_t count;
     const char **names;
@@ -61,11 +59,8 @@ logit_status_t logit_dataset_like_frame(const logit_dataset_t *training, const l
     LG_REQUIRE(frame);
     LG_CHECK(lg_options_check(options, "design"));
     LG_CHECK(require_design(training));
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_design_recode(training->design, frame, &team, out);
-    lg_team_stop(&team);
-    return attribute(status);
+    LG_SCOPED_TEAM(team, options);
+    return attribute(lg_design_recode(training->design, frame, &team, out));
 }
 
 logit_status_t logit_dataset_like_csv(const logit_dataset_t *training, const char *path,
@@ -79,15 +74,13 @@ logit_status_t logit_dataset_like_csv(const logit_dataset_t *training, const cha
     columns_t columns = {0};
     lg_csv_t *csv = NULL;
     logit_frame_t *frame = NULL;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(list_columns(training, &columns));
     LG_TRY(attribute(lg_csv_open(path, options, &csv)));
     LG_TRY(attribute(
         lg_csv_read_as(csv, columns.count, columns.names, columns.readings, &team, &frame)));
     LG_TRY(attribute(lg_design_recode(training->design, frame, &team, out)));
 done:
-    lg_team_stop(&team);
     logit_frame_free(frame);
     lg_csv_close(csv);
     lg_arena_free(&columns.arena);

@@ -51,14 +51,12 @@ logit_status_t logit_evaluate_csv(const char *path, const char *outcome, const c
     lg_arena_t arena = {0};
     lg_csv_t *csv = NULL;
     logit_frame_t *frame = NULL;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_csv_open(path, options, &csv));
     LG_TRY(read_columns(csv, outcome, score, options, &team, &arena, &frame));
     const lg_source_t source = {frame, outcome, .rows = {frame->n_rows}, .score_name = score};
     LG_TRY(lg_evaluate(&source, options, &team, out));
 done:
-    lg_team_stop(&team);
     logit_frame_free(frame);
     lg_csv_close(csv);
     lg_arena_free(&arena);

@@ -98,8 +98,7 @@ logit_status_t logit_predict_file(const logit_model_t *model, const char *path, 
                               write_chunk, &writer));
     const char *ending = !writer.json ? "" : writer.output.size ? json_ending : json_empty;
     LG_TRY(lg_source_append(&writer.output, ending, (int64_t)strlen(ending)));
-    job->team.next_report = 0; /* a progress bar must make way for the output */
-    LG_TRY(lg_team_report(&job->team, "reading", 1));
+    LG_TRY(lg_team_report_end(&job->team));
     LG_TRY(lg_source_save(&writer.output, strcmp(output, "-") ? output : NULL));
 done:
     lg_source_close(&writer.output);

@@ -145,8 +145,7 @@ logit_status_t logit_split_csv(const char *path, const char *outcome, const char
     logit_frame_t *frame = NULL;
     logit_result_t *result = NULL;
     splitter_t splitter = {0};
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_csv_open(path, options, &csv));
     splitter.csv = csv;
     LG_TRY(name_files(&splitter, path, prefix));
@@ -162,7 +161,6 @@ logit_status_t logit_split_csv(const char *path, const char *outcome, const char
 done:
     for (int k = 0; k < LG_N_SPLIT_PARTS; k++) lg_text_free(&splitter.texts[k]);
     lg_free(splitter.parts);
-    lg_team_stop(&team);
     logit_frame_free(frame);
     lg_csv_close(csv);
     return lg_result_finish(status, result, out);

@@ -20,8 +20,7 @@ logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, const char *
     const char **names;
     lg_reading_t *readings;
     int64_t count;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_dataset_sources(data, options, &arena, &count, &sources));
     LG_TRY(LG_TAKE(&arena, names, count));
     LG_TRY(LG_TAKE(&arena, readings, count));
@@ -34,7 +33,6 @@ logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, const char *
     if (status != LOGIT_OK) LG_FAIL(status, "in the added rows: %s", logit_last_error());
     LG_TRY(lg_dataset_stack(data, frame, options, &team, out));
 done:
-    lg_team_stop(&team);
     logit_frame_free(frame);
     lg_csv_close(csv);
     lg_arena_free(&arena);

@@ -98,12 +98,10 @@ static logit_status_t read_block(void *context, int64_t index, logit_dataset_t *
     const stream_t *stream = context;
     if (index >= stream->blocks.count) return LOGIT_OK;
     logit_frame_t *frame = NULL;
-    lg_team_t team;
-    lg_team_start(&team, NULL);
+    LG_SCOPED_TEAM(team, NULL);
     team.size = stream->threads;
     logit_status_t status = lg_spool_read(&stream->spool, stream->blocks.at[index], &team, &frame);
     if (status == LOGIT_OK) status = lg_design_recode_part(stream->design, frame, &team, block);
-    lg_team_stop(&team);
     logit_frame_free(frame);
     return status;
 }

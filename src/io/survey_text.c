@@ -159,8 +159,8 @@ static void stop(part_t *part)
 }
 
 logit_status_t logit_survey_take(const logit_frame_t *partition, int64_t number,
-                                 const char *formula, const logit_options_t *options,
-                                 const char *earlier, char **out)
+                                 const char *formula, const char *earlier,
+                                 const logit_options_t *options, char **out)
 {
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(partition);
@@ -201,8 +201,8 @@ done:
 }
 
 logit_status_t logit_dataset_from_surveyed(const logit_frame_t *partition, int64_t number,
-                                           const char *formula, const logit_options_t *options,
-                                           const char *survey, logit_dataset_t **out)
+                                           const char *formula, const char *survey,
+                                           const logit_options_t *options, logit_dataset_t **out)
 {
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(partition);
@@ -221,8 +221,8 @@ done:
     return status;
 }
 
-logit_status_t logit_dataset_from_parts(const logit_dataset_t *part, logit_ask_t *ask,
-                                        void *context, logit_dataset_t **out)
+logit_status_t logit_dataset_like_partitions(const logit_dataset_t *part, logit_ask_t *ask,
+                                             void *context, logit_dataset_t **out)
 {
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(part);

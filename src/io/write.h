@@ -12,7 +12,6 @@ void lg_write_result_text(const logit_result_t *result, lg_text_t *text);
 void lg_write_table_json(const logit_table_t *table, lg_text_t *text);
 void lg_write_result_json(const logit_result_t *result, lg_text_t *text);
 
-void lg_write_table_csv(const logit_table_t *table, lg_text_t *text);
 logit_status_t lg_write_csv_rows(const logit_table_t *table, bool header, lg_team_t *team,
                                  lg_text_t *text);
 

@@ -1,10 +1,6 @@
 /* Tables as CSV (RFC 4180, with Unix line ends). */
 #include "io/write.h"
 
-#include "base/options.h"
-
-#include <liblogit/save.h>
-
 #include <math.h>
 #include <string.h>
 
@@ -67,11 +63,6 @@ static void write_rows(const logit_table_t *table, int64_t first, int64_t end, l
     }
 }
 
-void lg_write_table_csv(const logit_table_t *table, lg_text_t *text)
-{
-    write_rows(table, -1, table->n_rows, text);
-}
-
 enum { TASK_ROWS = 4096, NS_PER_CELL = 30 };
 
 typedef struct job {
@@ -110,21 +101,5 @@ logit_status_t lg_write_csv_rows(const logit_table_t *table, bool header, lg_tea
     const logit_status_t status = lg_team_fold(
         team, workers, lg_divide_up(table->n_rows, TASK_ROWS), write_piece, join_piece, &job);
     for (int worker = 0; worker < workers; worker++) lg_text_free(&job.pieces[worker]);
-    return status;
-}
-
-logit_status_t logit_table_to_csv(const logit_table_t *table, const logit_options_t *options,
-                                  char **out)
-{
-    LG_REQUIRE_OUT(out);
-    LG_REQUIRE(table);
-    LG_CHECK(lg_options_check(options, ""));
-    lg_text_t text = {0};
-    lg_team_t team;
-    lg_team_start(&team, options);
-    logit_status_t status = lg_write_csv_rows(table, true, &team, &text);
-    lg_team_stop(&team);
-    if (status == LOGIT_OK) status = lg_text_finish(&text, out);
-    lg_text_free(&text);
     return status;
 }

@@ -177,11 +177,8 @@ logit_status_t logit_fit_monitored(const logit_dataset_t *data, const logit_data
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "validation data needs the solver gd or sgd; to score any other model on "
                        "new rows, evaluate it");
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_fit_by_descent(data, validation, options, &team, out);
-    lg_team_stop(&team);
-    return status;
+    LG_SCOPED_TEAM(team, options);
+    return lg_fit_by_descent(data, validation, options, &team, out);
 }
 
 const logit_table_t *logit_model_history(const logit_model_t *model)

@@ -112,9 +112,6 @@ logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *opt
     LG_CHECK(lg_options_check(options, "fit"));
     LG_CHECK(lg_refuse_idle_for_solver(data, options));
     LG_CHECK(lg_refuse_penalized_inference(data, options));
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_fit(data, options, NULL, &team, out);
-    lg_team_stop(&team);
-    return status;
+    LG_SCOPED_TEAM(team, options);
+    return lg_fit(data, options, NULL, &team, out);
 }

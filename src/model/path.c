@@ -226,11 +226,8 @@ logit_status_t logit_path(const logit_dataset_t *data, const logit_options_t *op
             LOGIT_ERR_BAD_OPTION,
             "option 'cluster' has no effect on a path, which has neither standard errors "
             "nor folds; drop it, or cross-validate");
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_path_fit(data, options, 0, NULL, &team, out);
-    lg_team_stop(&team);
-    return status;
+    LG_SCOPED_TEAM(team, options);
+    return lg_path_fit(data, options, 0, NULL, &team, out);
 }
 
 logit_status_t logit_path_model(const logit_path_t *path, int64_t point, logit_model_t **out)

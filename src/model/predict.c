@@ -114,9 +114,6 @@ logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *
     if ((unsigned)scale > LOGIT_CLASS)
         return lg_fail(LOGIT_ERR_ARGUMENT,
                        "the scale must be LOGIT_RISK, LOGIT_LOG_ODDS or LOGIT_CLASS");
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_predict(model, data, scale, threshold, &team, out);
-    lg_team_stop(&team);
-    return status;
+    LG_SCOPED_TEAM(team, options);
+    return lg_predict(model, data, scale, threshold, &team, out);
 }

@@ -124,8 +124,7 @@ logit_status_t logit_predict_table(const logit_model_t *model, const logit_datas
     LG_CHECK(lg_options_check(options, "predict tabulate"));
     LG_CHECK(lg_check_tabulation(model, options));
     logit_status_t status = LOGIT_OK;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     lg_tabulation_t job = {model, options, &team};
     LG_TRY(lg_tabulation_start(&job, NULL, data->x.n));
     LG_TRY(lg_tabulate(&job, 0, data));
@@ -133,6 +132,5 @@ logit_status_t logit_predict_table(const logit_model_t *model, const logit_datas
     job.table = NULL;
 done:
     logit_table_free(job.table);
-    lg_team_stop(&team);
     return status;
 }

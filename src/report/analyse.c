@@ -54,14 +54,12 @@ static logit_status_t choose_thresholds(lg_page_t *page, double **out)
 static logit_status_t fit_alone(lg_page_t *page, const logit_options_t *options)
 {
     lg_procedure_t procedure = {0};
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     const logit_status_t status =
         lg_procedure_run(page->samples->data, options, false, &team, &procedure);
     page->model = procedure.model;
     procedure.model = NULL;
     lg_procedure_free(&procedure);
-    lg_team_stop(&team);
     return status;
 }
 
@@ -145,11 +143,8 @@ static logit_status_t judge(const outcomes_t *rows, const logit_frame_t *groups,
     const lg_source_t source = {groups, .event = "1",
                                 .rows = {rows->n, rows->y, rows->risks, rows->weights},
                                 .score_name = "Model"};
-    lg_team_t team;
-    lg_team_start(&team, options);
-    const logit_status_t status = lg_evaluate(&source, options, &team, out);
-    lg_team_stop(&team);
-    return status;
+    LG_SCOPED_TEAM(team, options);
+    return lg_evaluate(&source, options, &team, out);
 }
 
 static logit_status_t evaluate(lg_page_t *page, lg_sample_t *sample, const double *thresholds)

@@ -121,8 +121,7 @@ static logit_status_t take_rows(lg_page_t *page)
     lg_sample_t *sample = page->samples;
     logit_status_t status = LOGIT_OK;
     logit_options_t *options = NULL;
-    lg_team_t team;
-    lg_team_start(&team, page->options);
+    LG_SCOPED_TEAM(team, page->options);
     if (sample->path) {
         LG_TRY(read_development(page, &team));
     } else {
@@ -132,7 +131,6 @@ static logit_status_t take_rows(lg_page_t *page)
     page->design = sample->data->design;
     if (page->n_samples > 1) LG_TRY(code_test(page, &team));
 done:
-    lg_team_stop(&team);
     logit_options_free(options);
     return status;
 }

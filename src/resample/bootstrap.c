@@ -263,8 +263,7 @@ logit_status_t logit_validate(const logit_dataset_t *data, const logit_options_t
     logit_result_t *result = NULL;
     logit_model_t *shrunk = NULL;
     lg_validation_t validation = {0};
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_validation_run(data, options, &team, &validation));
     if (lg_option_flag(options, LG_OPT_shrink)) LG_TRY(shrink(&validation, &shrunk));
     LG_TRY(lg_result_new(&result));
@@ -281,6 +280,5 @@ done:
     }
     logit_model_free(shrunk);
     lg_validation_free(&validation);
-    lg_team_stop(&team);
     return status;
 }

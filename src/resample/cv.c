@@ -175,8 +175,7 @@ logit_status_t logit_cross_validate(const logit_dataset_t *data, const logit_opt
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
     lg_procedure_t procedure = {0};
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_procedure_run(data, options, true, &team, &procedure));
     LG_TRY(lg_result_new(&result));
     LG_TRY(lg_add_summary(procedure.model, "model", "The model, fitted to all the rows:", result));
@@ -190,6 +189,5 @@ done:
         procedure.model = NULL;
     }
     lg_procedure_free(&procedure);
-    lg_team_stop(&team);
     return status;
 }

@@ -140,14 +140,12 @@ logit_status_t logit_partial_compute(const logit_dataset_t *partition, int64_t n
     lg_arena_t arena = {0};
     lg_question_t asked;
     lg_answer_t *own;
-    lg_team_t team;
-    lg_team_start(&team, options);
+    LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_question_read(question, question_size, &arena, &asked));
     LG_TRY(lg_answer_new(question, question_size, &arena, &own));
     lg_answer_from(partition, "partition", number, &asked, &team, own);
     memcpy(answer, own, (size_t)lg_answer_size(own->shape));
 done:
-    lg_team_stop(&team);
     lg_arena_free(&arena);
     return status;
 }

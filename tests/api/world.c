@@ -123,7 +123,7 @@ static void make_datasets(world_t *w)
     read_dataset(w, STREAMED, "stream", "true");
     assert_ok(logit_dataset_from_blocks(P, world_read_block, w, &data[BLOCKS]));
     assert_ok(logit_dataset_from_partitions(P, world_ask, w, &data[PARTS]));
-    assert_ok(logit_dataset_from_surveyed(w->frame, 0, PLAIN_FORMULA, NULL, w->surveys[1],
+    assert_ok(logit_dataset_from_surveyed(w->frame, 0, PLAIN_FORMULA, w->surveys[1], NULL,
                                           &data[SURVEYED]));
     assert_ok(logit_dataset_from_floats(n, P, w->floats, LOGIT_ROW_MAJOR, y, &data[WEIGHTED]));
     assert_ok(logit_dataset_set_weights(data[WEIGHTED], w->counts));

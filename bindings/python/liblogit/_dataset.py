@@ -26,7 +26,7 @@ _setters = {
 _set_clusters = declare("dataset_set_clusters", c_int, c_void_p, c_void_p)
 _from_frame = declare("dataset_from_frame", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 _from_csv = declare("dataset_from_csv", c_int, c_char_p, c_char_p, c_void_p, c_void_p)
-_formula_needs = declare("formula_needs", c_int, c_char_p, c_void_p, c_int64, c_void_p, c_void_p)
+_formula_needs = declare("formula_needs", c_int, c_char_p, c_int64, c_void_p, c_void_p, c_void_p)
 _n_columns = declare("dataset_n_columns", c_int64, c_void_p)
 n_rows = declare("dataset_n_rows", c_int64, c_void_p)
 
@@ -138,7 +138,7 @@ def frame_with(
 def formula_needs(formula: bytes, names: list[str], options: OptionsHandle | None) -> list[int]:
     """What the formula needs of each column; 0 is nothing."""
     needs = (c_int * len(names))()
-    check(_formula_needs(formula, options, len(needs), text_array(names), needs))
+    check(_formula_needs(formula, len(needs), text_array(names), options, needs))
     return list(needs)
 
 

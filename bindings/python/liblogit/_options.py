@@ -19,7 +19,7 @@ _set_numbers = declare("options_set_numbers", c_int, c_void_p, c_char_p, c_int64
 _set_names = declare("options_set_names", c_int, c_void_p, c_char_p, c_int64, c_void_p)
 _share = declare("options_share", c_int, c_void_p, c_char_p)
 _set_progress = declare("options_set_progress", c_int, c_void_p, c_void_p, c_void_p)
-_delay_progress = declare("options_delay_progress", c_int, c_void_p, c_double)
+_set_progress_delay = declare("options_set_progress_delay", c_int, c_void_p, c_double)
 _describe = declare("options_describe", c_int, c_char_p, c_void_p)
 
 # A call that ends sooner never goes back into Python to look for Ctrl-C.
@@ -67,7 +67,7 @@ def _watched_by(watcher: Watcher | None, delay: float = _SECONDS_UNWATCHED) -> O
     if watcher is not None:
         handle.keep = watcher
         _set_progress(handle, watcher.callback, None)
-        _delay_progress(handle, delay)
+        _set_progress_delay(handle, delay)
     return handle
 
 

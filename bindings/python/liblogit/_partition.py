@@ -16,11 +16,11 @@ from ._options import OptionsHandle, make_options
 
 _Ask = CFUNCTYPE(c_int, c_void_p, c_void_p, c_int64, c_void_p, c_int64)
 _from_partitions = declare("dataset_from_partitions", c_int, c_int64, _Ask, c_void_p, c_void_p)
-_from_parts = declare("dataset_from_parts", c_int, c_void_p, _Ask, c_void_p, c_void_p)
+_like_partitions = declare("dataset_like_partitions", c_int, c_void_p, _Ask, c_void_p, c_void_p)
 _size = declare("partial_size", c_int64, c_char_p, c_int64)
 _compute = declare("partial_compute", c_int, c_void_p, c_int64, c_char_p, c_int64, *[c_void_p] * 2)
 _merge = declare("partial_merge", c_int, c_void_p, c_void_p, c_int64)
-_SURVEYED = (c_void_p, c_int64, c_char_p, c_void_p, c_char_p, c_void_p)
+_SURVEYED = (c_void_p, c_int64, c_char_p, c_char_p, c_void_p, c_void_p)
 _take_survey = declare("survey_take", c_int, *_SURVEYED)
 _from_surveyed = declare("dataset_from_surveyed", c_int, *_SURVEYED)
 _merge_surveys = declare("survey_merge", c_int, c_int64, c_void_p, c_void_p, c_void_p)
@@ -71,7 +71,7 @@ class Design:
     def _arguments(self, data: Any, number: int) -> tuple[Any, ...]:
         formula, options = encoded(self.formula), self.options()
         agreed = self.agreed and self.agreed.text.encode()
-        return needed_frame(formula, data, {}, options), number, formula, options, agreed
+        return needed_frame(formula, data, {}, options), number, formula, agreed, options
 
     def survey(self, data: Any, number: int) -> Survey:
         return Survey(take_text(_take_survey, *self._arguments(data, number)))
@@ -100,7 +100,7 @@ def partitioned(
 
     handle = DatasetHandle()
     handle.keep = callback = _Ask(relay)
-    create = _from_partitions if isinstance(like, int) else _from_parts
+    create = _from_partitions if isinstance(like, int) else _like_partitions
     check(create(like, callback, None, byref(handle)))
     try:
         yield handle
