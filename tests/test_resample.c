@@ -107,8 +107,8 @@ START_TEST(the_short_route_to_the_calibration_line_ends_where_the_solver_does)
         assert_ok(lg_calibration_line(&rows.rows, &team, &line));
         assert_ok(lg_calibration_intercept(&rows, &team, &intercept));
         assert_ok(lg_calibration_slope(&rows, &team, &slope));
-        ck_assert_double_eq_tol(line.intercept, intercept.estimate, 1e-9);
-        assert_close(line.slope, slope.estimate, 1e-9);
+        ck_assert_double_eq_tol(line.intercept, intercept.value, 1e-9);
+        assert_close(line.slope, slope.value, 1e-9);
     }
     lg_calibration_line_t line;
     const double y[] = {0, 0, 1, 1}, separating[] = {-9, -8, 8, 9};

@@ -60,6 +60,13 @@ static inline const char **lg_table_texts(const logit_table_t *table, int64_t co
     return table->cells[column];
 }
 
+/* Stores `values` in n adjacent columns of doubles. */
+static inline void lg_set_cells(logit_table_t *table, int64_t row, int64_t first_column, int64_t n,
+                                const double *values)
+{
+    for (int64_t c = 0; c < n; c++) lg_table_doubles(table, first_column + c)[row] = values[c];
+}
+
 /* Stores a copy. */
 logit_status_t lg_table_set_text(logit_table_t *table, int64_t column, int64_t row,
                                  const char *text);

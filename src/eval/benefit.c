@@ -1,6 +1,7 @@
 #include "eval/benefit.h"
 
 #include "math/draws.h"
+#include "math/sort.h"
 
 #include <math.h>
 
@@ -81,20 +82,6 @@ static logit_status_t resample(void *context, int64_t replicate, int worker)
     return lg_team_report(job->team, "resampling", (double)replicate / (double)job->replicates);
 }
 
-logit_status_t lg_percentiles(const lg_scored_t *values, double level, lg_team_t *team, double *low,
-                              double *high)
-{
-    lg_arena_t arena = {0};
-    lg_ranking_t sorted;
-    const logit_status_t status = lg_rank(values, team, &arena, NULL, &sorted);
-    if (status == LOGIT_OK) {
-        *low = lg_score_quantile(&sorted, (1 - level) / 2, NULL);
-        *high = lg_score_quantile(&sorted, (1 + level) / 2, NULL);
-    }
-    lg_arena_free(&arena);
-    return status;
-}
-
 logit_status_t lg_net_benefit_bands(const lg_ranking_t *ranking, int64_t n,
                                     const double *thresholds, lg_bootstrap_t bootstrap,
                                     lg_team_t *team, double *low, double *high)
@@ -113,15 +100,15 @@ logit_status_t lg_net_benefit_bands(const lg_ranking_t *ranking, int64_t n,
     resampling_t job = {ranking, .seed = bootstrap.seed, .replicates = replicates, .team = team};
     double *zeros;
     uint32_t *cut_of;
-    LG_TRY(LG_TAKE_ZEROED(&arena, zeros, LG_MAX(n, replicates)));
+    LG_TRY(LG_TAKE_ZEROED(&arena, zeros, n));
     LG_TRY(LG_TAKE(&arena, cut_of, n));
     LG_TRY(lg_rank(&(lg_scored_t){n, zeros, thresholds}, team, &arena, cut_of, &job.cuts));
     LG_TRY(LG_TAKE(&arena, job.benefits, job.cuts.n * replicates));
     const int workers = lg_team_workers(team, 300 * (double)(job.cuts.n * replicates));
     LG_TRY(lg_team_run(team, workers, replicates, resample, &job));
     for (int64_t k = 0; k < n; k++) {
-        const lg_scored_t values = {replicates, zeros, job.benefits + (cut_of[k] - 1) * replicates};
-        LG_TRY(lg_percentiles(&values, bootstrap.level, team, low + k, high + k));
+        const double *benefits = job.benefits + (cut_of[k] - 1) * replicates;
+        LG_TRY(lg_percentiles(replicates, benefits, bootstrap.level, low + k, high + k));
     }
 done:
     lg_arena_free(&arena);

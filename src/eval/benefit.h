@@ -18,10 +18,6 @@ double lg_interventions_avoided(lg_confusion_t counts, double threshold);
  * none, in rising order. Returns how many there are; `low` and `high` may be NULL. */
 int64_t lg_useful_ranges(const lg_ranking_t *ranking, double *low, double *high);
 
-/* The percentile interval of the scores of some replicates. */
-logit_status_t lg_percentiles(const lg_scored_t *values, double level, lg_team_t *team, double *low,
-                              double *high);
-
 typedef struct lg_bootstrap {
     int64_t replicates;
     uint64_t seed;

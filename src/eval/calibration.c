@@ -4,6 +4,8 @@
 #include "kernel/score.h"
 #include "model/fit.h"
 
+#include <string.h>
+
 lg_risk_scores_t lg_risk_scores(const lg_scored_t *rows)
 {
     const lg_risk_sums_t sums = lg_score()->risk_sums(rows->n, rows->y, rows->score, rows->weights);
@@ -15,6 +17,19 @@ lg_risk_scores_t lg_risk_scores(const lg_scored_t *rows)
                               .observed = sums.events,
                               .expected = sums.expected,
                               .total = sums.weight};
+}
+
+double lg_loss_at(lg_outcomes_t outcomes, int64_t n, const double *log_odds)
+{
+    enum { BLOCK = 256 };
+    double own[BLOCK] = {0}, residuals[BLOCK], curvatures[BLOCK], loss = 0;
+    outcomes.offset = NULL;
+    for (int64_t first = 0; first < n; first += BLOCK) {
+        const int64_t count = LG_MIN(BLOCK, n - first);
+        memcpy(own, log_odds + first, (size_t)count * sizeof *own);
+        loss += lg_link()->loss(&outcomes, first, count, own, residuals, curvatures).value;
+    }
+    return loss;
 }
 
 logit_status_t lg_log_odds_of(const lg_scored_t *rows, lg_arena_t *arena, lg_log_odds_t *out)

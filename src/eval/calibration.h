@@ -1,10 +1,10 @@
-/* Whether risks come true as often as they say. Scores here are from 0 to 1, and already checked.
- */
+/* Whether risks come true as often as they say. Scores here are checked risks, from 0 to 1. */
 #ifndef LG_EVAL_CALIBRATION_H
 #define LG_EVAL_CALIBRATION_H
 
 #include "eval/interval.h"
 #include "eval/ranking.h"
+#include "kernel/link.h"
 #include "model/model.h"
 
 typedef struct lg_risk_scores {
@@ -14,6 +14,10 @@ typedef struct lg_risk_scores {
 } lg_risk_scores_t;
 
 lg_risk_scores_t lg_risk_scores(const lg_scored_t *rows);
+
+/* The summed log loss at log odds that include any offset. Unlike that of risks, it stays finite
+ * where a risk would round to 1. */
+double lg_loss_at(lg_outcomes_t outcomes, int64_t n, const double *log_odds);
 
 /* Rows with their risks as log odds. A risk of exactly 0 or 1 has none, and gets a weight of 0. */
 typedef struct lg_log_odds {
@@ -27,10 +31,6 @@ logit_status_t lg_log_odds_of(const lg_scored_t *rows, lg_arena_t *arena, lg_log
 /* Fits the outcomes to p columns and any offset. The model is NULL if no estimate exists. */
 logit_status_t lg_fit_outcomes(const lg_scored_t *rows, int64_t p, const double *const *columns,
                                const double *offset, lg_team_t *team, logit_model_t **out);
-
-typedef struct lg_estimate {
-    double estimate, std_error;
-} lg_estimate_t;
 
 /* Cox (1958): the intercept with the slope fixed at 1, and the slope with a free intercept. NaN if
  * there is no finite estimate, as when a certainty was contradicted. */

@@ -111,7 +111,7 @@ static logit_status_t read_groups(const reader_t *reader, const char *name)
 
 static logit_status_t read_weights(const reader_t *reader, const char *name)
 {
-    lg_source_t *source = &reader->study->source;
+    lg_study_source_t *source = &reader->study->source;
     LG_CHECK(read_numbers(reader, &name, &source->rows.weights));
     for (int64_t i = 0; i < source->rows.n; i++) {
         char place[LG_PLACE_SIZE];
@@ -125,7 +125,7 @@ static logit_status_t read_weights(const reader_t *reader, const char *name)
 /* Last, so that a dropped row has no say in which values the outcome has. */
 static logit_status_t read_outcome(const reader_t *reader)
 {
-    lg_source_t *source = &reader->study->source;
+    lg_study_source_t *source = &reader->study->source;
     const char *weights = lg_option_text(reader->options, LG_OPT_weights);
     const char *event = lg_option_text(reader->options, LG_OPT_event);
     if (weights) LG_CHECK(read_weights(reader, weights));
@@ -146,7 +146,7 @@ static logit_status_t read_outcome(const reader_t *reader)
     return LOGIT_OK;
 }
 
-static logit_status_t check_arrays(const lg_source_t *source, const logit_options_t *options)
+static logit_status_t check_arrays(const lg_study_source_t *source, const logit_options_t *options)
 {
     if (lg_option_is_set(options, LG_OPT_weights) || lg_option_is_set(options, LG_OPT_event))
         return lg_fail(
@@ -177,7 +177,7 @@ static logit_status_t keep_used(const reader_t *reader)
     return lg_cohort_select(&all, n, rows, reader->arena, &study->cohort);
 }
 
-logit_status_t lg_study_read(const lg_source_t *source, const logit_options_t *options,
+logit_status_t lg_study_read(const lg_study_source_t *source, const logit_options_t *options,
                              lg_arena_t *arena, lg_study_t *out)
 {
     *out = (lg_study_t){*source};

@@ -20,7 +20,7 @@ static inline int64_t lg_origin(const lg_cohort_t *cohort, int64_t row)
 }
 
 /* Where the rows come from. */
-typedef struct lg_source {
+typedef struct lg_study_source {
     const logit_frame_t *frame; /* the columns that options name; may be NULL */
     /* With a name, the outcome and any weights are columns, and a NaN score drops its row.
      * Otherwise they are those of `rows`, and every value must be there. */
@@ -31,12 +31,12 @@ typedef struct lg_source {
     /* What describes the kinds of error if the option does not say; NULL for every other column. */
     const char *const *predictors;
     int64_t n_predictors;
-} lg_source_t;
+} lg_study_source_t;
 
 /* A source once its columns are read. */
 typedef struct lg_study {
-    lg_source_t
-        source; /* `rows` is filled in, and `outcome` and `event` are as the data has them */
+    /* Its `rows` are filled in, and its `outcome` and `event` are spelt as in the data. */
+    lg_study_source_t source;
     const char *const *other_names;
     const char *by; /* NULL without subgroups */
     lg_factor_t groups;
@@ -47,7 +47,7 @@ typedef struct lg_study {
 logit_status_t lg_option_columns(const logit_options_t *options, lg_arena_t *arena, int64_t *n,
                                  const char ***out);
 
-logit_status_t lg_study_read(const lg_source_t *source, const logit_options_t *options,
+logit_status_t lg_study_read(const lg_study_source_t *source, const logit_options_t *options,
                              lg_arena_t *arena, lg_study_t *out);
 
 /* Copies n of a cohort's rows. */

@@ -18,7 +18,7 @@ static logit_status_t needs(const logit_options_t *options, lg_option_t option, 
                    lg_option_name(option), what);
 }
 
-static logit_status_t check_options(const lg_source_t *source, const logit_options_t *options)
+static logit_status_t check_options(const lg_study_source_t *source, const logit_options_t *options)
 {
     const double *bounds;
     const int64_t n_bounds = lg_option_numbers(options, LG_OPT_partial_auc, &bounds);
@@ -58,7 +58,7 @@ static logit_status_t check_risks(const lg_report_t *all, lg_evaluation_t *evalu
     return needs(options, LG_OPT_calibration_knots, evaluation->are_risks, risks);
 }
 
-logit_status_t lg_evaluate(const lg_source_t *source, const logit_options_t *options,
+logit_status_t lg_evaluate(const lg_study_source_t *source, const logit_options_t *options,
                            lg_team_t *team, logit_result_t **out)
 {
     logit_status_t status = LOGIT_OK;
@@ -88,7 +88,7 @@ done:
     return lg_result_finish(status, all.result, out);
 }
 
-static logit_status_t evaluate(const lg_source_t *source, const logit_options_t *options,
+static logit_status_t evaluate(const lg_study_source_t *source, const logit_options_t *options,
                                logit_result_t **out)
 {
     LG_CHECK(lg_options_check(options, "eval"));
@@ -101,8 +101,8 @@ logit_status_t logit_evaluate(int64_t n, const double *y, const double *score,
                               const logit_options_t *options, logit_result_t **out)
 {
     LG_REQUIRE_OUT(out);
-    const lg_source_t source = {columns, .event = "1", .rows = {n, y, score, weights},
-                                .score_name = "score"};
+    const lg_study_source_t source = {columns, .event = "1", .rows = {n, y, score, weights},
+                                      .score_name = "score"};
     LG_CHECK(lg_scored_check_arguments(&source.rows));
     return evaluate(&source, options, out);
 }
@@ -115,6 +115,6 @@ logit_status_t logit_evaluate_frame(const logit_frame_t *frame, const char *outc
     LG_REQUIRE(frame);
     LG_REQUIRE(outcome);
     LG_REQUIRE(score);
-    const lg_source_t source = {frame, outcome, .rows = {frame->n_rows}, .score_name = score};
+    const lg_study_source_t source = {frame, outcome, .rows = {frame->n_rows}, .score_name = score};
     return evaluate(&source, options, out);
 }

@@ -5,7 +5,7 @@
 #include "eval/cohort.h"
 
 /* As logit_evaluate_frame(), on the caller's team. Options of other steps are ignored. */
-logit_status_t lg_evaluate(const lg_source_t *source, const logit_options_t *options,
+logit_status_t lg_evaluate(const lg_study_source_t *source, const logit_options_t *options,
                            lg_team_t *team, logit_result_t **out);
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+typedef struct lg_estimate {
+    double value, std_error;
+} lg_estimate_t;
+
 typedef struct lg_interval {
     double estimate, low, high;
 } lg_interval_t;

@@ -40,7 +40,7 @@ logit_status_t lg_calibration_line(const lg_scored_t *rows, lg_team_t *team,
     if (!settle(rows, sums, false, &out->intercept, &one)) {
         lg_estimate_t intercept;
         LG_CHECK(lg_calibration_intercept(&(lg_log_odds_t){*rows}, team, &intercept));
-        out->intercept = intercept.estimate;
+        out->intercept = intercept.value;
     }
     if (settle(rows, sums, true, &out->joint_intercept, &out->slope)) return LOGIT_OK;
     logit_model_t *model;

@@ -54,7 +54,7 @@ logit_status_t lg_report_classify(lg_report_t *report)
 
 static void add_sizes(const lg_report_t *report)
 {
-    const lg_source_t *source = &report->evaluation->study->source;
+    const lg_study_source_t *source = &report->evaluation->study->source;
     logit_result_t *result = report->result;
     const double n = (double)report->cohort->rows.n, events = lg_events(report->rankings);
     const double total = events + lg_non_events(report->rankings);
@@ -132,10 +132,4 @@ void lg_say_estimate(logit_result_t *result, const char *label, lg_interval_t va
     int length = (int)strlen(line);
     while (line[length - 1] == ' ') length--;
     lg_result_say(result, "%.*s", length, line);
-}
-
-void lg_set_cells(logit_table_t *table, int64_t row, int64_t first_column, int64_t n,
-                  const double *values)
-{
-    for (int64_t c = 0; c < n; c++) lg_table_doubles(table, first_column + c)[row] = values[c];
 }

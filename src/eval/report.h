@@ -102,8 +102,4 @@ static inline lg_interval_t lg_point(double value)
     return (lg_interval_t){value, NAN, NAN};
 }
 
-/* Stores `values` in n adjacent columns of doubles. */
-void lg_set_cells(logit_table_t *table, int64_t row, int64_t first_column, int64_t n,
-                  const double *values);
-
 #endif

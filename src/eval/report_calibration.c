@@ -190,10 +190,10 @@ static logit_status_t fit_lines(lg_report_t *report, const lg_log_odds_t *log_od
     lg_estimate_t fit;
     LG_CHECK(lg_calibration_intercept(log_odds, evaluation->team, &fit));
     report->measures[LG_CALIBRATION_INTERCEPT] =
-        lg_wald(fit.estimate, fit.std_error, evaluation->critical);
+        lg_wald(fit.value, fit.std_error, evaluation->critical);
     LG_CHECK(lg_calibration_slope(log_odds, evaluation->team, &fit));
     report->measures[LG_CALIBRATION_SLOPE] =
-        lg_wald(fit.estimate, fit.std_error, evaluation->critical);
+        lg_wald(fit.value, fit.std_error, evaluation->critical);
     return LOGIT_OK;
 }
 

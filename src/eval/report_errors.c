@@ -88,7 +88,7 @@ static int64_t rows_for(const lg_series_t *series)
     return series->numbers ? 1 : series->factor.n_levels;
 }
 
-static bool is_worth_describing(const lg_source_t *source, const lg_series_t *series)
+static bool is_worth_describing(const lg_study_source_t *source, const lg_series_t *series)
 {
     if (source->outcome && !strcmp(series->name, source->outcome)) return false;
     if (series->numbers && series->numbers == source->rows.weights) return false;
@@ -97,7 +97,7 @@ static bool is_worth_describing(const lg_source_t *source, const lg_series_t *se
 
 static logit_status_t choose_predictors(lg_report_t *report, int64_t *n, const lg_series_t ***out)
 {
-    const lg_source_t *source = &report->evaluation->study->source;
+    const lg_study_source_t *source = &report->evaluation->study->source;
     const char *const *names = source->predictors;
     int64_t n_named = source->n_predictors;
     if (lg_option_is_set(report->evaluation->options, LG_OPT_predictors))

@@ -99,7 +99,7 @@ lg_interval_t lg_smooth_at(const lg_smooth_t *smooth, double risk, double critic
     const logit_model_t *model = smooth->model;
     double estimate = 0, spread[LG_MAX_KNOTS] = {0};
     for (int64_t j = 0; j < model->k; j++) {
-        double x = j ? log(risk / (1 - risk)) : 1;
+        double x = j ? lg_logit(risk) : 1;
         if (j) lg_spline_column(&smooth->knots, j - 1, 1, &x);
         estimate += x * or_zero(model->coefficients[j]);
         lg_add_scaled(model->k, x, model->covariance_root + j * model->k, spread);

@@ -106,8 +106,7 @@ logit_status_t lg_diagnose(lg_inquiry_t *inquiry, logit_table_t **out)
     diagnosis_t diagnosis = {inquiry};
     LG_TRY(lg_need_search(inquiry, "a table of diagnostics"));
     LG_TRY(lg_row_facts(&inquiry->search, true, &diagnosis.facts));
-    for (int64_t j = 0; j < inquiry->model->k; j++)
-        diagnosis.rank += !isnan(inquiry->model->coefficients[j]);
+    diagnosis.rank = (double)lg_basis_size(&inquiry->search.basis);
     LG_TRY(new_table(inquiry, &diagnosis.table));
     LG_TRY(start_dfbetas(inquiry, diagnosis.table));
     const int64_t n = inquiry->rows.n;

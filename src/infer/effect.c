@@ -197,8 +197,7 @@ static void set_group(logit_table_t *table, int64_t row, const char *first, int 
                       const double *values)
 {
     const int64_t start = lg_table_find_column(table, first);
-    for (int c = 0; start >= 0 && c < count; c++)
-        lg_table_doubles(table, start + c)[row] = values[c];
+    if (start >= 0) lg_set_cells(table, row, start, count, values);
 }
 
 void lg_set_effect(const lg_inquiry_t *inquiry, logit_table_t *table, int64_t row,

@@ -2,6 +2,7 @@
 #ifndef LG_INFER_EFFECT_H
 #define LG_INFER_EFFECT_H
 
+#include "eval/interval.h"
 #include "infer/scene.h"
 
 /* The columns that some settings change. */
@@ -37,10 +38,6 @@ logit_status_t lg_average_risk(lg_scene_t *scene, const lg_focus_t *focus, lg_ef
 
 /* For a nanosecond count: about what lg_average_risk() takes. */
 double lg_scene_cost(const lg_inquiry_t *inquiry);
-
-typedef struct lg_estimate {
-    double value, std_error;
-} lg_estimate_t;
 
 /* NaN unless the rows determine the effect: it must treat each aliased column of the focus as the
  * combination of others that it is in them. That needs lg_need_relations(), if there is one. */

@@ -2,10 +2,10 @@
  * how much worse the model's risks become. */
 #include "base/random.h"
 #include "eval/auc.h"
+#include "eval/calibration.h"
 #include "infer/effect.h"
 #include "infer/questions.h"
 #include "infer/terms.h"
-#include "kernel/score.h"
 
 #include <string.h>
 
@@ -49,10 +49,9 @@ static logit_status_t score(const importance_t *job, double *log_odds, double ou
     if (scored.n > rows->n) memcpy(log_odds + rows->n, log_odds, (size_t)rows->n * sizeof(double));
     LG_CHECK(lg_auc(&scored, job->inquiry->team, &auc));
     out[AUC] = -auc.estimate;
-    out[LOG_LOSS] = lg_loss_at(rows, log_odds) / total;
+    out[LOG_LOSS] = lg_loss_at(rows->outcomes, rows->n, log_odds) / total;
     lg_link()->risks(scored.n, log_odds, log_odds);
-    out[BRIER] =
-        lg_score()->risk_sums(scored.n, scored.y, log_odds, scored.weights).squared_error / total;
+    out[BRIER] = lg_risk_scores(&scored).brier;
     return LOGIT_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "infer/inquiry.h"
 
+#include "eval/calibration.h"
 #include "math/distributions.h"
 #include "math/linalg.h"
 #include "model/apply.h"
@@ -49,20 +50,6 @@ logit_status_t lg_log_odds_under(const lg_inquiry_t *inquiry, const double *slot
     return LOGIT_OK;
 }
 
-double lg_loss_at(const lg_rows_t *rows, const double *log_odds)
-{
-    enum { BLOCK = 256 };
-    double own[BLOCK] = {0}, residuals[BLOCK], curvatures[BLOCK], loss = 0;
-    lg_outcomes_t outcomes = rows->outcomes;
-    outcomes.offset = NULL;
-    for (int64_t first = 0; first < rows->n; first += BLOCK) {
-        const int64_t n = LG_MIN(BLOCK, rows->n - first);
-        memcpy(own, log_odds + first, (size_t)n * sizeof *own);
-        loss += lg_link()->loss(&outcomes, first, n, own, residuals, curvatures).value;
-    }
-    return loss;
-}
-
 #define NOT_FITTED(format, ...)                                                                    \
     lg_fail(LOGIT_ERR_ARGUMENT,                                                                    \
             "this is not the data that the model was fitted to: " format                           \
@@ -98,7 +85,7 @@ static logit_status_t check_likelihood(const lg_inquiry_t *inquiry)
 {
     const lg_rows_t *rows = &inquiry->rows;
     const lg_fit_statistics_t *fitted = &inquiry->model->statistics;
-    const double loss = lg_loss_at(rows, inquiry->log_odds);
+    const double loss = lg_loss_at(rows->outcomes, rows->n, inquiry->log_odds);
     const lg_fit_statistics_t found = lg_fit_statistics(rows, loss, 0);
     const double rounding = (1e-11 + 16 * DBL_EPSILON * cancelling(inquiry)) * loss;
     if (!(fabs(found.events - fitted->events) <= 1e-11 * found.events))

@@ -63,9 +63,6 @@ logit_status_t lg_regress(const lg_inquiry_t *inquiry, const lg_rows_t *rows, in
 logit_status_t lg_log_odds_under(const lg_inquiry_t *inquiry, const double *slots,
                                  lg_arena_t *arena, double **out);
 
-/* Of the rows at these log odds, which include the offset. */
-double lg_loss_at(const lg_rows_t *rows, const double *log_odds);
-
 static inline bool lg_is_aliased(const lg_inquiry_t *inquiry, int64_t column)
 {
     return isnan(inquiry->model->coefficients[column + inquiry->model->intercept]);

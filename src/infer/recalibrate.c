@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "data/design.h"
+#include "math/distributions.h"
 #include "model/fit.h"
 #include "model/predict.h"
 
@@ -60,7 +61,7 @@ static logit_status_t move_to_prevalence(const logit_model_t *model, const logit
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "the model has no record of the share of events that "
                        "it was trained on; give option 'training_prevalence'");
-    return transform(model, log(wanted / (1 - wanted)) - log(training_odds), 1, true, out);
+    return transform(model, lg_logit(wanted) - log(training_odds), 1, true, out);
 }
 
 logit_status_t lg_recalibrate(const logit_model_t *model, const logit_dataset_t *rows,

@@ -74,7 +74,7 @@ logit_status_t lg_add_risk_differences(lg_inquiry_t *inquiry, logit_result_t *re
     return LOGIT_OK;
 }
 
-enum { VALUE, RISK, STD_ERROR, CI_LOW, CI_HIGH };
+enum { VALUE, RISK };
 
 typedef struct {
     lg_inquiry_t *inquiry;
@@ -163,12 +163,11 @@ static logit_status_t measure_point(void *context, int64_t row, int worker)
     LG_TRY(risk_with(inquiry, curve->pair.count, settings, &curve->focus, &arena, &effect));
     /* The interval is taken on the log odds, so that it stays between 0 and 1. */
     const lg_estimate_t risk = lg_estimate_of(inquiry, &curve->focus, &effect);
-    const double log_odds = log(risk.value) - log1p(-risk.value);
+    const double log_odds = lg_logit(risk.value);
     const double margin = inquiry->critical * risk.std_error / (risk.value * (1 - risk.value));
-    lg_table_doubles(curve->table, RISK)[row] = risk.value;
-    lg_table_doubles(curve->table, STD_ERROR)[row] = risk.std_error;
-    lg_table_doubles(curve->table, CI_LOW)[row] = lg_sigmoid(log_odds - margin);
-    lg_table_doubles(curve->table, CI_HIGH)[row] = lg_sigmoid(log_odds + margin);
+    const double cells[] = {risk.value, risk.std_error, lg_sigmoid(log_odds - margin),
+                            lg_sigmoid(log_odds + margin)};
+    lg_set_cells(curve->table, row, RISK, LG_COUNT(cells), cells);
 done:
     lg_arena_free(&arena);
     return status;

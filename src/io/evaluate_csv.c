@@ -54,7 +54,7 @@ logit_status_t logit_evaluate_csv(const char *path, const char *outcome, const c
     LG_SCOPED_TEAM(team, options);
     LG_TRY(lg_csv_open(path, options, &csv));
     LG_TRY(read_columns(csv, outcome, score, options, &team, &arena, &frame));
-    const lg_source_t source = {frame, outcome, .rows = {frame->n_rows}, .score_name = score};
+    const lg_study_source_t source = {frame, outcome, .rows = {frame->n_rows}, .score_name = score};
     LG_TRY(lg_evaluate(&source, options, &team, out));
 done:
     logit_frame_free(frame);

@@ -89,3 +89,13 @@ double lg_sigmoid(double log_odds)
     const double odds = exp(-fabs(log_odds));
     return (log_odds >= 0 ? 1 : odds) / (1 + odds);
 }
+
+double lg_logit(double risk)
+{
+    return log(risk) - log1p(-risk);
+}
+
+double lg_softplus(double x)
+{
+    return fmax(x, 0) + log1p(exp(-fabs(x)));
+}

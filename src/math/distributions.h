@@ -17,6 +17,12 @@ double lg_chi_square_p_value(double x, double df);
 /* 1 / (1 + exp(-log_odds)), to full relative accuracy in both tails. */
 double lg_sigmoid(double log_odds);
 
+/* Its inverse. */
+double lg_logit(double risk);
+
+/* log(1 + exp(x)): the loss of a row whose log odds are x on the wrong side. */
+double lg_softplus(double x);
+
 /* The logarithm of the binomial coefficient (a + b)! / (a! b!). */
 double lg_log_binomial(double a, double b);
 

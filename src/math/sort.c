@@ -35,3 +35,24 @@ logit_status_t lg_sort_values(int64_t n, const double *values, const double *wei
     for (int64_t i = 0; i < count; i++) out->values[i] = lg_score_of(~space.sorted.words[i]);
     return LOGIT_OK;
 }
+
+static double quantile(const lg_sorted_t *sorted, double probability)
+{
+    if (sorted->n < 2) return NAN;
+    const double position = (double)(sorted->n - 1) * probability;
+    const int64_t whole = LG_MIN((int64_t)position, sorted->n - 2);
+    const double *pair = sorted->values + whole;
+    return pair[0] + (position - (double)whole) * (pair[1] - pair[0]);
+}
+
+logit_status_t lg_percentiles(int64_t n, const double *values, double level, double *low,
+                              double *high)
+{
+    lg_arena_t arena = {0};
+    lg_sorted_t sorted = {0};
+    const logit_status_t status = lg_sort_values(n, values, NULL, &arena, &sorted);
+    *low = quantile(&sorted, (1 - level) / 2);
+    *high = quantile(&sorted, (1 + level) / 2);
+    lg_arena_free(&arena);
+    return status;
+}

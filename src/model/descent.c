@@ -69,20 +69,20 @@ static lg_schedule_t read_schedule(const logit_options_t *options, int64_t n_row
 
 /* Any factors go into the model's arena. */
 static logit_status_t read_ridge(const logit_dataset_t *data, const logit_options_t *options,
-                                 logit_model_t *model, lg_training_t *training)
+                                 logit_model_t *model, lg_descent_task_t *task)
 {
-    const lg_tally_t *tally = &training->rows->tally;
-    const lg_penalty_t *penalty = &training->penalty;
+    const lg_tally_t *tally = &task->rows->tally;
+    const lg_penalty_t *penalty = &task->penalty;
     bool penalized;
     LG_CHECK(lg_wants_penalty(options, &penalized));
-    LG_CHECK(lg_read_penalty(data, options, 0, &model->arena, &training->penalty));
+    LG_CHECK(lg_read_penalty(data, options, 0, &model->arena, &task->penalty));
     if (!penalized) return LOGIT_OK;
-    training->lambda =
+    task->lambda =
         lg_option_is_set(options, LG_OPT_C)
             ? 1 / (lg_option_number(options, LG_OPT_C) * (tally->events + tally->non_events))
             : lg_option_number(options, LG_OPT_lambda);
     model->penalty =
-        (lg_model_penalty_t){true, training->lambda, 0, penalty->standardize, penalty->factors};
+        (lg_model_penalty_t){true, task->lambda, 0, penalty->standardize, penalty->factors};
     return LOGIT_OK;
 }
 
@@ -113,16 +113,16 @@ static logit_status_t read_validation(const logit_dataset_t *data,
                               : lg_fail(status, "in the validation data, %s", logit_last_error());
 }
 
-static logit_status_t train(const lg_training_t *training, lg_team_t *team, lg_arena_t *arena,
+static logit_status_t train(const lg_descent_task_t *task, lg_team_t *team, lg_arena_t *arena,
                             logit_model_t *model)
 {
-    const lg_rows_t *rows = training->rows;
+    const lg_rows_t *rows = task->rows;
     const int64_t last = model->schedule.epochs;
     lg_null_fit_t null;
     double *slots;
     LG_CHECK(lg_fit_null(rows, model->intercept, team, &null));
-    LG_CHECK(lg_history_new(last, training->validation, &model->history));
-    LG_CHECK(lg_follow_gradient(training, &model->schedule, team, arena, model->history, &slots));
+    LG_CHECK(lg_history_new(last, task->validation, &model->history));
+    LG_CHECK(lg_follow_gradient(task, &model->schedule, team, arena, model->history, &slots));
     memcpy(model->coefficients, slots + !model->intercept, (size_t)model->k * sizeof *slots);
 
     const double total = rows->tally.events + rows->tally.non_events;
@@ -145,7 +145,7 @@ logit_status_t lg_fit_by_descent(const logit_dataset_t *data, const logit_datase
     lg_arena_t arena = {0};
     logit_model_t *model = NULL;
     lg_rows_t rows, held_out;
-    lg_training_t training = {&rows, validation ? &held_out : NULL};
+    lg_descent_task_t task = {&rows, validation ? &held_out : NULL};
     LG_TRY(lg_rows_from_dataset(data, &arena, &rows));
     if (validation) LG_TRY(read_validation(data, validation, &arena, &held_out));
     LG_TRY(lg_model_new(data->x.p, intercept, data->names, &model));
@@ -153,8 +153,8 @@ logit_status_t lg_fit_by_descent(const logit_dataset_t *data, const logit_datase
     model->has_offset = data->offset != NULL;
     model->level = lg_option_number(options, LG_OPT_level);
     model->schedule = read_schedule(options, rows.n);
-    LG_TRY(read_ridge(data, options, model, &training));
-    LG_TRY(train(&training, team, &arena, model));
+    LG_TRY(read_ridge(data, options, model, &task));
+    LG_TRY(train(&task, team, &arena, model));
     *out = model;
     model = NULL;
 done:

@@ -1,7 +1,7 @@
 /* The fit, the bootstrap and the evaluations that the page tells of. */
 #include "eval/evaluate.h"
 #include "report/page.h"
-#include "resample/cv.h"
+#include "resample/procedure.h"
 
 #include <liblogit/validate.h>
 
@@ -140,9 +140,9 @@ static logit_status_t gather_groups(lg_page_t *page, const lg_sample_t *sample, 
 static logit_status_t judge(const outcomes_t *rows, const logit_frame_t *groups,
                             const logit_options_t *options, logit_result_t **out)
 {
-    const lg_source_t source = {groups, .event = "1",
-                                .rows = {rows->n, rows->y, rows->risks, rows->weights},
-                                .score_name = "Model"};
+    const lg_study_source_t source = {groups, .event = "1",
+                                      .rows = {rows->n, rows->y, rows->risks, rows->weights},
+                                      .score_name = "Model"};
     LG_SCOPED_TEAM(team, options);
     return lg_evaluate(&source, options, &team, out);
 }

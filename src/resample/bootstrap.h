@@ -3,8 +3,8 @@
 #define LG_RESAMPLE_BOOTSTRAP_H
 
 #include "base/lookup.h"
-#include "resample/cv.h"
 #include "resample/performance.h"
+#include "resample/procedure.h"
 
 /* Its numbers are NaN if it failed. */
 typedef struct lg_replicate {

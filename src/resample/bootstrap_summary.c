@@ -1,9 +1,12 @@
 /* What the bootstrap found, as tables and for people. */
 #include "base/options.h"
+#include "base/text.h"
 #include "eval/benefit.h"
-#include "eval/report.h"
+#include "math/sort.h"
 #include "resample/bootstrap.h"
 #include "resample/sample_size.h"
+
+#include <math.h>
 
 enum { MAX_ROWS_SHOWN = 20, N_OPTIMISM_COLUMNS = 7 };
 
@@ -111,7 +114,7 @@ enum {
 
 /* Of coefficient j over the replicates, or of lambda if j is negative. `values` is scratch. */
 static logit_status_t measure_spread(const lg_validation_t *validation, int64_t j, double *values,
-                                     const double *zeros, double row[N_SPREAD])
+                                     double row[N_SPREAD])
 {
     const logit_model_t *model = validation->procedure.model;
     const double estimate = row[ESTIMATE] = j < 0 ? model->penalty.lambda : model->coefficients[j];
@@ -131,10 +134,7 @@ static logit_status_t measure_spread(const lg_validation_t *validation, int64_t 
     row[STD_ERROR] = n > 1 ? sqrt(squares / (count - 1)) : NAN;
     row[SAME_SIGN] = fabs(estimate) > 0 ? same / count : NAN;
     row[SELECTED] = selected / count;
-    row[CI_LOW] = row[CI_HIGH] = NAN;
-    if (n < 2) return LOGIT_OK;
-    return lg_percentiles(&(lg_scored_t){n, zeros, values},
-                          lg_option_number(validation->options, LG_OPT_level), validation->team,
+    return lg_percentiles(n, values, lg_option_number(validation->options, LG_OPT_level),
                           &row[CI_LOW], &row[CI_HIGH]);
 }
 
@@ -145,11 +145,10 @@ static logit_status_t fill_spreads(const lg_validation_t *validation, int64_t fi
     logit_status_t status = LOGIT_OK;
     double *scratch = NULL;
     LG_TRY(LG_GOT(table));
-    LG_TRY(LG_NEW_ZEROED(scratch, 2 * validation->n_replicates));
+    LG_TRY(LG_NEW(scratch, validation->n_replicates));
     for (int64_t k = 0; k < table->n_rows; k++) {
         double row[N_SPREAD];
-        LG_TRY(measure_spread(validation, first + k, scratch, scratch + validation->n_replicates,
-                              row));
+        LG_TRY(measure_spread(validation, first + k, scratch, row));
         LG_TRY(lg_table_set_text(table, TERM, k, first < 0 ? "lambda" : model->names[k]));
         lg_set_cells(table, k, ESTIMATE, table->n_columns - 1, row + ESTIMATE);
     }

@@ -2,7 +2,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "eval/report.h"
-#include "resample/cv.h"
+#include "resample/procedure.h"
 
 enum { MAX_POINTS_SHOWN = 25 };
 

@@ -1,13 +1,12 @@
 /* Cross-validating a path on splits that the caller lists, row by row. */
 #include "base/options.h"
 #include "base/table.h"
+#include "math/distributions.h"
 #include "model/path.h"
 #include "model/predict.h"
 #include "resample/losses.h"
 
 #include <liblogit/cv.h>
-
-#include <math.h>
 
 enum { SPLIT, POINT, ITERATIONS, LOSSES, N_COLUMNS = LOSSES + LG_N_LOSSES };
 
@@ -84,8 +83,7 @@ static logit_status_t score_path(job_t *job, int64_t k, const logit_path_t *path
         lg_table_integers(job->table, SPLIT)[row] = k + 1;
         lg_table_integers(job->table, POINT)[row] = m + 1;
         lg_table_integers(job->table, ITERATIONS)[row] = path->points[m].iterations;
-        for (int kind = 0; kind < LG_N_LOSSES; kind++)
-            lg_table_doubles(job->table, LOSSES + kind)[row] = losses.mean[kind];
+        lg_set_cells(job->table, row, LOSSES, LG_N_LOSSES, losses.mean);
     }
     return LOGIT_OK;
 }
@@ -125,7 +123,7 @@ static logit_status_t run_splits(job_t *job)
     if (!n_points)
         return lg_fail(LOGIT_ERR_BAD_OPTION, "splits need one grid: give option 'lambdas' or 'Cs'");
     LG_CHECK(lg_risk_threshold(job->options, &job->cut));
-    job->cut = log(job->cut) - log1p(-job->cut);
+    job->cut = lg_logit(job->cut);
 
     lg_column_t columns[N_COLUMNS] = {
         {"split", LOGIT_INTEGER}, {"point", LOGIT_INTEGER}, {"iterations", LOGIT_INTEGER}};

@@ -76,7 +76,7 @@ void lg_holdout_stop(lg_holdout_t *holdout)
 }
 
 /* The formula's left side, which may be an expression such as status == 1. */
-static logit_status_t find_own_outcome(lg_application_t *application, lg_source_t *source)
+static logit_status_t find_own_outcome(lg_application_t *application, lg_study_source_t *source)
 {
     const lg_design_t *design = application->design;
     const lg_node_t *node = lg_node_unordered(design->formula.outcome.node);
@@ -99,12 +99,13 @@ done:
 
 /* A source whose scores are one column of the model's `predictions`. */
 static logit_status_t make_source(lg_holdout_t *holdout, const logit_frame_t *frame,
-                                  const char *scale, logit_table_t **predictions, lg_source_t *out)
+                                  const char *scale, logit_table_t **predictions,
+                                  lg_study_source_t *out)
 {
     lg_application_t *application = &holdout->application;
     const lg_design_t *design = application->design;
     LG_CHECK(lg_application_run(application, frame, NULL, predictions));
-    *out = (lg_source_t){
+    *out = (lg_study_source_t){
         .frame = frame,
         .outcome = holdout->outcome ? holdout->outcome : design->formula.outcome.label,
         /* A model of 0/1 can then be tested on no/yes. */
@@ -121,7 +122,7 @@ logit_status_t lg_holdout_evaluate(lg_holdout_t *holdout, const logit_frame_t *f
                                    logit_result_t **out)
 {
     logit_table_t *predictions = NULL;
-    lg_source_t source;
+    lg_study_source_t source;
     logit_status_t status = make_source(holdout, frame, "risk", &predictions, &source);
     if (status == LOGIT_OK)
         status = lg_evaluate(&source, holdout->options, &holdout->application.team, out);
@@ -135,7 +136,7 @@ logit_status_t lg_holdout_recalibrate(lg_holdout_t *holdout, const logit_frame_t
     lg_application_t *application = &holdout->application;
     logit_status_t status = LOGIT_OK;
     logit_table_t *predictions = NULL;
-    lg_source_t source;
+    lg_study_source_t source;
     lg_study_t study;
     LG_TRY(make_source(holdout, frame, "log_odds", &predictions, &source));
     LG_TRY(lg_study_read(&source, holdout->options, &application->arena, &study));

@@ -8,28 +8,13 @@
 
 const char *const lg_loss_names[LG_N_LOSSES] = {"deviance", "auc", "brier", "error"};
 
-/* From the log odds, since a risk that has rounded to 1 would make it infinite. */
-static double summed_loss(const lg_scored_t *rows)
-{
-    enum { BLOCK = 512 };
-    _Alignas(64) double log_odds[BLOCK] = {0}, residuals[BLOCK], curvatures[BLOCK];
-    const lg_outcomes_t outcomes = {rows->y, rows->weights};
-    double sum = 0;
-    for (int64_t first = 0; first < rows->n; first += BLOCK) {
-        const int64_t n = LG_MIN(BLOCK, rows->n - first);
-        memcpy(log_odds, rows->score + first, (size_t)n * sizeof *log_odds);
-        sum += lg_link()->loss(&outcomes, first, n, log_odds, residuals, curvatures).value;
-    }
-    return sum;
-}
-
 static void measure_spread(const lg_fold_t *fold, const double *log_odds, lg_losses_t *losses)
 {
     const double *mean = losses->mean;
     double squares[LG_N_LOSSES] = {0};
     for (int64_t i = 0; i < fold->n; i++) {
         const double against = fold->y[i] > 0 ? -log_odds[i] : log_odds[i];
-        const double deviance = 2 * (fmax(against, 0) + log1p(exp(-fabs(against))));
+        const double deviance = 2 * lg_softplus(against);
         squares[LG_CV_DEVIANCE] += fold->weights[i] * pow(deviance - mean[LG_CV_DEVIANCE], 2);
         squares[LG_CV_BRIER] +=
             fold->weights[i] * pow(pow(lg_sigmoid(against), 2) - mean[LG_CV_BRIER], 2);
@@ -62,7 +47,8 @@ logit_status_t lg_fold_losses(const lg_fold_t *fold, const double *log_odds, dou
     const lg_confusion_t counts = lg_confusion_at(&ranking, cut);
     const lg_auc_t auc = lg_ranking_auc(&ranking);
     *out = (lg_losses_t){
-        .mean[LG_CV_DEVIANCE] = 2 * summed_loss(&rows) / fold->total,
+        .mean[LG_CV_DEVIANCE] =
+            2 * lg_loss_at((lg_outcomes_t){fold->y, weights}, fold->n, log_odds) / fold->total,
         .mean[LG_CV_AUC] = auc.estimate,
         .mean[LG_CV_BRIER] = lg_risk_scores(&(lg_scored_t){fold->n, fold->y, risks, weights}).brier,
         .mean[LG_CV_ERROR] = (counts.fp + counts.fn) / fold->total,

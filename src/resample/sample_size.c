@@ -16,24 +16,18 @@ static double entropy(double p)
     return -p * log(p) - (1 - p) * log1p(-p);
 }
 
-static double softplus(double x)
-{
-    return fmax(x, 0) + log1p(exp(-fabs(x)));
-}
-
 /* Cox and Snell's R-squared, if the log odds are normal in each class with one variance (Riley, Van
  * Calster and Collins 2021). They simulate; the trapezoid rule has the integral to rounding. */
 static double r2_of_auc(double auc, double prevalence)
 {
     enum { STEPS_PER_SD = 50, SDS = 12 };
-    const double gap = M_SQRT2 * lg_normal_quantile(auc),
-                 prior = log(prevalence) - log1p(-prevalence);
+    const double gap = M_SQRT2 * lg_normal_quantile(auc), prior = lg_logit(prevalence);
     double loss = 0, mass = 0;
     for (int k = -SDS * STEPS_PER_SD; k <= SDS * STEPS_PER_SD; k++) {
         const double z = (double)k / STEPS_PER_SD, density = exp(-z * z / 2);
         const double wrongward = gap * z - gap * gap / 2;
-        loss += density * (prevalence * softplus(wrongward - prior) +
-                           (1 - prevalence) * softplus(wrongward + prior));
+        loss += density * (prevalence * lg_softplus(wrongward - prior) +
+                           (1 - prevalence) * lg_softplus(wrongward + prior));
         mass += density;
     }
     return -expm1(-2 * (entropy(prevalence) - loss / mass));

@@ -1,6 +1,7 @@
 #include "resample/tuning.h"
 
 #include "base/options.h"
+#include "math/distributions.h"
 #include "model/fit.h"
 #include "model/predict.h"
 
@@ -135,7 +136,7 @@ static logit_status_t add_stretch(lg_tuning_t *tuning, int64_t count, const doub
     job_t job = {tuning, stretch};
     lg_curve_point_t *points;
     LG_CHECK(lg_risk_threshold(tuning->options, &job.cut));
-    job.cut = log(job.cut) - log1p(-job.cut);
+    job.cut = lg_logit(job.cut);
     LG_CHECK(report(&job, 0));
     if (!tuning->model)
         LG_CHECK(lg_path_fit(tuning->data, tuning->options, count, lambdas, tuning->team,

@@ -213,16 +213,16 @@ static logit_status_t prepare_stepper(walker_t *walker, lg_team_t *team, lg_aren
     return lg_sweeper_new(rows, basis, 0, "descending", team, arena, &walker->stepper);
 }
 
-static logit_status_t prepare(const lg_training_t *training, lg_schedule_t *schedule,
+static logit_status_t prepare(const lg_descent_task_t *task, lg_schedule_t *schedule,
                               lg_team_t *team, lg_arena_t *arena, walker_t *walker)
 {
     lg_terrain_t *terrain = &walker->terrain;
     const lg_basis_t *basis = &terrain->basis;
-    LG_CHECK(lg_terrain_new(training->rows, &training->penalty, training->lambda, schedule->rescale,
+    LG_CHECK(lg_terrain_new(task->rows, &task->penalty, task->lambda, schedule->rescale,
                             schedule->epochs, team, arena, terrain));
     LG_CHECK(LG_TAKE_ZEROED(arena, walker->beta, basis->width));
-    if (training->validation)
-        LG_CHECK(lg_surveyor_new(training->validation, basis, schedule->epochs, team, arena,
+    if (task->validation)
+        LG_CHECK(lg_surveyor_new(task->validation, basis, schedule->epochs, team, arena,
                                  &walker->validation));
     if (!schedule->batch_size)
         return isnan(schedule->rate) ? lg_full_batch_rate(terrain, arena, &schedule->rate)
@@ -231,16 +231,16 @@ static logit_status_t prepare(const lg_training_t *training, lg_schedule_t *sche
     return prepare_stepper(walker, team, arena);
 }
 
-logit_status_t lg_follow_gradient(const lg_training_t *training, lg_schedule_t *schedule,
+logit_status_t lg_follow_gradient(const lg_descent_task_t *task, lg_schedule_t *schedule,
                                   lg_team_t *team, lg_arena_t *arena, logit_table_t *history,
                                   double **coefficients)
 {
     walker_t walker = {.schedule = schedule, .history = history};
-    LG_CHECK(prepare(training, schedule, team, arena, &walker));
+    LG_CHECK(prepare(task, schedule, team, arena, &walker));
     for (int64_t epoch = 0; epoch <= schedule->epochs; epoch++) {
         if (epoch) LG_CHECK(run_epoch(&walker, epoch));
         LG_CHECK(record_training(&walker, epoch));
-        if (training->validation) LG_CHECK(record_validation(&walker, epoch));
+        if (task->validation) LG_CHECK(record_validation(&walker, epoch));
         LG_CHECK(
             lg_team_report_outer(team, "descending", (double)epoch / (double)schedule->epochs));
     }

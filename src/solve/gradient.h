@@ -5,18 +5,18 @@
 #include "solve/penalty.h"
 #include "solve/schedule.h"
 
-typedef struct lg_training {
+typedef struct lg_descent_task {
     const lg_rows_t *rows, *validation; /* the second may be NULL */
     lg_penalty_t penalty;               /* a ridge */
     double lambda;                      /* may be 0 */
-} lg_training_t;
+} lg_descent_task_t;
 
 /*
  * Fills in `history`, and the schedule's rate if that is NaN. `*coefficients` are those of the
  * caller's columns, with the intercept in slot 0, and NaN for a slot that is not in the model.
  * Divergence is LOGIT_ERR_NOT_CONVERGED.
  */
-logit_status_t lg_follow_gradient(const lg_training_t *training, lg_schedule_t *schedule,
+logit_status_t lg_follow_gradient(const lg_descent_task_t *task, lg_schedule_t *schedule,
                                   lg_team_t *team, lg_arena_t *arena, logit_table_t *history,
                                   double **coefficients);
 

@@ -35,9 +35,7 @@ static logit_status_t make(lg_search_t *search, bool firth, lg_minimiser_t *out)
     out->damping = out->score + width;
     out->pull = out->damping + width;
     out->spare = out->pull + width;
-    LG_CHECK(LG_TAKE(arena, out->steps, LG_MAX_PAIRS * width));
-    LG_CHECK(LG_TAKE(arena, out->misses, LG_MAX_PAIRS * width));
-    LG_CHECK(LG_TAKE(arena, out->falls, LG_MAX_PAIRS * width));
+    LG_CHECK(lg_secants_new(search, &out->secants));
     if (!firth) return LOGIT_OK;
     LG_CHECK(LG_TAKE(arena, out->log_odds, n));
     LG_CHECK(LG_TAKE(arena, out->variances, n));
@@ -93,7 +91,7 @@ static logit_status_t take_score(lg_minimiser_t *minimiser)
 /* From the sums at beta. */
 static logit_status_t start_afresh(lg_minimiser_t *minimiser)
 {
-    minimiser->reuses = minimiser->n_pairs = 0;
+    minimiser->reuses = minimiser->secants.count = 0;
     if (minimiser->firth && lg_search_factor(minimiser->search, LG_WEAK_PIVOT / 10))
         LG_CHECK(lg_recondition(minimiser->search, minimiser->spare));
     minimiser->value = evaluate(minimiser);
@@ -140,7 +138,7 @@ void lg_minimiser_rewind(lg_minimiser_t *minimiser, const lg_minimiser_t *origin
     copy(minimiser, 1, origin->damping, minimiser->damping);
     minimiser->value = origin->value;
     minimiser->rugged |= origin->rugged;
-    minimiser->n_pairs = 0;
+    minimiser->secants.count = 0;
     minimiser->reuses = minimiser->firth || k < SLOTS_TO_REUSE ? 0 : MAX_REUSES;
 }
 
@@ -172,48 +170,6 @@ logit_status_t lg_minimiser_visit(lg_minimiser_t *minimiser, const double *point
     return lg_pass_is_finite(&search->passer, true) ? start_afresh(minimiser) : lg_fail_too_flat();
 }
 
-/* out = L L' step. Returns step . out */
-static double times_hessian(const lg_search_t *search, const double *step, double *out)
-{
-    const int64_t k = search->basis.k, width = search->basis.width;
-    memset(out, 0, (size_t)width * sizeof *out);
-    for (int64_t i = 0; i < k; i++) lg_add_scaled(i + 1, step[i], search->factor + i * width, out);
-    const double square = lg_dot(k, out, out);
-    for (int64_t i = k - 1; i >= 0; i--) out[i] = lg_dot(i + 1, search->factor + i * width, out);
-    return square;
-}
-
-/* What the score would fall by over each recent step, given the Hessian as it is now. A step that
- * shows no convexity gets a fall of 0, and is passed over. */
-static void update_falls(const lg_minimiser_t *minimiser)
-{
-    const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
-    for (int64_t at = 0; at < minimiser->n_pairs * width; at += width) {
-        double *fall = minimiser->falls + at;
-        const double square = times_hessian(minimiser->search, minimiser->steps + at, fall);
-        lg_add_scaled(k, 1, minimiser->misses + at, fall);
-        if (!(lg_dot(k, fall, minimiser->steps + at) > 1e-4 * square))
-            memset(fall, 0, (size_t)k * sizeof *fall);
-    }
-}
-
-/* The inverse BFGS update (Nocedal 1980) of the factor, by the first n pairs. */
-static void apply_inverse(const lg_minimiser_t *minimiser, int n, double *vector)
-{
-    const int64_t k = minimiser->search->basis.k, width = minimiser->search->basis.width;
-    if (!n) {
-        lg_solve_cholesky(k, minimiser->search->factor, width, vector);
-        return;
-    }
-    const double *step = minimiser->steps + (n - 1) * width,
-                 *fall = minimiser->falls + (n - 1) * width;
-    const double product = lg_dot(k, step, fall), inverse = product > 1e-200 ? 1 / product : 0;
-    const double share = lg_dot(k, step, vector) * inverse;
-    lg_add_scaled(k, -share, fall, vector);
-    apply_inverse(minimiser, n - 1, vector);
-    lg_add_scaled(k, share - lg_dot(k, fall, vector) * inverse, step, vector);
-}
-
 /* vector -= along[m] * (by[m] . vector), for each of the first `count` */
 static void take_out(const lg_minimiser_t *minimiser, int64_t count, const double *by,
                      const double *along, double *vector)
@@ -237,7 +193,7 @@ static void orthonormalise_held(lg_minimiser_t *minimiser)
         for (int twice = 0; twice < 2; twice++)
             take_out(minimiser, m, minimiser->tangents, minimiser->normals, normal);
         copy(minimiser, 1, normal, tangent);
-        apply_inverse(minimiser, minimiser->n_pairs, tangent);
+        lg_secants_solve(&minimiser->secants, tangent);
         const double spread = sqrt(lg_dot(k, normal, tangent));
         for (int64_t j = 0; j < k; j++) {
             normal[j] /= spread;
@@ -258,47 +214,35 @@ double lg_minimiser_solve(lg_minimiser_t *minimiser, double *vector)
 {
     take_out(minimiser, minimiser->n_held, minimiser->tangents, minimiser->normals, vector);
     copy(minimiser, 1, vector, minimiser->spare);
-    apply_inverse(minimiser, minimiser->n_pairs, vector);
+    lg_secants_solve(&minimiser->secants, vector);
     lg_minimiser_confine(minimiser, vector);
     return fabs(lg_dot(minimiser->search->basis.k, vector, minimiser->spare));
 }
 
 void lg_minimiser_aim(lg_minimiser_t *minimiser)
 {
-    update_falls(minimiser);
+    lg_secants_refresh(&minimiser->secants);
     orthonormalise_held(minimiser);
     copy(minimiser, 1, minimiser->score, minimiser->search->step);
     minimiser->decrement = lg_minimiser_solve(minimiser, minimiser->search->step);
-}
-
-static void keep_latest_pairs(lg_minimiser_t *minimiser, int count)
-{
-    if (minimiser->n_pairs <= count) return;
-    const int64_t width = minimiser->search->basis.width,
-                  first = (minimiser->n_pairs - count) * width;
-    memmove(minimiser->steps, minimiser->steps + first, (size_t)(count * width) * sizeof(double));
-    memmove(minimiser->misses, minimiser->misses + first, (size_t)(count * width) * sizeof(double));
-    minimiser->n_pairs = count;
 }
 
 /* Takes the score at the end of the step, and keeps what the Hessian did not foresee of it. */
 static logit_status_t learn_from_step(lg_minimiser_t *minimiser)
 {
     const lg_search_t *search = minimiser->search;
-    const int64_t k = search->basis.k, width = search->basis.width;
+    const int64_t k = search->basis.k;
     if (!minimiser->firth && !minimiser->reuses) {
-        minimiser->n_pairs = 0;
+        minimiser->secants.count = 0;
         return take_score(minimiser);
     }
-    keep_latest_pairs(minimiser, LG_MAX_PAIRS - 1);
-    double *miss = minimiser->misses + minimiser->n_pairs * width;
+    double *miss = lg_secants_add(&minimiser->secants, search->step);
     const double *watched = minimiser->firth ? minimiser->pull : minimiser->score;
-    copy(minimiser, 1, search->step, minimiser->steps + minimiser->n_pairs++ * width);
     copy(minimiser, 1, watched, miss);
     LG_CHECK(take_score(minimiser));
     lg_add_scaled(k, -1, watched, miss);
     if (minimiser->firth) return LOGIT_OK;
-    times_hessian(search, search->step, minimiser->spare);
+    lg_times_factored(search, search->step, minimiser->spare);
     lg_add_scaled(k, -1, minimiser->spare, miss);
     minimiser->reuses--;
     return LOGIT_OK;
@@ -358,14 +302,13 @@ logit_status_t lg_minimiser_settle(lg_minimiser_t *minimiser, double goal)
         stalls += minimiser->decrement > least / 2 &&
                   minimiser->decrement < 1e-13 + 1e-20 * sums->curvature;
         least = fmin(least, minimiser->decrement);
-        /* An outlier's curvature can hide what is left to gain, until it has crawled out of range.
-         */
+        /* An outlier's curvature can hide what is left to gain, until it crawls out of range. */
         const bool crawling = goal < 1e-8 && sums->moves.relative > 5e-3;
         if ((minimiser->decrement <= goal && !crawling) || stalls >= MAX_STALLS) return LOGIT_OK;
         /* The log determinant is good to about 1e-10, at the weakest pivot that is allowed. */
         const double slack = 100 * lg_minimiser_noise(minimiser) + (minimiser->firth ? 1e-9 : 0);
         LG_CHECK(lg_minimiser_move(minimiser, minimiser->value + slack, &share));
-        if (share < 0.1) keep_latest_pairs(minimiser, 1);
+        if (share < 0.1) lg_secants_keep(&minimiser->secants, 1);
     }
     return lg_fail(LOGIT_ERR_NOT_CONVERGED, "the fit did not converge in %d iterations", MAX_STEPS);
 }

@@ -9,9 +9,7 @@
 #ifndef LG_SOLVE_MINIMISER_H
 #define LG_SOLVE_MINIMISER_H
 
-#include "solve/search.h"
-
-enum { LG_MAX_PAIRS = 16 };
+#include "solve/secants.h"
 
 typedef struct lg_minimiser {
     lg_search_t *search;
@@ -34,9 +32,10 @@ typedef struct lg_minimiser {
 
     int64_t room; /* for normals */
     int reuses;   /* how many more steps may keep the factor that there is */
-    int n_pairs;  /* steps, what the Hessian missed of each fall in the score, and those falls */
-    double *steps, *misses, *falls;
-    double *damping, *pull, *upper, *partials, *spare;
+    lg_secants_t secants;
+    double *damping;                  /* added to the Hessian's diagonal; only without Firth */
+    double *pull;                     /* the penalty's part of the score */
+    double *upper, *partials, *spare; /* scratch */
 } lg_minimiser_t;
 
 /* From a search whose rank is decided, and whose sums hold the exact Hessian at its beta. It leaves
@@ -67,8 +66,7 @@ double lg_minimiser_solve(lg_minimiser_t *minimiser, double *vector);
 /* Takes from a step, once aimed, whatever would move the held combinations. */
 void lg_minimiser_confine(const lg_minimiser_t *minimiser, double *step);
 
-/* Takes as much of the step as keeps the objective under `ceiling`, and says what share that was.
- */
+/* Takes as much of the step as keeps the objective under `ceiling`, and gives that share. */
 logit_status_t lg_minimiser_move(lg_minimiser_t *minimiser, double ceiling, double *share);
 
 /* Descends until the decrement is at most `goal`, or is rounding. It ends aimed. */

@@ -129,8 +129,7 @@ logit_status_t lg_covariance_root(lg_search_t *search, lg_covariance_t kind,
         return LOGIT_OK;
     }
     const double n = search->passer.sweeper.rows->tally.observations;
-    double rank = 0;
-    for (int64_t j = 0; j < search->basis.k; j++) rank += lg_basis_has(&search->basis, j);
+    const double rank = (double)lg_basis_size(&search->basis);
     if (n <= rank)
         return lg_fail(
             LOGIT_ERR_BAD_VALUE,

@@ -1,6 +1,6 @@
 /* The whole procedure that makes a model, and what cross-validation says of it. */
-#ifndef LG_RESAMPLE_CV_H
-#define LG_RESAMPLE_CV_H
+#ifndef LG_RESAMPLE_PROCEDURE_H
+#define LG_RESAMPLE_PROCEDURE_H
 
 #include "base/result.h"
 #include "resample/tuning.h"
