@@ -37,3 +37,16 @@ foreach(script IN LISTS scripts)
   add_test(NAME cli_${name} COMMAND bash ${script} ${PROJECT_BINARY_DIR})
   set_tests_properties(cli_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+# The manual. Its Python blocks run with the Python tests, and its R blocks in scripts/check-r.
+set(docs ${CMAKE_CURRENT_SOURCE_DIR}/docs)
+add_test(NAME docs_links COMMAND bash ${docs}/links.sh)
+add_test(NAME docs_c_api COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/c-api --check)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME docs_sh COMMAND bash ${docs}/run.sh ${PROJECT_BINARY_DIR} sh)
+  add_test(NAME docs_c COMMAND bash ${docs}/run.sh ${PROJECT_BINARY_DIR} c)
+  add_test(NAME docs_faults COMMAND bash ${docs}/faults.sh ${PROJECT_BINARY_DIR})
+  set(docs_flags "${CMAKE_C_FLAGS} $<$<BOOL:${LOGIT_SANITIZE}>:-fsanitize=${LOGIT_SANITIZE}>")
+  set_tests_properties(docs_c docs_faults PROPERTIES
+    ENVIRONMENT "CC=${CMAKE_C_COMPILER};CFLAGS=${docs_flags}")
+endif()

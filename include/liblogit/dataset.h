@@ -1,7 +1,7 @@
 /*
  * Datasets: predictors and an outcome, ready to fit. A dataset borrows the caller's arrays, which
- * must outlive it, and never copies or changes them. Values are checked when they are used: NaN
- * and Inf are refused with their row and column, which messages count from 1.
+ * must outlive it, and never copies or changes them. Values are checked when they are used, not
+ * when it is made: NaN and Inf are refused with their row and column, which messages count from 1.
  */
 #ifndef LIBLOGIT_DATASET_H
 #define LIBLOGIT_DATASET_H
@@ -30,13 +30,16 @@ LOGIT_API logit_status_t logit_dataset_from_floats(int64_t n, int64_t p, const f
                                                    logit_order_t order, const double *y,
                                                    logit_dataset_t **out);
 
-/** The same for any view of a matrix: row i, column j is x[i * row_step + j * column_step]. */
+/** The same for any view of a matrix: row i, column j is x[i * row_step + j * column_step]. Steps
+ * count elements, not bytes, and may be negative. */
 LOGIT_API logit_status_t logit_dataset_from_strided(int64_t n, int64_t p, const void *x,
                                                     logit_precision_t precision, int64_t row_step,
                                                     int64_t column_step, const double *y,
                                                     logit_dataset_t **out);
 
-/* Setters finish building a dataset. Once they are done, threads may share it. */
+/* Setters finish building a dataset. Once they are done, threads may share it. NULL in place of
+ * weights, offsets, trials or labels removes them. A dataset from a formula takes its names and
+ * offsets from that, and refuses others. */
 
 /** Names the p predictors, in UTF-8; the names are copied. They default to x1, x2, ... */
 LOGIT_API logit_status_t logit_dataset_set_names(logit_dataset_t *data, const char *const *names);
@@ -50,16 +53,20 @@ LOGIT_API logit_status_t logit_dataset_set_offset(logit_dataset_t *data, const d
 /** Borrows n numbers of trials; y then counts the events among them. */
 LOGIT_API logit_status_t logit_dataset_set_trials(logit_dataset_t *data, const double *trials);
 
-/** Copies n labels, or removes them with NULL. Rows with the same label form a cluster, such as one
- * patient's visits, and a fit's covariance is then cluster-robust. */
+/** Copies n labels. Rows with the same label form a cluster, such as one patient's visits, and a
+ * fit's covariance is then cluster-robust. */
 LOGIT_API logit_status_t logit_dataset_set_clusters(logit_dataset_t *data, const int64_t *labels);
 
+/** How many rows it holds, after a formula has dropped any; 0 if they lie elsewhere. */
 LOGIT_API int64_t logit_dataset_n_rows(const logit_dataset_t *data);
+
+/** How many predictors it has. The intercept is not one. */
 LOGIT_API int64_t logit_dataset_n_columns(const logit_dataset_t *data);
 
 /** The names of its columns, owned by the dataset; NULL if they are the defaults. */
 LOGIT_API const char *const *logit_dataset_names(const logit_dataset_t *data);
 
+/** Releases a dataset, but not the arrays that it borrows. Models and paths do not need it. */
 LOGIT_API void logit_dataset_free(logit_dataset_t *data);
 
 #endif

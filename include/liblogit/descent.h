@@ -1,6 +1,6 @@
 /*
  * Gradient descent. With the option "solver" at "gd" or "sgd", logit_fit() takes a fixed number of
- * gradient steps from 0 and keeps their history; docs/descent.md gives the updates. Such a model is
+ * gradient steps from 0 and keeps their history; docs/methods.md gives the updates. Such a model is
  * not the optimum, has no covariance, and says so in its summary. Divergence is
  * LOGIT_ERR_NOT_CONVERGED.
  */
@@ -13,7 +13,7 @@
  * As logit_fit(), and after each epoch it also scores some other rows, which never affect the fit.
  *
  * @param validation  NULL, or the same columns as `data`, with outcomes of both classes, and with
- *                    an offset just if `data` has one. It needs the solver "gd" or "sgd".
+ *                    an offset if and only if `data` has one. It needs the solver "gd" or "sgd".
  */
 LOGIT_API logit_status_t logit_fit_monitored(const logit_dataset_t *data,
                                              const logit_dataset_t *validation,

@@ -24,7 +24,7 @@ LOGIT_API logit_status_t logit_auc(int64_t n, const double *y, const double *sco
 
 /**
  * The AUC with DeLong's standard error, and a Wald interval clipped to [0, 1]. Those are NaN with
- * only one event or non-event. Any of the four outputs may be NULL.
+ * only one event, or one non-event. Any of the four outputs may be NULL.
  *
  * @param options  Reads "level" and "threads".
  */
@@ -65,7 +65,7 @@ LOGIT_API logit_status_t logit_net_benefit(int64_t n, const double *y, const dou
  *
  * @param columns  NULL, or a frame of n rows with the columns that "compare", "by" and "predictors"
  *                 name. A row that misses a score to compare, or its subgroup, is dropped.
- * @param options  Step "eval", without "weights" and "event".
+ * @param options  Step "eval", but not "weights" or "event", which are for frames.
  * @param out      Release with logit_result_free().
  * @return LOGIT_ERR_SINGLE_CLASS unless there are both events and non-events; a subgroup may lack
  *         either. LOGIT_ERR_LIMIT past 1000 subgroups.

@@ -13,9 +13,9 @@
  * value in a column in use is dropped; the summary of a model counts such rows, by column.
  *
  * @param frame    May be freed at once, but the arrays that it borrows must outlive the dataset.
- * @param options  Step "design": weights, offset, trials, event and reference.
+ * @param options  Step "design".
  * @param out      Release with logit_dataset_free(). A model that is fitted to it keeps the
- * formula, levels, knots and scaling, and so can predict from frames and files.
+ *                 formula, levels, knots and scaling, and so can predict from frames and files.
  * @return LOGIT_ERR_BAD_FORMULA, LOGIT_ERR_UNKNOWN_COLUMN, LOGIT_ERR_BAD_VALUE (with the row),
  *         LOGIT_ERR_NOT_BINARY, LOGIT_ERR_NO_ROWS or LOGIT_ERR_LIMIT, among others.
  * @note A plain numeric column is not copied, unless a row is dropped.
@@ -29,8 +29,8 @@ LOGIT_API logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, co
  * are read.
  *
  * @param options  Steps "read", "design" and "stream". With the option "stream", memory does not
- * grow with the rows: they are parsed into an unlinked file in TMPDIR, which lasts as long as the
- * dataset, and the limits of partition.h and survey.h apply.
+ *                 grow with the rows: they are parsed into an unlinked file in TMPDIR, which lasts
+ *                 as long as the dataset, and the limits of partition.h and survey.h apply.
  * @return Also LOGIT_ERR_WRITE, if that file cannot be written.
  */
 LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
@@ -44,6 +44,7 @@ LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *fo
  *
  * @param data     From a formula. Neither it nor the frame need outlive the new dataset.
  * @param options  Step "design", as `data` was given them.
+ * @param out      Release with logit_dataset_free().
  * @return LOGIT_ERR_BAD_VALUE for a level that `data` does not have.
  */
 LOGIT_API logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data,

@@ -73,8 +73,10 @@ LOGIT_API logit_status_t logit_frame_from_csv(const char *path, int64_t n_column
 LOGIT_API logit_status_t logit_find_column(int64_t n_names, const char *const *names,
                                            const char *name, int64_t *out);
 
-/** 0 for NULL. */
+/** How many rows it has, including those that miss a value. */
 LOGIT_API int64_t logit_frame_n_rows(const logit_frame_t *frame);
+
+/** Releases a frame, but not the arrays that it borrows. */
 LOGIT_API void logit_frame_free(logit_frame_t *frame);
 
 #endif

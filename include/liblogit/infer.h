@@ -1,6 +1,6 @@
 /*
  * What a fitted model's coefficients mean. A model holds no rows, so these take the dataset that it
- * was fitted to, and refuse any other with LOGIT_ERR_ARGUMENT. docs/inference.md has the methods.
+ * was fitted to, and refuse any other with LOGIT_ERR_ARGUMENT. docs/inference.md explains each.
  *
  * Firth's method, profile intervals and robust covariances are options of logit_fit().
  */
@@ -12,21 +12,21 @@
 /**
  * Answers the questions that the options ask. Each adds parts to the result:
  *
- *   anova            `anova` and, with splines, `nonlinearity` (term, chi2, df, p_value)
- *   against          `nested` (chi2, df, p_value); the options of step "design" must be the fit's
- *   wald             `wald` and `wald_nonlinearity`, as for anova
- *   joint            `joint` (coefficients, chi2, df, p_value)
- *   contrast         `contrasts` (contrast, estimate, std_error, z, p_value, ci_low, ci_high,
- *                    odds_ratio, or_low, or_high)
- *   risk_difference  `risk_differences` (contrast, estimate ... ci_high, risk, reference_risk,
- *                    risk_ratio, rr_low, rr_high)
- *   risk_curve       `risk_curve` (value or level, risk, std_error, ci_low, ci_high)
- *   margins          `margins` (term, estimate ... ci_high) and, with factors, `risk_ratios` (term,
- *                    risk, reference_risk, risk_ratio, rr_low, rr_high)
- *   vif              `collinearity` (term, vif, df, inflation); `vif`, a record of that column by
- *                    term; and `condition_number`
- *   importance       `importance` (variable, auc_drop, auc_drop_sd, log_loss_rise,
- *                    log_loss_rise_sd, brier_rise, brier_rise_sd)
+ * - "anova": `anova` and, with splines, `nonlinearity` (term, chi2, df, p_value)
+ * - "against": `nested` (chi2, df, p_value); the options of step "design" must be the fit's
+ * - "wald": `wald` and `wald_nonlinearity`, as for anova
+ * - "joint": `joint` (coefficients, chi2, df, p_value)
+ * - "contrast": `contrasts` (contrast, estimate, std_error, z, p_value, ci_low, ci_high,
+ *   odds_ratio, or_low, or_high)
+ * - "risk_difference": `risk_differences` (contrast, estimate ... ci_high, risk, reference_risk,
+ *   risk_ratio, rr_low, rr_high)
+ * - "risk_curve": `risk_curve` (value or level, risk, std_error, ci_low, ci_high)
+ * - "margins": `margins` (term, estimate ... ci_high) and, with factors, `risk_ratios` (term, risk,
+ *   reference_risk, risk_ratio, rr_low, rr_high)
+ * - "vif": `collinearity` (term, vif, df, inflation); `vif`, a record of that column by term; and
+ *   `condition_number`
+ * - "importance": `importance` (variable, auc_drop, auc_drop_sd, log_loss_rise, log_loss_rise_sd,
+ *   brier_rise, brier_rise_sd)
  *
  * Standard errors come from the model's covariance, robust or not. Intervals are Wald's, at the
  * option "level" or else at the model's. What aliased terms leave undetermined is NaN.
@@ -39,7 +39,8 @@
 LOGIT_API logit_status_t logit_infer(const logit_model_t *model, const logit_dataset_t *data,
                                      const logit_options_t *options, logit_result_t **out);
 
-/** logit_model_summary(), followed by whatever the options ask of logit_infer(). */
+/** One result with logit_model_summary(), followed by whatever the options ask of logit_infer(),
+ * which may be nothing. Release it with logit_result_free(). */
 LOGIT_API logit_status_t logit_infer_summary(const logit_model_t *model,
                                              const logit_dataset_t *data,
                                              const logit_options_t *options, logit_result_t **out);

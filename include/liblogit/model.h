@@ -30,12 +30,14 @@ LOGIT_API logit_status_t logit_fit(const logit_dataset_t *data, const logit_opti
  * Builds a model from given coefficients, to apply a published score.
  *
  * @param coefficients  The intercept, then one for each of the p predictors.
- * @param names         Of the p predictors, or NULL for x1, x2, ...
+ * @param names         Of the p predictors, or NULL for x1, x2, ... Both arrays are copied.
+ * @param out           Release with logit_model_free().
  */
 LOGIT_API logit_status_t logit_model_from_coefficients(int64_t p, const double *coefficients,
                                                        const char *const *names,
                                                        logit_model_t **out);
 
+/** Releases a model, with everything that its accessors returned. */
 LOGIT_API void logit_model_free(logit_model_t *model);
 
 /** The formula that its terms came from, or NULL. Owned by the model. */
@@ -44,17 +46,28 @@ LOGIT_API const char *logit_model_formula(const logit_model_t *model);
 /** How many coefficients there are. The intercept, if there is one, counts and comes first. */
 LOGIT_API int64_t logit_model_n_coefficients(const logit_model_t *model);
 
-/* One value for each coefficient, owned by the model. An undefined value is NaN. */
+/* The next four give one value for each coefficient, owned by the model. Undefined is NaN. */
 
+/** The coefficients' names; the intercept's is "(Intercept)". */
 LOGIT_API const char *const *logit_model_names(const logit_model_t *model);
+
+/** The estimates, in log odds for each unit of a column. An aliased one is NaN. */
 LOGIT_API const double *logit_model_coefficients(const logit_model_t *model);
+
+/** Their standard errors: the square roots of the covariance's diagonal. */
 LOGIT_API const double *logit_model_std_errors(const logit_model_t *model);
+
+/** The exponentials of the estimates. */
 LOGIT_API const double *logit_model_odds_ratios(const logit_model_t *model);
 
-/** The coefficients' covariance, a symmetric square matrix; NULL if the model has none. */
+/** The coefficients' covariance, a symmetric square matrix owned by the model. NULL if it has none,
+ * as after a penalty. */
 LOGIT_API const double *logit_model_covariance(const logit_model_t *model);
 
+/** The log-likelihood of the fitted rows, with no penalty; NaN if the model has no record of it. */
 LOGIT_API double logit_model_log_likelihood(const logit_model_t *model);
+
+/** The residual deviance of the fitted rows; NaN if the model has no record of it. */
 LOGIT_API double logit_model_deviance(const logit_model_t *model);
 
 /**
@@ -70,7 +83,7 @@ LOGIT_API logit_status_t logit_model_summary(const logit_model_t *model, logit_r
 
 /**
  * Predicts for each row of a dataset, whose columns must be the model's, in order. A model that
- * was fitted with an offset needs one here too.
+ * was fitted with an offset needs one here too. For new rows of a formula, see predict.h.
  *
  * @param options  Step "predict".
  * @param out      Room for one value a row.

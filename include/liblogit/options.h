@@ -17,6 +17,8 @@ typedef int logit_progress_t(void *context, const char *stage, double fraction);
 
 /** Makes a set of options, all at their defaults. Release it with logit_options_free(). */
 LOGIT_API logit_status_t logit_options_new(logit_options_t **out);
+
+/** Releases a set of options. Nothing that was made with it still needs it. */
 LOGIT_API void logit_options_free(logit_options_t *options);
 
 /**
@@ -38,20 +40,20 @@ LOGIT_API logit_status_t logit_options_set_numbers(logit_options_t *options, con
 LOGIT_API logit_status_t logit_options_set_names(logit_options_t *options, const char *name,
                                                  int64_t count, const char *const *values);
 
-/** Sets the progress callback, or removes it with NULL. */
+/** Sets the progress callback, or removes it with NULL. `context` is passed to it unchanged. */
 LOGIT_API logit_status_t logit_options_set_progress(logit_options_t *options,
                                                     logit_progress_t *callback, void *context);
 
-/** Each call waits this long, from 0 (the default) to 3600 seconds, before its first report. So
- * short calls never pay for a costly callback. */
+/** Makes each call wait this long before its first report of progress, so that short calls never
+ * pay for a costly callback. From 0, the default, to 3600 seconds. */
 LOGIT_API logit_status_t logit_options_set_progress_delay(logit_options_t *options, double seconds);
 
 /**
- * Each function reads the options of its own steps ("read", "design", "fit", ...), and refuses
- * any other that is set. This lets one set serve several calls: each then also tolerates the
- * options of these steps.
+ * Lets one set of options serve several calls. A function reads the options of its own steps, such
+ * as "read", "design" or "fit", and refuses any other that is set. After this call, it passes over
+ * those of the steps named here.
  *
- * @param steps  Separated by spaces, as in "read design fit summary".
+ * @param steps  Separated by spaces, as in "read design fit".
  * @return LOGIT_ERR_BAD_OPTION if an option that is already set belongs to none of them.
  */
 LOGIT_API logit_status_t logit_options_share(logit_options_t *options, const char *steps);

@@ -22,7 +22,8 @@
  */
 typedef logit_status_t logit_block_reader_t(void *context, int64_t index, logit_dataset_t **block);
 
-/** A dataset of p columns whose rows come from a callback. Blocks of some megabytes are fastest. */
+/** A dataset of p columns whose rows come from a callback. Blocks of some megabytes are fastest.
+ * `context` must outlive it. Release it with logit_dataset_free(). */
 LOGIT_API logit_status_t logit_dataset_from_blocks(int64_t p, logit_block_reader_t *reader,
                                                    void *context, logit_dataset_t **out);
 
@@ -36,7 +37,8 @@ LOGIT_API logit_status_t logit_dataset_from_blocks(int64_t p, logit_block_reader
 typedef logit_status_t logit_ask_t(void *context, const void *question, int64_t question_size,
                                    void *answer, int64_t answer_size);
 
-/** A dataset of p columns whose rows are in partitions that `ask` can reach. */
+/** A dataset of p columns whose rows are in partitions that `ask` can reach. `context` must outlive
+ * it. Release it with logit_dataset_free(). */
 LOGIT_API logit_status_t logit_dataset_from_partitions(int64_t p, logit_ask_t *ask, void *context,
                                                        logit_dataset_t **out);
 
@@ -57,8 +59,8 @@ LOGIT_API logit_status_t logit_partial_compute(const logit_dataset_t *partition,
                                                const logit_options_t *options, void *answer);
 
 /**
- * Adds one answer to another of the same question. Any order and grouping gives the same fit, and a
- * fixed one gives the same bits.
+ * Adds `answer` to `total`, two answers of `size` bytes to the same question. Any order and
+ * grouping gives the same fit, and a fixed one gives the same bits.
  */
 LOGIT_API logit_status_t logit_partial_merge(void *total, const void *answer, int64_t size);
 

@@ -20,15 +20,19 @@ typedef struct logit_path logit_path_t;
 LOGIT_API logit_status_t logit_path(const logit_dataset_t *data, const logit_options_t *options,
                                     logit_path_t **out);
 
+/** Releases a path. Models taken from it stay valid. */
 LOGIT_API void logit_path_free(logit_path_t *path);
 
+/** How many lambdas it was fitted at. */
 LOGIT_API int64_t logit_path_n_points(const logit_path_t *path);
 
-/** One for each point, owned by the path. */
+/** Each point's lambda, owned by the path. */
 LOGIT_API const double *logit_path_lambdas(const logit_path_t *path);
 
-/** As for a model: the intercept, if there is one, counts and comes first. */
+/** How many coefficients a point has. The intercept, if there is one, counts and comes first. */
 LOGIT_API int64_t logit_path_n_coefficients(const logit_path_t *path);
+
+/** The coefficients' names, owned by the path. */
 LOGIT_API const char *const *logit_path_names(const logit_path_t *path);
 
 /**

@@ -8,17 +8,16 @@
  * Draws a result's tables. The SVG has no script, style sheet, id or link, so it can be a file of
  * its own or sit inside a page. Its size does not grow with the number of rows.
  *
- *   kind               result
- *   forest             a model's summary
- *   roc, precision_recall, threshold, calibration, decision
- *                      an evaluation with the option "curves", or one of its subgroups
- *   calibration, decision
- *                      also a validation with the option "curves"
- *   confusion          any evaluation
- *   path               a path's summary, with its coefficients
- *   cv                 a cross-validation that chose a penalty
- *   training           the summary of a fit by gradient descent
- *   risk               an answer to the option "risk_curve"
+ * | Kind | Drawn from |
+ * | --- | --- |
+ * | forest | a model's summary |
+ * | roc, precision_recall, threshold | an evaluation with the option "curves", or its subgroup |
+ * | calibration, decision | the same, or a validation with "curves" |
+ * | confusion | any evaluation |
+ * | path | a path's summary, with its coefficients |
+ * | cv | a cross-validation that chose a penalty |
+ * | training | the summary of a fit by gradient descent |
+ * | risk | an answer to the option "risk_curve" |
  *
  * @param kinds    One kind, or several separated by commas, which become lettered panels. NULL
  *                 draws every kind that the result has the tables for.

@@ -1,10 +1,9 @@
 /*
  * Predictions as tables. Each has one row for each row of the input, and these columns:
  *
- *   those that the option "keep" names;
- *   `risk`, `log_odds`, and `class`, which is 1 where the risk is at least the option "threshold";
- *   with the option "interval": `risk_low` and `risk_high` at the option "level", and
- * `log_odds_se`.
+ * - from a frame or a file, those that the option "keep" names;
+ * - `risk`, `log_odds`, and `class`, which is 1 where the risk is at least the option "threshold";
+ * - with the option "interval", `log_odds_se`, and `risk_low` and `risk_high` at "level".
  *
  * Intervals are Wald's on the log odds, so the model needs a covariance. An aliased term counts as
  * 0, as in R. Release a table with logit_table_free().
@@ -31,14 +30,15 @@ LOGIT_API logit_status_t logit_predict_frame(const logit_model_t *model, const l
  * The same from a CSV or TSV file, or from standard input if `path` is "-". Kept columns are text,
  * as written.
  *
- * @param options  Step "read" as well.
+ * @param options  Steps "read", "predict", "tabulate" and "apply".
  */
 LOGIT_API logit_status_t logit_predict_csv(const logit_model_t *model, const char *path,
                                            const logit_options_t *options, logit_table_t **out);
 
 /**
- * Writes that table in memory that does not grow with the rows. Nothing is written unless every row
- * can be predicted: until then, more than 16 MiB of output waits in a temporary file in TMPDIR.
+ * As logit_predict_csv(), but the table goes to a file, and memory does not grow with the rows.
+ * Nothing is written unless every row can be predicted: until then, output past 16 MiB waits in a
+ * temporary file in TMPDIR.
  *
  * @param output  Written as by logit_write_file(); "-" is standard output.
  * @param format  LOGIT_FORMAT_CSV or LOGIT_FORMAT_JSON.
@@ -58,7 +58,7 @@ LOGIT_API logit_status_t logit_predict_table(const logit_model_t *model,
 
 /**
  * The columns that logit_predict_frame() would read with these options, as the text column `name`.
- * A wrapper need convert no others.
+ * A wrapper need convert no others. Release the table with logit_table_free().
  */
 LOGIT_API logit_status_t logit_predict_needs(const logit_model_t *model,
                                              const logit_options_t *options, logit_table_t **out);

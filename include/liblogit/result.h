@@ -34,35 +34,58 @@ typedef enum logit_format {
     LOGIT_FORMAT_CSV = 2   /**< Exact; for tables only. An undefined value is an empty field. */
 } logit_format_t;
 
-/* Accessors answer 0, NULL or NaN for a NULL handle, a bad index or an unknown name. What they
- * return belongs to the handle. */
+/* What an accessor returns belongs to the handle. Indices count from 0. */
 
+/** How many rows it has. */
 LOGIT_API int64_t logit_table_n_rows(const logit_table_t *table);
+
+/** How many columns it has. */
 LOGIT_API int64_t logit_table_n_columns(const logit_table_t *table);
+
+/** A column's name, or NULL if there is no such column. */
 LOGIT_API const char *logit_table_name(const logit_table_t *table, int64_t column);
+
+/** A column's type, or LOGIT_NO_COLUMN. */
 LOGIT_API logit_type_t logit_table_type(const logit_table_t *table, int64_t column);
 
-/** A whole column, or NULL if the table has no column of that name and type. */
+/** A column's n_rows doubles, or NULL if there is no LOGIT_DOUBLE column of that name. */
 LOGIT_API const double *logit_table_doubles(const logit_table_t *table, const char *column);
+
+/** A column's n_rows integers, or NULL if there is no LOGIT_INTEGER column of that name. */
 LOGIT_API const int64_t *logit_table_integers(const logit_table_t *table, const char *column);
+
+/** A column's n_rows texts, or NULL if there is no LOGIT_TEXT column of that name. */
 LOGIT_API const char *const *logit_table_texts(const logit_table_t *table, const char *column);
 
-/** The number in `column` of the row whose first column is `key`; of the first row if NULL. */
+/** The number in `column` of the row whose first column is the text `key`, or of the first row if
+ * `key` is NULL. NaN if there is no such cell. */
 LOGIT_API double logit_table_number(const logit_table_t *table, const char *key,
                                     const char *column);
 
 /** Writes a table as a string. Release it with logit_free(). */
 LOGIT_API logit_status_t logit_table_format(const logit_table_t *table, logit_format_t format,
                                             char **out);
+
+/** Releases a table that came through an `out` parameter; not one that a result or model owns. */
 LOGIT_API void logit_table_free(logit_table_t *table);
 
+/** How many tables and further results it holds. */
 LOGIT_API int64_t logit_result_n_parts(const logit_result_t *result);
+
+/** A part's name, or NULL if there is no such part. */
 LOGIT_API const char *logit_result_name(const logit_result_t *result, int64_t part);
+
+/** A part's shape, or LOGIT_NO_PART. */
 LOGIT_API logit_shape_t logit_result_shape(const logit_result_t *result, int64_t part);
+
+/** The part of that name if it is a table, of any shape; otherwise NULL. */
 LOGIT_API const logit_table_t *logit_result_table(const logit_result_t *result, const char *name);
+
+/** The part of that name if it is another result; otherwise NULL. */
 LOGIT_API const logit_result_t *logit_result_child(const logit_result_t *result, const char *name);
 
-/** A number by its place in the JSON: ("deviance", NULL) or ("auc", "estimate"). */
+/** A number by its place in the JSON, as ("deviance", NULL) or ("auc", "estimate"); NaN if there is
+ * none. For a cell of a table, use logit_table_number(). */
 LOGIT_API double logit_result_number(const logit_result_t *result, const char *member,
                                      const char *field);
 
@@ -72,6 +95,8 @@ LOGIT_API const char *logit_result_note(const logit_result_t *result, int64_t in
 /** Writes a result as text or JSON. Release the string with logit_free(). */
 LOGIT_API logit_status_t logit_result_format(const logit_result_t *result, logit_format_t format,
                                              char **out);
+
+/** Releases a result, with all its tables and children. */
 LOGIT_API void logit_result_free(logit_result_t *result);
 
 #endif

@@ -26,15 +26,22 @@ LOGIT_API logit_status_t logit_model_from_json(const char *json, int64_t size, l
 
 /*
  * Packing takes a result or a path to another process whole, so that it prints, plots and predicts
- * there as it did here. It is how the wrappers serialise them. Release the bytes with logit_free().
+ * there as it did here. It is how the wrappers serialise them.
  *
  * Unpacking gives LOGIT_ERR_BAD_FILE for bytes that are damaged, of a newer format or of the other
  * byte order. Forged ones can pass those checks, so unpack only what you trust.
  */
 
+/** Packs a result into `size` bytes. Release them with logit_free(). */
 LOGIT_API logit_status_t logit_result_pack(const logit_result_t *result, char **out, int64_t *size);
+
+/** Makes a result from those bytes. Release it with logit_result_free(). */
 LOGIT_API logit_status_t logit_result_unpack(const char *bytes, int64_t size, logit_result_t **out);
+
+/** Packs a path into `size` bytes. Release them with logit_free(). */
 LOGIT_API logit_status_t logit_path_pack(const logit_path_t *path, char **out, int64_t *size);
+
+/** Makes a path from those bytes. Release it with logit_path_free(). */
 LOGIT_API logit_status_t logit_path_unpack(const char *bytes, int64_t size, logit_path_t **out);
 
 /**

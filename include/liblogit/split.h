@@ -31,7 +31,7 @@ LOGIT_API logit_status_t logit_split_frame(const logit_frame_t *frame, const cha
  *
  * @param prefix   NULL for the path without its extension.
  * @param options  Steps "read", "split" and "split_file".
- * @param out      As above, with the table `files`: part, path.
+ * @param out      As for logit_split_frame(), with the table `files`: part, path.
  * @return LOGIT_ERR_WRITE, before anything is written, if one of the three files is the input, or
  *         exists and the option "overwrite" is not set.
  */

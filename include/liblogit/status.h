@@ -39,7 +39,8 @@ typedef enum logit_status {
 /** The status as a fixed word, such as "separation". Never NULL. */
 LOGIT_API const char *logit_status_name(logit_status_t status);
 
-/** Why this thread's latest failing call failed, in UTF-8. Valid until its next call. */
+/** Why this thread's latest call failed, in UTF-8. Never NULL. Any later call on this thread may
+ * overwrite the text, so read or copy it first. */
 LOGIT_API const char *logit_last_error(void);
 
 /** The library's version, as "major.minor.patch". */

@@ -2,10 +2,10 @@
  * Formulas on a frame that lies in partitions. The partitions first agree on levels, scaling and
  * the event, by surveys: texts that hold distinct values, counts and moments, but no row.
  *
- *   1. Each takes a survey with logit_survey_take(), and logit_survey_merge() joins them. This is
- *      repeated, from the merged survey, until that is final. Most formulas need one round.
- *   2. Each makes its dataset with logit_dataset_from_surveyed().
- *   3. The caller fits logit_dataset_like_partitions(), whose questions go to those datasets.
+ * 1. Each takes a survey with logit_survey_take(), and logit_survey_merge() joins them. This is
+ *    repeated, from the merged survey, until that is final. Most formulas need one round.
+ * 2. Each makes its dataset with logit_dataset_from_surveyed().
+ * 3. The caller fits logit_dataset_like_partitions(), whose questions go to those datasets.
  *
  * The model is then that of logit_dataset_from_frame() on all the rows, in the partitions' order.
  * Every call must be given the same formula and options, and the frames the same columns.
@@ -24,7 +24,7 @@
  * @param options  Step "design".
  * @param out      Release with logit_free().
  * @return LOGIT_ERR_BAD_FORMULA for a spline whose knots are not given, and LOGIT_ERR_BAD_OPTION
- * for clusters: both need all the rows at once.
+ *         for clusters: both need all the rows at once.
  */
 LOGIT_API logit_status_t logit_survey_take(const logit_frame_t *partition, int64_t number,
                                            const char *formula, const char *earlier,
