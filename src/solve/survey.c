@@ -1,6 +1,7 @@
 #include "solve/survey.h"
 
 #include "math/linalg.h"
+#include "solve/stored.h"
 
 #include <string.h>
 
@@ -10,10 +11,16 @@ typedef struct {
     const double *vector;
 } survey_t;
 
-logit_status_t lg_surveyor_new(const lg_rows_t *rows, const lg_basis_t *basis, int64_t n_surveys,
-                               lg_team_t *team, lg_arena_t *arena, lg_surveyor_t *out)
+logit_status_t lg_surveyor_new(const lg_rows_t *rows, const lg_basis_t *basis, bool stored,
+                               int64_t n_surveys, lg_team_t *team, lg_arena_t *arena,
+                               lg_surveyor_t *out)
 {
-    *out = (lg_surveyor_t){0};
+    *out = (lg_surveyor_t){.basis = basis};
+    if (stored && lg_matrix_is_sparse(&rows->x)) {
+        LG_CHECK(lg_basis_new_raw(rows->x.p, arena, &out->raw));
+        LG_CHECK(LG_TAKE(arena, out->original, basis->width));
+        basis = &out->raw;
+    }
     /* However many follow, each must be worth waking the threads for. */
     const double work = 2 * (double)LG_MIN(n_surveys, 6);
     LG_CHECK(lg_sweeper_new(rows, basis, work, "descending", team, arena, &out->sweeper));
@@ -46,6 +53,17 @@ static double count_correct(const lg_rows_t *rows, const lg_visit_t *visit, cons
     return correct;
 }
 
+static void add_squares(const lg_visit_t *visit, const double *factors, double *sum)
+{
+    const lg_block_t *block = &visit->block;
+    if (visit->sparse) {
+        lg_sparse()->add_squares(visit->sparse, factors, sum);
+        return;
+    }
+    for (double *z = block->z, *end = z + block->n_rows * block->width; z < end; z++) *z *= *z;
+    lg_block()->add_rows(block, factors, sum);
+}
+
 static logit_status_t add_block(void *context, const lg_visit_t *visit)
 {
     const survey_t *survey = context;
@@ -54,8 +72,7 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
     lg_findings_t *sums = &survey->surveyor->partials[visit->worker];
     double *products = visit->per_row[0], *factors = visit->per_row[1];
     if (visit->starts_task) clear(sums, block->width);
-    if (survey->vector)
-        lg_block()->products(block, survey->vector, NULL, NULL, products, NULL, NULL);
+    if (survey->vector) lg_visit_products(visit, survey->vector, NULL, NULL, products, NULL, NULL);
     if (survey->kind == LG_SURVEY_FIT) {
         const lg_loss_t loss = lg_link()->loss(&rows->outcomes, visit->first, block->n_rows,
                                                products, factors, visit->per_row[2]);
@@ -66,9 +83,8 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
             factors[i] = lg_rows_weight(rows, row) * lg_rows_trials(rows, row) *
                          (survey->kind == LG_SURVEY_GRAM ? products[i] : 1);
     }
-    if (survey->kind == LG_SURVEY_SQUARES)
-        for (double *z = block->z, *end = z + block->n_rows * block->width; z < end; z++) *z *= *z;
-    lg_block()->add_rows(block, factors, sums->means);
+    (survey->kind == LG_SURVEY_SQUARES ? add_squares : lg_visit_add_rows)(visit, factors,
+                                                                          sums->means);
     return LOGIT_OK;
 }
 
@@ -83,15 +99,35 @@ static logit_status_t merge(void *context, int64_t task, int worker)
     return LOGIT_OK;
 }
 
+static logit_status_t sweep_stored(survey_t survey)
+{
+    lg_surveyor_t *surveyor = survey.surveyor;
+    const lg_basis_t *basis = surveyor->basis;
+    if (survey.vector) {
+        memcpy(surveyor->original, survey.vector, (size_t)basis->width * sizeof(double));
+        lg_basis_to_original(basis, surveyor->original);
+        survey.vector = surveyor->original;
+    }
+    LG_CHECK(lg_sweep_stored(&surveyor->sweeper, basis->k, add_block, merge, &survey));
+    double *sums = surveyor->found.means;
+    for (int64_t j = 1; j < basis->k; j++) {
+        sums[j] = (sums[j] - basis->centre[j] * sums[0]) * basis->scale[j];
+        if (survey.kind == LG_SURVEY_SQUARES) sums[j] *= basis->scale[j];
+    }
+    sums[0] *= basis->scale[0];
+    return LOGIT_OK;
+}
+
 logit_status_t lg_survey(lg_surveyor_t *surveyor, lg_survey_kind_t kind, const double *vector)
 {
-    const lg_basis_t *basis = surveyor->sweeper.basis;
+    const lg_basis_t *basis = surveyor->basis;
     const lg_tally_t *tally = &surveyor->sweeper.rows->tally;
     const double total = tally->events + tally->non_events;
     lg_findings_t *found = &surveyor->found;
     survey_t survey = {surveyor, kind, vector};
     clear(found, basis->width);
-    LG_CHECK(lg_sweep(&surveyor->sweeper, add_block, merge, &survey));
+    LG_CHECK(surveyor->original ? sweep_stored(survey)
+                                : lg_sweep(&surveyor->sweeper, add_block, merge, &survey));
     found->loss /= total;
     found->accuracy /= total;
     for (int64_t j = 0; j < basis->k; j++) found->means[j] /= total;

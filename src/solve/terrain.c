@@ -4,9 +4,12 @@
 #include "math/linalg.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A row's loss never curves more than this, which it does at a risk of 1/2. */
 static const double MOST_CURVATURE = 0.25;
+/* Sums of uncentred values lose as many digits as the variance is below the mean square. */
+static const double LEAST_VARIANCE = 1e-6;
 enum { POWER_ITERATIONS = 12, QUIET_BATCH = 64 };
 
 static logit_status_t measure(lg_terrain_t *terrain, lg_survey_kind_t kind)
@@ -17,7 +20,6 @@ static logit_status_t measure(lg_terrain_t *terrain, lg_survey_kind_t kind)
                : lg_rows_blame(terrain->training.sweeper.rows);
 }
 
-/* Leaves each slot's mean square in the findings. */
 static logit_status_t standardise(lg_terrain_t *terrain)
 {
     lg_basis_t *basis = &terrain->basis;
@@ -28,10 +30,37 @@ static logit_status_t standardise(lg_terrain_t *terrain)
             if (lg_basis_has(basis, j)) basis->centre[j] += found[j] / basis->scale[j];
     }
     LG_CHECK(measure(terrain, LG_SURVEY_SQUARES));
-    for (int64_t j = 1; j < basis->k; j++) {
+    for (int64_t j = 1; j < basis->k; j++)
         basis->scale[j] = found[j] > 0 ? basis->scale[j] / sqrt(found[j]) : 0;
-        found[j] = found[j] > 0;
+    return LOGIT_OK;
+}
+
+/* The same from the stored values alone. If that would cancel too much, it clears `stored` and
+ * leaves the basis as it was. */
+static logit_status_t standardise_stored(const lg_rows_t *rows, lg_team_t *team, lg_arena_t *arena,
+                                         lg_terrain_t *terrain)
+{
+    lg_basis_t *basis = &terrain->basis, fitted;
+    lg_surveyor_t raw;
+    double *means;
+    LG_CHECK(lg_basis_new_raw(rows->x.p, arena, &fitted));
+    LG_CHECK(lg_surveyor_new(rows, &fitted, true, 2, team, arena, &raw));
+    LG_CHECK(LG_TAKE_ZEROED(arena, means, basis->k));
+    if (lg_basis_has(basis, 0)) {
+        LG_CHECK(lg_survey(&raw, LG_SURVEY_SLOTS, NULL));
+        memcpy(means, raw.found.means, (size_t)basis->k * sizeof *means);
     }
+    LG_CHECK(lg_survey(&raw, LG_SURVEY_SQUARES, NULL));
+    fitted.scale[0] = basis->scale[0];
+    for (int64_t j = 1; j < basis->k; j++) {
+        const double square = raw.found.means[j], variance = square - means[j] * means[j];
+        const bool varies = lg_basis_has(basis, j);
+        terrain->stored &=
+            isfinite(square) && (!varies || variance > fmax(LEAST_VARIANCE * square, 1e-200));
+        fitted.centre[j] = means[j];
+        fitted.scale[j] = varies ? 1 / sqrt(variance) : 0;
+    }
+    if (terrain->stored) *basis = fitted;
     return LOGIT_OK;
 }
 
@@ -64,18 +93,33 @@ logit_status_t lg_terrain_new(const lg_rows_t *rows, const lg_penalty_t *penalty
                               lg_terrain_t *terrain)
 {
     lg_basis_t *basis = &terrain->basis;
-    *terrain = (lg_terrain_t){0};
+    /* Fuller rows are faster filled in. */
+    *terrain = (lg_terrain_t){.stored = 4 * lg_matrix_row_size(&rows->x) < (double)rows->x.p};
     LG_CHECK(rescale ? lg_basis_new(rows, penalty->intercept, arena, basis)
                      : lg_basis_new_raw(rows->x.p, arena, basis));
     basis->scale[0] = penalty->intercept;
-    LG_CHECK(lg_surveyor_new(rows, basis, n_surveys + 2, team, arena, &terrain->training));
+    if (rescale && terrain->stored) LG_CHECK(standardise_stored(rows, team, arena, terrain));
+    LG_CHECK(lg_surveyor_new(rows, basis, terrain->stored, n_surveys + 2, team, arena,
+                             &terrain->training));
     LG_CHECK(LG_TAKE_ZEROED(arena, terrain->ridge, basis->width));
-    LG_CHECK(rescale ? standardise(terrain) : measure(terrain, LG_SURVEY_SQUARES));
+    if (rescale && !terrain->stored) LG_CHECK(standardise(terrain));
+    if (!rescale) LG_CHECK(measure(terrain, LG_SURVEY_SQUARES));
     double *mean_squares = terrain->training.found.means;
+    for (int64_t j = 0; rescale && j < basis->k; j++) mean_squares[j] = lg_basis_has(basis, j);
     if (lambda > 0) LG_CHECK(charge(terrain, penalty, lambda, arena));
     if (rescale) soften(terrain, mean_squares);
     for (int64_t j = 0; j < basis->k; j++) terrain->mean_square += mean_squares[j];
     return LOGIT_OK;
+}
+
+void lg_terrain_step(const lg_terrain_t *terrain, double rate, double share, double *restrict score,
+                     double *restrict beta)
+{
+    const double *restrict ridge = terrain->ridge;
+    for (int64_t j = 0, width = terrain->basis.width; j < width; j++) {
+        beta[j] += rate * (share * score[j] - ridge[j] * beta[j]);
+        score[j] = 0;
+    }
 }
 
 /* 1 / L, where L bounds the objective's curvature; any rate below 2 / L descends (Nesterov 2004,

@@ -8,6 +8,7 @@
 /* It points into itself, so do not copy it. */
 typedef struct lg_terrain {
     lg_basis_t basis; /* its scales are not powers of 2 */
+    bool stored;      /* the rows are sparse, and need not be filled in; see lg_surveyor_new() */
     lg_surveyor_t training;
     double *ridge;      /* the objective is the mean loss + sum(ridge * beta^2) / 2 */
     double mean_square; /* of a row's length */
@@ -18,6 +19,10 @@ typedef struct lg_terrain {
 logit_status_t lg_terrain_new(const lg_rows_t *rows, const lg_penalty_t *penalty, double lambda,
                               bool rescale, int64_t n_surveys, lg_team_t *team, lg_arena_t *arena,
                               lg_terrain_t *terrain);
+
+/* One step. Minus the gradient of the mean loss is `share` times `score`, which is left at 0. */
+void lg_terrain_step(const lg_terrain_t *terrain, double rate, double share, double *restrict score,
+                     double *restrict beta);
 
 /* A learning rate for steps on all the rows. */
 logit_status_t lg_full_batch_rate(lg_terrain_t *terrain, lg_arena_t *arena, double *out);

@@ -137,6 +137,36 @@ def test_the_layout_does_not_matter(intercept):
     assert_allclose(liblogit.fit(sparse.csc_array(X), y, **options).coef, want, 1e-9)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"intercept": False},
+        {"rescale": False, "C": 0.1},
+        {"lambda_": 0.9, "learning_rate": 0.02},
+        {"C": 0.1},
+        {"lambda_": 0.1, "unpenalized": "x2"},
+    ],
+)
+@pytest.mark.parametrize("batch", [None, 1, 32])
+@pytest.mark.parametrize("centre", [50, 1e9])
+def test_sparse_rows_take_the_same_steps_as_dense_ones(centre, batch, options):
+    """A column of 1e9 +- 1 cannot be centred after summing, so its rows must be filled in."""
+    rng = np.random.default_rng(5)
+    dense, y, per_row = grouped(4000, 5)
+    X = rng.lognormal(size=(4000, 60)) * (rng.random((4000, 60)) < 0.05)
+    X[:, :4] = np.column_stack([centre + dense[:, 0], np.ones(4000), np.zeros(4000), 1e3 * X[:, 3]])
+    per_row["weights"][::7] = 0
+    how = {"solver": "sgd", "batch_size": batch} if batch else {"solver": "gd"}
+    want, got = (
+        liblogit.fit(x, y, epochs=3, validation=(x, y, per_row), **per_row, **how, **options)
+        for x in (X, sparse.csr_array(X))
+    )
+    assert_allclose(got.coef, want.coef, 1e-8)
+    for column in ("objective", "gradient_norm", "validation_loss"):
+        assert_allclose(got.history[column], want.history[column], 1e-9)
+
+
 def test_the_default_rate_suits_columns_that_nearly_repeat():
     X, y = problem(500, 60)
     fit = liblogit.fit(X + 10 * X[:, :1], y, solver="gd")
