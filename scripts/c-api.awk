@@ -24,7 +24,7 @@ function print_comment(    k, line, listing) {
         line = lines[k]
         if (line ~ /^@/ && !listing++ && k > 1 && lines[k - 1] != "") print ""
         if (sub(/^@param /, "- `", line)) sub(/  +|$/, "`: ", line)
-        sub(/^@return /, "- Returns ", line)
+        sub(/^@return /, "- Returns: ", line)
         sub(/^@note /, "- ", line)
         sub(/^   +/, "  ", line)
         print marked(line)
