@@ -69,6 +69,7 @@ START_TEST(folds_share_out_weighted_subjects_and_their_copies)
     double cells[N], *replicate, drawn = 0;
     logit_options_t *options = options_of("folds", "7", "repeats", "2", NULL);
     simulate((uint64_t)_i, &study);
+    for (int i = 0; _i % 2 && i < N; i++) study.weights[i] *= 100; /* too many to draw singly */
     assert_ok(logit_dataset_set_weights(study.data, study.weights));
     assert_ok(lg_subjects_new(study.data, options, &arena, &subjects));
     assert_ok(lg_folds_new(&subjects, options, &random, &arena, &folds));
@@ -86,6 +87,36 @@ START_TEST(folds_share_out_weighted_subjects_and_their_copies)
     }
     lg_arena_free(&arena);
     logit_options_free(options);
+    logit_dataset_free(study.data);
+}
+END_TEST
+
+START_TEST(small_weights_are_resampled_exactly_as_repeated_rows)
+{
+    study_t study;
+    double x[6 * N], y[6 * N], deviances[2], optimisms[2];
+    int64_t n = 0;
+    logit_dataset_t *both[2];
+    simulate(4, &study);
+    for (int i = 0; i < N; i++)
+        for (int copy = 0; copy < study.weights[i]; copy++, n++)
+            x[n] = study.x[i], y[n] = study.y[i];
+    assert_ok(logit_dataset_from_dense(n, 1, x, LOGIT_COLUMN_MAJOR, y, &both[0]));
+    assert_ok(logit_dataset_from_dense(N, 1, study.x, LOGIT_COLUMN_MAJOR, study.y, &both[1]));
+    assert_ok(logit_dataset_set_weights(both[1], study.weights));
+    for (int k = 0; k < 2; k++) {
+        logit_result_t *cv, *validation;
+        assert_ok(logit_cross_validate(both[k], NULL, &cv, NULL));
+        assert_ok(logit_validate(both[k], NULL, &validation, NULL));
+        deviances[k] = *logit_table_doubles(logit_result_table(cv, "curve"), "deviance");
+        optimisms[k] =
+            *logit_table_doubles(logit_result_table(validation, "performance"), "optimism");
+        logit_result_free(validation);
+        logit_result_free(cv);
+        logit_dataset_free(both[k]);
+    }
+    assert_close(deviances[1], deviances[0], 1e-9);
+    assert_close(optimisms[1], optimisms[0], 1e-9);
     logit_dataset_free(study.data);
 }
 END_TEST
@@ -178,6 +209,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, counts_follow_their_laws);
     tcase_add_loop_test(tests, folds_share_out_weighted_subjects_and_their_copies, 0, 10);
+    tcase_add_test(tests, small_weights_are_resampled_exactly_as_repeated_rows);
     tcase_add_loop_test(tests, the_short_route_to_the_calibration_line_ends_where_the_solver_does,
                         0, n_instruction_sets());
     tcase_add_test(tests, a_failure_or_a_cancellation_hands_nothing_over);

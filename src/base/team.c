@@ -181,6 +181,33 @@ logit_status_t lg_team_run(lg_team_t *team, int workers, int64_t n_tasks, lg_tas
     return lg_team_fold(team, workers, n_tasks, work, NULL, context);
 }
 
+typedef struct {
+    lg_team_t *team;
+    const char *stage;
+    int64_t n, length;
+    lg_range_task_t *work;
+    void *context;
+} ranges_t;
+
+static logit_status_t run_range(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    const ranges_t *ranges = context;
+    const int64_t first = task * ranges->length;
+    ranges->work(ranges->context, first, LG_MIN(first + ranges->length, ranges->n));
+    return lg_team_report(ranges->team, ranges->stage, NAN);
+}
+
+logit_status_t lg_team_share(lg_team_t *team, const char *stage, int64_t n, double ns_per_row,
+                             lg_range_task_t *work, void *context)
+{
+    /* The longest fills a huge page with doubles, so that no two threads fault in the same one. */
+    int64_t length = 1 << 12;
+    while (length < 1 << 18 && 16 * length < n) length *= 2;
+    return lg_team_run(team, lg_team_workers(team, ns_per_row * (double)n), lg_divide_up(n, length),
+                       run_range, &(ranges_t){team, stage, n, length, work, context});
+}
+
 int lg_team_workers(lg_team_t *team, double nanoseconds)
 {
     if (team->busy) return 1;

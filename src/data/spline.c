@@ -6,15 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A distinct value, and the weight of the rows up to and including it. */
-typedef struct step {
-    double value, total;
-} step_t;
-
-/* Consecutive steps. The one before the first exists, and holds the weight that precedes them. */
+/* Consecutive steps. */
 typedef struct sample {
-    const step_t *steps;
-    int64_t count;
+    const lg_steps_t *steps;
+    int64_t first, count;
 } sample_t;
 
 /* Room for the finer grid that ties can call for, and a knot at each end. */
@@ -31,7 +26,14 @@ static int compare_doubles(const void *a, const void *b)
 
 static double weight_of(sample_t sample, int64_t first, int64_t count)
 {
-    return sample.steps[first + count - 1].total - sample.steps[first - 1].total;
+    const lg_steps_t *steps = sample.steps;
+    return steps->total(steps->context, sample.first + first + count) -
+           steps->total(steps->context, sample.first + first);
+}
+
+static double value_of(sample_t sample, int64_t step)
+{
+    return sample.steps->value(sample.steps->context, sample.first + step);
 }
 
 static double size_of(sample_t sample)
@@ -50,7 +52,7 @@ static double ranked(sample_t sample, double rank)
         else
             low = middle + 1;
     }
-    return sample.steps[low].value;
+    return value_of(sample, low);
 }
 
 /* Definition 7 of Hyndman and Fan (1996), which is R's default. */
@@ -79,9 +81,12 @@ static candidates_t distinct(candidates_t knots)
     return out;
 }
 
-static bool is_heap(sample_t sample, int64_t step)
+/* Whether one of these steps holds a twentieth of the weight. */
+static bool has_heap(sample_t sample, int64_t first, int64_t count)
 {
-    return weight_of(sample, step, 1) / size_of(sample) >= 0.05;
+    if (weight_of(sample, first, count) / size_of(sample) < 0.05) return false;
+    return count == 1 || has_heap(sample, first, count / 2) ||
+           has_heap(sample, first + count / 2, count - count / 2);
 }
 
 /* Knots at evenly spaced quantiles. `low` and `high` are NaN, or knots that are already placed and
@@ -115,16 +120,16 @@ static candidates_t default_knots(sample_t sample, int wanted)
     const int64_t last = sample.count - 1;
     candidates_t knots = {0};
     if (sample.count - 2 <= wanted) {
-        for (int64_t k = 1; k < last; k++) knots.at[knots.count++] = sample.steps[k].value;
+        for (int64_t k = 1; k < last; k++) knots.at[knots.count++] = value_of(sample, k);
         return knots;
     }
     /* Where values heap up at an end, and nowhere between, the value next to the heap is a knot. */
-    bool smooth = true;
-    for (int64_t k = 1; k < last && smooth; k++) smooth = !is_heap(sample, k);
-    const int64_t at_low = smooth && is_heap(sample, 0), at_high = smooth && is_heap(sample, last);
-    const double low = at_low ? sample.steps[1].value : NAN;
-    const double high = at_high ? sample.steps[last - 1].value : NAN;
-    const sample_t rest = {sample.steps + 2 * at_low, sample.count - 2 * (at_low + at_high)};
+    const bool smooth = !has_heap(sample, 1, last - 1);
+    const int64_t at_low = smooth && has_heap(sample, 0, 1),
+                  at_high = smooth && has_heap(sample, last, 1);
+    const double low = at_low ? value_of(sample, 1) : NAN;
+    const double high = at_high ? value_of(sample, last - 1) : NAN;
+    const sample_t rest = {sample.steps, 2 * at_low, sample.count - 2 * (at_low + at_high)};
     const double tail = wanted > 6 ? 0.025 : wanted > 3 ? 0.05 : 0.1;
     knots = spread_knots(rest, (int)(wanted - at_low - at_high), tail, low, high);
     if (at_low) knots.at[knots.count++] = low;
@@ -132,35 +137,12 @@ static candidates_t default_knots(sample_t sample, int wanted)
     return distinct(knots);
 }
 
-/* `steps` has room for n + 1. */
-static sample_t tabulate(lg_sorted_t sorted, step_t *steps)
+logit_status_t lg_place_knots_among(const lg_steps_t *steps, int wanted, lg_knots_t *out)
 {
-    int64_t last = 0;
-    steps[0] = (step_t){NAN, 0};
-    for (int64_t i = 0; i < sorted.n; i++) {
-        const double weight = sorted.weights ? sorted.weights[i] : 1;
-        const step_t step = {sorted.values[i], steps[last].total + weight};
-        last += step.value != steps[last].value;
-        steps[last] = step;
-    }
-    return (sample_t){steps + 1, last};
-}
-
-logit_status_t lg_place_knots(int64_t n, const double *x, const double *weights, int wanted,
-                              lg_knots_t *out)
-{
-    step_t *steps;
-    lg_arena_t arena = {0};
-    lg_sorted_t sorted;
-    LG_CHECK(LG_NEW(steps, n + 1));
-    const logit_status_t status = lg_sort_values(n, x, weights, &arena, &sorted);
-    const sample_t sample = tabulate(status == LOGIT_OK ? sorted : (lg_sorted_t){0}, steps);
-    lg_arena_free(&arena);
+    const sample_t sample = {steps, 0, steps->count};
     const double size = size_of(sample);
     const candidates_t knots =
         size >= 6 && size < INFINITY ? default_knots(sample, wanted) : (candidates_t){0};
-    lg_free(steps);
-    LG_CHECK(status);
     if (knots.count < LG_MIN_KNOTS || knots.count > LG_MAX_KNOTS)
         return lg_fail(
             LOGIT_ERR_BAD_VALUE,
@@ -170,6 +152,43 @@ logit_status_t lg_place_knots(int64_t n, const double *x, const double *weights,
     out->count = knots.count;
     memcpy(out->at, knots.at, (size_t)knots.count * sizeof *knots.at);
     return LOGIT_OK;
+}
+
+typedef struct {
+    double *values, *totals;
+} tabulation_t;
+
+static double tabulated_value(const void *table, int64_t step)
+{
+    return ((const tabulation_t *)table)->values[step];
+}
+
+static double tabulated_total(const void *table, int64_t step)
+{
+    return ((const tabulation_t *)table)->totals[step];
+}
+
+logit_status_t lg_place_knots(int64_t n, const double *x, const double *weights, int wanted,
+                              lg_knots_t *out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_arena_t arena = {0};
+    lg_sorted_t sorted;
+    tabulation_t table;
+    lg_steps_t steps = {0, &table, tabulated_value, tabulated_total};
+    LG_TRY(lg_sort_values(n, x, weights, &arena, &sorted));
+    LG_TRY(LG_TAKE(&arena, table.totals, sorted.n + 1));
+    table.values = sorted.values;
+    double total = table.totals[0] = 0, previous = NAN;
+    for (int64_t i = 0; i < sorted.n; i++) {
+        steps.count += sorted.values[i] != previous;
+        table.values[steps.count - 1] = previous = sorted.values[i];
+        table.totals[steps.count] = total += sorted.weights ? sorted.weights[i] : 1;
+    }
+    LG_TRY(lg_place_knots_among(&steps, wanted, out));
+done:
+    lg_arena_free(&arena);
+    return status;
 }
 
 static double cube_above_zero(double x)

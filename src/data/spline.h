@@ -17,6 +17,16 @@ typedef struct lg_knots {
 logit_status_t lg_place_knots(int64_t n, const double *x, const double *weights, int wanted,
                               lg_knots_t *out);
 
+/* The same for a caller that has the `count` distinct values in order already. They rise from step
+ * 0, and `total` gives the weight of the steps before one, up to step `count`. */
+typedef struct lg_steps {
+    int64_t count;
+    const void *context;
+    double (*value)(const void *context, int64_t step), (*total)(const void *context, int64_t step);
+} lg_steps_t;
+
+logit_status_t lg_place_knots_among(const lg_steps_t *steps, int wanted, lg_knots_t *out);
+
 /* Replaces each x with the spline's column `column`, from 0 (x itself) to count - 2. */
 void lg_spline_column(const lg_knots_t *knots, int64_t column, int64_t n, double *x);
 

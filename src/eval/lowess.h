@@ -5,7 +5,7 @@
 
 #include "eval/ranking.h"
 
-/* The share of events at a score, or NaN beyond the scores that have any weight. O(n) time. */
+/* The share of events at a score, or NaN beyond the scores. O(n) time. */
 double lg_lowess_at(const lg_ranking_t *ranking, double score);
 
 #endif

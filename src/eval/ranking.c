@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const lg_scored_t *rows;
+    lg_team_t *team;
     int depth;
     int64_t n_buckets, n_chunks;
     uint64_t *bounds; /* bucket b holds the keys from bounds[b] to just below bounds[b + 1] */
@@ -138,7 +139,7 @@ static logit_status_t partition_chunk(void *context, int64_t chunk, int worker)
             items.loads[at].weight = weights[i];
     }
     memcpy(starts_of(sorter, chunk), ends, (size_t)(unused + 1) * sizeof *ends);
-    return LOGIT_OK;
+    return lg_team_report(sorter->team, "ranking", NAN);
 }
 
 /* Where a bucket's items lie within one chunk's. Returns how many there are. */
@@ -223,7 +224,7 @@ static logit_status_t rank_bucket(void *context, int64_t bucket, int worker)
     else
         sort_and_sum(sorter, bucket, &space->sort, &space->slice);
     if (sorter->visit) sorter->visit(sorter->context, bucket, &space->slice);
-    return LOGIT_OK;
+    return lg_team_report(sorter->team, "ranking", NAN);
 }
 
 static logit_status_t append_bucket(void *context, int64_t bucket, int worker)
@@ -248,7 +249,7 @@ static logit_status_t append_bucket(void *context, int64_t bucket, int worker)
     return LOGIT_OK;
 }
 
-static logit_status_t partition(sorter_t *sorter, lg_team_t *team, int workers, lg_arena_t *arena)
+static logit_status_t partition(sorter_t *sorter, int workers, lg_arena_t *arena)
 {
     const lg_scored_t *rows = sorter->rows;
     sorter->n_chunks = lg_divide_up(rows->n, CHUNK);
@@ -258,11 +259,10 @@ static logit_status_t partition(sorter_t *sorter, lg_team_t *team, int workers, 
         LG_CHECK(LG_TAKE(arena, space->words, LG_MIN(rows->n, CHUNK)));
         LG_CHECK(LG_TAKE(arena, space->buckets, LG_MIN(rows->n, CHUNK) + LG_SORT_PADDING));
     }
-    return lg_team_run(team, workers, sorter->n_chunks, partition_chunk, sorter);
+    return lg_team_run(sorter->team, workers, sorter->n_chunks, partition_chunk, sorter);
 }
 
-static logit_status_t rank_buckets(sorter_t *sorter, lg_team_t *team, int workers,
-                                   lg_arena_t *arena)
+static logit_status_t rank_buckets(sorter_t *sorter, int workers, lg_arena_t *arena)
 {
     LG_CHECK(LG_TAKE_ZEROED(arena, sorter->sizes, sorter->n_buckets));
     for (int64_t chunk = 0, start; chunk < sorter->n_chunks; chunk++)
@@ -275,25 +275,24 @@ static logit_status_t rank_buckets(sorter_t *sorter, lg_team_t *team, int worker
         LG_CHECK(lg_take_sort_space(arena, largest, sorter->items.loads, &space->sort));
         LG_CHECK(take_ranking(arena, largest, &space->slice));
     }
-    return lg_team_fold(team, workers, sorter->n_buckets, rank_bucket,
+    return lg_team_fold(sorter->team, workers, sorter->n_buckets, rank_bucket,
                         sorter->whole ? append_bucket : NULL, sorter);
 }
 
-static logit_status_t run(sorter_t *sorter, lg_team_t *team)
+static logit_status_t run(sorter_t *sorter)
 {
     const int64_t n = sorter->rows->n;
     if (n > INT32_MAX)
         return lg_fail(LOGIT_ERR_LIMIT, "at most %d scores can be ranked; merge rows into weights",
                        INT32_MAX);
-    const int workers = n <= CHUNK ? 1 : lg_team_workers(team, NS_PER_ROW * (double)n);
+    const int workers = n <= CHUNK ? 1 : lg_team_workers(sorter->team, NS_PER_ROW * (double)n);
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     LG_TRY(LG_TAKE(&arena, sorter->spaces, workers));
     LG_TRY(choose_bounds(sorter, &arena));
     LG_TRY(plant_tree(sorter, &arena));
-    LG_TRY(partition(sorter, team, workers, &arena));
-    LG_TRY(lg_team_report(team, "ranking", NAN));
-    LG_TRY(rank_buckets(sorter, team, workers, &arena));
+    LG_TRY(partition(sorter, workers, &arena));
+    LG_TRY(rank_buckets(sorter, workers, &arena));
 done:
     lg_arena_free(&arena);
     return status;
@@ -304,11 +303,11 @@ logit_status_t lg_rank(const lg_scored_t *rows, lg_team_t *team, lg_arena_t *are
 {
     LG_CHECK(take_ranking(arena, rows->n, out));
     if (steps && rows->weights) memset(steps, 0, (size_t)rows->n * sizeof *steps);
-    return run(&(sorter_t){rows, .whole = out, .steps = steps}, team);
+    return run(&(sorter_t){rows, team, .whole = out, .steps = steps});
 }
 
 logit_status_t lg_rank_slices(const lg_scored_t *rows, lg_team_t *team, lg_slice_visitor_t *visit,
                               void *context)
 {
-    return run(&(sorter_t){rows, .visit = visit, .context = context}, team);
+    return run(&(sorter_t){rows, team, .visit = visit, .context = context});
 }

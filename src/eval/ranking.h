@@ -26,6 +26,12 @@ static inline double lg_non_events(const lg_ranking_t *ranking)
     return ranking->fp[ranking->n];
 }
 
+/* Of the rows that score at least as much as a step. */
+static inline double lg_weight_through(const lg_ranking_t *ranking, int64_t step)
+{
+    return ranking->tp[step] + ranking->fp[step];
+}
+
 /* Whether every score is from 0 to 1. */
 static inline bool lg_are_risks(const lg_ranking_t *ranking)
 {

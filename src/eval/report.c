@@ -30,11 +30,14 @@ logit_status_t lg_report_start(const lg_evaluation_t *evaluation, const lg_cohor
     LG_CHECK(lg_result_new(&out->result));
     LG_CHECK(LG_TAKE(&out->arena, out->rankings, 1 + cohort->n_others));
     LG_CHECK(LG_TAKE_ZEROED(&out->arena, out->steps, 1 + cohort->n_others));
+    /* The ROC table takes three of its columns straight from a ranking. */
+    lg_arena_t *home =
+        lg_option_flag(evaluation->options, LG_OPT_curves) ? &out->result->arena : &out->arena;
     for (int64_t k = 0; k <= cohort->n_others; k++) {
         lg_scored_t rows = cohort->rows;
         if (k > 0) rows.score = cohort->others[k - 1];
         if (cohort->n_others) LG_CHECK(LG_TAKE(&out->arena, out->steps[k], rows.n));
-        LG_CHECK(lg_rank(&rows, evaluation->team, &out->arena, out->steps[k], &out->rankings[k]));
+        LG_CHECK(lg_rank(&rows, evaluation->team, home, out->steps[k], &out->rankings[k]));
     }
     return lg_check_totals(lg_events(out->rankings), lg_non_events(out->rankings));
 }
@@ -85,6 +88,7 @@ logit_status_t lg_report_write(lg_report_t *report)
     LG_CHECK(lg_report_discrimination(report));
     LG_CHECK(lg_team_report(report->evaluation->team, "evaluating", NAN));
     LG_CHECK(lg_report_threshold(report));
+    LG_CHECK(lg_report_curves(report));
     LG_CHECK(lg_report_calibration(report));
     LG_CHECK(lg_team_report(report->evaluation->team, "evaluating", NAN));
     LG_CHECK(lg_report_benefit(report));

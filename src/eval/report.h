@@ -73,6 +73,7 @@ logit_status_t lg_report_write(lg_report_t *report);
 
 logit_status_t lg_report_discrimination(lg_report_t *report);
 logit_status_t lg_report_threshold(lg_report_t *report);
+logit_status_t lg_report_curves(const lg_report_t *report);
 logit_status_t lg_report_calibration(lg_report_t *report);
 logit_status_t lg_report_benefit(lg_report_t *report);
 logit_status_t lg_report_errors(lg_report_t *report);

@@ -228,7 +228,7 @@ logit_status_t lg_report_calibration(lg_report_t *report)
     const int knots = (int)lg_option_integer(evaluation->options, LG_OPT_calibration_knots);
     LG_TRY(lg_log_odds_of(rows, &report->arena, &log_odds));
     LG_TRY(fit_lines(report, &log_odds));
-    LG_TRY(lg_smooth_fit(rows, &log_odds, knots, evaluation->team, &smooth));
+    LG_TRY(lg_smooth_fit(rows, report->rankings, &log_odds, knots, evaluation->team, &smooth));
     lg_say_heading(report->result, "Calibration");
     note_limits(report, &log_odds);
     add_summary(report, lg_risk_scores(rows), &smooth);

@@ -1,4 +1,4 @@
-/* The AUC, its relatives and comparisons, and the curves behind them. */
+/* The AUC, its relatives, and comparisons with other scores. */
 #include "eval/auc.h"
 #include "eval/report.h"
 #include "math/distributions.h"
@@ -86,22 +86,6 @@ static logit_status_t add_comparison(const lg_report_t *report, logit_table_t *t
     return LOGIT_OK;
 }
 
-static logit_status_t add_precision_recall(const lg_report_t *report)
-{
-    static const lg_column_t columns[] = {
-        {"threshold", LOGIT_DOUBLE}, {"recall", LOGIT_DOUBLE}, {"precision", LOGIT_DOUBLE}};
-    const lg_ranking_t *ranking = report->rankings;
-    logit_table_t *table = lg_result_new_table(report->result, "precision_recall", LOGIT_ROWS,
-                                               LG_COUNT(columns), columns, ranking->n);
-    LG_CHECK(LG_GOT(table));
-    for (int64_t k = 1; k <= ranking->n; k++) {
-        lg_table_doubles(table, 0)[k - 1] = ranking->score[k];
-        lg_table_doubles(table, 1)[k - 1] = ranking->tp[k] / lg_events(ranking);
-        lg_table_doubles(table, 2)[k - 1] = ranking->tp[k] / (ranking->tp[k] + ranking->fp[k]);
-    }
-    return LOGIT_OK;
-}
-
 logit_status_t lg_report_discrimination(lg_report_t *report)
 {
     lg_say_heading(report->result, "Discrimination");
@@ -114,6 +98,5 @@ logit_status_t lg_report_discrimination(lg_report_t *report)
                                 LG_COUNT(comparison_columns), comparison_columns, n_others);
         for (int64_t k = 0; k < n_others; k++) LG_CHECK(add_comparison(report, table, k));
     }
-    if (!lg_option_flag(report->evaluation->options, LG_OPT_curves)) return LOGIT_OK;
-    return add_precision_recall(report);
+    return LOGIT_OK;
 }

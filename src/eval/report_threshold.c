@@ -1,4 +1,4 @@
-/* What happens at the threshold, and at others. */
+/* What happens at the threshold. */
 #include "eval/report.h"
 #include "eval/rule.h"
 
@@ -152,73 +152,11 @@ static void add_summaries(const lg_report_t *report)
     add_predictive_values(report, positive, negative);
 }
 
-/* At n thresholds; or if they are NULL, at the ranking's first n steps. */
-static logit_status_t add_curve(const lg_report_t *report, const lg_ranking_t *ranking,
-                                const char *name, int64_t n, const double *thresholds)
-{
-    static const lg_column_t columns[] = {
-        {"threshold", LOGIT_DOUBLE, "Threshold"},
-        {"tp", LOGIT_DOUBLE, "TP"},
-        {"fp", LOGIT_DOUBLE, "FP"},
-        {"fn", LOGIT_DOUBLE, "FN"},
-        {"tn", LOGIT_DOUBLE, "TN"},
-        {"sensitivity", LOGIT_DOUBLE, "Sensitivity"},
-        {"specificity", LOGIT_DOUBLE, "Specificity"},
-        {"fpr", LOGIT_DOUBLE, "FPR"},
-        {"ppv", LOGIT_DOUBLE, "PPV"},
-        {"npv", LOGIT_DOUBLE, "NPV"},
-    };
-    logit_table_t *table =
-        lg_result_new_table(report->result, name, LOGIT_ROWS, LG_COUNT(columns), columns, n);
-    LG_CHECK(LG_GOT(table));
-    const double events = lg_events(ranking), non_events = lg_non_events(ranking);
-    for (int64_t k = 0; k < n; k++) {
-        const double threshold = thresholds ? thresholds[k] : ranking->score[k];
-        const lg_confusion_t c =
-            thresholds ? lg_confusion_at(ranking, threshold) : lg_confusion_at_step(ranking, k);
-        const double counts[] = {threshold, c.tp, c.fp, c.fn, c.tn};
-        const double shares[] = {c.tp / events, c.tn / non_events, c.fp / non_events,
-                                 c.tp / (c.tp + c.fp), c.tn / (c.tn + c.fn)};
-        lg_set_cells(table, k, 0, LG_COUNT(counts), counts);
-        lg_set_cells(table, k, LG_COUNT(counts), LG_COUNT(shares), shares);
-    }
-    return LOGIT_OK;
-}
-
-/* The whole curve is too long to read, so people get the deciles unless they chose thresholds. */
-static logit_status_t add_other_thresholds(const lg_report_t *report)
-{
-    const logit_options_t *options = report->evaluation->options;
-    const double *thresholds;
-    double deciles[9];
-    int64_t n = lg_option_numbers(options, LG_OPT_thresholds, &thresholds);
-    if (lg_option_flag(options, LG_OPT_curves)) {
-        for (int64_t k = 0; k <= report->cohort->n_others; k++) {
-            char name[LG_NUMBER_SIZE] = "roc";
-            if (k) lg_format(name, sizeof name, "roc_%lld", (long long)k + 1);
-            LG_CHECK(
-                add_curve(report, &report->rankings[k], name, report->rankings[k].n + 1, NULL));
-        }
-        if (!n) {
-            thresholds = deciles;
-            for (int k = 1; k <= LG_COUNT(deciles); k++) {
-                deciles[n] = lg_score_quantile(report->rankings, k / 10.0, NULL);
-                n += n == 0 || deciles[n] > deciles[n - 1];
-            }
-        }
-    }
-    if (!n) return LOGIT_OK;
-    LG_CHECK(add_curve(report, report->rankings, "thresholds", n, thresholds));
-    lg_result_show(report->result, "At other thresholds",
-                   "threshold tp fp fn tn sensitivity specificity ppv npv");
-    return LOGIT_OK;
-}
-
 logit_status_t lg_report_threshold(lg_report_t *report)
 {
     say_threshold(report);
     add_confusion(report);
     LG_CHECK(add_proportions(report));
     add_summaries(report);
-    return add_other_thresholds(report);
+    return LOGIT_OK;
 }

@@ -55,21 +55,31 @@ static void measure_gaps(const lg_scored_t *rows, const lg_log_odds_t *log_odds,
     smooth->e_max = largest;
 }
 
+typedef struct {
+    const lg_knots_t *knots;
+    double *columns[LG_MAX_KNOTS]; /* the first is the log odds, and is only read */
+} spline_t;
+
+static void fill_columns(void *context, int64_t first, int64_t end)
+{
+    const spline_t *spline = context;
+    for (int j = 1; j < n_columns(spline->knots); j++) {
+        memcpy(spline->columns[j] + first, spline->columns[0] + first,
+               (size_t)(end - first) * sizeof(double));
+        lg_spline_column(spline->knots, j, end - first, spline->columns[j] + first);
+    }
+}
+
 static logit_status_t fit_at_knots(const lg_scored_t *rows, const lg_log_odds_t *log_odds,
                                    lg_team_t *team, lg_smooth_t *smooth)
 {
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     const int p = n_columns(&smooth->knots);
-    const double *columns[LG_MAX_KNOTS] = {log_odds->rows.score};
-    for (int j = 1; j < p; j++) {
-        double *column;
-        LG_TRY(lg_team_report(team, "calibrating", NAN));
-        LG_TRY(LG_TAKE(&arena, column, rows->n));
-        memcpy(column, log_odds->rows.score, (size_t)rows->n * sizeof *column);
-        lg_spline_column(&smooth->knots, j, rows->n, column);
-        columns[j] = column;
-    }
+    spline_t spline = {&smooth->knots, {(double *)log_odds->rows.score}};
+    const double *const *columns = (const double *const *)spline.columns;
+    for (int j = 1; j < p; j++) LG_TRY(LG_TAKE(&arena, spline.columns[j], rows->n));
+    LG_TRY(lg_team_share(team, "calibrating", rows->n, 3.0 * p, fill_columns, &spline));
     LG_TRY(lg_fit_outcomes(&log_odds->rows, p, columns, NULL, team, &smooth->model));
     if (smooth->model) measure_gaps(rows, log_odds, columns, smooth);
 done:
@@ -77,16 +87,35 @@ done:
     return status;
 }
 
-logit_status_t lg_smooth_fit(const lg_scored_t *rows, const lg_log_odds_t *log_odds, int wanted,
-                             lg_team_t *team, lg_smooth_t *out)
+/* The risks that have log odds, from the ranking's step `lowest` upward. */
+typedef struct {
+    const lg_ranking_t *ranking;
+    int64_t lowest;
+} ascent_t;
+
+static double log_odds_at(const void *context, int64_t step)
+{
+    const ascent_t *ascent = context;
+    return lg_logit(ascent->ranking->score[ascent->lowest - step]);
+}
+
+static double weight_below(const void *context, int64_t step)
+{
+    const ascent_t *ascent = context;
+    return lg_weight_through(ascent->ranking, ascent->lowest) -
+           lg_weight_through(ascent->ranking, ascent->lowest - step);
+}
+
+logit_status_t lg_smooth_fit(const lg_scored_t *rows, const lg_ranking_t *ranking,
+                             const lg_log_odds_t *log_odds, int wanted, lg_team_t *team,
+                             lg_smooth_t *out)
 {
     *out = (lg_smooth_t){.ici = NAN, .e_max = NAN};
+    const ascent_t ascent = {ranking, ranking->n - (ranking->score[ranking->n] == 0)};
+    const lg_steps_t steps = {ascent.lowest - (ranking->score[1] == 1), &ascent, log_odds_at,
+                              weight_below};
     for (int count = wanted; count >= LG_MIN_KNOTS; count--) {
-        LG_CHECK(lg_team_report(team, "calibrating", NAN));
-        const logit_status_t status = lg_place_knots(rows->n, log_odds->rows.score,
-                                                     log_odds->rows.weights, count, &out->knots);
-        if (status == LOGIT_ERR_BAD_VALUE) continue;
-        LG_CHECK(status);
+        if (lg_place_knots_among(&steps, count, &out->knots) != LOGIT_OK) continue;
         LG_CHECK(fit_at_knots(rows, log_odds, team, out));
         if (out->model) return LOGIT_OK;
     }

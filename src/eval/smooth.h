@@ -14,9 +14,11 @@ typedef struct lg_smooth {
     double ici, e_max;
 } lg_smooth_t;
 
-/* Takes fewer knots than `wanted` where the rows cannot support so many. */
-logit_status_t lg_smooth_fit(const lg_scored_t *rows, const lg_log_odds_t *log_odds, int wanted,
-                             lg_team_t *team, lg_smooth_t *out);
+/* From the risks, their ranking and their log odds. Takes fewer knots than `wanted` where the rows
+ * cannot support so many. */
+logit_status_t lg_smooth_fit(const lg_scored_t *rows, const lg_ranking_t *ranking,
+                             const lg_log_odds_t *log_odds, int wanted, lg_team_t *team,
+                             lg_smooth_t *out);
 
 /* The curve at a risk strictly between 0 and 1, with a Wald interval on the log odds. */
 lg_interval_t lg_smooth_at(const lg_smooth_t *smooth, double risk, double critical);

@@ -81,7 +81,7 @@ double lg_threshold_for_youden(const lg_ranking_t *ranking)
 
 static bool is_outweighed(const lg_ranking_t *ranking, int64_t step, double weight)
 {
-    return ranking->tp[step] + ranking->fp[step] < weight;
+    return lg_weight_through(ranking, step) < weight;
 }
 
 /* The step of the row that is `depth` from the top, counting from 1. */

@@ -3,7 +3,6 @@
 #include "math/linalg.h"
 
 enum { ROW, RISK, PEARSON, DEVIANCE, LEVERAGE, COOKS_DISTANCE, DFBETA };
-enum { TASK_ROWS = 4096 };
 
 static logit_status_t new_table(lg_inquiry_t *inquiry, logit_table_t **out)
 {
@@ -83,21 +82,17 @@ static double describe_row(const diagnosis_t *diagnosis, int64_t i)
     return change;
 }
 
-static logit_status_t describe_rows(void *context, int64_t task, int worker)
+static void describe_rows(void *context, int64_t first, int64_t end)
 {
-    (void)worker;
     const diagnosis_t *diagnosis = context;
     const logit_model_t *model = diagnosis->inquiry->model;
-    const int64_t first = task * TASK_ROWS,
-                  n = LG_MIN(TASK_ROWS, diagnosis->inquiry->rows.n - first);
-    double *changes = diagnosis->facts.residuals + first;
-    for (int64_t i = 0; i < n; i++) changes[i] = describe_row(diagnosis, first + i);
+    double *changes = diagnosis->facts.residuals;
+    for (int64_t i = first; i < end; i++) changes[i] = describe_row(diagnosis, i);
     for (int64_t j = 0; j < model->k; j++) {
-        double *dfbeta = lg_table_doubles(diagnosis->table, DFBETA + j) + first;
+        double *dfbeta = lg_table_doubles(diagnosis->table, DFBETA + j);
         const double defined = isnan(model->coefficients[j]) ? NAN : 1;
-        for (int64_t i = 0; i < n; i++) dfbeta[i] *= defined * changes[i];
+        for (int64_t i = first; i < end; i++) dfbeta[i] *= defined * changes[i];
     }
-    return LOGIT_OK;
 }
 
 logit_status_t lg_diagnose(lg_inquiry_t *inquiry, logit_table_t **out)
@@ -109,9 +104,8 @@ logit_status_t lg_diagnose(lg_inquiry_t *inquiry, logit_table_t **out)
     diagnosis.rank = (double)lg_basis_size(&inquiry->search.basis);
     LG_TRY(new_table(inquiry, &diagnosis.table));
     LG_TRY(start_dfbetas(inquiry, diagnosis.table));
-    const int64_t n = inquiry->rows.n;
-    LG_TRY(lg_team_run(inquiry->team, lg_team_workers(inquiry->team, 60.0 * (double)n),
-                       lg_divide_up(n, TASK_ROWS), describe_rows, &diagnosis));
+    LG_TRY(
+        lg_team_share(inquiry->team, "diagnosing", inquiry->rows.n, 60, describe_rows, &diagnosis));
     *out = diagnosis.table;
     diagnosis.table = NULL;
 done:

@@ -83,13 +83,11 @@ static logit_status_t deal_singly(dealer_t *dealer)
     double *sizes;
     LG_CHECK(shuffle_within(dealer, deck->n, deck->strata, &order));
     LG_CHECK(LG_TAKE_ZEROED(&dealer->arena, sizes, dealer->n_parts));
-    for (int64_t i = 0, dealt = 0; i < deck->n; i++) {
-        const int32_t part = dealer->shares ? neediest(dealer, sizes, (double)dealt + 1)
-                                            : (int32_t)(dealt % dealer->n_parts);
-        const bool counts = weight_of(deck, order[i]) > 0;
+    for (int64_t i = 0; i < deck->n; i++) {
+        const int32_t part = dealer->shares ? neediest(dealer, sizes, (double)i + 1)
+                                            : (int32_t)(i % dealer->n_parts);
         dealer->parts[order[i]] = part;
-        sizes[part] += counts;
-        dealt += counts;
+        sizes[part]++;
     }
     return LOGIT_OK;
 }

@@ -8,9 +8,8 @@
 typedef struct lg_deck {
     int64_t n;
     lg_labels_t strata;
-    lg_labels_t groups; /* that stay together; `of` is NULL if each item goes its own way */
-    /* NULL for all 1. Without groups, only whether a weight is 0 matters. */
-    const double *weights;
+    lg_labels_t groups;    /* that stay together; `of` is NULL if each item goes its own way */
+    const double *weights; /* NULL for all 1; only with groups */
 } lg_deck_t;
 
 /* Renumbers the labels of n items, each of which lies within one `outer` label, so that those

@@ -15,7 +15,11 @@ typedef struct {
     const logit_options_t *options;
     lg_arena_t *arena;
     lg_folds_t *out;
-    int32_t *fold_of; /* each cell */
+    /* The items that are given a fold: each of the cells, or if `singles` is not NULL, each of the
+     * subjects, whose cells it lists. */
+    int64_t n_items;
+    const int32_t *singles;
+    int32_t *fold_of;
 } maker_t;
 
 static logit_status_t make_room(lg_arena_t *arena, int64_t n, lg_fold_t *fold)
@@ -29,10 +33,13 @@ static logit_status_t make_room(lg_arena_t *arena, int64_t n, lg_fold_t *fold)
 
 static void add_cell(const lg_subjects_t *subjects, int64_t cell, double weight, lg_fold_t *fold)
 {
-    fold->cells[fold->n] = cell;
-    fold->rows[fold->n] = lg_cell_row(subjects, cell);
-    fold->y[fold->n] = subjects->y[cell];
-    fold->weights[fold->n++] = weight;
+    if (!fold->n || fold->cells[fold->n - 1] != cell) {
+        fold->cells[fold->n] = cell;
+        fold->rows[fold->n] = lg_cell_row(subjects, cell);
+        fold->y[fold->n] = subjects->y[cell];
+        fold->weights[fold->n++] = 0;
+    }
+    fold->weights[fold->n - 1] += weight;
     fold->total += weight;
 }
 
@@ -40,18 +47,20 @@ static void add_cell(const lg_subjects_t *subjects, int64_t cell, double weight,
 static logit_status_t gather(const maker_t *maker, lg_fold_t *folds)
 {
     const lg_subjects_t *subjects = maker->subjects;
-    const int32_t *fold_of = maker->fold_of;
-    for (int64_t c = 0; c < subjects->n_cells; c++)
-        if (fold_of[c] != NEVER) folds[fold_of[c]].n += subjects->weights[c] > 0;
+    const int32_t *fold_of = maker->fold_of, *singles = maker->singles;
+    for (int64_t i = 0; i < maker->n_items; i++)
+        if (fold_of[i] != NEVER) folds[fold_of[i]].n += singles || subjects->weights[i] > 0;
     for (int64_t k = 0; k < maker->out->count; k++) {
         if (!folds[k].n)
             return lg_fail(LOGIT_ERR_NO_ROWS, "fold %lld has no row with any weight",
                            (long long)k + 1);
         LG_CHECK(make_room(maker->arena, folds[k].n, &folds[k]));
     }
-    for (int64_t c = 0; c < subjects->n_cells; c++)
-        if (fold_of[c] != NEVER && subjects->weights[c] > 0)
-            add_cell(subjects, c, subjects->weights[c], &folds[fold_of[c]]);
+    for (int64_t i = 0; i < maker->n_items; i++) {
+        const double weight = singles ? 1 : subjects->weights[i];
+        if (fold_of[i] != NEVER && weight > 0)
+            add_cell(subjects, singles ? singles[i] : i, weight, &folds[fold_of[i]]);
+    }
     return LOGIT_OK;
 }
 
@@ -93,7 +102,7 @@ static logit_status_t deal_crowds(const maker_t *maker, const lg_deck_t *deck, l
     return LOGIT_OK;
 }
 
-static logit_status_t deal_folds(const maker_t *maker, lg_random_t *random)
+static logit_status_t deal_folds(maker_t *maker, lg_random_t *random)
 {
     const lg_subjects_t *subjects = maker->subjects;
     const bool stratify = lg_option_flag(maker->options, LG_OPT_stratify);
@@ -105,14 +114,18 @@ static logit_status_t deal_folds(const maker_t *maker, lg_random_t *random)
         return REFUSE("%lld folds need as many %s, but there are %.0f; lower option 'folds'",
                       (long long)count, subjects->data->clusters ? "clusters" : "rows", available);
     int32_t *strata;
-    LG_CHECK(LG_TAKE(maker->arena, strata, subjects->n_cells));
-    for (int64_t c = 0; c < subjects->n_cells; c++) strata[c] = stratify && subjects->y[c] > 0;
-    const lg_deck_t deck = {subjects->n_cells, {2, strata}, subjects->units, subjects->weights};
+    const int32_t *singles = maker->singles = subjects->units.of ? NULL : subjects->drawn;
+    const int64_t n = maker->n_items = singles ? subjects->n_drawn : subjects->n_cells;
+    LG_CHECK(LG_TAKE(maker->arena, maker->fold_of, n));
+    LG_CHECK(LG_TAKE(maker->arena, strata, n));
+    for (int64_t i = 0; i < n; i++)
+        strata[i] = stratify && subjects->y[singles ? singles[i] : i] > 0;
+    const lg_deck_t deck = {n, {2, strata}, subjects->units, singles ? NULL : subjects->weights};
     *maker->out = (lg_folds_t){count, repeats, .random = true};
     LG_CHECK(LG_TAKE_ZEROED(maker->arena, maker->out->folds, count * repeats));
     for (int64_t r = 0; r < repeats; r++) {
         lg_fold_t *folds = maker->out->folds + r * count;
-        if (subjects->crowded && !subjects->units.of) {
+        if (!subjects->drawn) {
             LG_CHECK(deal_crowds(maker, &deck, random, folds));
             continue;
         }
@@ -207,7 +220,7 @@ static logit_status_t check_clusters(const maker_t *maker)
     return LOGIT_OK;
 }
 
-static logit_status_t take_given_folds(const maker_t *maker, lg_option_t source)
+static logit_status_t take_given_folds(maker_t *maker, lg_option_t source)
 {
     static const lg_option_t others[] = {LG_OPT_fold_column,     LG_OPT_fold_ids,
                                          LG_OPT_validation_rows, LG_OPT_folds,
@@ -219,6 +232,7 @@ static logit_status_t take_given_folds(const maker_t *maker, lg_option_t source)
                           source == LG_OPT_validation_rows ? "validation rows are"
                                                            : "the folds are");
     *maker->out = (lg_folds_t){1, 1};
+    LG_CHECK(LG_TAKE(maker->arena, maker->fold_of, maker->n_items));
     LG_CHECK(source == LG_OPT_validation_rows ? hold_out_last(maker) : label_cells(maker));
     if (maker->subjects->data->clusters) LG_CHECK(check_clusters(maker));
     LG_CHECK(LG_TAKE_ZEROED(maker->arena, maker->out->folds, maker->out->count));
@@ -230,8 +244,7 @@ logit_status_t lg_folds_new(const lg_subjects_t *subjects, const logit_options_t
 {
     static const lg_option_t sources[] = {LG_OPT_validation_rows, LG_OPT_fold_column,
                                           LG_OPT_fold_ids};
-    maker_t maker = {subjects, options, arena, out};
-    LG_CHECK(LG_TAKE(arena, maker.fold_of, subjects->n_cells));
+    maker_t maker = {subjects, options, arena, out, subjects->n_cells};
     if (subjects->data->n_added) return take_given_folds(&maker, LG_OPT_validation_rows);
     for (int k = 0; k < LG_COUNT(sources); k++)
         if (lg_option_is_set(options, sources[k])) return take_given_folds(&maker, sources[k]);

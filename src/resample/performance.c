@@ -73,25 +73,35 @@ logit_status_t lg_yardstick_new(const lg_subjects_t *subjects, const logit_optio
 static logit_status_t reweigh(const lg_forecast_t *forecast, const lg_scored_t *rows,
                               lg_arena_t *arena, lg_ranking_t *out)
 {
-    *out = forecast->ranking;
-    LG_CHECK(LG_TAKE_ZEROED(arena, out->tp, out->n + 1));
-    LG_CHECK(LG_TAKE_ZEROED(arena, out->fp, out->n + 1));
+    const lg_ranking_t *own = &forecast->ranking;
+    LG_CHECK(LG_TAKE(arena, out->score, own->n + 1));
+    LG_CHECK(LG_TAKE_ZEROED(arena, out->tp, own->n + 1));
+    LG_CHECK(LG_TAKE_ZEROED(arena, out->fp, own->n + 1));
     double *const by_outcome[] = {out->fp, out->tp};
     for (int64_t i = 0; i < rows->n; i++)
         by_outcome[(int)rows->y[i]][forecast->steps[i]] += rows->weights[i];
+    /* A step with no weight is overwritten by the next. */
     double tp = 0, fp = 0;
-    for (int64_t k = 1; k <= out->n; k++) {
-        out->tp[k] = tp += out->tp[k];
-        out->fp[k] = fp += out->fp[k];
+    int64_t next = 1;
+    for (int64_t k = 1; k <= own->n; k++) {
+        const double events = out->tp[k], non_events = out->fp[k];
+        out->score[next] = own->score[k];
+        out->tp[next] = tp += events;
+        out->fp[next] = fp += non_events;
+        next += events + non_events > 0;
     }
+    out->score[0] = INFINITY;
+    out->n = next - 1;
     return LOGIT_OK;
 }
 
 static logit_status_t trace_spline(const lg_yardstick_t *yardstick, const lg_scored_t *risks,
-                                   const lg_scored_t *log_odds, lg_team_t *team, double *out)
+                                   const lg_ranking_t *ranking, const lg_scored_t *log_odds,
+                                   lg_team_t *team, double *out)
 {
     lg_smooth_t smooth;
-    LG_CHECK(lg_smooth_fit(risks, &(lg_log_odds_t){*log_odds}, yardstick->knots, team, &smooth));
+    LG_CHECK(lg_smooth_fit(risks, ranking, &(lg_log_odds_t){*log_odds}, yardstick->knots, team,
+                           &smooth));
     for (int64_t k = 0; k < yardstick->n_risks; k++)
         out[k] = smooth.model ? lg_smooth_at(&smooth, yardstick->risks[k], 0).estimate : NAN;
     logit_model_free(smooth.model);
@@ -120,7 +130,7 @@ logit_status_t lg_measure_forecast(const lg_yardstick_t *yardstick, const lg_for
         *out++ = lg_net_benefit(lg_confusion_at(&ranking, yardstick->thresholds[k]),
                                 yardstick->thresholds[k]);
     if (yardstick->n_risks && yardstick->knots)
-        return trace_spline(yardstick, &risks, &log_odds, team, out);
+        return trace_spline(yardstick, &risks, &ranking, &log_odds, team, out);
     for (int64_t k = 0; k < yardstick->n_risks; k++)
         out[k] = lg_lowess_at(&ranking, yardstick->risks[k]);
     return LOGIT_OK;

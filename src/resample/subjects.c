@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* Drawing one cell's count costs about as much as drawing this many subjects. */
+static const double CROWD = 24;
+
 static logit_status_t make_cells(lg_arena_t *arena, lg_subjects_t *subjects)
 {
     const logit_dataset_t *data = subjects->data;
@@ -42,19 +45,31 @@ static logit_status_t make_units(lg_arena_t *arena, lg_subjects_t *subjects)
     return LOGIT_OK;
 }
 
-static logit_status_t list_drawn(lg_arena_t *arena, lg_subjects_t *subjects)
+static logit_status_t list_units(lg_arena_t *arena, lg_subjects_t *subjects)
 {
-    const int32_t *units = subjects->units.of;
-    const int64_t count = units ? subjects->units.count : subjects->n_cells;
     bool *listed;
-    LG_CHECK(LG_TAKE(arena, subjects->drawn, count));
-    LG_CHECK(LG_TAKE_ZEROED(arena, listed, count));
-    for (int32_t c = 0; c < subjects->n_cells; c++) {
-        const int32_t unit = units ? units[c] : c;
+    LG_CHECK(make_units(arena, subjects));
+    LG_CHECK(LG_TAKE(arena, subjects->drawn, subjects->units.count));
+    LG_CHECK(LG_TAKE_ZEROED(arena, listed, subjects->units.count));
+    for (int64_t c = 0; c < subjects->n_cells; c++) {
+        const int32_t unit = subjects->units.of[c];
         if (subjects->weights[c] == 0 || listed[unit]) continue;
         listed[unit] = true;
         subjects->drawn[subjects->n_drawn++] = unit;
     }
+    return LOGIT_OK;
+}
+
+static logit_status_t list_subjects(lg_arena_t *arena, lg_subjects_t *subjects)
+{
+    const double most = fmin(CROWD * (double)subjects->n_cells, INT32_MAX);
+    double total = 0; /* of the cells, which may have rounded otherwise than the rows */
+    for (int64_t c = 0; c < subjects->n_cells; c++) total += subjects->weights[c];
+    if (subjects->fractional || total > most) return LOGIT_OK;
+    LG_CHECK(LG_TAKE(arena, subjects->drawn, (int64_t)total));
+    for (int32_t c = 0; c < subjects->n_cells; c++)
+        for (int64_t left = (int64_t)subjects->weights[c]; left > 0; left--)
+            subjects->drawn[subjects->n_drawn++] = c;
     return LOGIT_OK;
 }
 
@@ -73,12 +88,9 @@ logit_status_t lg_subjects_new(const logit_dataset_t *data, const logit_options_
         (lg_subjects_t){data, data->trials ? 2 * data->x.n : data->x.n, .events = rows.tally.events,
                         .total = rows.tally.events + rows.tally.non_events};
     LG_CHECK(make_cells(arena, out));
-    for (int64_t c = 0; c < out->n_cells; c++) {
-        out->crowded |= out->weights[c] != 0 && out->weights[c] != 1;
+    for (int64_t c = 0; c < out->n_cells; c++)
         out->fractional |= out->weights[c] != floor(out->weights[c]);
-    }
-    if (data->clusters || whole_rows) LG_CHECK(make_units(arena, out));
-    return list_drawn(arena, out);
+    return data->clusters || whole_rows ? list_units(arena, out) : list_subjects(arena, out);
 }
 
 logit_status_t lg_subjects_check_countable(const lg_subjects_t *subjects)
@@ -105,7 +117,7 @@ logit_status_t lg_subjects_resample(const lg_subjects_t *subjects, lg_random_t *
     double *counts;
     LG_CHECK(LG_TAKE_ZEROED(arena, counts, units ? subjects->units.count : n));
     *weights = counts;
-    if (subjects->crowded && !units) {
+    if (!subjects->drawn) {
         double draws = subjects->total, left = draws;
         for (int64_t c = 0; c < n; c++)
             counts[c] = lg_draw_cell(random, subjects->weights[c], &draws, &left);

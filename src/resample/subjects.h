@@ -19,9 +19,9 @@ typedef struct lg_subjects {
     double events, total;
     /* Cells that move as one: a cluster, or a whole row. `of` is NULL if subjects move singly. */
     lg_labels_t units;
-    bool crowded;    /* some cell's weight is neither 0 nor 1 */
-    bool fractional; /* or even a whole number */
-    /* What a replicate draws from, unless crowded cells are drawn singly: those with any weight. */
+    bool fractional; /* some cell's weight is not a whole number */
+    /* What is drawn or dealt: each unit with any weight, or else each subject's cell. If subjects
+     * crowd their cells, `drawn` is NULL, and a cell's count is drawn at once. */
     int64_t n_drawn;
     int32_t *drawn;
 } lg_subjects_t;
