@@ -118,6 +118,12 @@ START_TEST(a_published_score_predicts_on_each_scale)
     assert_predicted(out, log_odds);
     assert_ok(logit_predict(model, data, LOGIT_RISK, NULL, out));
     for (int i = 0; i < 4; i++) assert_close(out[i], 1 / (1 + exp(-log_odds[i])), 1e-15);
+    double both[4][2];
+    assert_ok(logit_predict(model, data, LOGIT_BOTH_RISKS, NULL, both[0]));
+    for (int i = 0; i < 4; i++) {
+        assert_close(both[i][0], 1 / (1 + exp(log_odds[i])), 1e-15);
+        ck_assert_double_eq(both[i][1], out[i]);
+    }
     assert_ok(logit_predict(model, data, LOGIT_CLASS, NULL, out));
     assert_predicted(out, (double[]){0, 1, 1, 0});
     assert_ok(logit_predict(model, data, LOGIT_CLASS, strict, out));

@@ -8,9 +8,10 @@
 typedef struct logit_model logit_model_t;
 
 typedef enum logit_scale {
-    LOGIT_RISK = 0,     /**< The probability of the event. */
-    LOGIT_LOG_ODDS = 1, /**< The linear predictor. */
-    LOGIT_CLASS = 2     /**< 1 where the risk is at least the option "threshold", otherwise 0. */
+    LOGIT_RISK = 0,      /**< The probability of the event. */
+    LOGIT_LOG_ODDS = 1,  /**< The linear predictor. */
+    LOGIT_CLASS = 2,     /**< 1 where the risk is at least the option "threshold", otherwise 0. */
+    LOGIT_BOTH_RISKS = 3 /**< 1 - risk, with all its digits, and then the risk. */
 } logit_scale_t;
 
 /**
@@ -86,7 +87,7 @@ LOGIT_API logit_status_t logit_model_summary(const logit_model_t *model, logit_r
  * was fitted with an offset needs one here too. For new rows of a formula, see predict.h.
  *
  * @param options  Step "predict".
- * @param out      Room for one value a row.
+ * @param out      Room for one value a row, or two with LOGIT_BOTH_RISKS.
  */
 LOGIT_API logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *data,
                                        logit_scale_t scale, const logit_options_t *options,

@@ -15,6 +15,18 @@ typedef struct {
     double threshold, *out;
 } prediction_t;
 
+/* Overwrites the log odds, and n values of `scratch`. */
+static void write_both_risks(int64_t n, double *log_odds, double *scratch, double *out)
+{
+    for (int64_t i = 0; i < n; i++) scratch[i] = -log_odds[i];
+    lg_link()->risks(n, scratch, scratch);
+    lg_link()->risks(n, log_odds, log_odds);
+    for (int64_t i = 0; i < n; i++) {
+        out[2 * i] = scratch[i];
+        out[2 * i + 1] = log_odds[i];
+    }
+}
+
 static logit_status_t predict_block(void *context, const lg_visit_t *visit)
 {
     const prediction_t *prediction = context;
@@ -27,6 +39,8 @@ static logit_status_t predict_block(void *context, const lg_visit_t *visit)
 
     if (prediction->scale == LOGIT_LOG_ODDS)
         memcpy(out, log_odds, (size_t)n * sizeof *out);
+    else if (prediction->scale == LOGIT_BOTH_RISKS)
+        write_both_risks(n, log_odds, visit->per_row[1], prediction->out + 2 * visit->first);
     else
         lg_link()->risks(n, log_odds, out);
     for (int64_t i = 0; prediction->scale == LOGIT_CLASS && i < n; i++)
@@ -111,9 +125,8 @@ logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *
     LG_CHECK(lg_options_check(options, "predict"));
     double threshold;
     LG_CHECK(lg_risk_threshold(options, &threshold));
-    if ((unsigned)scale > LOGIT_CLASS)
-        return lg_fail(LOGIT_ERR_ARGUMENT,
-                       "the scale must be LOGIT_RISK, LOGIT_LOG_ODDS or LOGIT_CLASS");
+    if ((unsigned)scale > LOGIT_BOTH_RISKS)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "the scale must be a logit_scale_t, such as LOGIT_RISK");
     LG_SCOPED_TEAM(team, options);
     return lg_predict(model, data, scale, threshold, &team, out);
 }
