@@ -16,8 +16,9 @@ from ._errors import (
     WriteError,
 )
 from ._eval import auc, auc_interval, confusion, evaluate, net_benefit
+from ._fit import fit
 from ._library import __version__, versions
-from ._model import Model, fit, load
+from ._model import Model, load
 from ._options import options
 from ._path import Path, path
 from ._plot import Plot

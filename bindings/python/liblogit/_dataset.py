@@ -7,17 +7,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _frame, _sparse
+from . import _frame
+from ._column import FrameHandle
 from ._errors import UsageError
-from ._frame import FrameHandle, add_column, column_names, encoded_path, is_path, make_frame
-from ._library import Handle, address, as_reals, check, declare, encoded, text_array, vector
+from ._frame import add_column, column_names, is_path, make_frame
+from ._library import (
+    Handle,
+    address,
+    check,
+    declare,
+    encoded,
+    encoded_path,
+    text_array,
+    vector,
+)
+from ._matrix import as_matrix, borrow, own_names
 from ._options import OptionsHandle, make_options
 
-_from_strided = declare(
-    "dataset_from_strided",
-    c_int,
-    *(c_int64, c_int64, c_void_p, c_int, c_int64, c_int64, c_void_p, c_void_p),
-)
 _set_names = declare("dataset_set_names", c_int, c_void_p, c_void_p)
 _setters = {
     name: declare("dataset_set_" + name, c_int, c_void_p, c_void_p)
@@ -28,38 +34,14 @@ _from_frame = declare("dataset_from_frame", c_int, c_void_p, c_char_p, c_void_p,
 _from_csv = declare("dataset_from_csv", c_int, c_char_p, c_char_p, c_void_p, c_void_p)
 _formula_needs = declare("formula_needs", c_int, c_char_p, c_int64, c_void_p, c_void_p, c_void_p)
 _n_columns = declare("dataset_n_columns", c_int64, c_void_p)
-n_rows = declare("dataset_n_rows", c_int64, c_void_p)
 
-_PER_ROW = (*_setters, "cluster")
-FLOATS = np.dtype(np.float64), np.dtype(np.float32)
-_USE_FORMULA = "use a formula, as in fit('dead ~ .', data)"
+PER_ROW = (*_setters, "cluster")
 _NEED_NAME, _NEED_VALUES = 1, 2  # logit_need_t
 
 
 class DatasetHandle(Handle):
     free = declare("dataset_free", None, c_void_p)
-
-
-def _refuse_named_data(X: Any) -> None:
-    """Taken as a matrix, the levels of a factor would pass for amounts."""
-    if isinstance(X, Mapping) or is_path(X):
-        raise UsageError(f"X must be a matrix; with a file or a dict of columns, {_USE_FORMULA}")
-    names = list(getattr(X, "columns", ()))
-    for name, dtype in zip(names, getattr(X, "dtypes", ()) if names else (), strict=False):
-        if type(dtype).__name__.startswith(("Categorical", "Enum", "String")):
-            raise UsageError(f"X must hold numbers, but '{name}' holds categories; {_USE_FORMULA}")
-
-
-def _matrix(X: Any) -> NDArray[Any]:
-    """X itself if it holds doubles or floats, in any order and with any strides."""
-    if type(X) is np.ndarray and X.dtype in FLOATS and X.flags.aligned:
-        array: NDArray[Any] = X
-    else:
-        _refuse_named_data(X)
-        array = as_reals(X, "X", f"; for text, {_USE_FORMULA}")
-    if array.ndim != 2:
-        raise UsageError(f"X must have rows and columns, but its shape is {array.shape}")
-    return array
+    n_rows: int  # if it is from arrays
 
 
 def _cluster_labels(values: ArrayLike, n: int) -> NDArray[np.int64]:
@@ -83,18 +65,10 @@ def from_arrays(
     **per_row: ArrayLike | None,
 ) -> DatasetHandle:
     """Borrows X, and y and any `weights`, `offset` or `trials`."""
-    sparse = type(X) is not np.ndarray and _sparse.is_sparse(X)
-    matrix = _sparse.compressed(X) if sparse else _matrix(X)
-    n, p = matrix.shape
+    matrix, handle = as_matrix(X), DatasetHandle()
+    handle.n_rows = n = matrix.shape[0]
     outcome = None if y is None else vector(y, "y", n)
-    handle = DatasetHandle()
-    handle.keep = borrowed = [matrix, outcome]
-    if sparse:
-        borrowed += _sparse.borrow(matrix, outcome, handle)
-    else:
-        (row_step, column_step), size = matrix.strides, matrix.itemsize
-        layout = (size == 4, row_step // size, column_step // size)
-        check(_from_strided(n, p, address(matrix), *layout, address(outcome), byref(handle)))
+    handle.keep = borrowed = [outcome, borrow(matrix, outcome, handle)]
     for name, values in per_row.items():
         if values is not None:
             borrowed.append(vector(values, name, n))
@@ -117,7 +91,7 @@ def set_names(handle: DatasetHandle, names: Iterable[str]) -> None:
 def name_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
     """Swaps each array among the options that name columns for a name, and returns the arrays."""
     arrays = {}
-    for option in _PER_ROW:
+    for option in PER_ROW:
         if not isinstance(keywords.get(option), str | None):
             arrays[f"({option})"] = keywords[option]
             keywords[option] = f"({option})"
@@ -183,12 +157,6 @@ def from_formula(
     return handle, options
 
 
-def own_names(X: Any) -> list[str] | None:
-    """The names of a DataFrame's columns, if they are all text."""
-    labels = list(getattr(X, "columns", ()))
-    return labels if labels and all(isinstance(label, str) for label in labels) else None
-
-
 def formula_data(X: Any, y: Any, data: Any, names: Iterable[str] | None) -> Any:
     """A formula's data, which may come in the place of y; None if X is a matrix."""
     if not isinstance(X, str):
@@ -209,5 +177,5 @@ def from_any(
         return from_formula(X, data, steps, keywords)
     names = own_names(X) if names is None else names
     rest = dict(keywords)
-    per_row = {option: rest.pop(option, None) for option in _PER_ROW}
+    per_row = {option: rest.pop(option, None) for option in PER_ROW}
     return from_arrays(X, y, names, **per_row), make_options(steps, rest)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._errors import UsageError
-from ._frame import encoded_path, is_path, make_frame, options_for, timeless_names
-from ._library import Doubles, address, check, declare, encoded, vector
+from ._frame import is_path, make_frame, options_for, timeless_names
+from ._library import Doubles, address, check, declare, encoded, encoded_path, vector
 from ._options import make_options
 from ._result import Result, ResultHandle
 from ._table import Record, Table

@@ -1,14 +1,26 @@
-"""A model on new rows: what Model.evaluate and Model.recalibrate call."""
+"""A model on new rows with outcomes: evaluating it, and recalibrating it."""
 
 from ctypes import c_char_p, c_int, c_void_p
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _dataset
-from ._eval import named_columns
-from ._frame import encoded_path, is_path, options_for
-from ._library import Handle, declare, encoded
+from ._coefficients import ModelHandle
+from ._errors import UsageError
+from ._eval import evaluate, named_columns, spell_thresholds
+from ._frame import is_path, options_for
+from ._library import Handle, declare, encoded, encoded_path
+from ._matrix import is_sparse
+from ._options import make_options
+from ._predict import Prediction
+from ._result import Result
 from ._table import Table
 
+_Self = TypeVar("_Self", bound="Holdout")
+
+_recalibrate = declare("model_recalibrate", c_int, *[c_void_p] * 4)
 _needs = declare("holdout_needs", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 _on_frame, _on_csv = (
     {
@@ -20,14 +32,14 @@ _on_frame, _on_csv = (
 _STEPS = {"evaluate": "holdout eval", "recalibrate": "holdout recalibrate"}
 
 
-def on_named_columns(
+def _on_named_columns(
     verb: str, model: Handle, data: Any, y: Any, keywords: dict[str, Any]
 ) -> tuple[Any, ...]:
     """The function and its arguments. y is None, a column's name, or the outcomes."""
     arrays = _dataset.name_arrays(keywords)
     if not isinstance(y, str | None):
         arrays["(y)"], y = y, "(y)"
-    named_columns(keywords)
+    named_columns(keywords)  # refuses any other array
     outcome = None if y is None else encoded(y)
     options = options_for(data, _STEPS[verb], keywords)
     if is_path(data) and not arrays:
@@ -35,3 +47,52 @@ def on_named_columns(
     needs = Table.made_by(_needs, model, outcome, options)
     frame = _dataset.frame_with(data, needs["name"], arrays, options)
     return _on_frame[verb], model, frame, outcome, options
+
+
+class Holdout(Prediction):
+    def evaluate(
+        self,
+        X: Any,
+        y: ArrayLike | str | None = None,
+        weights: ArrayLike | str | None = None,
+        *,
+        offset: ArrayLike | str | None = None,
+        **options: Any,
+    ) -> Result:
+        """`liblogit.evaluate` for the risks of new rows. y is by default the formula's outcome."""
+        if not self._reads_by_name(X):
+            if y is None:
+                raise UsageError("give the outcomes y with a matrix")
+            threads, progress = options.get("threads"), options.get("progress")
+            risk = self.predict(X, offset=offset, threads=threads, progress=progress)
+            if options.get("errors") and options.get("predictors") is None:
+                if is_sparse(X):
+                    raise UsageError("with a sparse X, errors needs some dense predictors")
+                options["predictors"] = dict(zip(self._predictors, np.asarray(X).T, strict=True))
+            return evaluate(y, risk, weights, **options)
+        spell_thresholds(options)
+        options.update(weights=weights, offset=offset)
+        return Result.made_by(*_on_named_columns("evaluate", self._handle, X, y, options))
+
+    def recalibrate(
+        self: _Self,
+        X: Any = None,
+        y: ArrayLike | str | None = None,
+        weights: ArrayLike | str | None = None,
+        *,
+        offset: ArrayLike | str | None = None,
+        **options: Any,
+    ) -> _Self:
+        """A new model whose intercept, and with `slope=True` whose scale, suit new rows.
+
+        Without rows, `prevalence` moves the intercept from the training rows' share of events.
+        """
+        if X is not None and self._reads_by_name(X):
+            options.update(weights=weights, offset=offset)
+            call = _on_named_columns("recalibrate", self._handle, X, y, options)
+            return type(self)(ModelHandle.made_by(*call))
+        if X is None and any(value is not None for value in (y, weights, offset)):
+            raise UsageError("y, weights and offset go with the rows X")
+        data = None if X is None else _dataset.from_arrays(X, y, weights=weights, offset=offset)
+        settings = make_options("recalibrate", options)
+        return type(self)(ModelHandle.made_by(_recalibrate, self._handle, data, settings))

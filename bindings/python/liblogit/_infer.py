@@ -1,12 +1,13 @@
 """Questions about a fitted model: tests, contrasts, adjusted risks and diagnostics."""
 
 from collections.abc import Iterable, Mapping
-from ctypes import c_char_p, c_int, c_void_p
+from ctypes import c_int, c_void_p
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from . import _dataset
+from ._coefficients import Coefficients
 from ._errors import UsageError
 from ._library import Handle, declare
 from ._options import OptionsHandle, make_options
@@ -16,7 +17,6 @@ from ._table import Table
 _infer = declare("infer", c_int, *[c_void_p] * 4)
 _nested_test = declare("nested_test", c_int, *[c_void_p] * 5)
 _diagnostics = declare("diagnostics", c_int, *[c_void_p] * 4)
-_formula = declare("model_formula", c_char_p, c_void_p)
 
 Contrast = str | Mapping[str, Any]
 
@@ -45,35 +45,13 @@ def _spell_all(options: dict[str, Any]) -> None:
         options["at"] = [f"{name}={value}" for name, value in fixed.items()] or None
 
 
-def design_options(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that say how columns became rows, but no array."""
-    return {
-        name: value
-        for name, value in keywords.items()
-        if name in ("event", "reference")
-        or (name in ("weights", "offset", "trials", "cluster") and isinstance(value, str))
-    }
-
-
-class Inference:
+class Inference(Coefficients):
     """The methods of a model that `logit fit` has as flags.
 
     A model holds no rows. So give it the ones it was fitted to, as `fit` had them: `(X, y)`, or
     the data of its formula, and again any array of `weights`, `offset` or `trials`. After `load`,
     also repeat options such as `event`. Other rows are refused.
     """
-
-    _handle: Handle
-    _design_options: Mapping[str, Any] = {}
-
-    @property
-    def formula(self) -> str | None:
-        """None for a model of a matrix."""
-        text = _formula(self._handle)
-        return None if text is None else str(text.decode())
-
-    def _remember(self, keywords: Mapping[str, Any]) -> None:
-        self._design_options = design_options(keywords)
 
     def _rows(
         self, X: Any, y: Any, steps: str, options: Mapping[str, Any], formula: str | None = None
@@ -88,6 +66,14 @@ class Inference:
             raise UsageError("a model with a formula takes its data, once, and no y")
         data, keywords = X if data is None else data, {**self._design_options, **keywords}
         return _dataset.from_formula(formula or own, data, steps, keywords)
+
+    def _own_rows(
+        self, X: Any, y: Any, options: Mapping[str, Any]
+    ) -> tuple[Handle, OptionsHandle | None]:
+        rows, settings = self._rows(X, y, "diagnose", options)
+        if rows is None:
+            raise UsageError("give the data that the model was fitted to")
+        return rows, settings
 
     def infer(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
         """Answers several questions at once, such as `anova=True, contrast="age=75:55"`."""
@@ -105,9 +91,7 @@ class Inference:
         """The likelihood-ratio test against a smaller formula, or matrix, on the same rows."""
         if isinstance(smaller, str) != (self.formula is not None):
             raise UsageError("give the smaller model as this one was given: a formula or a matrix")
-        rows, settings = self._rows(X, y, "diagnose", options)
-        if rows is None:
-            raise UsageError("give the data that the model was fitted to")
+        rows, settings = self._own_rows(X, y, options)
         if isinstance(smaller, str):
             fewer, _ = self._rows(X, y, "diagnose", options, smaller)
         else:
@@ -161,7 +145,5 @@ class Inference:
 
     def diagnostics(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Table:
         """Each row's residuals, leverage, Cook's distance and dfbetas."""
-        rows, settings = self._rows(X, y, "diagnose", options)
-        if rows is None:
-            raise UsageError("give the data that the model was fitted to")
+        rows, settings = self._own_rows(X, y, options)
         return Table.made_by(_diagnostics, self._handle, rows, settings)

@@ -3,8 +3,7 @@
 import ctypes
 import os
 from collections.abc import Callable, Iterable
-from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
-from pathlib import Path
+from ctypes import addressof, byref, c_char, c_char_p, c_int, c_int64, c_void_p
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +13,7 @@ from ._errors import UsageError, exception_for
 
 Doubles = NDArray[np.float64]
 _Handle = TypeVar("_Handle", bound="Handle")
+_Packable = TypeVar("_Packable", bound="Packable")
 
 __version__ = "0.1.0"
 
@@ -24,7 +24,8 @@ def _release(version: str) -> list[int]:
 
 def _load() -> ctypes.CDLL:
     """The package's own library, which may only link to the system's, or LIBLOGIT_LIBRARY."""
-    path = os.environ.get("LIBLOGIT_LIBRARY") or str(Path(__file__).with_name("liblogit.so"))
+    own = os.path.join(os.path.dirname(__file__), "liblogit.so")
+    path = os.environ.get("LIBLOGIT_LIBRARY") or own
     try:
         library = ctypes.CDLL(path)
         library.logit_version.restype = c_char_p
@@ -98,7 +99,7 @@ class Packable(Handle):
         data, size = c_void_p(), c_int64()
         check(self.packer(self, byref(data), byref(size)))
         try:
-            return bytes((ctypes.c_char * size.value).from_address(data.value or 0))
+            return bytes((c_char * size.value).from_address(data.value or 0))
         finally:
             _free(data)
 
@@ -106,7 +107,7 @@ class Packable(Handle):
         return unpack, (type(self), self.pack())
 
 
-def unpack(kind: type[Packable], data: bytes) -> Packable:
+def unpack(kind: type[_Packable], data: bytes) -> _Packable:
     """A plain function, as cloudpickle would copy a class method along with its ctypes globals."""
     return kind.made_by(kind.unpacker, data, len(data))
 
@@ -128,13 +129,24 @@ def encoded(text: object) -> bytes:
     return data
 
 
+def encoded_path(path: str | bytes | os.PathLike[str]) -> bytes:
+    name = os.fsencode(path)
+    if b"\0" in name:
+        raise UsageError(f"the path {path!r} holds a NUL character")
+    return name
+
+
 def text_array(texts: Iterable[object]) -> "ctypes.Array[c_char_p]":
     items = [encoded(text) for text in texts]
     return (c_char_p * len(items))(*items)
 
 
 def address(array: NDArray[Any] | None) -> int | None:
-    return None if array is None else array.ctypes.data
+    if array is None:
+        return None
+    if array.flags.carray and array.size:  # three times as quick, which shows in a small call
+        return addressof(c_char.from_buffer(array.data))
+    return array.ctypes.data
 
 
 def as_reals(values: Any, name: str, remedy: str = "") -> NDArray[Any]:
@@ -169,7 +181,7 @@ def vector(values: ArrayLike, name: str, length: int | None = None) -> Doubles:
 
 def copy_array(pointer: int, count: int, dtype: Any = np.float64) -> NDArray[Any]:
     """A copy of `count` 8-byte values that the library owns."""
-    return np.frombuffer(bytearray((c_int64 * count).from_address(pointer)), dtype)
+    return np.frombuffer(memoryview((c_int64 * count).from_address(pointer)), dtype).copy()
 
 
 def copy_texts(pointer: int, count: int) -> list[Any]:

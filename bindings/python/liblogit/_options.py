@@ -96,15 +96,15 @@ def make_options(steps: str, keywords: Mapping[str, Any]) -> OptionsHandle | Non
     A value of None is the default, and `lambda_` is `lambda`. `progress` is True for a bar, or a
     function of the stage and the fraction done.
     """
-    if not keywords:
-        return _defaults()[1]
-    progress = keywords.get("progress")
-    if progress is None or progress is False:
+    given = {name: value for name, value in keywords.items() if value is not None}
+    progress = given.pop("progress", False)
+    if progress is not False:
+        handle = _watched_by(watcher_for(progress), delay=0)
+    elif given:
         handle = _watched_by(_defaults()[0])
     else:
-        handle = _watched_by(watcher_for(progress), delay=0)
-    for name, value in keywords.items():
-        if value is not None and name != "progress":
-            _assign(handle, name.removesuffix("_"), value)
+        return _defaults()[1]
+    for name, value in given.items():
+        _assign(handle, name.removesuffix("_"), value)
     check(_share(handle, steps.encode()))
     return handle

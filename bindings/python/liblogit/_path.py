@@ -1,7 +1,7 @@
 """Paths of penalised fits."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from ctypes import c_char_p, c_int, c_int64, c_void_p
 from functools import cached_property
 from typing import Any
@@ -10,15 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _dataset
-from ._infer import design_options
-from ._library import Doubles, Packable, address, check, copy_array, copy_texts, declare, vector
-from ._model import Model, ModelHandle
-from ._options import make_options
+from ._coefficients import ModelHandle, design_options
+from ._library import Doubles, Packable, address, check, copy_array, copy_texts, declare
+from ._model import Model
 from ._plot import Plot
 from ._result import Result, Summarized
-from ._table import Table, data_frame
+from ._table import data_frame
 
-_path = declare("path", c_int, c_void_p, c_void_p, c_void_p)
+fit_path = declare("path", c_int, c_void_p, c_void_p, c_void_p)
 _n_points = declare("path_n_points", c_int64, c_void_p)
 _n_coefficients = declare("path_n_coefficients", c_int64, c_void_p)
 _lambdas = declare("path_lambdas", c_void_p, c_void_p)
@@ -26,7 +25,6 @@ _names = declare("path_names", c_void_p, c_void_p)
 _coefficients = declare("path_coefficients", c_int, c_void_p, c_void_p)
 _model = declare("path_model", c_int, c_void_p, c_int64, c_void_p)
 _summary = declare("path_summary", c_int, c_void_p, c_int, c_void_p)
-_splits = declare("cross_validate_splits", c_int, c_void_p, c_int64, *[c_void_p] * 6)
 
 
 class PathHandle(Packable):
@@ -53,9 +51,7 @@ class Path(Summarized):
 
     def __getitem__(self, point: int) -> Model:
         place = range(len(self))[operator.index(point)]
-        model = Model(ModelHandle.made_by(_model, self._handle, place))
-        model._remember(self._design_options)
-        return model
+        return Model(ModelHandle.made_by(_model, self._handle, place), self._design_options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._handle, self._design_options)
@@ -105,27 +101,6 @@ def path(
     The data is given as for `fit`. The `options` are those of `logit path`, such as `lambdas`,
     `standardize` and `penalty_factors`.
     """
-    keywords = {**options, "weights": weights, "offset": offset, "trials": trials}
-    rows, settings = _dataset.from_any(X, y, data, names, "path", keywords)
-    return Path(PathHandle.made_by(_path, rows, settings), keywords)
-
-
-def cross_validate_splits(
-    X: Any,
-    y: Doubles,
-    weights: Doubles | None,
-    splits: Sequence[tuple[ArrayLike, ArrayLike]],
-    score_weights: ArrayLike | None,
-    **options: Any,
-) -> tuple[list[Path], Table]:
-    """A path for each pair of training and test rows, and its measures on the test rows."""
-    data, positions = _dataset.from_arrays(X, y, weights=weights), np.arange(len(y), dtype=np.int64)
-    parts = [positions[np.asarray(part)] for train, test in splits for part in (train, test)]
-    starts = np.cumsum([0, *map(len, parts)], dtype=np.int64)
-    rows = np.concatenate([positions[:0], *parts])
-    scoring = None if score_weights is None else vector(score_weights, "weights", len(y))
-    settings = make_options("path predict", options)
-    paths = (c_void_p * len(splits))()
-    listed = address(starts), address(rows), address(scoring)
-    table = Table.made_by(_splits, data, len(splits), *listed, settings, paths)
-    return [Path(PathHandle(path)) for path in paths], table
+    options.update(weights=weights, offset=offset, trials=trials)
+    rows, settings = _dataset.from_any(X, y, data, names, "path", options)
+    return Path(PathHandle.made_by(fit_path, rows, settings), options)

@@ -3,21 +3,19 @@
 import os
 from ctypes import c_char_p, c_int, c_int64
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from ._errors import UsageError
-from ._library import check, declare
+from ._library import check, declare, encoded_path
 
 _write_file = declare("write_file", c_int, c_char_p, c_char_p, c_int64)
 
 
 def write_text(path: str | os.PathLike[str], text: str, *endings: str) -> None:
     """Writes a file whole or not at all. Viewers go by its ending, so that must not mislead."""
-    name = os.fsencode(path)
-    if PurePath(path).suffix.lower() not in ("", *endings) or b"\0" in name:
+    if os.path.splitext(path)[1].lower() not in ("", *endings):
         raise UsageError(f"name a file that ends in {endings[0]}, not {os.fspath(path)!r}")
     data = text.encode()
-    check(_write_file(name, data, len(data)))
+    check(_write_file(encoded_path(path), data, len(data)))
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from . import _dataset
+from ._column import FrameHandle
 from ._errors import LogitError, UsageError
-from ._frame import FrameHandle, add_column, column_names, encoded_path, is_path, make_frame, n_rows
-from ._library import declare, encoded, take_text
+from ._frame import add_column, column_names, is_path, make_frame, n_rows
+from ._library import declare, encoded, encoded_path, take_text
 from ._options import OptionsHandle, make_options
 from ._plot import write_text
 

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _dataset, _validation
+from ._coefficients import ModelHandle
 from ._dataset import DatasetHandle
 from ._library import check, declare
-from ._model import Model, ModelHandle
+from ._matrix import own_names
+from ._model import Model
 from ._options import make_options
 from ._result import Result, ResultHandle
 
@@ -30,10 +32,12 @@ def _spell_folds(keywords: dict[str, Any]) -> None:
         keywords["fold_ids"] = labels if numeric else np.unique(labels, return_inverse=True)[1]
 
 
-def _run(function: Callable[..., Any], rows: DatasetHandle, settings: Any) -> tuple[Result, Model]:
+def _run(
+    function: Callable[..., Any], rows: DatasetHandle, settings: Any, keywords: dict[str, Any]
+) -> tuple[Result, Model]:
     result, model = ResultHandle(), ModelHandle()
     check(function(rows, settings, byref(result), byref(model)))
-    return Result.from_handle(result), Model(model)
+    return Result.from_handle(result), Model(model, keywords)
 
 
 def cross_validate(
@@ -61,13 +65,12 @@ def cross_validate(
     keywords = {**options, "weights": weights, "offset": offset, "folds": folds}
     _spell_folds(keywords)
     if validation is not None and not isinstance(X, str):
-        names = _dataset.own_names(X) if names is None else names
+        names = own_names(X) if names is None else names
         X, y = _validation.stack_arrays(X, y, validation, keywords)
     rows, settings = _dataset.from_any(X, y, data, names, steps, keywords)
     if validation is not None and isinstance(X, str):
         rows = _validation.stack_named(X, rows, validation, settings)
-    result, model = _run(_cross_validate, rows, settings)
-    model._remember(keywords)
+    result, model = _run(_cross_validate, rows, settings, keywords)
     curve = {name: values for name, values in result.curve.items() if name not in ("lambda", "C")}
     return result.adding({**curve, "lambdas": result.curve["lambda"], "model": model}, "curve")
 
@@ -93,8 +96,8 @@ def validate(
     keywords = {**options, "weights": weights, "offset": offset}
     _spell_folds(keywords)
     steps = "fit path folds tuning validate size"
-    result, model = _run(_validate, *_dataset.from_any(X, y, data, names, steps, keywords))
-    model._remember(keywords)
+    rows, settings = _dataset.from_any(X, y, data, names, steps, keywords)
+    result, model = _run(_validate, rows, settings, keywords)
     return result.adding({"model": model}, main="performance")
 
 

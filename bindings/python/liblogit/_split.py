@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from . import _frame
+from ._column import holds_times
 from ._errors import UsageError
-from ._frame import encoded_path, is_path
-from ._library import address, declare, encoded
+from ._frame import is_path
+from ._library import address, declare, encoded, encoded_path
 from ._result import Result
 
 _split_frame = declare("split_frame", c_int, c_void_p, c_char_p, *[c_void_p] * 3)
@@ -20,7 +21,7 @@ _PARTS = ("train", "validation", "test")  # logit_part_t
 
 def _comparable(column: Any) -> Any:
     """Dates, which a model would refuse, are only compared here."""
-    return np.asarray(column).astype(str) if _frame.holds_times(column) else column
+    return np.asarray(column).astype(str) if holds_times(column) else column
 
 
 def _columns(data: Any) -> dict[Any, Any]:

@@ -10,8 +10,9 @@ import numpy as np
 from . import _dataset
 from ._dataset import DatasetHandle
 from ._errors import UsageError
-from ._frame import add_column, encoded_path, is_path, n_rows
-from ._library import declare, encoded, vector
+from ._frame import add_column, is_path, n_rows
+from ._library import declare, encoded, encoded_path, vector
+from ._matrix import is_sparse, own_names
 from ._options import OptionsHandle
 from ._table import Table
 
@@ -71,7 +72,7 @@ def from_named(
 def stack_arrays(X: Any, y: Any, validation: Any, keywords: dict[str, Any]) -> tuple[Any, Any]:
     """Puts the validation rows after the others."""
     (more, outcomes), per_row = _unpack(validation, 2, "(X, y) or (X, y, arrays)")
-    own, theirs = _dataset.own_names(X), _dataset.own_names(more)
+    own, theirs = own_names(X), own_names(more)
     if np.shape(X)[1:] != np.shape(more)[1:] or (own and theirs and own != theirs):
         raise UsageError("the validation rows must have the same columns, in the same order")
     if keywords.get("validation_rows") is not None:
@@ -86,7 +87,7 @@ def stack_arrays(X: Any, y: Any, validation: Any, keywords: dict[str, Any]) -> t
             parts = vector(keywords[name], name, n), vector(per_row[name], name, added)
             keywords[name] = np.concatenate(parts)
     keywords["validation_rows"] = added
-    stack = import_module("scipy.sparse").vstack if hasattr(X, "tocsr") else np.ma.vstack
+    stack = import_module("scipy.sparse").vstack if is_sparse(X) else np.ma.vstack
     return stack([X, more]), np.r_[vector(y, "y", n), vector(outcomes, "y", added)]
 
 

@@ -17,13 +17,16 @@ from dask.base import compute, is_dask_collection, persist
 from dask.delayed import delayed
 from dask.sizeof import sizeof
 
-from . import _dataset, _model, _partition
+from . import _dataset, _partition
+from ._coefficients import ModelHandle
 from ._dataset import DatasetHandle
 from ._errors import UsageError
+from ._fit import fit_monitored
 from ._library import encoded
+from ._matrix import own_names
+from ._model import Model
 from ._options import OptionsHandle, make_options
-from ._path import Path, PathHandle
-from ._path import _path as _fit_path
+from ._path import Path, PathHandle, fit_path
 
 __all__ = ["fit", "path", "predict"]
 
@@ -160,7 +163,7 @@ def _distributed(
         parts, like = _formula_parts(X, data, step, keywords)
     else:
         X, keywords["y"] = _by_rows(X), y
-        names = _dataset.own_names(X) if names is None else names
+        names = own_names(X) if names is None else names
         parts, like = _array_parts(X, keywords), len(X.columns) if _is_frame(X) else int(X.shape[1])
     with _partition.partitioned(like, partial(_ask, parts, keywords["threads"])) as rows:
         if names is not None:
@@ -178,7 +181,7 @@ def fit(
     trials: Any = None,
     names: Iterable[str] | None = None,
     **options: Any,
-) -> _model.Model:
+) -> Model:
     """`liblogit.fit` for Dask collections: `fit(X, y)` or `fit("dead ~ sex + age", frame)`.
 
     The model is the one that all the rows in memory would give. The partitions in use are
@@ -186,17 +189,14 @@ def fit(
     """
     options.update(weights=weights, offset=offset, trials=trials)
     with _distributed("fit", X, y, data, names, options) as (rows, settings):
-        model = _model.Model(_model.ModelHandle.made_by(_model._fit, rows, None, settings))
-    if isinstance(X, str):
-        model._remember(options)
-    return model
+        return Model(ModelHandle.made_by(fit_monitored, rows, None, settings), options)
 
 
 def path(X: Any, y: Any = None, **options: Any) -> Path:
     """`liblogit.path` for Dask collections, which are given as for `fit`."""
     data, names = options.pop("data", None), options.pop("names", None)
     with _distributed("path", X, y, data, names, options) as (rows, settings):
-        return Path(PathHandle.made_by(_fit_path, rows, settings))
+        return Path(PathHandle.made_by(fit_path, rows, settings), options)
 
 
 def _predict_block(predictor: Callable[..., Any], X: Any, offset: Any = None) -> Any:
@@ -208,7 +208,7 @@ def _predict_partition(predictor: Callable[..., Any], name: str, X: Any, offset:
 
 
 def predict(
-    model: _model.Model,
+    model: Model,
     X: Any,
     scale: Literal["risk", "log_odds", "class"] = "risk",
     *,

@@ -47,6 +47,13 @@ def test_a_formula_gives_the_model_of_memory(cluster, formula, options):
     assert_same_model(got, liblogit.fit(formula, ROWS, **options))
 
 
+def test_the_models_of_a_path_remember_the_event(cluster):
+    options = {"event": "Died", "lambdas": [0.01]}
+    got = liblogit.dask.path("status ~ age + clock", cut(ROWS), **options)[0]
+    want = liblogit.path("status ~ age + clock", ROWS, **options)[0]
+    assert repr(got.importance(ROWS)) == repr(want.importance(ROWS))
+
+
 def test_arrays_give_the_model_of_memory(cluster):
     X, y = arrays()
     weights, offset = np.arange(len(y)) % 3, X[:, 0] ** 2 / 10

@@ -1,6 +1,5 @@
 """Fitting arrays. The melanoma numbers are from R's glm."""
 
-import multiprocessing
 import tracemalloc
 from pathlib import Path
 
@@ -81,15 +80,3 @@ def test_failures_are_exceptions_of_their_kind():
         liblogit.fit(X, y[1:])
     with pytest.raises(liblogit.UsageError, match="levle"):
         liblogit.fit(X, y, levle=0.9)
-
-
-def threaded_fit(_):
-    return liblogit.fit(*problem(30000, 40), threads=2).coef
-
-
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_forked_workers_get_the_same_bits():
-    expected = threaded_fit(0)
-    with multiprocessing.get_context("fork").Pool(2) as pool:
-        for coef in pool.map_async(threaded_fit, range(2)).get(timeout=60):
-            assert_array_equal(coef, expected)

@@ -96,6 +96,19 @@ def test_error_analysis_passes_over_dates(frame):
     assert liblogit.evaluate("y", "s", data=data, errors=True).errors.predictor == ["s"]
 
 
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_dates_in_a_matrix_are_refused(frame):
+    with pytest.raises(liblogit.UsageError, match="'day' holds"):
+        liblogit.fit(frame({"s": np.linspace(0, 1, N), "day": np.arange(N).astype("M8[D]")}), Y)
+
+
+@pytest.mark.parametrize("dtype", [bool, "boolean", "Int8", np.float32, pd.SparseDtype(float, 0)])
+def test_a_matrix_may_mix_types_of_number(dtype):
+    X = np.c_[np.sqrt(np.arange(N)), np.arange(N) % 3 == 0]
+    mixed = pd.DataFrame(X).astype({1: dtype})
+    np.testing.assert_allclose(liblogit.fit(mixed, Y).coef, liblogit.fit(X, Y).coef, rtol=1e-10)
+
+
 def test_text_in_arrays_is_refused_by_name():
     with pytest.raises(liblogit.UsageError, match=r"X must hold numbers.*use a formula"):
         liblogit.fit(pd.DataFrame({"x": GRADE}), Y)
@@ -123,6 +136,14 @@ def test_text_is_sorted_and_categories_keep_their_order(column, levels):
     assert model.names[1:] == ["x" + level for level in levels[1:]]
     expected = plain(*([v == level for v in GRADE] for level in levels[1:]))
     np.testing.assert_allclose(model.coef, expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical])
+def test_a_long_polars_column_is_coded_as_a_short_one(dtype):
+    short = pl.DataFrame({"y": Y, "x": pl.Series(GRADE, dtype=dtype)})
+    long = liblogit.fit("y ~ x", pl.concat([short] * 10))
+    assert long.names == ["(Intercept)", "xlow", "xmid"]
+    np.testing.assert_allclose(long.coef, fit(GRADE).coef, rtol=1e-10)
 
 
 DAYS = [datetime.date(2024, 1, 1 + i % 4) for i in range(N)]

@@ -136,12 +136,12 @@ def test_a_call_without_keywords_runs_signal_handlers(monkeypatch):
         statuses.append(status)
         real(status)
 
-    def fit(*arguments, real=liblogit._model._fit):
+    def fit(*arguments, real=liblogit._fit.fit_monitored):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0.01)
         return real(*arguments)
 
     monkeypatch.setattr(liblogit._library, "check", check)
-    monkeypatch.setattr(liblogit._model, "_fit", fit)
+    monkeypatch.setattr(liblogit._fit, "fit_monitored", fit)
     before = signal.signal(signal.SIGVTALRM, stop)
     with pytest.raises(TimeoutError):
         liblogit.fit(wide, y)

@@ -110,6 +110,34 @@ def test_cross_validation_is_the_same(parameters, sample_weight):
         assert got.score(X, y) == pytest.approx(want.score(X, y))
 
 
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_a_class_may_have_no_weight_unless_the_intercept_is_free(container):
+    weightless = {"class_weight": {"fit": 0}, "solver": "newton-cg", "fit_intercept": False}
+    for parameters in (weightless, {"class_weight": {"ill": 0}, "solver": "liblinear"}):
+        want = theirs.LogisticRegression(**parameters, **EXACT).fit(X, y)
+        got = LogisticRegression(**parameters).fit(container(X), y)
+        assert_allclose(got.decision_function(X), want.decision_function(X), atol=1e-6)
+    with pytest.raises(liblogit.OutcomeError, match="class 'fit' has no weight"):
+        LogisticRegression(class_weight={"fit": 0}).fit(container(X), y)
+
+
+def test_columns_must_be_those_of_the_fit():
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    model = LogisticRegression().fit(frame, y)
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[list("bacd")])
+    with pytest.warns(UserWarning, match="does not have valid feature names"):
+        assert_array_equal(model.predict(X), model.predict(frame))
+
+
+@pytest.mark.parametrize("labels", [y, y == "ill"], ids=["text", "flags"])
+@pytest.mark.parametrize("sample_weight", [None, weights], ids=["plain", "weighted"])
+def test_the_score_is_the_accuracy(labels, sample_weight):
+    model = LogisticRegression().fit(X, labels)
+    want = get_scorer("accuracy")(model, X, labels, sample_weight=sample_weight)
+    assert model.score(X, labels, sample_weight) == want
+
+
 def test_alpha_is_the_inverse_of_c():
     def coef(estimator):
         return estimator.fit(X, y).coef_

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,39 +14,24 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._dataset import FLOATS
-from ._errors import DataError, OutcomeError, UsageError
-from ._library import Doubles, vector
-from ._model import Model, fit
+from .._errors import DataError, OutcomeError, UsageError
+from .._fit import fit
+from .._library import Doubles, vector
+from .._matrix import FLOATS, frame_numbers, is_sparse
+from .._model import Model
+from .._predict import BOTH_RISKS, SCALES, predict_matrix
+from ._parameters import (
+    LARGEST_C,
+    is_positive,
+    is_strength,
+    is_word,
+    require,
+)
 
 _Self = TypeVar("_Self", bound="Classifier")
 
 _SOLVERS = "auto lbfgs liblinear newton-cd newton-cd-gram newton-cg newton-cholesky sag saga"
 _TIGHTEST_TOLERANCE, _FIT_TOLERANCE = 1e-12, 1e-8
-
-# Each class's risk from the log odds. 1 - p would lose the digits of a small one.
-_RISKS = Model.from_coefficients([0, -1]), Model.from_coefficients([0, 1])
-
-
-def require(valid: object, name: str, value: object, wanted: str) -> None:
-    if not valid:
-        raise UsageError(f"{name} must be {wanted}, not {value!r}")
-
-
-def is_positive(value: Any) -> bool:
-    return isinstance(value, Real) and float(value) > 0
-
-
-def is_strength(value: Any) -> bool:
-    return isinstance(value, Real) and 0 <= float(value) < np.inf
-
-
-def is_share(value: Any) -> bool:
-    return isinstance(value, Real) and 0 <= float(value) <= 1
-
-
-def is_word(value: Any, *words: str) -> bool:
-    return isinstance(value, str) and value in words
 
 
 @contextmanager
@@ -114,16 +98,18 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         require(isinstance(intercept, bool | np.bool_), "fit_intercept", intercept, "a bool")
 
     def _read_matrix(self, X: Any, reset: bool) -> Any:
-        ready = type(X) is np.ndarray and X.dtype in FLOATS and X.ndim == 2 and X.size > 0
-        return validate_data(
-            self,
-            X,
-            reset=reset,
-            skip_check_array=ready,
-            accept_sparse=("csr", "csc"),
-            dtype=FLOATS,
-            ensure_all_finite=False,
-        )
+        """scikit-learn's checks outlast a small call, so what would plainly pass skips them."""
+        matrix = X if type(X) is np.ndarray else frame_numbers(X)
+        if matrix is None or matrix.dtype not in FLOATS or matrix.ndim != 2 or not matrix.size:
+            kinds = {"accept_sparse": ("csr", "csc"), "dtype": FLOATS}
+            return validate_data(self, X, reset=reset, ensure_all_finite=False, **kinds)
+        if reset or not self._has_fitted_columns(X):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        return matrix
+
+    def _has_fitted_columns(self, X: Any) -> bool:
+        names = list(getattr(X, "columns", ())), list(getattr(self, "feature_names_in_", ()))
+        return bool(X.shape[1] == getattr(self, "n_features_in_", None) and names[0] == names[1])
 
     def _read(self, X: Any, y: Any) -> tuple[Any, NDArray[Any], Doubles]:
         """Sets `classes_`. Returns the matrix, the labels, and the labels as 0 and 1."""
@@ -136,14 +122,14 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, events = _two_classes(y)
         return X, y, events
 
-    def _weights(
-        self, y: NDArray[Any], events: Doubles, sample_weight: Doubles | None
-    ) -> Doubles | None:
+    def _weights(self, events: Doubles, sample_weight: Doubles | None) -> Doubles | None:
         """The sample weights times the class weights."""
         if self.class_weight is None:
             return sample_weight
+        # One row for each class, with its total weight, spares scikit-learn from sorting y.
+        totals = np.bincount(events.astype(np.intp), sample_weight)
         first, second = compute_class_weight(
-            self.class_weight, classes=self.classes_, y=y, sample_weight=sample_weight
+            self.class_weight, classes=self.classes_, y=self.classes_, sample_weight=totals
         )
         weights: Doubles = np.where(events, second, first)
         return weights if sample_weight is None else weights * sample_weight
@@ -157,14 +143,22 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not self._penalises_intercept:
             return X
         constant = np.full((X.shape[0], 1), float(self._scaling))
-        if sparse.issparse(X):
+        if is_sparse(X):
             return sparse.hstack([sparse.csr_array(constant), X], format="csr")
         return np.hstack([constant, X])
 
+    @property
+    def _has_free_intercept(self) -> bool:
+        return bool(self.fit_intercept and not self._penalises_intercept)
+
+    @property
+    def _threads(self) -> int | None:
+        return None if self.n_jobs is None else effective_n_jobs(self.n_jobs)
+
     def _options(self, **options: Any) -> dict[str, Any]:
         return {
-            "intercept": self.fit_intercept and not self._penalises_intercept,
-            "threads": None if self.n_jobs is None else effective_n_jobs(self.n_jobs),
+            "intercept": self._has_free_intercept,
+            "threads": self._threads,
             "progress": bool(self.verbose),
             **options,
         }
@@ -179,44 +173,63 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             coef[..., 0] *= self._scaling
         return np.concatenate([coef[..., 1:], coef[..., :1]], -1) if self.fit_intercept else coef
 
+    def _with_both_classes(
+        self, columns: Any, events: Doubles, weights: Doubles | None
+    ) -> tuple[Any, Doubles, Doubles | None]:
+        """The library wants weight in both classes. A row of zeros gives that, at a fixed loss."""
+        if weights is None or weights.all():
+            return columns, events, weights
+        counted = events[weights != 0]
+        if not len(counted) or (counted != counted[0]).any():
+            return columns, events, weights
+        absent = 1 - int(counted[0])
+        if self._has_free_intercept:
+            raise OutcomeError(
+                f"class {self.classes_.tolist()[absent]!r} has no weight, so the best intercept is "
+                "infinite; give both classes some weight"
+            )
+        stack = sparse.vstack if is_sparse(columns) else np.vstack
+        zeros = np.zeros((1, columns.shape[1]), columns.dtype)
+        return stack([columns, zeros]), np.append(events, absent), np.append(weights, weights.max())
+
     def _fit_once(
         self, columns: Any, events: Doubles, weights: Doubles | None, C: float, l1_ratio: float
     ) -> tuple[Doubles, int]:
         """The coefficients, and the iterations that they took."""
         penalty = {"C": C, "alpha": l1_ratio, "tolerance": self._tolerance(_FIT_TOLERANCE)}
-        model = fit(columns, events, weights, **self._options(**penalty if np.inf > C else {}))
+        options = self._options(**penalty) if C <= LARGEST_C else self._options()
+        model = fit(*self._with_both_classes(columns, events, weights), **options)
         return self._intercept_last(model.coef), model.iterations
 
     def _set_coefficients(self, coef: Doubles, dtype: Any = np.float64) -> None:
         self.coef_ = coef[None, : self.n_features_in_].astype(dtype)
         self.intercept_ = np.array([coef[-1] if self.fit_intercept else 0], dtype)
 
-    def _log_odds(self, X: Any) -> tuple[Doubles, Any]:
+    def _predict(self, X: Any, scale: int) -> tuple[Doubles, Any]:
         """Also the type that scikit-learn would answer in. Callers may have changed `coef_`."""
         if not hasattr(self, "coef_"):
             check_is_fitted(self, "coef_")
         X = self._read_matrix(X, reset=False)
-        coef = self.coef_.toarray() if sparse.issparse(self.coef_) else np.asarray(self.coef_)
+        coef = self.coef_.toarray() if is_sparse(self.coef_) else np.asarray(self.coef_)
+        model = Model.from_coefficients(np.concatenate([self.intercept_, coef], axis=None))
         with naming_missing_values(X):
-            model = Model.from_coefficients(np.append(self.intercept_, coef))
-            return model.predict(X, "log_odds"), np.result_type(X.dtype, coef.dtype)
+            values = predict_matrix(model._handle, X, scale, None, {"threads": self._threads})
+        return values, np.promote_types(X.dtype, coef.dtype)
 
     def decision_function(self, X: Any) -> NDArray[Any]:
         """The log odds of `classes_[1]` for each row."""
-        log_odds, dtype = self._log_odds(X)
+        log_odds, dtype = self._predict(X, SCALES["log_odds"])
         return log_odds.astype(dtype, copy=False)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likelier class for each row."""
-        positive = self._log_odds(X)[0] > 0
-        return np.take(self.classes_, positive.view(np.uint8))
+        positive = self._predict(X, SCALES["log_odds"])[0] > 0
+        return np.asarray(self.classes_).take(positive.view(np.uint8))
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         """A row for each of X, with the probability of each of `classes_`."""
-        log_odds, dtype = self._log_odds(X)
-        out = np.empty((len(log_odds), 2), dtype)
-        out[:, 0], out[:, 1] = (risk.predict(log_odds[:, None]) for risk in _RISKS)
-        return out
+        risks, dtype = self._predict(X, BOTH_RISKS)
+        return risks.astype(dtype, copy=False)
 
     def predict_log_proba(self, X: Any) -> NDArray[Any]:
         """The logarithm of `predict_proba`."""
@@ -232,5 +245,5 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def densify(self: _Self) -> _Self:
         """Stores `coef_` as an array again."""
         check_is_fitted(self, "coef_")
-        self.coef_ = self.coef_.toarray() if sparse.issparse(self.coef_) else self.coef_
+        self.coef_ = self.coef_.toarray() if is_sparse(self.coef_) else self.coef_
         return self

@@ -1,0 +1,77 @@
+"""What every part of a model builds on: its handle, its formula and its coefficients."""
+
+from collections.abc import Mapping
+from ctypes import c_char_p, c_int, c_int64, c_void_p
+from functools import cached_property
+from typing import Any
+
+from . import _dataset
+from ._library import (
+    Doubles,
+    Packable,
+    copy_array,
+    copy_texts,
+    declare,
+    take_text,
+)
+
+_n_coefficients = declare("model_n_coefficients", c_int64, c_void_p)
+_names = declare("model_names", c_void_p, c_void_p)
+_coefficients = declare("model_coefficients", c_void_p, c_void_p)
+_std_errors = declare("model_std_errors", c_void_p, c_void_p)
+_covariance = declare("model_covariance", c_void_p, c_void_p)
+_to_json = declare("model_to_json", c_int, c_void_p, c_void_p)
+_from_json = declare("model_from_json", c_int, c_char_p, c_int64, c_void_p)
+_formula = declare("model_formula", c_char_p, c_void_p)
+
+
+class ModelHandle(Packable):
+    free = declare("model_free", None, c_void_p)
+    unpacker = _from_json
+
+    def pack(self) -> bytes:
+        return take_text(_to_json, self).encode()
+
+
+def design_options(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that say how columns became rows, but no array."""
+    return {
+        name: value
+        for name, value in keywords.items()
+        if name in ("event", "reference") or (name in _dataset.PER_ROW and isinstance(value, str))
+    }
+
+
+class Coefficients:
+    def __init__(self, handle: ModelHandle, keywords: Mapping[str, Any] | None = None) -> None:
+        """`keywords` are those of the call that fitted it."""
+        self._handle = handle
+        self._size: int = _n_coefficients(handle)
+        self._design_options = design_options(keywords) if keywords and self.formula else {}
+
+    @cached_property
+    def formula(self) -> str | None:
+        """None for a model of a matrix."""
+        text = _formula(self._handle)
+        return None if text is None else str(text.decode())
+
+    @property
+    def names(self) -> list[str]:
+        """Of the coefficients."""
+        return copy_texts(_names(self._handle), self._size)
+
+    @property
+    def coef(self) -> Doubles:
+        """The estimates, on the log-odds scale."""
+        return copy_array(_coefficients(self._handle), self._size)
+
+    @property
+    def std_error(self) -> Doubles:
+        """NaN where there is none, as after a penalty."""
+        return copy_array(_std_errors(self._handle), self._size)
+
+    @property
+    def covariance(self) -> Doubles | None:
+        """Of the estimates; None if the model has none."""
+        values = _covariance(self._handle)
+        return copy_array(values, self._size**2).reshape(self._size, self._size) if values else None

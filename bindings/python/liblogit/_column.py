@@ -1,0 +1,167 @@
+"""One column of Python, numpy, pandas or polars, as a column of the library's frames."""
+
+from collections.abc import Iterable, Sequence
+from ctypes import c_char_p, c_int, c_int64, c_void_p
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import DataError, UsageError
+from ._library import Handle, address, check, declare, encoded, text_array, vector
+
+_add_numbers = declare("frame_add_numbers", c_int, c_void_p, c_char_p, c_void_p)
+_add_texts = declare("frame_add_texts", c_int, c_void_p, c_char_p, c_void_p)
+_add_factor = declare("frame_add_factor", c_int, c_void_p, c_char_p, c_void_p, c_int64, c_void_p)
+
+_PLAIN_NUMBERS = {float, int, np.float64, np.int64, type(None)}
+_FEW_ROWS = 1000  # Python codes these before a query of polars has started
+
+
+class FrameHandle(Handle):
+    free = declare("frame_free", None, c_void_p)
+    keep: list[object]
+
+
+def holds_times(column: Any) -> bool:
+    return is_time(getattr(column, "dtype", None))
+
+
+def is_time(dtype: Any) -> bool:
+    """Whether it is a type of dates, times or durations."""
+    return getattr(dtype, "kind", "") in ("m", "M") or getattr(dtype, "is_temporal", bool)()
+
+
+def copy_column(column: Any) -> Any:
+    """As it was given: an array of numbers or dates, or a list with None where missing."""
+    array = np.array(column, subok=True)
+    # numpy makes floats of whole numbers with gaps, which would round long ids.
+    is_rounded = array.dtype.kind == "f" and "Int" in str(getattr(column, "dtype", ""))
+    if array.dtype.kind in "biufmM" and not is_rounded:
+        return array
+    values = column.tolist() if hasattr(column, "tolist") else column
+    return [None if _is_missing(value) else value for value in values]
+
+
+def _is_missing(value: Any) -> bool:
+    if value is None or value is np.ma.masked:
+        return True
+    same = value == value  # pandas.NA gives itself, and NaN and NaT give False
+    return not (isinstance(same, bool | np.bool_) and same)
+
+
+def _label(value: Any) -> str:
+    """A value as a level, named as the library names numbers."""
+    if isinstance(value, bytes):
+        return value.decode()
+    if isinstance(value, float | np.floating):
+        return repr(float(value)).removesuffix(".0")
+    return str(value)
+
+
+def _code_polars(texts: Any) -> tuple[NDArray[Any], list[str]]:
+    """Each row's place among the sorted texts, or -1; and those texts."""
+    if len(texts) <= _FEW_ROWS:
+        values = texts.to_list()
+        codes = {level: code for code, level in enumerate(sorted({*values} - {None}))}
+        return np.array([codes.get(value, -1) for value in values], np.intp), list(codes)
+    levels = texts.drop_nulls().unique().sort().to_list()
+    places = texts.replace_strict(levels, range(len(levels)), default=-1, return_dtype=int)
+    return places.to_numpy(), levels
+
+
+class ColumnWriter:
+    """Adds one column to a frame, by the cheapest route that the column's type allows."""
+
+    def __init__(self, frame: FrameHandle, name: str, length: int) -> None:
+        self.frame, self.name, self.length = frame, name, length
+
+    def numbers(self, values: Any) -> None:
+        array = vector(values, f"column '{self.name}'", self.length)
+        self.frame.keep.append(array)
+        check(_add_numbers(self.frame, encoded(self.name), address(array)))
+
+    def factor(self, codes: Any, levels: Iterable[Any]) -> None:
+        array, texts = np.ascontiguousarray(codes, np.int32), text_array(map(_label, levels))
+        self.frame.keep.append(array)
+        check(_add_factor(self.frame, encoded(self.name), address(array), len(texts), texts))
+
+    def logical(self, values: NDArray[Any]) -> None:
+        """As in R, from 0, 1 and NaN."""
+        self.factor(np.nan_to_num(values, nan=-1), ("FALSE", "TRUE"))
+
+    def coded(self, codes: NDArray[Any], values: Sequence[Any]) -> None:
+        """Row i holds values[codes[i]], or is missing if its code is -1."""
+        cells = [*(None if _is_missing(value) else value for value in values), None]
+        given = [cell for cell in cells if cell is not None]
+        if all(isinstance(cell, Real | np.bool_) for cell in given):
+            is_logical = given and all(isinstance(cell, bool | np.bool_) for cell in given)
+            (self.logical if is_logical else self.numbers)(np.array(cells, np.float64)[codes])
+            return
+        texts = text_array("" if cell is None else _label(cell) for cell in cells)
+        pointers = np.frombuffer(bytes(texts), np.uintp)[codes]
+        check(_add_texts(self.frame, encoded(self.name), address(pointers)))
+
+    def objects(self, values: Sequence[Any]) -> None:
+        if _PLAIN_NUMBERS.issuperset(map(type, values)):
+            self.numbers(values)
+            return
+        try:
+            codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
+        except TypeError as error:
+            raise UsageError(f"column '{self.name}' must hold numbers or text: {error}") from None
+        self.coded(np.fromiter(map(codes.__getitem__, values), np.intp, self.length), list(codes))
+
+    def refuse(self, dtype: object) -> None:
+        raise DataError(
+            f"column '{self.name}' holds {dtype}; turn it into numbers, such as days since entry, "
+            "or leave it out"
+        )
+
+    def pandas(self, column: Any) -> None:
+        values = getattr(column, "array", column)
+        if hasattr(values, "categories"):
+            self.factor(values.codes, values.categories)
+        elif column.dtype.kind in "cmM":
+            self.refuse(column.dtype)
+        elif column.dtype.kind not in "biuf":
+            codes, distinct = column.factorize()
+            self.coded(codes, distinct.tolist())
+        elif column.dtype.kind == "b":
+            self.logical(column.to_numpy(np.float64, na_value=np.nan))
+        elif isinstance(column.dtype, np.dtype):
+            self.numbers(column.to_numpy())
+        else:
+            self.numbers(column.to_numpy(np.float64, na_value=np.nan))
+
+    def polars(self, column: Any) -> None:
+        dtype, kind = column.dtype, type(column.dtype).__name__
+        if kind == "Enum":
+            self.factor(column.to_physical().cast(int).fill_null(-1).to_numpy(), dtype.categories)
+        elif kind in ("String", "Categorical"):
+            (self.coded if kind == "String" else self.factor)(*_code_polars(column.cast(str)))
+        elif kind == "Boolean":
+            self.logical(column.cast(float).to_numpy())
+        elif dtype.is_numeric() or kind == "Null":
+            self.numbers(column.cast(float).to_numpy())
+        elif dtype.is_temporal():
+            self.refuse(dtype)
+        else:
+            self.objects(column.to_list())
+
+    def add(self, column: Any) -> None:
+        if hasattr(column, "factorize"):
+            self.pandas(column)
+        elif hasattr(column, "to_physical"):
+            self.polars(column)
+        elif not hasattr(column, "__array__"):
+            self.objects(list(column))
+        elif (array := np.asanyarray(column)).dtype.kind == "b":
+            self.logical(vector(array, f"column '{self.name}'", self.length))
+        elif array.dtype.kind in "iuf":
+            self.numbers(array)
+        elif array.dtype.kind in "cmM":
+            self.refuse(array.dtype)
+        else:
+            self.objects(array.tolist())

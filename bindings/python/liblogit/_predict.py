@@ -1,0 +1,128 @@
+"""A model's predictions, for matrices and for named columns."""
+
+import os
+from collections.abc import Mapping
+from ctypes import c_char_p, c_int, c_void_p
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _dataset
+from ._coefficients import Coefficients, ModelHandle
+from ._errors import UsageError
+from ._frame import copy_columns, is_path, options_for
+from ._library import (
+    Doubles,
+    address,
+    check,
+    declare,
+    encoded_path,
+)
+from ._matrix import is_sparse
+from ._options import make_options
+from ._table import Table, TableHandle
+
+_predict = declare("predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
+_predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
+_predict_frame = declare("predict_frame", c_int, *[c_void_p] * 4)
+_predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
+_predict_file = declare("predict_file", c_int, c_void_p, c_char_p, c_char_p, c_int, c_void_p)
+_predict_needs = declare("predict_needs", c_int, *[c_void_p] * 3)
+
+SCALES = {"risk": 0, "log_odds": 1, "class": 2}  # logit_scale_t
+BOTH_RISKS = 3
+_CSV = 2  # logit_format_t
+
+
+def predict_matrix(
+    model: ModelHandle, X: Any, scale: int, offset: ArrayLike | None, options: Mapping[str, Any]
+) -> Doubles:
+    rows = _dataset.from_arrays(X, None, offset=offset)
+    out = np.empty((rows.n_rows, 2) if scale == BOTH_RISKS else rows.n_rows)
+    check(_predict(model, rows, scale, make_options("predict", options), address(out)))
+    return out
+
+
+class Prediction(Coefficients):
+    @cached_property
+    def _predictors(self) -> list[str]:
+        return [name for name in self.names if name != "(Intercept)"]
+
+    def _reads_by_name(self, X: Any) -> bool:
+        """Only unnamed predictors are taken from a DataFrame by position."""
+        if type(X) is np.ndarray and not (X.dtype.names or self.formula):
+            return False
+        if is_path(X) or (isinstance(X, Mapping) and not is_sparse(X)):
+            return True
+        has_names = hasattr(X, "columns") or (isinstance(X, np.ndarray) and X.dtype.names)
+        if self.formula is not None:
+            if not has_names:
+                raise UsageError("a model with a formula predicts from named columns, or a file")
+            return True
+        return bool(has_names) and any(
+            name != f"x{j}" for j, name in enumerate(self._predictors, 1)
+        )
+
+    def _predict_by_name(self, data: Any, keywords: dict[str, Any]) -> TableHandle:
+        arrays = _dataset.name_arrays(keywords)
+        options = options_for(data, "predict tabulate apply", keywords)
+        if is_path(data) and not arrays:
+            return TableHandle.made_by(_predict_csv, self._handle, encoded_path(data), options)
+        if is_path(data) and keywords.get("keep") is not None:
+            raise UsageError("to keep a file's columns as written, name its column of offsets")
+        needs = Table.made_by(_predict_needs, self._handle, options)
+        frame = _dataset.frame_with(data, needs["name"], arrays, options)
+        return TableHandle.made_by(_predict_frame, self._handle, frame, options)
+
+    def predict(
+        self,
+        X: Any,
+        scale: Literal["risk", "log_odds", "class"] = "risk",
+        *,
+        offset: ArrayLike | str | None = None,
+        **options: Any,
+    ) -> Doubles:
+        """Predicts for each row of X: a matrix, a DataFrame, a dict of columns or a CSV file.
+
+        Named columns go through the model's formula, and a row that misses a predictor gets NaN.
+        A class is 1 where the risk is at least `threshold`.
+        """
+        if scale not in SCALES:
+            raise UsageError(f"scale must be one of {', '.join(SCALES)}, not {scale!r}")
+        if "interval" in options or "keep" in options:
+            raise UsageError("predict gives one array; use predict_table for more columns")
+        if self._reads_by_name(X):
+            table = self._predict_by_name(X, {**options, "offset": offset})
+            return Table.doubles(table, scale)
+        return predict_matrix(self._handle, X, SCALES[scale], offset, options)
+
+    def predict_table(
+        self, X: Any, *, offset: ArrayLike | str | None = None, **options: Any
+    ) -> Table:
+        """What `logit predict` writes: the columns `risk`, `log_odds` and `class`.
+
+        `interval=True` adds `risk_low` and `risk_high`, at `level`, and `log_odds_se`. `keep` names
+        columns of X to carry over.
+        """
+        if self._reads_by_name(X):
+            keep = None if is_path(X) else options.pop("keep", None)
+            names = () if keep is None else [keep] if isinstance(keep, str) else keep
+            kept = copy_columns(X, names)
+            made = Table.from_handle(self._predict_by_name(X, {**options, "offset": offset}))
+            if twice := kept.keys() & made.keys():
+                raise UsageError(f"keeping '{twice.pop()}' would make two columns of that name")
+            return Table({**kept, **made})
+        data = _dataset.from_arrays(X, None, offset=offset)
+        settings = make_options("predict tabulate", options)
+        return Table.made_by(_predict_table, self._handle, data, settings)
+
+    def predict_file(
+        self, path: str | os.PathLike[str], output: str | os.PathLike[str], **options: Any
+    ) -> None:
+        """Writes `predict_table` of a CSV file as CSV, in memory that does not grow with it."""
+        if os.path.exists(path) and os.path.exists(output) and os.path.samefile(path, output):
+            raise UsageError(f"{output} is the input; give the output another name")
+        settings = make_options("read predict tabulate apply", options)
+        check(_predict_file(self._handle, encoded_path(path), encoded_path(output), _CSV, settings))
