@@ -7,7 +7,7 @@
 
 START_TEST(numbers_are_written_as_printf_and_r_write_them)
 {
-    /* The last column is deparse() in R 4.5. */
+    /* Up to 15 digits, the last column is deparse() in R 4.5. */
     static const struct {
         double value;
         const char *exact, *narrowest;
@@ -19,6 +19,8 @@ START_TEST(numbers_are_written_as_printf_and_r_write_them)
                  {1e4, "10000", "10000"},
                  {1e5, "100000", "1e+05"},
                  {123456789012, "123456789012", "123456789012"},
+                 {-1234567890123456.5, "-1234567890123456.5", "-1234567890123456.5"},
+                 {1.2345678901234568e21, "1.2345678901234568e+21", "1234567890123456800000"},
                  {1e15, "1e+15", "1e+15"},
                  {1e-300, "1e-300", "1e-300"}};
     for (int k = 0; k < LG_COUNT(cases); k++) {

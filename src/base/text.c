@@ -1,12 +1,9 @@
 #include "base/text.h"
 
 #include "base/memory.h"
-#include "base/shortest.h"
 
-#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -41,83 +38,7 @@ int lg_format(char *buffer, size_t size, const char *format, ...)
     return length;
 }
 
-/* A finite number, as d.ddd times ten to the power. */
-typedef struct decimal {
-    char buffer[LG_NUMBER_SIZE];
-    int count, power; /* the digits end the buffer */
-    bool negative;
-} decimal_t;
-
-/* By halves, so that the divisions do not wait for one another. */
-static void write_eight(uint32_t number, char *digits)
-{
-    const uint32_t high = number / 10000, low = number % 10000;
-    const uint32_t pairs[] = {high / 100, high % 100, low / 100, low % 100};
-    for (int k = 0; k < 4; k++) {
-        *digits++ = (char)('0' + pairs[k] / 10);
-        *digits++ = (char)('0' + pairs[k] % 10);
-    }
-}
-
-static void to_decimal(double value, decimal_t *decimal)
-{
-    int exponent = 0;
-    uint64_t rest = value == 0 ? 0 : lg_shortest_digits(fabs(value), &exponent);
-    char *const end = decimal->buffer + LG_NUMBER_SIZE, *digit = end;
-    for (; rest >= 100000000; rest /= 100000000) write_eight(rest % 100000000, digit -= 8);
-    do *--digit = (char)('0' + rest % 10);
-    while (rest /= 10);
-    decimal->count = (int)(end - digit);
-    decimal->power = exponent + decimal->count - 1;
-    decimal->negative = signbit(value);
-}
-
-static int write_decimal(const decimal_t *decimal, bool scientific, char *buffer)
-{
-    const int count = decimal->count, power = abs(decimal->power);
-    const int whole = scientific ? 1 : decimal->power + 1,
-              leading = LG_MAX(LG_MIN(whole, count), 0);
-    const char *digits = decimal->buffer + LG_NUMBER_SIZE - count;
-    char *at = buffer;
-    if (decimal->negative) *at++ = '-';
-    at = mempcpy(at, digits, (size_t)leading);
-    for (int k = leading; k < LG_MAX(whole, 1); k++) *at++ = '0';
-    if (leading < count) *at++ = '.';
-    for (int k = whole; k < 0; k++) *at++ = '0';
-    at = mempcpy(at, digits + leading, (size_t)(count - leading));
-    if (scientific) {
-        *at++ = 'e';
-        *at++ = decimal->power < 0 ? '-' : '+';
-        if (power >= 100) *at++ = (char)('0' + power / 100);
-        *at++ = (char)('0' + power / 10 % 10);
-        *at++ = (char)('0' + power % 10);
-    }
-    *at = '\0';
-    return (int)(at - buffer);
-}
-
-int lg_format_exact(double value, char buffer[LG_NUMBER_SIZE])
-{
-    if (!isfinite(value)) return lg_format(buffer, LG_NUMBER_SIZE, "%g", value);
-    decimal_t decimal;
-    to_decimal(value, &decimal);
-    /* As %g chooses, with at least 15 digits. */
-    return write_decimal(&decimal, decimal.power < -4 || decimal.power >= LG_MAX(decimal.count, 15),
-                         buffer);
-}
-
-int lg_format_narrowest(double value, char buffer[LG_NUMBER_SIZE])
-{
-    decimal_t decimal;
-    to_decimal(value, &decimal);
-    const int count = decimal.count, power = decimal.power;
-    const int fixed =
-        power < 0 ? count + 1 - power : LG_MAX(power + 1, count) + (count > power + 1);
-    return write_decimal(&decimal, count + (count > 1) + 4 < fixed, buffer);
-}
-
-/* Steps over one character, or over one bad byte, which gives -1. */
-static int32_t next_character(const char **text)
+int32_t lg_next_character(const char **text)
 {
     utf8proc_int32_t character;
     const utf8proc_ssize_t length =
@@ -130,7 +51,7 @@ enum { ESCAPE_SIZE = 8 };
 
 static int next_printable(const char **text, char shown[ESCAPE_SIZE])
 {
-    const int32_t c = next_character(text);
+    const int32_t c = lg_next_character(text);
     const bool reorders = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
     if (c >= 0 && (reorders || utf8proc_category(c) == UTF8PROC_CATEGORY_CC))
         return snprintf(shown, ESCAPE_SIZE, "\\u%04x", (unsigned)(uint16_t)c);
@@ -153,7 +74,7 @@ void lg_printable(const char *text, char *buffer, size_t size)
 bool lg_is_utf8(const char *text)
 {
     while (*text)
-        if (next_character(&text) < 0) return false;
+        if (lg_next_character(&text) < 0) return false;
     return true;
 }
 
@@ -161,7 +82,7 @@ int64_t lg_display_width(const char *text)
 {
     int64_t width = 0;
     while (*text) {
-        const int32_t character = next_character(&text);
+        const int32_t character = lg_next_character(&text);
         width += character < 0 ? 1 : utf8proc_charwidth(character);
     }
     return width;
@@ -209,6 +130,20 @@ void lg_text_append(lg_text_t *text, const char *bytes, int64_t length)
 void lg_text_add(lg_text_t *text, const char *string)
 {
     lg_text_append(text, string, (int64_t)strlen(string));
+}
+
+void lg_text_add_number(lg_text_t *text, double value)
+{
+    char *room = extend(text, LG_NUMBER_SIZE);
+    if (room) text->length += lg_format_exact(value, room) - LG_NUMBER_SIZE;
+}
+
+void lg_text_add_integer(lg_text_t *text, int64_t value)
+{
+    if (value > -1000000000000000 && value < 1000000000000000)
+        lg_text_add_number(text, (double)value);
+    else
+        lg_text_printf(text, "%lld", (long long)value);
 }
 
 void lg_text_join(lg_text_t *text, const lg_text_t *other)

@@ -2,6 +2,7 @@
 #ifndef LG_BASE_TEXT_H
 #define LG_BASE_TEXT_H
 
+#include "base/digits.h"
 #include "base/status.h"
 
 #include <locale.h>
@@ -14,12 +15,6 @@ locale_t lg_c_locale(void);
 int lg_format(char *buffer, size_t size, const char *format, ...) LG_PRINTF(3);
 int lg_vformat(char *buffer, size_t size, const char *format, va_list arguments);
 
-/* Writes the fewest digits that read back as `value`, and returns their length. */
-enum { LG_NUMBER_SIZE = 32 };
-int lg_format_exact(double value, char buffer[LG_NUMBER_SIZE]);
-/* The same digits of a finite value, in the narrower notation, as in R: 0.001, 1e-04, 1e+05. */
-int lg_format_narrowest(double value, char buffer[LG_NUMBER_SIZE]);
-
 /* The headings of an interval's limits, such as "2.5 %". */
 void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER_SIZE]);
 
@@ -28,6 +23,9 @@ void lg_limit_labels(double level, char low[LG_NUMBER_SIZE], char high[LG_NUMBER
 void lg_printable(const char *text, char *buffer, size_t size);
 
 bool lg_is_utf8(const char *text);
+
+/* Steps over one character, or over one bad byte, which gives -1. */
+int32_t lg_next_character(const char **text);
 
 /* How many terminal columns the text takes. */
 int64_t lg_display_width(const char *text);
@@ -46,6 +44,21 @@ typedef struct lg_text {
 
 void lg_text_append(lg_text_t *text, const char *bytes, int64_t length);
 void lg_text_add(lg_text_t *text, const char *string);
+/* As lg_format_exact(). */
+void lg_text_add_number(lg_text_t *text, double value);
+void lg_text_add_integer(lg_text_t *text, int64_t value);
+
+/* The commonest append in a long table, so it is inline. */
+static inline void lg_text_add_byte(lg_text_t *text, char byte)
+{
+    if (text->failed || text->length + 1 >= text->capacity) {
+        lg_text_append(text, &byte, 1);
+    } else {
+        text->bytes[text->length++] = byte;
+        text->bytes[text->length] = '\0';
+    }
+}
+
 /* Appends another, and takes on its failure. */
 void lg_text_join(lg_text_t *text, const lg_text_t *other);
 void lg_text_add_printable(lg_text_t *text, const char *string);

@@ -5,60 +5,121 @@
 #include <math.h>
 #include <string.h>
 
-json_t *lg_json_number(double value)
+enum { INDENT = 2 };
+
+static bool is_plain(unsigned char byte)
 {
-    if (isnan(value)) return json_null();
-    if (isinf(value)) return json_string(value > 0 ? "Inf" : "-Inf");
-    const bool is_count = value == floor(value) && fabs(value) < 0x1p53 && !signbit(value);
-    return is_count ? json_integer((json_int_t)value) : json_real(value);
+    return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
 }
 
-json_t *lg_json_numbers(int64_t count, const double *numbers)
+/* RFC 8259, section 7. A byte that is not UTF-8 becomes U+FFFD. */
+static void write_string(lg_text_t *text, const char *string)
 {
-    json_t *list = json_array();
-    for (int64_t k = 0; k < count; k++) list = lg_json_append(list, lg_json_number(numbers[k]));
-    return list;
+    lg_text_add_byte(text, '"');
+    while (*string) {
+        const char *start = string;
+        while (is_plain((unsigned char)*string)) string++;
+        const int32_t c = string > start ? *start : lg_next_character(&string);
+        if (c == '"' || c == '\\')
+            lg_text_printf(text, "\\%c", c);
+        else if (c < ' ')
+            lg_text_printf(text, "\\u%04X", c < 0 ? 0xFFFD : (unsigned)c);
+        else
+            lg_text_append(text, start, string - start);
+    }
+    lg_text_add_byte(text, '"');
+}
+
+static void start_line(lg_json_t *json)
+{
+    lg_text_add_byte(json->text, '\n');
+    lg_text_repeat(json->text, ' ', (int64_t)INDENT * json->depth);
+}
+
+static void start_item(lg_json_t *json, const char *key)
+{
+    if (json->has_items) lg_text_add_byte(json->text, ',');
+    if (json->depth) start_line(json);
+    json->has_items = true;
+    if (!key) return;
+    write_string(json->text, key);
+    lg_text_append(json->text, ": ", 2);
+}
+
+void lg_json_open(lg_json_t *json, const char *key, char bracket)
+{
+    start_item(json, key);
+    lg_text_add_byte(json->text, bracket);
+    json->depth++;
+    json->has_items = false;
+}
+
+void lg_json_close(lg_json_t *json, char bracket)
+{
+    json->depth--;
+    if (json->has_items) start_line(json);
+    lg_text_add_byte(json->text, bracket);
+    if (!json->depth) start_line(json);
+    json->has_items = true;
+}
+
+void lg_json_flag(lg_json_t *json, const char *key, bool value)
+{
+    start_item(json, key);
+    lg_text_add(json->text, value ? "true" : "false");
+}
+
+void lg_json_integer(lg_json_t *json, const char *key, int64_t value)
+{
+    start_item(json, key);
+    lg_text_add_integer(json->text, value);
+}
+
+void lg_json_number(lg_json_t *json, const char *key, double value)
+{
+    start_item(json, key);
+    if (isfinite(value))
+        lg_text_add_number(json->text, value);
+    else
+        lg_text_add(json->text, isnan(value) ? "null" : value > 0 ? "\"Inf\"" : "\"-Inf\"");
+}
+
+void lg_json_numbers(lg_json_t *json, const char *key, int64_t count, const double *values)
+{
+    lg_json_open(json, key, '[');
+    for (int64_t k = 0; k < count; k++) lg_json_number(json, NULL, values[k]);
+    lg_json_close(json, ']');
+}
+
+void lg_json_text(lg_json_t *json, const char *key, const char *value)
+{
+    start_item(json, key);
+    if (value)
+        write_string(json->text, value);
+    else
+        lg_text_add(json->text, "null");
+}
+
+void lg_json_texts(lg_json_t *json, const char *key, int64_t count, const char *const *values)
+{
+    lg_json_open(json, key, '[');
+    for (int64_t k = 0; k < count; k++) lg_json_text(json, NULL, values[k]);
+    lg_json_close(json, ']');
 }
 
 double lg_json_value(const json_t *cell)
 {
     const char *text = json_string_value(cell);
     if (text) return !strcmp(text, "Inf") ? INFINITY : !strcmp(text, "-Inf") ? -INFINITY : NAN;
-    return json_is_real(cell) ? json_real_value(cell) : NAN;
-}
-
-json_t *lg_json_text(const char *text)
-{
-    return text ? json_string(text) : json_null();
-}
-
-static json_t *unless_failed(int failed, json_t *container)
-{
-    if (failed) json_decref(container);
-    return failed ? NULL : container;
-}
-
-json_t *lg_json_set(json_t *object, const char *key, json_t *value)
-{
-    return unless_failed(json_object_set_new(object, key, value), object);
-}
-
-json_t *lg_json_append(json_t *array, json_t *value)
-{
-    return unless_failed(json_array_append_new(array, value), array);
+    return json_is_number(cell) ? json_number_value(cell) : NAN;
 }
 
 /* Jansson 2.14 aborts under a decimal mark of several bytes. The C locale cures that, but then it
  * races with other threads' localeconv(), so the switch is made only where it is needed. */
-static locale_t enter_locale(void)
-{
-    return uselocale(strlen(nl_langinfo(RADIXCHAR)) > 1 ? lg_c_locale() : (locale_t)0);
-}
-
 locale_t lg_json_start_parsing(void)
 {
     errno = 0;
-    return enter_locale();
+    return uselocale(strlen(nl_langinfo(RADIXCHAR)) > 1 ? lg_c_locale() : (locale_t)0);
 }
 
 logit_status_t lg_json_stop_parsing(locale_t host, const json_t *document)
@@ -66,22 +127,4 @@ logit_status_t lg_json_stop_parsing(locale_t host, const json_t *document)
     const bool exhausted = !document && errno == ENOMEM;
     uselocale(host);
     return exhausted ? lg_fail(LOGIT_ERR_MEMORY, "out of memory while reading JSON") : LOGIT_OK;
-}
-
-static int append_bytes(const char *bytes, size_t length, void *text)
-{
-    lg_text_append(text, bytes, (int64_t)length);
-    return 0;
-}
-
-void lg_json_write(json_t *document, lg_text_t *text)
-{
-    locale_t host = enter_locale();
-    if (!document || json_dump_callback(document, append_bytes, text, JSON_INDENT(2))) {
-        lg_set_error("out of memory while writing JSON");
-        text->failed = true;
-    }
-    uselocale(host);
-    lg_text_add(text, "\n");
-    json_decref(document);
 }

@@ -4,21 +4,21 @@
 #include <math.h>
 #include <string.h>
 
-json_t *lg_descent_record(const logit_model_t *model)
+void lg_write_descent(lg_json_t *json, const logit_model_t *model)
 {
     const lg_schedule_t *schedule = &model->schedule;
     const logit_table_t *history = model->history;
-    json_t *record =
-        json_pack("{s:f,s:b}", "learning_rate", schedule->rate, "rescale", schedule->rescale);
-    if (schedule->batch_size)
-        record = lg_json_set(record, "batch_size", json_integer(schedule->batch_size));
-    if (schedule->shuffle)
-        record = lg_json_set(record, "seed", json_integer((json_int_t)schedule->seed));
-    json_t *columns = json_object();
+    lg_json_open(json, "descent", '{');
+    lg_json_number(json, "learning_rate", schedule->rate);
+    lg_json_flag(json, "rescale", schedule->rescale);
+    if (schedule->batch_size) lg_json_integer(json, "batch_size", schedule->batch_size);
+    if (schedule->shuffle) lg_json_integer(json, "seed", (int64_t)schedule->seed);
+    lg_json_open(json, "history", '{');
     for (int64_t c = LG_HISTORY_LOSS; c < history->n_columns; c++)
-        columns = lg_json_set(columns, history->columns[c].name,
-                              lg_json_numbers(history->n_rows, lg_table_doubles(history, c)));
-    return lg_json_set(record, "history", columns);
+        lg_json_numbers(json, history->columns[c].name, history->n_rows,
+                        lg_table_doubles(history, c));
+    lg_json_close(json, '}');
+    lg_json_close(json, '}');
 }
 
 static logit_status_t read_history(const json_t *columns, logit_model_t *model)

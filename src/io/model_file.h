@@ -45,14 +45,14 @@ logit_status_t lg_check_members(const json_t *object, const char *known);
 logit_status_t lg_read_design(const json_t *file, const char *formula, const lg_design_t **out);
 
 /* The member "method" of "fit", which an ordinary fit does not have. */
-json_t *lg_with_method(json_t *fit, const logit_model_t *model);
+void lg_write_method(lg_json_t *json, const logit_model_t *model);
 logit_status_t lg_read_method(const json_t *fit, logit_model_t *model);
 
 /* Sets the covariance, if there is one, and finishes the model. */
 logit_status_t lg_read_covariance(const json_t *covariance, logit_model_t *model);
 
 /* The member "descent", of a model that has a history. */
-json_t *lg_descent_record(const logit_model_t *model);
+void lg_write_descent(lg_json_t *json, const logit_model_t *model);
 logit_status_t lg_read_descent(const json_t *file, logit_model_t *model);
 
 #endif

@@ -5,29 +5,32 @@
 #include <math.h>
 #include <string.h>
 
-static json_t *profiles_of(const logit_model_t *model)
+static void write_profiles(lg_json_t *json, const logit_model_t *model)
 {
-    json_t *profiles = json_object();
+    lg_json_open(json, "profiles", '{');
     for (int64_t j = 0; j < model->k; j++) {
-        json_t *profile = lg_json_set(json_object(), "low", lg_json_number(model->profiles[j].low));
-        profile = lg_json_set(profile, "high", lg_json_number(model->profiles[j].high));
-        profile = lg_json_set(profile, "chi2", lg_json_number(model->profiles[j].chi2));
-        profiles = lg_json_set(profiles, model->names[j], profile);
+        lg_json_open(json, model->names[j], '{');
+        lg_json_number(json, "low", model->profiles[j].low);
+        lg_json_number(json, "high", model->profiles[j].high);
+        lg_json_number(json, "chi2", model->profiles[j].chi2);
+        lg_json_close(json, '}');
     }
-    return profiles;
+    lg_json_close(json, '}');
 }
 
-json_t *lg_with_method(json_t *fit, const logit_model_t *model)
+void lg_write_method(lg_json_t *json, const logit_model_t *model)
 {
     const lg_method_t *method = &model->method;
-    if (!method->firth && !method->profile && method->covariance == LG_FISHER) return fit;
-    json_t *record = json_pack("{s:b,s:b,s:b,s:s}", "firth", method->firth, "flic", method->flic,
-                               "several_maxima", method->several_maxima, "covariance",
-                               lg_covariance_names[method->covariance]);
-    record = lg_json_set(record, "n_clusters", lg_json_number(method->n_clusters));
-    record = lg_json_set(record, "chi2", lg_json_number(method->chi2));
-    if (method->profile) record = lg_json_set(record, "profiles", profiles_of(model));
-    return lg_json_set(fit, "method", record);
+    if (!method->firth && !method->profile && method->covariance == LG_FISHER) return;
+    lg_json_open(json, "method", '{');
+    lg_json_flag(json, "firth", method->firth);
+    lg_json_flag(json, "flic", method->flic);
+    lg_json_flag(json, "several_maxima", method->several_maxima);
+    lg_json_text(json, "covariance", lg_covariance_names[method->covariance]);
+    lg_json_number(json, "n_clusters", method->n_clusters);
+    lg_json_number(json, "chi2", method->chi2);
+    if (method->profile) write_profiles(json, model);
+    lg_json_close(json, '}');
 }
 
 static logit_status_t read_profiles(const json_t *profiles, logit_model_t *model)

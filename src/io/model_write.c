@@ -3,121 +3,128 @@
 #include <math.h>
 #include <string.h>
 
-static json_t *text_list(int64_t count, const char *const *texts)
+static void write_square(lg_json_t *json, const char *key, int64_t k, const double *values)
 {
-    json_t *list = json_array();
-    for (int64_t k = 0; k < count; k++) list = lg_json_append(list, json_string(texts[k]));
-    return list;
+    lg_json_open(json, key, '[');
+    for (int64_t j = 0; j < k; j++) lg_json_numbers(json, NULL, k, values + j * k);
+    lg_json_close(json, ']');
 }
 
-static json_t *square_matrix(int64_t k, const double *values)
+static void write_text_if_any(lg_json_t *json, const char *key, const char *text)
 {
-    json_t *rows = json_array();
-    for (int64_t j = 0; j < k; j++) rows = lg_json_append(rows, lg_json_numbers(k, values + j * k));
-    return rows;
+    if (text) lg_json_text(json, key, text);
 }
 
-static json_t *with_text(json_t *object, const char *key, const char *text)
+static void write_levels(lg_json_t *json, const lg_design_t *design)
 {
-    return text ? lg_json_set(object, key, json_string(text)) : object;
-}
-
-static json_t *with_unless_empty(json_t *object, const char *key, json_t *members)
-{
-    if (!members || json_object_size(members)) return lg_json_set(object, key, members);
-    json_decref(members);
-    return object;
-}
-
-static json_t *with_learnt(json_t *file, const lg_design_t *design)
-{
-    const lg_formula_t *formula = &design->formula;
-    json_t *levels = json_object(), *knots = json_object(), *scaling = json_object();
-    for (int64_t v = 0; v < formula->n_variables; v++)
-        if (design->levels[v].count)
-            levels = lg_json_set(levels, formula->variables[v].label,
-                                 text_list(design->levels[v].count, design->levels[v].names));
-    for (int64_t s = 0; s < formula->n_transforms; s++) {
-        const lg_transform_t *learnt = &design->transforms[s];
-        const char *label = formula->transforms[s].label;
-        if (learnt->knots.count)
-            knots =
-                lg_json_set(knots, label, lg_json_numbers(learnt->knots.count, learnt->knots.at));
-        else
-            scaling = lg_json_set(
-                scaling, label,
-                json_pack("{s:f,s:f}", "center", learnt->center, "scale", learnt->scale));
+    int64_t n_written = 0;
+    for (int64_t v = 0; v < design->formula.n_variables; v++) {
+        const lg_levels_t *levels = &design->levels[v];
+        if (!levels->count) continue;
+        if (!n_written++) lg_json_open(json, "levels", '{');
+        lg_json_texts(json, design->formula.variables[v].label, levels->count, levels->names);
     }
-    file = with_unless_empty(file, "levels", levels);
-    file = with_unless_empty(file, "knots", knots);
-    return with_unless_empty(file, "scaling", scaling);
+    if (n_written) lg_json_close(json, '}');
 }
 
-static json_t *with_terms(json_t *file, const logit_model_t *model)
+static void write_transforms(lg_json_t *json, const char *member, lg_call_t call,
+                             const lg_design_t *design)
+{
+    int64_t n_written = 0;
+    for (int64_t s = 0; s < design->formula.n_transforms; s++) {
+        const lg_variable_t *transform = &design->formula.transforms[s];
+        const lg_transform_t *learnt = &design->transforms[s];
+        if (!lg_is_call(transform->node, call)) continue;
+        if (!n_written++) lg_json_open(json, member, '{');
+        if (call == LG_CALL_SPLINE) {
+            lg_json_numbers(json, transform->label, learnt->knots.count, learnt->knots.at);
+        } else {
+            lg_json_open(json, transform->label, '{');
+            lg_json_number(json, "center", learnt->center);
+            lg_json_number(json, "scale", learnt->scale);
+            lg_json_close(json, '}');
+        }
+    }
+    if (n_written) lg_json_close(json, '}');
+}
+
+static void write_terms(lg_json_t *json, const logit_model_t *model)
 {
     const lg_design_t *design = model->design;
     if (design) {
         const lg_formula_t *formula = &design->formula;
-        file = with_text(file, "formula", formula->text);
-        if (formula->has_dot)
-            file = lg_json_set(file, "columns", text_list(formula->n_dot, formula->dot));
-        file = with_text(with_text(file, "event", design->event), "non_event", design->non_event);
-        file = with_learnt(with_text(file, "offset", design->offset), design);
+        lg_json_text(json, "formula", formula->text);
+        if (formula->has_dot) lg_json_texts(json, "columns", formula->n_dot, formula->dot);
+        write_text_if_any(json, "event", design->event);
+        write_text_if_any(json, "non_event", design->non_event);
+        write_text_if_any(json, "offset", design->offset);
+        write_levels(json, design);
+        write_transforms(json, "knots", LG_CALL_SPLINE, design);
+        write_transforms(json, "scaling", LG_CALL_SCALE, design);
     } else {
-        file = lg_json_set(file, "columns", text_list(model->p, model->names + model->intercept));
-        if (model->has_offset) file = lg_json_set(file, "offset", json_true());
+        lg_json_texts(json, "columns", model->p, model->names + model->intercept);
+        if (model->has_offset) lg_json_flag(json, "offset", true);
     }
-    const bool intercept_expected = !design || design->formula.intercept;
-    return intercept_expected && !model->intercept ? lg_json_set(file, "intercept", json_false())
-                                                   : file;
+    if (!model->intercept && (!design || design->formula.intercept))
+        lg_json_flag(json, "intercept", false);
 }
 
-static json_t *fit_record(const logit_model_t *model)
+static void write_training(lg_json_t *json, const lg_design_t *design)
 {
-    const lg_design_t *design = model->design;
-    json_t *fit = lg_json_set(json_object(), "level", lg_json_number(model->level));
-#define SAVE(name) fit = lg_json_set(fit, #name, lg_json_number(model->statistics.name))
+    write_text_if_any(json, "weights", design->weights);
+    write_text_if_any(json, "trials", design->trials);
+    lg_json_integer(json, "n_dropped", design->n_dropped);
+    if (!design->n_gaps) return;
+    lg_json_open(json, "missing", '{');
+    for (int64_t k = 0; k < design->n_gaps; k++)
+        lg_json_integer(json, design->gaps[k].column, design->gaps[k].n_missing);
+    lg_json_close(json, '}');
+}
+
+static void write_fit(lg_json_t *json, const logit_model_t *model)
+{
+    lg_json_open(json, "fit", '{');
+    lg_json_number(json, "level", model->level);
+#define SAVE(name) lg_json_number(json, #name, model->statistics.name)
     LG_SAVED_STATISTICS(SAVE);
 #undef SAVE
-    fit = lg_with_method(fit, model);
-    if (!design) return fit;
-    fit = with_text(with_text(fit, "weights", design->weights), "trials", design->trials);
-    fit = lg_json_set(fit, "n_dropped", json_integer(design->n_dropped));
-    json_t *missing = json_object();
-    for (int64_t k = 0; k < design->n_gaps; k++)
-        missing =
-            lg_json_set(missing, design->gaps[k].column, json_integer(design->gaps[k].n_missing));
-    return with_unless_empty(fit, "missing", missing);
+    lg_write_method(json, model);
+    if (model->design) write_training(json, model->design);
+    lg_json_close(json, '}');
 }
 
-static json_t *penalty_record(const logit_model_t *model)
+static void write_penalty(lg_json_t *json, const logit_model_t *model)
 {
     const lg_model_penalty_t *penalty = &model->penalty;
-    json_t *record = json_pack("{s:f,s:f,s:b}", "lambda", penalty->lambda, "alpha", penalty->alpha,
-                               "standardize", penalty->standardize);
-    record = lg_json_set(record, "objective", lg_json_number(penalty->objective));
-    return penalty->factors
-               ? lg_json_set(record, "factors", lg_json_numbers(model->p, penalty->factors))
-               : record;
+    lg_json_open(json, "penalty", '{');
+    lg_json_number(json, "lambda", penalty->lambda);
+    lg_json_number(json, "alpha", penalty->alpha);
+    lg_json_flag(json, "standardize", penalty->standardize);
+    lg_json_number(json, "objective", penalty->objective);
+    if (penalty->factors) lg_json_numbers(json, "factors", model->p, penalty->factors);
+    lg_json_close(json, '}');
 }
 
-static json_t *model_document(const logit_model_t *model)
+static void write_model(lg_json_t *json, const logit_model_t *model)
 {
-    const int64_t k = model->k;
-    json_t *file = with_terms(json_pack("{s:i}", "format", LG_MODEL_FORMAT), model);
-    json_t *coefficients = json_object();
-    for (int64_t j = 0; j < k; j++)
-        coefficients =
-            lg_json_set(coefficients, model->names[j], lg_json_number(model->coefficients[j]));
-    file = lg_json_set(file, "coefficients", coefficients);
-    if (!isnan(model->statistics.n)) file = lg_json_set(file, "fit", fit_record(model));
-    if (model->penalty.present) file = lg_json_set(file, "penalty", penalty_record(model));
-    if (model->history) file = lg_json_set(file, "descent", lg_descent_record(model));
-    if (!model->covariance) return file;
-    json_t *covariance = lg_json_set(json_object(), "terms", text_list(k, model->names));
-    covariance = lg_json_set(covariance, "matrix", square_matrix(k, model->covariance));
-    covariance = lg_json_set(covariance, "root", square_matrix(k, model->covariance_root));
-    return lg_json_set(file, "covariance", covariance);
+    lg_json_open(json, NULL, '{');
+    lg_json_integer(json, "format", LG_MODEL_FORMAT);
+    write_terms(json, model);
+    lg_json_open(json, "coefficients", '{');
+    for (int64_t j = 0; j < model->k; j++)
+        lg_json_number(json, model->names[j], model->coefficients[j]);
+    lg_json_close(json, '}');
+    if (!isnan(model->statistics.n)) write_fit(json, model);
+    if (model->penalty.present) write_penalty(json, model);
+    if (model->history) lg_write_descent(json, model);
+    if (model->covariance) {
+        lg_json_open(json, "covariance", '{');
+        lg_json_texts(json, "terms", model->k, model->names);
+        write_square(json, "matrix", model->k, model->covariance);
+        write_square(json, "root", model->k, model->covariance_root);
+        lg_json_close(json, '}');
+    }
+    lg_json_close(json, '}');
 }
 
 logit_status_t logit_model_to_json(const logit_model_t *model, char **out)
@@ -125,7 +132,7 @@ logit_status_t logit_model_to_json(const logit_model_t *model, char **out)
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(model);
     lg_text_t text = {0};
-    lg_json_write(model_document(model), &text);
+    write_model(&(lg_json_t){&text}, model);
     return lg_text_finish(&text, out);
 }
 

@@ -36,22 +36,12 @@ done:
 }
 
 typedef struct {
-    bool json;
+    const lg_row_format_t *format;
     lg_application_t job;
+    int64_t n_written; /* rows */
     lg_text_t text;
     lg_source_t output;
 } writer_t;
-
-/* Each chunk is a list, whose ending is left off and whose [ joins it to those before. */
-static const char json_ending[] = "\n]\n", json_empty[] = "[]\n";
-
-static void write_json_rows(const logit_table_t *table, bool first, lg_text_t *text)
-{
-    if (table->n_rows) lg_write_table_json(table, text);
-    if (text->failed || !text->length) return;
-    text->bytes[0] = first ? '[' : ',';
-    text->length -= (int64_t)strlen(json_ending);
-}
 
 static logit_status_t write_chunk(void *context, int64_t index, const logit_frame_t *chunk)
 {
@@ -63,13 +53,15 @@ static logit_status_t write_chunk(void *context, int64_t index, const logit_fram
     /* Progress through a chunk would hide that through the file. */
     logit_progress_t *const progress = team->progress;
     team->progress = NULL;
-    if (!index) lg_source_close(&writer->output);
     LG_TRY(apply(&writer->job, chunk, &table));
     text->length = 0;
-    if (writer->json)
-        write_json_rows(table, !writer->output.size, text);
-    else
-        LG_TRY(lg_write_csv_rows(table, !index, team, text));
+    if (!index) {
+        lg_source_close(&writer->output);
+        writer->n_written = 0;
+        writer->format->start(table, text);
+    }
+    LG_TRY(lg_append_rows(writer->format, table, writer->n_written, team, text));
+    writer->n_written += table->n_rows;
     LG_TRY(LG_GOT(!text->failed));
     if (text->length) LG_TRY(lg_source_append(&writer->output, text->bytes, text->length));
 done:
@@ -88,7 +80,7 @@ logit_status_t logit_predict_file(const logit_model_t *model, const char *path, 
         return lg_fail(LOGIT_ERR_ARGUMENT, "predictions can be written as CSV or JSON");
     logit_status_t status = LOGIT_OK;
     lg_csv_t *csv = NULL;
-    writer_t writer = {format == LOGIT_FORMAT_JSON,
+    writer_t writer = {format == LOGIT_FORMAT_JSON ? &lg_json_rows : &lg_csv_rows,
                        .output = lg_source_empty("a temporary file", LG_HOLD_LITTLE)};
     lg_application_t *job = &writer.job;
     LG_TRY(lg_application_start(model, options, STEPS, job));
@@ -96,7 +88,7 @@ logit_status_t logit_predict_file(const logit_model_t *model, const char *path, 
     lg_csv_keep_empty_rows(csv);
     LG_TRY(lg_csv_read_chunks(csv, job->n_columns, job->columns, job->readings, &job->team,
                               write_chunk, &writer));
-    const char *ending = !writer.json ? "" : writer.output.size ? json_ending : json_empty;
+    const char *ending = writer.n_written ? writer.format->ending : writer.format->empty_ending;
     LG_TRY(lg_source_append(&writer.output, ending, (int64_t)strlen(ending)));
     LG_TRY(lg_team_report_end(&job->team));
     LG_TRY(lg_source_save(&writer.output, strcmp(output, "-") ? output : NULL));

@@ -9,43 +9,51 @@
 #include <limits.h>
 #include <math.h>
 
-/* Round, rounds, rows, rows used, fault, its message, censuses and moments. */
-#define SURVEY_FORMAT "[iiIIisoo]"
 #define IN_PARTITION "partition %lld: %s"
 
-static json_t *census_json(const lg_census_t *census)
+static void write_census(lg_json_t *json, const lg_census_t *census)
 {
-    json_t *list = json_array();
+    lg_json_open(json, NULL, '[');
+    lg_json_integer(json, NULL, census->flags);
+    lg_json_open(json, NULL, '[');
     for (int64_t k = 0; k < census->n_entries; k++) {
         const lg_entry_t *entry = &census->entries[k];
-        list =
-            lg_json_append(list, json_pack("[sIIo]", entry->text, (json_int_t)entry->count,
-                                           (json_int_t)entry->place, lg_json_number(entry->value)));
+        lg_json_open(json, NULL, '[');
+        lg_json_text(json, NULL, entry->text);
+        lg_json_integer(json, NULL, entry->count);
+        lg_json_integer(json, NULL, entry->place);
+        lg_json_number(json, NULL, entry->value);
+        lg_json_close(json, ']');
     }
-    return json_pack("[io]", (int)census->flags, list);
+    lg_json_close(json, ']');
+    lg_json_close(json, ']');
 }
 
 static logit_status_t write_survey(const lg_survey_t *survey, char **out)
 {
-    json_t *censuses = json_array(), *moments = json_array();
-    for (int64_t k = 0; k < survey->n_censuses; k++)
-        censuses = lg_json_append(censuses, census_json(&survey->censuses[k]));
+    const int64_t counts[] = {survey->round, survey->n_rounds, survey->n_rows, survey->n_used,
+                              survey->fault};
+    lg_text_t text = {0};
+    lg_json_t json = {&text};
+    bool finite = true;
+    lg_json_open(&json, NULL, '[');
+    for (int k = 0; k < LG_COUNT(counts); k++) lg_json_integer(&json, NULL, counts[k]);
+    lg_json_text(&json, NULL, survey->fault ? survey->message : "");
+    lg_json_open(&json, NULL, '[');
+    for (int64_t k = 0; k < survey->n_censuses; k++) write_census(&json, &survey->censuses[k]);
+    lg_json_close(&json, ']');
+    lg_json_open(&json, NULL, '[');
     for (int64_t k = 0; k < survey->n_moments; k++) {
         const lg_spread_t m = survey->moments[k];
-        if (!isfinite(m.center + m.weight + m.sum + m.squares)) {
-            json_decref(censuses), json_decref(moments);
-            return lg_fail(LOGIT_ERR_BAD_VALUE, "the weights of scale() overflow; rescale them");
-        }
-        moments = lg_json_append(
-            moments, json_pack("[fffff]", m.center, m.unit, m.weight, m.sum, m.squares));
+        const double numbers[] = {m.center, m.unit, m.weight, m.sum, m.squares};
+        lg_json_numbers(&json, NULL, LG_COUNT(numbers), numbers);
+        finite &= isfinite(m.center + m.weight + m.sum + m.squares) != 0;
     }
-    lg_text_t text = {0};
-    lg_json_write(json_pack(SURVEY_FORMAT, survey->round, survey->n_rounds,
-                            (json_int_t)survey->n_rows, (json_int_t)survey->n_used,
-                            (int)survey->fault, survey->fault ? survey->message : "", censuses,
-                            moments),
-                  &text);
-    return lg_text_finish(&text, out);
+    lg_json_close(&json, ']');
+    lg_json_close(&json, ']');
+    if (finite) return lg_text_finish(&text, out);
+    lg_text_free(&text);
+    return lg_fail(LOGIT_ERR_BAD_VALUE, "the weights of scale() overflow; rescale them");
 }
 
 static logit_status_t check_sound(bool sound)
@@ -73,8 +81,7 @@ static logit_status_t add_census(lg_survey_t *survey, lg_census_t *census, json_
         LG_CHECK(check_sound(
             !json_unpack(json_array_get(list, k), "[sIIo]", &text, &count, &place, &value) &&
             is_count(count) && is_count(place)));
-        const double number =
-            json_is_integer(value) ? json_number_value(value) : lg_json_value(value);
+        const double number = lg_json_value(value);
         LG_CHECK(lg_census_add(census, (int64_t)k,
                                (lg_entry_t){text, count, survey->n_rows + place, number},
                                &survey->arena));
@@ -88,7 +95,7 @@ static logit_status_t add_json(lg_survey_t *survey, json_t *json)
     json_int_t n_rows, n_used;
     const char *message;
     int round, fault;
-    LG_CHECK(check_sound(!json_unpack(json, SURVEY_FORMAT, &round, &survey->n_rounds, &n_rows,
+    LG_CHECK(check_sound(!json_unpack(json, "[iiIIisoo]", &round, &survey->n_rounds, &n_rows,
                                       &n_used, &fault, &message, &censuses, &moments) &&
                          is_count(n_rows) && is_count(n_used) && round > 0 && round < INT_MAX &&
                          (!survey->round || survey->round == round)));
@@ -99,7 +106,7 @@ static logit_status_t add_json(lg_survey_t *survey, json_t *json)
         LG_CHECK(add_census(survey, &survey->censuses[k], json_array_get(censuses, (size_t)k)));
     for (int64_t k = 0; k < survey->n_moments; k++) {
         lg_spread_t m;
-        LG_CHECK(check_sound(!json_unpack(json_array_get(moments, (size_t)k), "[fffff]", &m.center,
+        LG_CHECK(check_sound(!json_unpack(json_array_get(moments, (size_t)k), "[FFFFF]", &m.center,
                                           &m.unit, &m.weight, &m.sum, &m.squares)));
         lg_spread_add(&survey->moments[k], m);
     }

@@ -7,15 +7,62 @@
 
 #include <string.h>
 
+enum { TASK_ROWS = 2048, NS_PER_CELL = 30 };
+
+typedef struct {
+    const lg_row_format_t *format;
+    const logit_table_t *table;
+    int64_t n_before;
+    lg_team_t *team;
+    lg_text_t *whole, pieces[LG_MAX_THREADS];
+} job_t;
+
+static logit_status_t write_piece(void *context, int64_t task, int worker)
+{
+    job_t *job = context;
+    const int64_t first = task * TASK_ROWS, n = job->table->n_rows;
+    lg_text_t piece = job->pieces[worker]; /* a copy, as neighbours share a cache line */
+    piece.length = 0;
+    for (int64_t row = first; row < LG_MIN(first + TASK_ROWS, n); row++)
+        job->format->write_row(job->table, row, job->n_before + row == 0, &piece);
+    job->pieces[worker] = piece;
+    return lg_team_report(job->team, "writing", (double)first / (double)n);
+}
+
+static logit_status_t join_piece(void *context, int64_t task, int worker)
+{
+    (void)task;
+    job_t *job = context;
+    lg_text_join(job->whole, &job->pieces[worker]);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_append_rows(const lg_row_format_t *format, const logit_table_t *table,
+                              int64_t n_before, lg_team_t *team, lg_text_t *text)
+{
+    job_t job = {format, table, n_before, team, text};
+    const int workers =
+        lg_team_workers(team, NS_PER_CELL * (double)table->n_rows * (double)table->n_columns);
+    const logit_status_t status = lg_team_fold(
+        team, workers, lg_divide_up(table->n_rows, TASK_ROWS), write_piece, join_piece, &job);
+    for (int worker = 0; worker < workers; worker++) lg_text_free(&job.pieces[worker]);
+    return status;
+}
+
 static logit_status_t write_table(const logit_table_t *table, logit_format_t format,
                                   lg_team_t *team, lg_text_t *text)
 {
-    switch (format) {
-    case LOGIT_FORMAT_TEXT: lg_write_table_text(table, text); return LOGIT_OK;
-    case LOGIT_FORMAT_JSON: lg_write_table_json(table, text); return LOGIT_OK;
-    case LOGIT_FORMAT_CSV: return lg_write_csv_rows(table, true, team, text);
+    if ((unsigned)format > LOGIT_FORMAT_CSV)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "a table can be written as text, JSON or CSV");
+    if (format == LOGIT_FORMAT_TEXT) {
+        lg_write_table_text(table, text);
+        return LOGIT_OK;
     }
-    return lg_fail(LOGIT_ERR_ARGUMENT, "a table can be written as text, JSON or CSV");
+    const lg_row_format_t *rows = format == LOGIT_FORMAT_CSV ? &lg_csv_rows : &lg_json_rows;
+    rows->start(table, text);
+    LG_CHECK(lg_append_rows(rows, table, 0, team, text));
+    lg_text_add(text, table->n_rows ? rows->ending : rows->empty_ending);
+    return LOGIT_OK;
 }
 
 logit_status_t logit_table_format(const logit_table_t *table, logit_format_t format, char **out)

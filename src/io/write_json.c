@@ -2,72 +2,82 @@
 #include "io/json.h"
 #include "io/write.h"
 
-static json_t *cell_value(const logit_table_t *table, int64_t column, int64_t row)
+static void write_fields(lg_json_t *json, const logit_table_t *table, int64_t row,
+                         int64_t first_column)
 {
-    switch (table->columns[column].type) {
-    case LOGIT_TEXT: return lg_json_text(lg_table_texts(table, column)[row]);
-    case LOGIT_INTEGER: return json_integer(lg_table_integers(table, column)[row]);
-    default: return lg_json_number(lg_table_doubles(table, column)[row]);
+    for (int64_t c = first_column; c < table->n_columns; c++) {
+        const char *name = table->columns[c].name;
+        switch (table->columns[c].type) {
+        case LOGIT_TEXT: lg_json_text(json, name, lg_table_texts(table, c)[row]); break;
+        case LOGIT_INTEGER: lg_json_integer(json, name, lg_table_integers(table, c)[row]); break;
+        default: lg_json_number(json, name, lg_table_doubles(table, c)[row]);
+        }
     }
 }
 
-static json_t *with_fields(json_t *object, const logit_table_t *table, int64_t row,
-                           int64_t first_column)
+static void write_record(lg_json_t *json, const char *key, const logit_table_t *table, int64_t row,
+                         int64_t first_column)
 {
-    for (int64_t c = first_column; c < table->n_columns; c++)
-        object = lg_json_set(object, table->columns[c].name, cell_value(table, c, row));
-    return object;
+    lg_json_open(json, key, '{');
+    write_fields(json, table, row, first_column);
+    lg_json_close(json, '}');
 }
 
-static json_t *with_keyed_rows(json_t *object, const logit_table_t *table)
+static void write_keyed_rows(lg_json_t *json, const logit_table_t *table)
 {
     for (int64_t row = 0; row < table->n_rows; row++)
-        object = lg_json_set(object, lg_table_texts(table, 0)[row],
-                             with_fields(json_object(), table, row, 1));
-    return object;
+        write_record(json, lg_table_texts(table, 0)[row], table, row, 1);
 }
 
-static json_t *row_list(const logit_table_t *table)
-{
-    json_t *list = json_array();
-    for (int64_t row = 0; row < table->n_rows; row++)
-        list = lg_json_append(list, with_fields(json_object(), table, row, 0));
-    return list;
-}
+static void write_result(lg_json_t *json, const char *key, const logit_result_t *result);
 
-static json_t *result_object(const logit_result_t *result);
-
-static json_t *with_part(json_t *object, const lg_part_t *part)
+static void write_part(lg_json_t *json, const lg_part_t *part)
 {
     switch (part->shape) {
-    case LOGIT_FIELDS: return with_fields(object, part->table, 0, 0);
-    case LOGIT_MEMBERS: return with_keyed_rows(object, part->table);
-    case LOGIT_RECORD:
-        return lg_json_set(object, part->name, with_fields(json_object(), part->table, 0, 0));
+    case LOGIT_FIELDS: write_fields(json, part->table, 0, 0); break;
+    case LOGIT_MEMBERS: write_keyed_rows(json, part->table); break;
+    case LOGIT_RECORD: write_record(json, part->name, part->table, 0, 0); break;
+    case LOGIT_CHILD: write_result(json, part->name, part->child); break;
     case LOGIT_KEYED:
-        return lg_json_set(object, part->name, with_keyed_rows(json_object(), part->table));
-    case LOGIT_CHILD: return lg_json_set(object, part->name, result_object(part->child));
-    default: return lg_json_set(object, part->name, row_list(part->table));
+        lg_json_open(json, part->name, '{');
+        write_keyed_rows(json, part->table);
+        lg_json_close(json, '}');
+        break;
+    default:
+        lg_json_open(json, part->name, '[');
+        for (int64_t row = 0; row < part->table->n_rows; row++)
+            write_record(json, NULL, part->table, row, 0);
+        lg_json_close(json, ']');
     }
 }
 
-static json_t *result_object(const logit_result_t *result)
+static void write_result(lg_json_t *json, const char *key, const logit_result_t *result)
 {
-    json_t *object = json_object();
-    for (int64_t k = 0; k < result->n_parts; k++) object = with_part(object, &result->parts[k]);
-    if (!logit_result_note(result, 0)) return object;
-    json_t *notes = json_array();
-    for (int64_t k = 0; logit_result_note(result, k); k++)
-        notes = lg_json_append(notes, json_string(logit_result_note(result, k)));
-    return lg_json_set(object, "notes", notes);
-}
-
-void lg_write_table_json(const logit_table_t *table, lg_text_t *text)
-{
-    lg_json_write(row_list(table), text);
+    lg_json_open(json, key, '{');
+    for (int64_t k = 0; k < result->n_parts; k++) write_part(json, &result->parts[k]);
+    if (logit_result_note(result, 0)) {
+        lg_json_open(json, "notes", '[');
+        for (int64_t k = 0; k < result->n_passages; k++)
+            if (result->passages[k].is_note) lg_json_text(json, NULL, result->passages[k].text);
+        lg_json_close(json, ']');
+    }
+    lg_json_close(json, '}');
 }
 
 void lg_write_result_json(const logit_result_t *result, lg_text_t *text)
 {
-    lg_json_write(result_object(result), text);
+    write_result(&(lg_json_t){text}, NULL, result);
 }
+
+static void start_list(const logit_table_t *table, lg_text_t *text)
+{
+    (void)table;
+    lg_text_add(text, "[");
+}
+
+static void write_item(const logit_table_t *table, int64_t row, bool is_first, lg_text_t *text)
+{
+    write_record(&(lg_json_t){text, .depth = 1, .has_items = !is_first}, NULL, table, row, 0);
+}
+
+const lg_row_format_t lg_json_rows = {start_list, write_item, "\n]\n", "]\n"};

@@ -9,9 +9,7 @@ enum { REPLACEMENT = 0xFFFD, SPEC_SIZE = 16 };
 
 int32_t lg_next_shown(const char **at)
 {
-    int32_t c;
-    const utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)*at, -1, &c);
-    *at += LG_MAX(length, 1);
+    const int32_t c = lg_next_character(at);
     if (c == '\t' || c == '\n' || c == '\r') return ' ';
     const bool control = c < ' ' || (c >= 0x7F && c < 0xA0) || c == 0xFFFE || c == 0xFFFF;
     const bool reorders = (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
