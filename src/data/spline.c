@@ -193,7 +193,8 @@ done:
 
 static double cube_above_zero(double x)
 {
-    return x > 0 ? x * x * x : 0;
+    const double above = (x + fabs(x)) / 2; /* a branch would be unpredictable */
+    return above * above * above;
 }
 
 /* Harrell's equation 2.25, over the squared range of the knots so that it has the units of x. Past

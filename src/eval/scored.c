@@ -16,7 +16,7 @@ logit_status_t lg_scored_check_values(const lg_scored_t *rows)
 {
     for (long long i = 0; i < rows->n; i++) {
         const double y = rows->y[i], score = rows->score[i], weight = lg_weight_of(rows, i);
-        if (y != 0 && y != 1)
+        if (y * (1 - y) != 0) /* one test, since which outcome it is cannot be predicted */
             return lg_fail(isfinite(y) ? LOGIT_ERR_NOT_BINARY : LOGIT_ERR_BAD_VALUE,
                            "the outcome in row %lld is %g; code the event as 1, and the rest as 0",
                            i + 1, y);

@@ -73,12 +73,26 @@ void lg_cholesky_row(int64_t i, const double *a, int64_t stride, double toleranc
     row[i] = square > tolerance * row[i] ? sqrt(square) : 0;
 }
 
+/* The sums of lg_cholesky_row(), a column at a time, so that no division waits for another. */
+static void factor_by_columns(int64_t k, const double *a, int64_t stride, double tolerance,
+                              double *l)
+{
+    for (int64_t j = 0; j < k; j++) {
+        double *own = l + j * stride;
+        const double diagonal = a[j * stride + j], square = diagonal - lg_dot(j, own, own);
+        const double pivot = own[j] = square > tolerance * diagonal ? sqrt(square) : 0;
+        for (int64_t at = (j + 1) * stride; at < k * stride; at += stride)
+            l[at + j] = pivot != 0 ? (a[at + j] - lg_dot(j, own, l + at)) / pivot : 0;
+    }
+}
+
 int64_t lg_cholesky(int64_t k, const double *a, int64_t stride, double tolerance, double *l)
 {
-    for (int64_t i = k > SMALL_ORDER ? factor_sound_rows(k, a, stride, tolerance, l) : 0; i < k;
-         i++) {
-        lg_cholesky_row(i, a, stride, tolerance, l);
-    }
+    if (k <= SMALL_ORDER)
+        factor_by_columns(k, a, stride, tolerance, l);
+    else
+        for (int64_t i = factor_sound_rows(k, a, stride, tolerance, l); i < k; i++)
+            lg_cholesky_row(i, a, stride, tolerance, l);
     int64_t n_weak = 0;
     for (int64_t i = 0; i < k; i++) n_weak += l[i * stride + i] == 0;
     return n_weak;
