@@ -3,13 +3,12 @@
 Usage: python bench/differential.py [COUNT [FIRST_SEED]]. It needs SciPy and mpmath.
 
 The problems vary in scale, collinearity, weights, rare events, separation, layout and penalty.
-Separation is decided by a linear program (HiGHS). An estimate must solve its optimality conditions
-in long double, which for a convex loss proves it. Faults are printed in capitals. Two verdicts mark
-the edge of double precision, and are printed too:
+Separation is decided by a linear program (HiGHS). A Newton step in long double, or at 300 digits,
+must leave an estimate where it is, which for a convex loss proves it. Faults are printed in
+capitals. Two kinds of `not_converged` mark the edge of the arithmetic, and are printed too:
 
-too_flat     `not_converged`, where at 300 digits a standard error is astronomically large
-loose        a penalised fit that meets the documented tolerance, but not a relative one: a faint
-             penalty on separated rows leaves the loss flat, and its coefficients may be inexact
+too_flat     at 300 digits, a standard error is astronomically large
+too_faint    some column's penalty is far below the rounding of its part of the loss
 """
 
 import re
@@ -29,6 +28,9 @@ import liblogit
 
 Array = NDArray[Any]
 LONG = np.longdouble
+EXACT, EXP, LOG1P = (np.vectorize(f, [object]) for f in (mpmath.mpf, mpmath.exp, mpmath.log1p))
+PENALISED_TOLERANCE = 1e-6
+HOPELESS_PENALTY = 1e-18  # as lambda, for a standardised column
 HOPELESS_ERROR = 1e6  # in log odds, for a column of unit size and a mean weight of 1
 
 
@@ -170,16 +172,15 @@ def check_named_terms(problem: Problem, message: str) -> str:
 
 def exact_fit(problem: Problem, design: Array, start: Array) -> tuple[Array, Array]:
     """Estimates and standard errors, by damped Newton steps at 300 digits."""
-    exact, exp, log1p = (np.vectorize(f, [object]) for f in (mpmath.mpf, mpmath.exp, mpmath.log1p))
-    X, beta, weights = exact(design), exact(start), exact(problem.weights)
+    X, beta, weights = EXACT(design), EXACT(start), EXACT(problem.weights)
     events, others = weights * problem.y, weights * (problem.trials - problem.y)
 
     def loss(eta: Array) -> Any:
-        return events @ log1p(exp(-eta)) + others @ log1p(exp(eta))
+        return events @ LOG1P(EXP(-eta)) + others @ LOG1P(EXP(eta))
 
     for _ in range(1000):
         eta = X @ beta + problem.offset
-        p, q = 1 / (1 + exp(-eta)), 1 / (1 + exp(eta))
+        p, q = 1 / (1 + EXP(-eta)), 1 / (1 + EXP(eta))
         information = mpmath.matrix(((X.T * ((events + others) * p * q)) @ X).tolist())
         covariance = np.array((information**-1).tolist())
         step = covariance @ (X.T @ (events * q - others * p))
@@ -232,35 +233,72 @@ def check_estimate(problem: Problem, model: liblogit.Model) -> str:
     return "fitted" if worst < tolerance else f"INEXACT by {worst:.1e}"
 
 
-def check_penalised(problem: Problem, model: liblogit.Model, penalty: dict[str, Any]) -> str:
-    """The Karush-Kuhn-Tucker conditions, each relative to the size of its own terms."""
-    weights = problem.weights * problem.trials
-    X = problem.X.astype(LONG)
+def solve_symmetric(matrix: Array, vector: Array, least_share: float) -> Array | None:
+    """Gaussian elimination. None if a pivot is not above this share of its diagonal."""
+    rows = np.column_stack([matrix, vector])
+    for j in range(len(vector)):
+        if not rows[j, j] > least_share * matrix[j, j]:
+            return None
+        rows[j] /= rows[j, j]
+        rows[j + 1 :, j:] -= np.outer(rows[j + 1 :, j], rows[j, j:])
+    solution = 0 * vector
+    for j in reversed(range(len(vector))):
+        solution[j] = rows[j, -1] - rows[j, :-1] @ solution
+    return np.asarray(solution)
+
+
+def penalised_error(problem: Problem, coef: Array, penalty: dict[str, Any], exact: bool) -> float:
+    """How far a Newton step on the support moves a coefficient, or by what share of its lasso
+    penalty a column then breaches its condition. In long double, or else by mpmath."""
+    number: Any = EXACT if exact else LONG
+    X, beta, weights = number(problem.X), number(np.nan_to_num(coef)), number(problem.weights)
+    counts = weights * problem.trials
+    eta = problem.design(X) @ beta + problem.offset
+    with np.errstate(over="ignore"):
+        p, q = (1 / (1 + (EXP if exact else np.exp)(sign * eta)) for sign in (-1, 1))
+    residual = weights * (problem.y * q - (problem.trials - problem.y) * p)
+    curvature = counts * p * q
     if problem.intercept:
         X = X - X[0]  # so that a constant column becomes exactly 0
-        X -= np.average(X, 0, weights)
-    scales = np.sqrt(np.average(X**2, 0, weights)) if penalty["standardize"] else 1
-    strengths = penalty["lambda_"] * penalty["penalty_factors"] * weights.sum()
-    lasso, ridge = strengths * penalty["alpha"] * scales, strengths * (1 - penalty["alpha"])
-    slopes = np.nan_to_num(model.coef[problem.intercept :])
-    residual, curvature = problem.residuals(model.coef)
-    pull = residual @ X - ridge * scales**2 * slopes
-    breach = np.where(slopes, np.abs(pull - lasso * np.sign(slopes)), np.abs(pull) - lasso)
-    rounding = 1e-9 * (weights @ np.abs(X))
-    worst = np.max(breach / (lasso + np.abs(residual) @ np.abs(X) + rounding + 1e-300))
-    if problem.intercept:
-        worst = max(worst, abs(residual.sum()) / (np.abs(residual).sum() + 1e-9 * weights.sum()))
-    if worst < 1e-6:
-        return "penalised"
-    # docs/penalties.md allows a score's rounding, or what would move the log odds by 1e-9.
-    terms = 1 + np.abs(problem.design(problem.X)) @ np.abs(np.nan_to_num(model.coef))
-    noise = 64 * np.finfo(float).eps * (curvature @ terms + np.abs(residual).sum())
-    noise = max(noise, 1e-9 * curvature.sum())
-    sizes = np.sqrt(np.average(X**2, 0, weights))
-    excused = (breach <= 1e-6 * lasso + noise * sizes).all() and (
-        not problem.intercept or abs(residual.sum()) <= noise
-    )
-    return f"{'loose' if excused else 'NOT_OPTIMAL'} by {worst:.1e}"
+        X -= counts @ X / counts.sum()
+    X = problem.design(X)
+    sizes = (counts @ X**2 / counts.sum()) ** 0.5
+    scales = sizes if penalty["standardize"] else 1
+    factors = np.r_[[0] * problem.intercept, penalty["penalty_factors"]]
+    strengths = factors * counts.sum() * penalty["lambda_"] * scales
+    lasso, ridge = strengths * penalty["alpha"], strengths * (1 - penalty["alpha"]) * scales
+    charge = ridge * beta + lasso * np.sign(np.nan_to_num(coef))
+
+    support = ((beta != 0) | (lasso == 0)) & (sizes > 0) & ~np.isnan(coef)
+    per_unit = sizes / (1 + abs(beta) * sizes)
+    if problem.intercept:  # once centred, it takes a part of every other term
+        per_unit[0] = 1 / (1 + abs(beta) @ sizes)
+    # Under the lasso, columns that tie share their coefficient arbitrarily, so ties are damped.
+    bend = np.where(ridge > 0, ridge, lasso * per_unit / 10)
+    Z, step = X[:, support], 0 * beta
+    hessian = (Z.T * curvature) @ Z + np.diag(bend[support])
+    solution = solve_symmetric(hessian, residual @ Z - charge[support], 0 if exact else 1e-13)
+    if solution is None:
+        return np.inf
+    step[support] = solution
+    pull, outside = (residual - curvature * (X @ step)) @ X, ~support & (lasso > 0)
+    return float(max([0, *abs(step) * per_unit, *abs(pull[outside]) / lasso[outside] - 1]))
+
+
+def check_penalised(problem: Problem, model: liblogit.Model, penalty: dict[str, Any]) -> str:
+    worst = penalised_error(problem, model.coef, penalty, exact=False)
+    if not worst < PENALISED_TOLERANCE:  # which may be long double's own rounding
+        worst = penalised_error(problem, model.coef, penalty, exact=True)
+    return "penalised" if worst < PENALISED_TOLERANCE else f"NOT_OPTIMAL by {worst:.1e}"
+
+
+def check_penalised_refusal(problem: Problem, penalty: dict[str, Any]) -> str:
+    counts = problem.weights * problem.trials
+    X = problem.X - problem.intercept * np.average(problem.X, 0, counts)
+    size = 1 if penalty["standardize"] else np.sqrt(np.average(X**2, 0, counts)).max()
+    faintest = penalty["lambda_"] / (size if penalty["alpha"] == 1 else size**2)
+    verdict = "too_faint" if faintest < HOPELESS_PENALTY else "WRONG_REFUSAL"
+    return f"{verdict} with a penalty of {faintest:.1e}"
 
 
 def judge(seed: int) -> str:
@@ -289,7 +327,9 @@ def judge(seed: int) -> str:
             if penalised
             else check_estimate(problem, model)
         )
-    if code == "not_converged" and not penalised:
+    if code == "not_converged" and penalised:
+        return check_penalised_refusal(problem, penalty)
+    if code == "not_converged":
         true_error = largest_true_error(problem)
         verdict = "too_flat" if true_error > HOPELESS_ERROR else "WRONG_REFUSAL"
         return f"{verdict} with a standard error of {true_error:.1e}"

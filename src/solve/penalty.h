@@ -21,6 +21,12 @@ typedef struct lg_charges {
     double *l1, *l2;
 } lg_charges_t;
 
+/* Short of overflow. */
+static inline double lg_charge_at(double lambda, double charge)
+{
+    return LG_MIN(lambda * charge, 1e250);
+}
+
 logit_status_t lg_charges_new(const lg_penalty_t *penalty, const lg_rows_t *rows,
                               const lg_basis_t *basis, lg_team_t *team, lg_arena_t *arena,
                               lg_charges_t *out);

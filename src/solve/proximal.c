@@ -9,8 +9,10 @@
 static const double BEST_RATE = 0.01;
 /* Of the tolerance: how far any one slot may still want to move the log odds. */
 static const double LOG_ODDS_SHARE = 0.1;
-static const double ROUNDING = 16 * DBL_EPSILON, MAX_CHARGE = 1e250;
+/* A bound on a score's rounding, relative to its terms; and the share of that which is usual. */
+static const double ROUNDING = 16 * DBL_EPSILON, TYPICAL_ROUNDING = 1e-3;
 enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 100 };
+enum { POLISHING_STEPS = 4 };
 /* If conjugate gradients crawl, the Hessian is held after all. */
 enum { PRODUCTS_BEFORE_DOUBT = 1000 };
 
@@ -72,8 +74,8 @@ logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_selection_t *selec
     lg_arena_free(&fit->arena);
     *fit = (lg_proximal_t){selection, charges, .residuals = residuals, .exact = fit->exact,
                            .iterations = fit->iterations};
-    double **vectors[] = {&fit->beta,    &fit->score,  &fit->l1,    &fit->l2,  &fit->limits,
-                          &fit->allowed, &fit->target, &fit->trial, &fit->step};
+    double **vectors[] = {&fit->beta,      &fit->score,   &fit->l1,     &fit->l2,    &fit->limits,
+                          &fit->roundings, &fit->allowed, &fit->target, &fit->trial, &fit->step};
     for (int64_t v = 0; v < LG_COUNT(vectors); v++)
         LG_CHECK(LG_TAKE_ZEROED(&fit->arena, *vectors[v], basis->width));
     for (int64_t j = 0; j < basis->k; j++) fit->beta[j] = beta[selection->slots[j]];
@@ -96,7 +98,16 @@ static double unit_score(const lg_proximal_t *fit, int64_t slot)
     return fit->model.spreads[slot] * fit->curvature;
 }
 
-/* Also sets the limits, and leaves each score's rounding in `allowed`. */
+/* The same, but no more than would move the coefficient itself by 1 / LG_WEAK_SHARE. Without a
+ * Hessian to probe, any penalised slot may be held by its penalty alone. */
+static double unit_pull(const lg_proximal_t *fit, int64_t slot)
+{
+    const double penalty = fit->l1[slot] + fit->l2[slot];
+    const double hold = penalty + (fit->model.held || penalty == 0 ? fit->model.diagonal[slot] : 0);
+    return LG_MIN(unit_score(fit, slot), hold / LG_WEAK_SHARE);
+}
+
+/* Also sets the limits and the roundings. */
 static breach_t measure_breach(const lg_proximal_t *fit, double tolerance)
 {
     const int64_t k = fit->selection->basis.k;
@@ -107,12 +118,12 @@ static breach_t measure_breach(const lg_proximal_t *fit, double tolerance)
     breach_t worst = {0};
     for (int64_t j = 0; j < k; j++) {
         const double l1 = fit->l1[j], ridge = fit->l2[j] * fabs(fit->beta[j]);
-        const double scope = LOG_ODDS_SHARE * (unit_score(fit, j) + ridge);
+        const double scope = LOG_ODDS_SHARE * (unit_pull(fit, j) + ridge);
         const double rounding =
             ROUNDING * (sizes[j] * noise + ridge + fabs(fit->score[j])) + DBL_MIN;
         const double limit = tolerance * (l1 > 0 ? LG_MIN(l1, scope) : scope);
         const double breach = fabs(lg_breach(fit->beta[j], fit->score[j], l1, fit->l2[j]));
-        fit->allowed[j] = rounding;
+        fit->roundings[j] = rounding;
         fit->limits[j] = LG_MAX(limit, rounding);
         worst.of_limit = LG_MAX(worst.of_limit, breach / fit->limits[j]);
         worst.of_rounding = LG_MAX(worst.of_rounding, breach / rounding);
@@ -127,7 +138,7 @@ static logit_status_t choose_target(lg_proximal_t *fit, double breach, double ra
     const double share = fmax(rate * breach, fmin(0.3, breach / 10));
     for (int64_t j = 0; j < basis->k; j++) {
         const double mean = 2 * fabs(fit->model.means[j]);
-        fit->allowed[j] = LG_MAX(share * fit->limits[j], fit->allowed[j] / 4);
+        fit->allowed[j] = LG_MAX(share * fit->limits[j], fit->roundings[j] / 4);
         /* What is left in the intercept's score shows in the others', times their means. */
         if (mean * fit->allowed[0] > fit->allowed[j]) fit->allowed[0] = fit->allowed[j] / mean;
     }
@@ -177,8 +188,8 @@ static logit_status_t search_line(lg_proximal_t *fit, bool renew, double *share)
         *share *= cut;
         for (int64_t j = 0; j < k; j++) fit->trial[j] = fit->beta[j] + (fit->step[j] *= cut);
     }
-    return lg_fail(LOGIT_ERR_NOT_CONVERGED,
-                   "the fit did not converge: no step lowers the penalised deviance");
+    fit->stuck = true;
+    return renew_in_place(fit);
 }
 
 /* In passes, as the time to sum a Hessian of floats over that of a pass and a solution. */
@@ -202,6 +213,7 @@ static logit_status_t take_step(lg_proximal_t *fit, breach_t breach, bool in_dou
     const bool renew = in_doubt || *move > 0.2 || fit->waste >= renewal_cost(fit) ||
                        (!fit->model.held && (fit->waste += *move) > 0.1);
     LG_CHECK(search_line(fit, renew, &share));
+    if (fit->stuck) return LOGIT_OK;
     if (!renew && breach.of_rounding > 1e3)
         lg_curvature_correct(&fit->model, share, fit->step, fit->score, fit->passer.sums.score);
     memcpy(fit->beta, fit->trial, (size_t)fit->selection->basis.k * sizeof(double));
@@ -234,8 +246,8 @@ static void set_lambda(const lg_proximal_t *fit, double lambda)
 {
     for (int64_t j = 0; j < fit->selection->basis.k; j++) {
         const int64_t slot = fit->selection->slots[j];
-        fit->l1[j] = LG_MIN(lambda * fit->charges.l1[slot], MAX_CHARGE);
-        fit->l2[j] = LG_MIN(lambda * fit->charges.l2[slot], MAX_CHARGE);
+        fit->l1[j] = lg_charge_at(lambda, fit->charges.l1[slot]);
+        fit->l2[j] = lg_charge_at(lambda, fit->charges.l2[slot]);
     }
 }
 
@@ -266,8 +278,8 @@ logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double toler
     breach_t breach = measure_breach(fit, tolerance);
     double move = fit->extrapolated ? BEST_RATE / 2 : 0.05,
            furthest = fit->model.matrix.weak ? INFINITY : 0;
-    fit->extrapolated = false;
-    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+    fit->extrapolated = fit->stuck = false;
+    for (int iteration = 0; iteration < MAX_ITERATIONS && !fit->stuck; iteration++) {
         /* A row with a huge value hides the other rows' pull for as long as it is still moving. */
         if (breach.of_rounding <= 1 ||
             (breach.of_limit <= 1 && furthest <= sqrt(LOG_ODDS_SHARE * tolerance))) {
@@ -290,7 +302,18 @@ logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double toler
         if (fit->model.held && breach.of_limit > 1)
             fit->waste += fmax(0, 1 - log(breach.of_limit / before) / log(BEST_RATE));
     }
-    return lg_fail(LOGIT_ERR_NOT_CONVERGED,
-                   "the fit at lambda = %g did not converge in %d iterations; use a larger penalty",
-                   lambda, MAX_ITERATIONS);
+    fit->stuck = true;
+    return LOGIT_OK;
+}
+
+logit_status_t lg_proximal_polish(lg_proximal_t *fit)
+{
+    for (int steps = 0; steps < POLISHING_STEPS && !fit->stuck; steps++) {
+        double move = 0;
+        measure_breach(fit, 0);
+        for (int64_t j = 0; j < fit->selection->basis.k; j++)
+            fit->limits[j] = fit->roundings[j] *= TYPICAL_ROUNDING;
+        LG_CHECK(take_step(fit, (breach_t){1, 1}, true, &move));
+    }
+    return LOGIT_OK;
 }

@@ -18,10 +18,11 @@ typedef struct lg_proximal {
     lg_curvature_t model;
     double *beta, *score, loss, curvature; /* the last three at beta */
     double *residuals;                     /* of the rows at beta, if they are wanted */
-    double *l1, *l2, *limits, *allowed, *target, *trial, *step;
+    double *l1, *l2, *limits, *roundings, *allowed, *target, *trial, *step;
     double waste;         /* passes lost to the Hessian's age */
     bool exact;           /* Hessians in floats have not been good enough */
     bool extrapolated;    /* so the next step will be short */
+    bool stuck;           /* the latest solution stopped short of its tolerance */
     double probed_lambda; /* where weak slots were last looked for */
     int64_t iterations;
     lg_arena_t arena;
@@ -36,11 +37,14 @@ logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_selection_t *selec
                                  lg_team_t *team);
 
 /*
- * Moves on to the optimum for this lambda, or fails. At the end no slot breaches the optimality
+ * Moves on to the optimum for this lambda, or gets stuck. There no slot breaches the optimality
  * conditions by more than `tolerance` times its l1 penalty, nor by enough to move the log odds by
  * a tenth of `tolerance`, unless rounding in its score is greater.
  */
 logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance);
+
+/* After that: a few more steps, which no longer allow for the worst that rounding can do. */
+logit_status_t lg_proximal_polish(lg_proximal_t *fit);
 
 /* Goes on by `reach` times the way from `earlier`, which is in the whole basis, if that lowers the
  * objective for this lambda. */

@@ -216,3 +216,10 @@ logit_status_t lg_screen_solve(lg_screen_t *screen, const lg_selection_t *candid
         LG_CHECK(choose_working_set(screen, candidates, lambda, true));
     }
 }
+
+logit_status_t lg_screen_polish(lg_screen_t *screen)
+{
+    LG_CHECK(lg_proximal_polish(&screen->fit));
+    publish(screen);
+    return LOGIT_OK;
+}

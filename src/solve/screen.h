@@ -48,4 +48,7 @@ logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda);
 logit_status_t lg_screen_solve(lg_screen_t *screen, const lg_selection_t *candidates, double lambda,
                                double tolerance);
 
+/* As lg_proximal_polish(). */
+logit_status_t lg_screen_polish(lg_screen_t *screen);
+
 #endif

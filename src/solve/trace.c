@@ -6,6 +6,8 @@
 
 #include "math/linalg.h"
 #include "solve/cross.h"
+#include "solve/doubt.h"
+#include "solve/refine.h"
 
 #include <string.h>
 
@@ -13,6 +15,8 @@
 static const double BATCH_SPAN = 0.62;
 /* A distant lambda is approached through rough fits, which keep the working set small. */
 static const double WAYPOINT_RATIO = 0.5, WAYPOINT_TOLERANCE = 0.03;
+/* See lg_measure_doubt(). The second is for fits that can be polished, but not refined. */
+static const double HARMLESS_DOUBT = 1e-7, BEARABLE_DOUBT = 1e-3;
 enum { MAX_WAYPOINTS = 20, NEVER_SCREENED = 32, SELDOM_SCREENED = 256 };
 
 static logit_status_t explain(const lg_tracer_t *tracer, logit_status_t status)
@@ -158,31 +162,70 @@ logit_status_t lg_tracer_guess(lg_tracer_t *tracer, double lambda, const double 
     return explain(tracer, lg_screen_start(screen, lg_screen_is_off(screen), &tracer->arena));
 }
 
-static bool is_listed(const lg_tracer_t *tracer, int64_t slot)
+static bool is_listed(const lg_tracer_t *tracer, const double *beta, int64_t slot)
 {
-    return !slot || tracer->screen.beta[slot] != 0 || tracer->aliased[slot];
+    return !slot || beta[slot] != 0 || tracer->aliased[slot];
 }
 
 /* Its values stay in the basis until it has been checked. */
-static logit_status_t record(lg_tracer_t *tracer, lg_arena_t *arena, lg_point_t *point)
+static logit_status_t list_coefficients(const lg_tracer_t *tracer, const double *beta,
+                                        lg_arena_t *arena, lg_point_t *point)
 {
-    lg_screen_t *screen = &tracer->screen;
-    const int64_t k = screen->selector.whole.basis.k;
+    const lg_charges_t charges = tracer->screen.charges;
+    const int64_t k = tracer->screen.selector.whole.basis.k;
     int64_t count = 0;
-    for (int64_t j = 0; j < k; j++) count += is_listed(tracer, j);
-    *point = (lg_point_t){point->lambda, screen->fit.loss, 0, screen->fit.iterations};
-    screen->fit.iterations = 0;
+    for (int64_t j = 0; j < k; j++) count += is_listed(tracer, beta, j);
     LG_CHECK(LG_TAKE(arena, point->slots, count));
     LG_CHECK(LG_TAKE(arena, point->values, count));
+    point->charge = 0;
+    point->count = 0;
     for (int64_t j = 0; j < k; j++) {
-        if (!is_listed(tracer, j)) continue;
-        const double size = fabs(screen->beta[j]);
+        if (!is_listed(tracer, beta, j)) continue;
+        const double size = fabs(beta[j]);
         point->slots[point->count] = j;
-        point->values[point->count++] = screen->beta[j];
-        point->charge +=
-            point->lambda * size * (screen->charges.l1[j] + screen->charges.l2[j] * size / 2);
+        point->values[point->count++] = beta[j];
+        point->charge += point->lambda * size * (charges.l1[j] + charges.l2[j] * size / 2);
     }
     return LOGIT_OK;
+}
+
+static void spread_out(const lg_point_t *point, int64_t k, double *beta)
+{
+    memset(beta, 0, (size_t)k * sizeof *beta);
+    for (int64_t m = 0; m < point->count; m++) beta[point->slots[m]] = point->values[m];
+}
+
+/* Says in `doubtful` whether the point must be refined. */
+static logit_status_t record(lg_tracer_t *tracer, lg_arena_t *arena, lg_point_t *point,
+                             bool *doubtful)
+{
+    lg_screen_t *screen = &tracer->screen;
+    const double harmless = fmax(tracer->penalty.tolerance, HARMLESS_DOUBT);
+    double doubt;
+    LG_CHECK(lg_measure_doubt(&screen->fit, harmless, &doubt));
+    *doubtful = doubt > harmless;
+    if (*doubtful && !lg_can_refine(tracer->rows, screen->fit.selection->basis.k)) {
+        if (doubt > BEARABLE_DOUBT) return lg_refuse_faint_penalty(point->lambda);
+        LG_CHECK(lg_screen_polish(screen));
+        *doubtful = false;
+    }
+    point->loss = screen->fit.loss;
+    point->iterations = screen->fit.iterations;
+    screen->fit.iterations = 0;
+    return list_coefficients(tracer, screen->beta, arena, point);
+}
+
+static logit_status_t refine(const lg_tracer_t *tracer, lg_arena_t *arena, lg_point_t *point)
+{
+    const lg_selector_t *selector = &tracer->screen.selector;
+    double *beta;
+    LG_CHECK(LG_NEW(beta, selector->whole.basis.k));
+    spread_out(point, selector->whole.basis.k, beta);
+    logit_status_t status = lg_refine(&selector->whole, tracer->screen.charges, point->lambda,
+                                      selector->team, beta, &point->loss);
+    if (status == LOGIT_OK) status = list_coefficients(tracer, beta, arena, point);
+    lg_free(beta);
+    return status;
 }
 
 static void leave_basis(const lg_tracer_t *tracer, const lg_point_t *point)
@@ -233,9 +276,7 @@ static logit_status_t check_batch(lg_tracer_t *tracer, const batch_t *batch,
     memcpy(screen->score, batch->scores + LG_MIN(m, fitted - 1) * width,
            (size_t)k * sizeof(double));
     if (m == fitted) return LOGIT_OK;
-    memset(screen->beta, 0, (size_t)k * sizeof(double));
-    for (int64_t j = 0; j < points[m].count; j++)
-        screen->beta[points[m].slots[j]] = points[m].values[j];
+    spread_out(&points[m], k, screen->beta);
     return lg_screen_restart(screen, points[m].lambda);
 }
 
@@ -256,16 +297,20 @@ static logit_status_t fit_batch(lg_tracer_t *tracer, batch_t *batch, lg_point_t 
         LG_CHECK(LG_TAKE(&tracer->arena, batch->residuals, LG_MAX_CROSSES * n));
         LG_CHECK(LG_TAKE(&tracer->arena, batch->scores, LG_MAX_CROSSES * whole->basis.width));
     }
+    bool doubtful[LG_MAX_CROSSES];
     for (int64_t m = 0; m < *count; m++) {
         LG_CHECK(lg_screen_solve(screen, candidates, points[m].lambda, tracer->penalty.tolerance));
-        LG_CHECK(record(tracer, arena, &points[m]));
+        LG_CHECK(record(tracer, arena, &points[m], &doubtful[m]));
         if (candidates != whole)
             memcpy(batch->residuals + m * n, screen->residuals, (size_t)n * sizeof(double));
     }
     if (candidates != whole) LG_CHECK(check_batch(tracer, batch, points, count));
     /* A point that fails even at the head of a batch is fitted alone, on all the columns. */
     batch->most = *count ? LG_MAX_CROSSES : 1;
-    for (int64_t m = 0; m < *count; m++) leave_basis(tracer, &points[m]);
+    for (int64_t m = 0; m < *count; m++) {
+        if (doubtful[m]) LG_CHECK(refine(tracer, arena, &points[m]));
+        leave_basis(tracer, &points[m]);
+    }
     if (*count) tracer->lambda = fmin(tracer->lambda, points[*count - 1].lambda);
     return LOGIT_OK;
 }
