@@ -46,4 +46,11 @@ static inline int64_t lg_round_up(int64_t count, int64_t unit)
     return lg_divide_up(count, unit) * unit;
 }
 
+/* How far apart to put columns of doubles: an odd number of cache lines, so that a row's cells do
+ * not compete for one set of the cache. */
+static inline int64_t lg_column_stride(int64_t n_rows)
+{
+    return lg_round_up(n_rows, 8) | 8;
+}
+
 #endif

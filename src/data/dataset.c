@@ -6,20 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-logit_status_t lg_dataset_from_columns(int64_t n, int64_t p, const double ***columns,
-                                       logit_dataset_t **out)
-{
-    logit_dataset_t *data;
-    LG_CHECK(LG_NEW_ZEROED(data, 1));
-    if (LG_TAKE(&data->arena, *columns, p) != LOGIT_OK) {
-        lg_free(data);
-        return LOGIT_ERR_MEMORY;
-    }
-    data->x = (lg_matrix_t){n, p, .columns = (const void *const *)*columns, .row_step = 1};
-    *out = data;
-    return LOGIT_OK;
-}
-
 logit_status_t logit_dataset_from_strided(int64_t n, int64_t p, const void *x,
                                           logit_precision_t precision, int64_t row_step,
                                           int64_t column_step, const double *y,
@@ -35,16 +21,20 @@ logit_status_t logit_dataset_from_strided(int64_t n, int64_t p, const void *x,
         return lg_fail(LOGIT_ERR_ARGUMENT, "the precision must be LOGIT_FLOAT64 or LOGIT_FLOAT32");
     if (n && p) LG_REQUIRE(x);
 
-    const double **columns;
-    LG_CHECK(lg_dataset_from_columns(n, p, &columns, out));
-    logit_dataset_t *data = *out;
+    logit_dataset_t *data;
+    const void **columns;
+    LG_CHECK(LG_NEW_ZEROED(data, 1));
+    if (LG_TAKE(&data->arena, columns, p) != LOGIT_OK) {
+        lg_free(data);
+        return LOGIT_ERR_MEMORY;
+    }
+    const bool single = precision == LOGIT_FLOAT32;
+    const int64_t step = column_step * (int64_t)(single ? sizeof(float) : sizeof(double));
+    for (int64_t j = 0; j < p; j++) columns[j] = x ? (const char *)x + j * step : NULL;
+    data->x = (lg_matrix_t){n,       p,        single,
+                            columns, row_step, .rows_contiguous = column_step == 1 && p > 1};
     data->y = y;
-    data->x.single = precision == LOGIT_FLOAT32;
-    data->x.row_step = row_step;
-    data->x.rows_contiguous = column_step == 1 && p > 1;
-    const int64_t step = column_step * (int64_t)(data->x.single ? sizeof(float) : sizeof(double));
-    for (int64_t j = 0; j < p; j++)
-        ((const void **)columns)[j] = x ? (const char *)x + j * step : NULL;
+    *out = data;
     return LOGIT_OK;
 }
 

@@ -48,10 +48,6 @@ static inline bool lg_dataset_is_remote(const logit_dataset_t *data)
         if (lg_dataset_is_remote(data)) return lg_fail_remote(task);                               \
     } while (0)
 
-/* A dataset of n rows whose p columns are arrays of doubles. The caller fills in `*columns`. */
-logit_status_t lg_dataset_from_columns(int64_t n, int64_t p, const double ***columns,
-                                       logit_dataset_t **out);
-
 /* Shares the design, and takes its names and intercept. */
 void lg_dataset_set_design(logit_dataset_t *data, const struct lg_design *design);
 

@@ -14,7 +14,8 @@ logit_status_t lg_design_matrix(const lg_design_t *design, const lg_cases_t *cas
 /* `first` is the place of the slab's first row among the kept rows. */
 typedef logit_status_t lg_slab_visitor_t(void *context, int64_t first, const logit_dataset_t *slab);
 
-/* The same matrix a few rows at a time, in order, so that it is never in memory as a whole. */
+/* The same matrix a few rows at a time, so that it is never in memory as a whole. Several threads
+ * may be visiting at once. */
 logit_status_t lg_design_slabs(const lg_design_t *design, const lg_cases_t *cases,
                                const lg_series_t *offset, lg_team_t *team, lg_slab_visitor_t *visit,
                                void *context);

@@ -1,5 +1,6 @@
 #include "data/spline.h"
 
+#include "kernel/terms.h"
 #include "math/sort.h"
 
 #include <math.h>
@@ -191,12 +192,6 @@ done:
     return status;
 }
 
-static double cube_above_zero(double x)
-{
-    const double above = (x + fabs(x)) / 2; /* a branch would be unpredictable */
-    return above * above * above;
-}
-
 /* Harrell's equation 2.25, over the squared range of the knots so that it has the units of x. Past
  * the last knot the cubes cancel to a line, which is taken directly. */
 void lg_spline_column(const lg_knots_t *knots, int64_t column, int64_t n, double *x)
@@ -206,12 +201,7 @@ void lg_spline_column(const lg_knots_t *knots, int64_t column, int64_t n, double
     const double before_last = knots->at[knots->count - 2], range = last - knots->at[0];
     const double ratio = (last - own) / (last - before_last);
     const double slope = 3 * ((last - own) / range) * ((before_last - own) / range);
-    for (int64_t i = 0; i < n; i++) {
-        const double within = LG_MIN(x[i], last);
-        x[i] = range * (cube_above_zero((within - own) / range) -
-                        ratio * cube_above_zero((within - before_last) / range)) +
-               slope * (x[i] - within);
-    }
+    lg_terms()->cubic(&(lg_cubic_t){own, before_last, last, range, ratio, slope}, n, x);
 }
 
 double lg_spline_slope(const lg_knots_t *knots, int64_t column, double x)

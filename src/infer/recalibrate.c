@@ -113,7 +113,7 @@ logit_status_t logit_model_recalibrate(const logit_model_t *model, const logit_d
     double *log_odds = NULL;
     LG_SCOPED_TEAM(team, options);
     LG_TRY(LG_NEW(log_odds, data->x.n));
-    LG_TRY(lg_predict(model, data, LOGIT_LOG_ODDS, NAN, &team, log_odds));
+    LG_TRY(lg_predict(model, data, &team, (lg_predictions_t){.log_odds = log_odds}));
     LG_TRY(lg_recalibrate(model, data, log_odds, options, &team, out));
 done:
     lg_free(log_odds);

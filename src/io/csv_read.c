@@ -132,12 +132,11 @@ static logit_status_t run_pass(reader_t *reader)
     return lg_team_run(reader->team, reader->n_workers, reader->n_workers, convert_window, reader);
 }
 
-/* The numbers share one block, which can have huge pages. Its columns are an odd number of cache
- * lines apart, so that reading across them does not keep hitting one set of the cache. */
+/* The numbers share one block, which can have huge pages. */
 static logit_status_t allocate_columns(reader_t *reader)
 {
     lg_arena_t *arena = &reader->frame->arena;
-    const int64_t stride = lg_round_up(reader->capacity, 8) | 8;
+    const int64_t stride = lg_column_stride(reader->capacity);
     int64_t n_numeric = 0;
     for (int64_t k = 0; k < reader->n_columns; k++) n_numeric += !reader->columns[k].is_text;
     double *numbers = lg_arena_take(arena, n_numeric, (size_t)stride * sizeof *numbers);

@@ -123,8 +123,7 @@ logit_status_t lg_spool_read(const lg_spool_t *spool, lg_slice_t slice, lg_team_
                              logit_frame_t **out)
 {
     logit_status_t status = LOGIT_OK;
-    /* An odd number of cache lines, so that a row's cells do not compete for one cache set. */
-    reader_t reader = {spool, slice, .stride = lg_round_up(slice.n_rows, 8) | 8};
+    reader_t reader = {spool, slice, .stride = lg_column_stride(slice.n_rows)};
     const int64_t n_cells = reader.stride * spool->n_columns;
     LG_TRY(logit_frame_new(slice.n_rows, &reader.frame));
     LG_TRY(read_index(&reader));

@@ -124,40 +124,67 @@ static void spread(const lg_cases_t *cases, double *values)
         values[row] = cases->used[row] ? values[--next] : NAN;
 }
 
-logit_status_t lg_application_run(lg_application_t *application, const logit_frame_t *frame,
-                                  const lg_series_t *kept, logit_table_t **out)
-{
-    const int64_t n_kept = application->n_kept;
-    const char *const *kept_names = application->columns + application->n_columns - n_kept;
-    logit_status_t status = LOGIT_OK;
+typedef struct {
+    lg_tabulation_t tabulation;
     lg_cases_t cases;
-    lg_tabulation_t job = {application->model, application->options, &application->team, NULL,
-                           n_kept};
-    const lg_series_t *offset, **sources;
+} run_t;
+
+/* The slab's own message would count rows from its start. Its values are known to be finite. */
+static logit_status_t tabulate_slab(void *context, int64_t first, const logit_dataset_t *slab)
+{
+    const run_t *run = context;
+    const logit_status_t status = lg_tabulate(&run->tabulation, first, slab);
+    if (status != LOGIT_ERR_BAD_VALUE) return status;
+    const double *log_odds = logit_table_doubles(run->tabulation.table, "log_odds");
+    char place[LG_PLACE_SIZE];
+    while (isfinite(log_odds[first])) first++;
+    return lg_fail(status, "the log odds overflow at %s; correct its values",
+                   lg_frame_place(run->cases.scope.frame, lg_frame_row(&run->cases, first), place));
+}
+
+/* Makes the table, and fills its first columns. */
+static logit_status_t start_table(const lg_application_t *application, const lg_series_t *kept,
+                                  run_t *run)
+{
+    const logit_frame_t *frame = run->cases.scope.frame;
+    const int64_t n_kept = application->n_kept;
+    const char *const *names = application->columns + application->n_columns - n_kept;
+    const lg_series_t **sources;
     lg_column_t *leading;
-    LG_TRY(lg_cases_start(application->design, frame, false, &cases));
-    LG_TRY(lg_cases_require(&cases, application->offset, &offset));
-    LG_TRY(LG_TAKE(&cases.arena, sources, n_kept));
-    LG_TRY(LG_TAKE(&cases.arena, leading, n_kept));
+    LG_CHECK(LG_TAKE(&run->cases.arena, sources, n_kept));
+    LG_CHECK(LG_TAKE(&run->cases.arena, leading, n_kept));
     for (int64_t k = 0; k < n_kept; k++) {
         if (kept)
             sources[k] = &kept[k];
         else
-            LG_TRY(lg_frame_find(frame, kept_names[k], &sources[k]));
-        leading[k] =
-            (lg_column_t){kept_names[k], is_written(sources[k]) ? LOGIT_TEXT : LOGIT_DOUBLE};
+            LG_CHECK(lg_frame_find(frame, names[k], &sources[k]));
+        leading[k] = (lg_column_t){names[k], is_written(sources[k]) ? LOGIT_TEXT : LOGIT_DOUBLE};
     }
-    LG_TRY(lg_cases_select(&cases, &application->team));
-    LG_TRY(lg_tabulation_start(&job, leading, frame->n_rows));
-    LG_TRY(lg_design_slabs(application->design, &cases, offset, job.team, lg_tabulate, &job));
-    for (int64_t k = 0; k < n_kept; k++) LG_TRY(copy_series(sources[k], job.table, k));
-    for (int64_t c = n_kept; c < job.table->n_columns; c++)
-        spread(&cases, lg_table_doubles(job.table, c));
-    *out = job.table;
-    job.table = NULL;
+    LG_CHECK(lg_tabulation_start(&run->tabulation, leading, frame->n_rows));
+    for (int64_t k = 0; k < n_kept; k++)
+        LG_CHECK(copy_series(sources[k], run->tabulation.table, k));
+    return LOGIT_OK;
+}
+
+logit_status_t lg_application_run(lg_application_t *application, const logit_frame_t *frame,
+                                  const lg_series_t *kept, logit_table_t **out)
+{
+    logit_status_t status = LOGIT_OK;
+    lg_team_t *team = &application->team;
+    run_t run = {{application->model, application->options, team, NULL, application->n_kept}};
+    const lg_series_t *offset;
+    LG_TRY(lg_cases_start(application->design, frame, false, &run.cases));
+    LG_TRY(lg_cases_require(&run.cases, application->offset, &offset));
+    LG_TRY(lg_cases_select(&run.cases, team));
+    LG_TRY(start_table(application, kept, &run));
+    LG_TRY(lg_design_slabs(application->design, &run.cases, offset, team, tabulate_slab, &run));
+    for (int64_t c = application->n_kept; c < run.tabulation.table->n_columns; c++)
+        spread(&run.cases, lg_table_doubles(run.tabulation.table, c));
+    *out = run.tabulation.table;
+    run.tabulation.table = NULL;
 done:
-    logit_table_free(job.table);
-    lg_arena_free(&cases.arena);
+    logit_table_free(run.tabulation.table);
+    lg_arena_free(&run.cases.arena);
     return status;
 }
 

@@ -11,8 +11,7 @@
 typedef struct {
     const lg_rows_t *rows;
     double *slots;
-    logit_scale_t scale;
-    double threshold, *out;
+    lg_predictions_t out;
 } prediction_t;
 
 /* Overwrites the log odds, and n values of `scratch`. */
@@ -32,19 +31,19 @@ static logit_status_t predict_block(void *context, const lg_visit_t *visit)
     const prediction_t *prediction = context;
     const int64_t n = visit->block.n_rows;
     const double *offset = prediction->rows->outcomes.offset;
-    double *log_odds = visit->per_row[0], *out = prediction->out + visit->first;
+    const lg_predictions_t *out = &prediction->out;
+    double *log_odds = visit->per_row[0],
+           *risks = out->risks ? out->risks + visit->first : visit->per_row[1];
     lg_visit_products(visit, prediction->slots, NULL, NULL, log_odds, NULL, NULL);
     if (offset) lg_add_scaled(n, 1, offset + visit->first, log_odds);
+    if (out->log_odds) memcpy(out->log_odds + visit->first, log_odds, (size_t)n * sizeof *log_odds);
     if (!lg_all_finite(n, log_odds)) return LOGIT_ERR_BAD_VALUE;
 
-    if (prediction->scale == LOGIT_LOG_ODDS)
-        memcpy(out, log_odds, (size_t)n * sizeof *out);
-    else if (prediction->scale == LOGIT_BOTH_RISKS)
-        write_both_risks(n, log_odds, visit->per_row[1], prediction->out + 2 * visit->first);
-    else
-        lg_link()->risks(n, log_odds, out);
-    for (int64_t i = 0; prediction->scale == LOGIT_CLASS && i < n; i++)
-        out[i] = out[i] >= prediction->threshold;
+    if (out->risks || out->classes) lg_link()->risks(n, log_odds, risks);
+    for (int64_t i = 0; out->classes && i < n; i++)
+        out->classes[visit->first + i] = risks[i] >= out->threshold;
+    if (out->both_risks)
+        write_both_risks(n, log_odds, visit->per_row[1], out->both_risks + 2 * visit->first);
     return LOGIT_OK;
 }
 
@@ -89,20 +88,20 @@ done:
     return status;
 }
 
-logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,
-                          logit_scale_t scale, double threshold, lg_team_t *team, double *out)
+logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data, lg_team_t *team,
+                          lg_predictions_t out)
 {
     LG_CHECK(check_match(model, data));
     const lg_rows_t rows = {data->x, model->names + model->intercept, data->x.n,
                             .outcomes = {.offset = data->offset}};
-    return predict(model, &(prediction_t){&rows, NULL, scale, threshold, out}, team);
+    return predict(model, &(prediction_t){&rows, NULL, out}, team);
 }
 
 logit_status_t lg_predict_rows(const logit_model_t *model, const logit_dataset_t *data, int64_t n,
                                const int64_t *index, lg_team_t *team, double *out)
 {
     const lg_rows_t rows = {data->x, model->names + model->intercept, n, index};
-    LG_CHECK(predict(model, &(prediction_t){&rows, NULL, LOGIT_LOG_ODDS, NAN, out}, team));
+    LG_CHECK(predict(model, &(prediction_t){&rows, NULL, {.log_odds = out}}, team));
     for (int64_t i = 0; data->offset && i < n; i++) out[i] += data->offset[index ? index[i] : i];
     return LOGIT_OK;
 }
@@ -128,5 +127,12 @@ logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *
     if ((unsigned)scale > LOGIT_BOTH_RISKS)
         return lg_fail(LOGIT_ERR_ARGUMENT, "the scale must be a logit_scale_t, such as LOGIT_RISK");
     LG_SCOPED_TEAM(team, options);
-    return lg_predict(model, data, scale, threshold, &team, out);
+    const lg_predictions_t wanted = {
+        .risks = scale == LOGIT_RISK ? out : NULL,
+        .log_odds = scale == LOGIT_LOG_ODDS ? out : NULL,
+        .classes = scale == LOGIT_CLASS ? out : NULL,
+        .both_risks = scale == LOGIT_BOTH_RISKS ? out : NULL,
+        .threshold = threshold,
+    };
+    return lg_predict(model, data, &team, wanted);
 }

@@ -5,9 +5,16 @@
 #include "data/dataset.h"
 #include "model/model.h"
 
-/* As logit_predict(), on the caller's team. Only LOGIT_CLASS reads `threshold`. */
-logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,
-                          logit_scale_t scale, double threshold, lg_team_t *team, double *out);
+/* Room for each scale of logit_predict() that is wanted; the others are NULL. */
+typedef struct lg_predictions {
+    double *risks, *log_odds, *classes, *both_risks;
+    double threshold; /* of the classes */
+} lg_predictions_t;
+
+/* As logit_predict(), on the caller's team. After LOGIT_ERR_BAD_VALUE, any log odds are written up
+ * to the first that is not finite. */
+logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data, lg_team_t *team,
+                          lg_predictions_t out);
 
 /* The log odds of the n rows in `index`, or of the first n if it is NULL. The dataset has the
  * model's columns. */

@@ -99,17 +99,16 @@ done:
     return status;
 }
 
-logit_status_t lg_tabulate(void *tabulation, int64_t first, const logit_dataset_t *data)
+logit_status_t lg_tabulate(const lg_tabulation_t *job, int64_t first, const logit_dataset_t *data)
 {
-    const lg_tabulation_t *job = tabulation;
     const bool interval = lg_option_flag(job->options, LG_OPT_interval);
     const double threshold = lg_option_number(job->options, LG_OPT_threshold);
     double *outputs[N_OUTPUTS];
     for (int c = 0; c < (interval ? N_OUTPUTS : CLASS + 1); c++)
         outputs[c] = lg_table_doubles(job->table, job->n_leading + c) + first;
-    LG_CHECK(lg_predict(job->model, data, LOGIT_LOG_ODDS, threshold, job->team, outputs[LOG_ODDS]));
-    lg_link()->risks(data->x.n, outputs[LOG_ODDS], outputs[RISK]);
-    for (int64_t i = 0; i < data->x.n; i++) outputs[CLASS][i] = outputs[RISK][i] >= threshold;
+    const lg_predictions_t wanted = {outputs[RISK], outputs[LOG_ODDS], outputs[CLASS],
+                                     .threshold = threshold};
+    LG_CHECK(lg_predict(job->model, data, job->team, wanted));
     if (!interval) return LOGIT_OK;
     return add_intervals(job->model, data, lg_option_number(job->options, LG_OPT_level), job->team,
                          outputs);

@@ -21,7 +21,7 @@ typedef struct lg_tabulation {
 logit_status_t lg_tabulation_start(lg_tabulation_t *tabulation, const lg_column_t *leading,
                                    int64_t n_rows);
 
-/* Fills the rows from `first` with a dataset's predictions. It is an lg_slab_visitor_t. */
-logit_status_t lg_tabulate(void *tabulation, int64_t first, const logit_dataset_t *data);
+/* Fills the rows from `first` with a dataset's predictions. Threads may fill others. */
+logit_status_t lg_tabulate(const lg_tabulation_t *job, int64_t first, const logit_dataset_t *data);
 
 #endif
