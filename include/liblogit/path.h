@@ -53,6 +53,18 @@ LOGIT_API logit_status_t logit_path_model(const logit_path_t *path, int64_t poin
                                           logit_model_t **out);
 
 /**
+ * Predicts at every point, as logit_predict() would with each one's model. It makes one pass over
+ * the rows, and ignores the columns that no point uses.
+ *
+ * @param scale    Any but LOGIT_BOTH_RISKS.
+ * @param options  Step "predict".
+ * @param out      Room for all the rows' values at the first point, then at the second, and so on.
+ */
+LOGIT_API logit_status_t logit_path_predict(const logit_path_t *path, const logit_dataset_t *data,
+                                            logit_scale_t scale, const logit_options_t *options,
+                                            double *out);
+
+/**
  * What `logit path` prints: the table `path` (point, counted from 1; lambda, C, n_nonzero,
  * deviance, deviance_explained, objective), and the fields n, events, null_deviance, alpha and
  * standardize.

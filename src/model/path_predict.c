@@ -1,6 +1,8 @@
 /* Predicting every point of a path in one sweep, over only the columns that some point uses. */
+#include "base/options.h"
 #include "math/linalg.h"
 #include "model/path.h"
+#include "model/predict.h"
 #include "solve/stored.h"
 
 typedef struct {
@@ -71,4 +73,26 @@ done:
     lg_selection_free(&selector.whole);
     lg_arena_free(&arena);
     return status;
+}
+
+logit_status_t logit_path_predict(const logit_path_t *path, const logit_dataset_t *data,
+                                  logit_scale_t scale, const logit_options_t *options, double *out)
+{
+    LG_REQUIRE(path);
+    LG_REQUIRE(data);
+    LG_CHECK(lg_options_check(options, "predict"));
+    double threshold;
+    LG_CHECK(lg_risk_threshold(options, &threshold));
+    if ((unsigned)scale > LOGIT_CLASS)
+        return lg_fail(LOGIT_ERR_ARGUMENT,
+                       "the scale must be LOGIT_RISK, LOGIT_LOG_ODDS or LOGIT_CLASS");
+    LG_CHECK(lg_check_match(path->null, data));
+    const int64_t count = data->x.n * path->n_points;
+    if (!count) return LOGIT_OK;
+    LG_REQUIRE(out);
+    LG_SCOPED_TEAM(team, options);
+    LG_CHECK(lg_path_predict(path, data, data->x.n, NULL, &team, out));
+    if (scale != LOGIT_LOG_ODDS) lg_link()->risks(count, out, out);
+    for (int64_t i = 0; scale == LOGIT_CLASS && i < count; i++) out[i] = out[i] >= threshold;
+    return LOGIT_OK;
 }

@@ -47,7 +47,7 @@ static logit_status_t predict_block(void *context, const lg_visit_t *visit)
     return LOGIT_OK;
 }
 
-static logit_status_t check_match(const logit_model_t *model, const logit_dataset_t *data)
+logit_status_t lg_check_match(const logit_model_t *model, const logit_dataset_t *data)
 {
     if (lg_dataset_is_remote(data)) return lg_fail_remote("prediction");
     if (data->design && model->design && !lg_designs_agree(data->design, model->design))
@@ -91,7 +91,7 @@ done:
 logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data, lg_team_t *team,
                           lg_predictions_t out)
 {
-    LG_CHECK(check_match(model, data));
+    LG_CHECK(lg_check_match(model, data));
     const lg_rows_t rows = {data->x, model->names + model->intercept, data->x.n,
                             .outcomes = {.offset = data->offset}};
     return predict(model, &(prediction_t){&rows, NULL, out}, team);

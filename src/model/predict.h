@@ -11,6 +11,9 @@ typedef struct lg_predictions {
     double threshold; /* of the classes */
 } lg_predictions_t;
 
+/* Refuses a dataset that the model cannot predict from. */
+logit_status_t lg_check_match(const logit_model_t *model, const logit_dataset_t *data);
+
 /* As logit_predict(), on the caller's team. After LOGIT_ERR_BAD_VALUE, any log odds are written up
  * to the first that is not finite. */
 logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data, lg_team_t *team,

@@ -13,7 +13,9 @@ from . import _dataset
 from ._coefficients import ModelHandle, design_options
 from ._library import Doubles, Packable, address, check, copy_array, copy_texts, declare
 from ._model import Model
+from ._options import make_options
 from ._plot import Plot
+from ._predict import Scale, scale_code
 from ._result import Result, Summarized
 from ._table import data_frame
 
@@ -24,6 +26,7 @@ _lambdas = declare("path_lambdas", c_void_p, c_void_p)
 _names = declare("path_names", c_void_p, c_void_p)
 _coefficients = declare("path_coefficients", c_int, c_void_p, c_void_p)
 _model = declare("path_model", c_int, c_void_p, c_int64, c_void_p)
+_predict = declare("path_predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
 _summary = declare("path_summary", c_int, c_void_p, c_int, c_void_p)
 
 
@@ -71,6 +74,23 @@ class Path(Summarized):
         """A row for each lambda, with the intercept first."""
         out = np.empty((len(self), _n_coefficients(self._handle)))
         check(_coefficients(self._handle, address(out)))
+        return out
+
+    def predict(
+        self,
+        X: Any,
+        scale: Scale = "risk",
+        *,
+        offset: ArrayLike | str | None = None,
+        **options: Any,
+    ) -> Doubles:
+        """`Model.predict` at each lambda, as the rows of one array."""
+        if self[0]._reads_by_name(X):
+            models = map(self.__getitem__, range(len(self)))
+            return np.array([each.predict(X, scale, offset=offset, **options) for each in models])
+        rows = _dataset.from_arrays(X, None, offset=offset)
+        out, settings = np.empty((len(self), rows.n_rows)), make_options("predict", options)
+        check(_predict(self._handle, rows, scale_code(scale), settings, address(out)))
         return out
 
     def _summarize(self) -> Result:

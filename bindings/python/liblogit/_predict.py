@@ -31,9 +31,16 @@ _predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_voi
 _predict_file = declare("predict_file", c_int, c_void_p, c_char_p, c_char_p, c_int, c_void_p)
 _predict_needs = declare("predict_needs", c_int, *[c_void_p] * 3)
 
+Scale = Literal["risk", "log_odds", "class"]
 SCALES = {"risk": 0, "log_odds": 1, "class": 2}  # logit_scale_t
 BOTH_RISKS = 3
 _CSV = 2  # logit_format_t
+
+
+def scale_code(scale: str) -> int:
+    if scale not in SCALES:
+        raise UsageError(f"scale must be one of {', '.join(SCALES)}, not {scale!r}")
+    return SCALES[scale]
 
 
 def predict_matrix(
@@ -79,7 +86,7 @@ class Prediction(Coefficients):
     def predict(
         self,
         X: Any,
-        scale: Literal["risk", "log_odds", "class"] = "risk",
+        scale: Scale = "risk",
         *,
         offset: ArrayLike | str | None = None,
         **options: Any,
@@ -89,14 +96,13 @@ class Prediction(Coefficients):
         Named columns go through the model's formula, and a row that misses a predictor gets NaN.
         A class is 1 where the risk is at least `threshold`.
         """
-        if scale not in SCALES:
-            raise UsageError(f"scale must be one of {', '.join(SCALES)}, not {scale!r}")
+        code = scale_code(scale)
         if "interval" in options or "keep" in options:
             raise UsageError("predict gives one array; use predict_table for more columns")
         if self._reads_by_name(X):
             table = self._predict_by_name(X, {**options, "offset": offset})
             return Table.doubles(table, scale)
-        return predict_matrix(self._handle, X, SCALES[scale], offset, options)
+        return predict_matrix(self._handle, X, code, offset, options)
 
     def predict_table(
         self, X: Any, *, offset: ArrayLike | str | None = None, **options: Any

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any
 
 import dask.array as da
 import numpy as np
@@ -27,6 +27,7 @@ from ._matrix import own_names
 from ._model import Model
 from ._options import OptionsHandle, make_options
 from ._path import Path, PathHandle, fit_path
+from ._predict import Scale
 
 __all__ = ["fit", "path", "predict"]
 
@@ -210,7 +211,7 @@ def _predict_partition(predictor: Callable[..., Any], name: str, X: Any, offset:
 def predict(
     model: Model,
     X: Any,
-    scale: Literal["risk", "log_odds", "class"] = "risk",
+    scale: Scale = "risk",
     *,
     offset: Any = None,
     **options: Any,

@@ -132,3 +132,26 @@ def test_a_factor_too_large_to_be_dense_is_fitted():
     # A site with two events has b = 2 / (1 + exp(b)); one with a row of each class has 0.
     assert_allclose(fit.coef[::2], 2 / (1 + np.exp(fit.coef[::2])), 1e-6)
     assert_allclose(fit.coef[1::2], 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("container", [np.asarray, np.asfortranarray, scipy.sparse.csr_array])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_path_predicts_at_every_point(container, intercept):
+    rng = np.random.default_rng(5)
+    X, offset = rng.normal(size=(90, 30)), rng.normal(size=90)
+    y = rng.logistic(size=90) < X[:, 0]
+    path = liblogit.path(X, y, offset=offset, alpha=1, lambdas=[9, 0.1, 0.05], intercept=intercept)
+    log_odds = path.coef @ (np.c_[np.ones(90), X] if intercept else X).T + offset
+    risks = 1 / (1 + np.exp(-log_odds))
+    for scale, want in {"log_odds": log_odds, "risk": risks, "class": risks >= 0.3}.items():
+        got = path.predict(container(X), scale, offset=offset, threshold=0.3)
+        assert_allclose(got, want, atol=1e-13)
+    assert path.predict(container(X[:0]), offset=[]).shape == (3, 0)
+    with pytest.raises(liblogit.UsageError, match="offset"):
+        path.predict(X)
+
+
+def test_a_path_of_a_formula_predicts_from_named_columns():
+    data = {"y": [0, 1, 0, 1, 1], "x": [1, 2, 3, 4, 5]}
+    path = liblogit.path("y ~ x", data, lambdas=[1, 0.1])
+    assert_allclose(path.predict({"x": [2]}, "log_odds"), path.coef @ [[1], [2]])

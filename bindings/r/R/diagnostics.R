@@ -22,17 +22,18 @@ logit_diagnostics <- function(fit, ...) {
   table
 }
 
-# The library leaves out rows of weight 0, which have no residual or influence.
-every_row <- function(fit, columns) {
+# A function from the name of a diagnostic to its named values. The library leaves out rows of weight
+# 0, which have no residual or influence.
+training_diagnostics <- function(fit) {
   table <- diagnose(fit)
-  values <- as.matrix(table[columns])
-  if (is.null(fit$rows[["path"]])) {
-    place <- match(given_positions(fit), table$row)
-    values <- values[place, , drop = FALSE]
-    values[is.na(place), ] <- 0
+  positions <- if (is.null(fit$rows[["path"]])) given_positions(fit) else table$row
+  function(column) {
+    values <- table[[column]]
+    if (length(values) < length(positions)) {
+      values <- replace(double(length(positions)), match(table$row, positions), values)
+    }
+    stats::setNames(values, row_names(fit))
   }
-  rownames(values) <- row_names(fit)
-  values
 }
 
 # From the rows that the library was given to those of the user's data.
@@ -44,12 +45,12 @@ input_positions <- function(input, rows) {
 copies <- function(fit) {
   weighted <- !is.null(fit$extras[["weights"]] %||% fit$rows[["weights"]] %||%
     fit$rows$options[["weights"]])
-  (if (weighted) coded_rows(fit)[["weights"]]) %||% 1
+  (if (weighted) coded_outcome(fit)[["weights"]]) %||% 1
 }
 
 unpadded_residuals <- function(fit, type) {
   if (type %in% c("deviance", "pearson")) {
-    return(every_row(fit, type)[, 1L] * sqrt(copies(fit)))
+    return(training_diagnostics(fit)(type) * sqrt(copies(fit)))
   }
   predicted <- training_predictions(fit)
   residuals <- observed_shares(fit) - predicted("risk")
@@ -62,20 +63,23 @@ residuals.logit_fit <- function(object, type = c("deviance", "pearson", "working
 }
 
 hatvalues.logit_fit <- function(model, ...) {
-  stats::naresid(model$na.action, every_row(model, "leverage")[, 1L] * copies(model))
+  stats::naresid(model$na.action, training_diagnostics(model)("leverage") * copies(model))
 }
 
 rstandard.logit_fit <- function(model, type = c("deviance", "pearson"), ...) {
-  stats::residuals(model, match.arg(type)) / sqrt(1 - stats::hatvalues(model))
+  diagnostic <- training_diagnostics(model)
+  n <- copies(model)
+  values <- diagnostic(match.arg(type)) * sqrt(n / (1 - n * diagnostic("leverage")))
+  stats::naresid(model$na.action, values)
 }
 
 cooks.distance.logit_fit <- function(model, ...) {
-  stats::naresid(model$na.action, every_row(model, "cooks_distance")[, 1L])
+  stats::naresid(model$na.action, training_diagnostics(model)("cooks_distance"))
 }
 
 dfbeta.logit_fit <- function(model, ...) {
   names <- names(model$coefficients)
-  changes <- every_row(model, paste0("dfbeta_", names))
+  changes <- do.call(cbind, lapply(paste0("dfbeta_", names), training_diagnostics(model)))
   colnames(changes) <- names
   stats::naresid(model$na.action, changes)
 }

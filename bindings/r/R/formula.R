@@ -3,7 +3,8 @@
 
 formula_text <- function(formula) {
   attributes(formula) <- NULL
-  paste(trimws(deparse(formula, 500L), "left"), collapse = "")
+  lines <- deparse(formula, 500L)
+  if (length(lines) == 1L) lines else paste(trimws(lines, "left"), collapse = "")
 }
 
 formula_input <- function(formula, data, arguments) {
@@ -174,36 +175,4 @@ columns_of <- function(input, names) {
   unique(unlist(lapply(names, function(name) {
     if (name %in% labels) colnames(input$rows$x)[term_of == match(name, labels)] else name
   })))
-}
-
-# The weights, offsets and so on of new rows, found as those of the input were.
-new_extras <- function(input, newdata, names = row_arguments) {
-  extras <- only(input[["extras"]], names)
-  Map(function(extra, name) {
-    if (!mentions_columns(extra$expression, newdata)) {
-      refuse("the model was fitted with '", name, "', which the new rows need too")
-    }
-    eval(extra$expression, newdata, environment(input$terms))
-  }, extras, names(extras))
-}
-
-# New rows, coded as model.matrix() coded the input's. `complete` says which they are.
-code_new_rows <- function(input, newdata, extras, with_outcome = FALSE, outcome = NULL) {
-  if (is_path(newdata)) {
-    refuse("only R can code this model's terms, so read the file into a data frame first")
-  }
-  terms <- if (with_outcome) input$terms else stats::delete.response(input$terms)
-  frame <- stats::model.frame.default(terms, newdata, na.action = NULL, xlev = input$xlevels)
-  stats::.checkMFClasses(attr(terms, "dataClasses"), frame)
-  extras$outcome <- outcome
-  for (name in names(extras)) {
-    check_length(extras[[name]], nrow(frame), name)
-    frame[[extra_name(name)]] <- extras[[name]]
-  }
-  complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
-  if (!all(complete)) frame <- frame[complete, , drop = FALSE]
-  rows <- frame_rows(input, frame, terms)
-  rows$y <- rows[["y"]] %||% frame[["(outcome)"]]
-  rows$complete <- complete
-  rows
 }

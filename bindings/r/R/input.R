@@ -115,9 +115,3 @@ coded_validation <- function(input) {
   if (ncol(x) != ncol(input$rows$x)) refuse("the validation rows need the same columns")
   matrix_rows(x, given[[2L]], input[["event"]], given[-(1:2)])
 }
-
-# By name if both sides have names, and otherwise by position.
-match_columns <- function(x, names) {
-  if (is.null(colnames(x)) || is.null(names) || identical(colnames(x), names)) return(x)
-  x[, .Call(C_find_columns, colnames(x), names), drop = FALSE]
-}

@@ -137,22 +137,3 @@ code_by_library <- function(input, rows, threads) {
   input[c("rows", "dataset", "positions")] <- list(rows, dataset, input[["chosen"]])
   input
 }
-
-# The columns of new rows that the library was given, but cannot find by name.
-made_columns <- function(input, newdata) {
-  extras <- new_extras(input, newdata)
-  columns <- stats::setNames(extras, vapply(input$extras, `[[`, "", "label"))
-  if (!is.null(how <- input$rows[["made_outcome"]])) {
-    y <- new_outcome(input, newdata)
-    columns[[names(input$model)[1L]]] <- if (how == "counts") counts_of(y, extras$weights) else y
-  }
-  columns[!duplicated(names(columns))]
-}
-
-new_outcome <- function(input, newdata) {
-  written <- input$terms[[2L]]
-  if (!mentions_columns(written, newdata)) {
-    fail("unknown_column", "the new rows lack the outcome, ", deparse1(written))
-  }
-  eval(written, newdata, environment(input$terms))
-}

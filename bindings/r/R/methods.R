@@ -36,7 +36,7 @@ summary.logit_fit <- function(object, ...) {
     Estimate = "estimate", `Std. Error` = "std_error", `z value` = "z", `Pr(>|z|)` = "p_value"
   )
   aliased <- is.na(object$coefficients)
-  result$coefficients <- as.matrix(table[columns])[!aliased, , drop = FALSE]
+  result$coefficients <- do.call(cbind, .subset(table, columns))[!aliased, , drop = FALSE]
   dimnames(result$coefficients) <- list(table$term[!aliased], names(columns))
   as_glm <- only(unclass(object), c("call", "null.deviance", "df.residual", "df.null", "iter"))
   result[c("aliased", names(as_glm))] <- c(list(aliased), as_glm)
@@ -108,12 +108,20 @@ model.frame.logit_fit <- function(formula, ...) {
   formula$model %||% refuse("this model has no model frame")
 }
 
+frame_of <- function(fit) {
+  fit$model %||% refuse("this needs a model that was fitted to a data frame, not a file")
+}
+
 # The model's rows as a matrix, whoever coded them.
 coded_rows <- function(fit) {
-  rows <- rows_of(fit)
-  if (is_coded(rows)) return(rows)
-  if (is.null(fit$model)) refuse("this needs a model that was fitted to a data frame, not a file")
-  frame_rows(unclass(fit), fit$model)
+  if (is_coded(rows_of(fit))) fit$rows else frame_rows(unclass(fit), frame_of(fit))
+}
+
+# Their y, trials and weights alone.
+coded_outcome <- function(fit) {
+  if (is_coded(rows_of(fit))) return(fit$rows)
+  frame <- unclass(frame_of(fit))
+  code_outcome(frame[[1L]], fit$event, frame[["(weights)"]], frame[["(trials)"]])
 }
 
 model.matrix.logit_fit <- function(object, ...) coded_rows(object)$x
@@ -123,14 +131,15 @@ row_names <- function(fit) {
 }
 
 prior_weights <- function(fit) {
-  rows <- coded_rows(fit)
-  ones <- stats::setNames(rep(1, length(rows$y)), row_names(fit))
-  ones * (rows[["weights"]] %||% 1) * (rows[["trials"]] %||% 1)
+  rows <- coded_outcome(fit)
+  weights <- as.double(rows[["weights"]] %||% 1) * (rows[["trials"]] %||% 1)
+  stats::setNames(rep_len(weights, length(rows$y)), row_names(fit))
 }
 
 observed_shares <- function(fit) {
-  rows <- coded_rows(fit)
-  stats::setNames(ifelse(rows$y > 0, rows$y / (rows[["trials"]] %||% 1), 0), row_names(fit))
+  rows <- coded_outcome(fit)
+  shares <- if (is.null(rows[["trials"]])) rows$y else ifelse(rows$y > 0, rows$y / rows$trials, 0)
+  stats::setNames(shares, row_names(fit))
 }
 
 weights.logit_fit <- function(object, ...) {

@@ -35,10 +35,23 @@ coef.logit_path <- function(object, point = NULL, ...) {
   object$coefficients[, point %||% TRUE, drop = length(point) == 1L]
 }
 
-predict.logit_path <- function(object, newdata = NULL, point = NULL, ...) {
+predict.logit_path <- function(object, newdata = NULL, point = NULL,
+                               type = c("link", "response", "class"), ...) {
+  type <- match.arg(type)
   attr(object, "points") <- points_of(object)
+  is_matrix <- is.matrix(newdata) || is_sparse(newdata)
+  if (is.null(point) && is_matrix && !has_formula(first <- logit_point(object, 1L))) {
+    arguments <- read_arguments(NULL, NULL, ...)
+    dataset <- open_rows(code_for_model(first, as_predictors(newdata), arguments))
+    on.exit(release(dataset))
+    options <- make_options("predict", without(arguments$values, "offset"))
+    scale <- c(response = 0L, link = 1L, class = 2L)[[type]] # logit_scale_t
+    values <- .Call(C_path_predict, attr(object, "points"), dataset, scale, options)
+    rownames(values) <- rownames(newdata)
+    return(values)
+  }
   columns <- lapply(point %||% seq_along(object$lambda), function(k) {
-    stats::predict(logit_point(object, k), newdata, ...)
+    stats::predict(logit_point(object, k), newdata, type, ...)
   })
   if (length(point) == 1L) columns[[1L]] else do.call(cbind, columns)
 }

@@ -14,53 +14,6 @@ training_predictions <- function(fit) {
 
 has_formula <- function(fit) !is.null(fit$terms %||% fit$statistics[["formula"]])
 
-as_new_rows <- function(fit, newdata) {
-  if (is_path(newdata) || is.data.frame(newdata)) return(newdata)
-  if (is.list(newdata) || has_formula(fit)) {
-    return(as.data.frame(if (is_sparse(newdata)) as.matrix(newdata) else newdata, optional = TRUE))
-  }
-  as_predictors(newdata)
-}
-
-reads_by_name <- function(fit, newdata) {
-  !isTRUE(fit$coded_by_r) && (is.data.frame(newdata) || is_path(newdata))
-}
-
-# Arguments that go with new rows, and the offset that the model's own implies.
-new_arguments <- function(.fit, .newdata, .scope, ...) {
-  arguments <- read_arguments(.newdata, .scope, ...)
-  if (is.null(arguments$values[["offset"]]) && is.data.frame(.newdata)) {
-    arguments$values$offset <- new_extras(unclass(.fit), .newdata, "offset")$offset
-  }
-  arguments
-}
-
-# New rows as a matrix, for a model that does not read them by name.
-code_for_model <- function(fit, newdata, arguments, outcome = NULL) {
-  names <- intersect(c("weights", "offset"), names(arguments$values))
-  extras <- lapply(stats::setNames(nm = names), function(name) {
-    given_columns(arguments, name, newdata)[[1L]]
-  })
-  if (isTRUE(fit$coded_by_r)) {
-    rows <- code_new_rows(unclass(fit), newdata, extras, outcome = outcome)
-    rows$weights <- as_numbers(extras[["weights"]][rows$complete], nrow(rows$x), "weights")
-    return(rows)
-  }
-  predictors <- setdiff(names(fit$coefficients), "(Intercept)")
-  unnamed <- identical(predictors, paste0("x", seq_along(predictors))) &&
-    !all(predictors %in% colnames(newdata))
-  rows <- matrix_rows(if (unnamed) newdata else match_columns(newdata, predictors), outcome,
-    extras = extras
-  )
-  without(rows, "names")
-}
-
-# A frame of the columns that `needs` lists, beside any that arguments gave; or the file itself.
-named_source <- function(newdata, columns, needs) {
-  if (is_path(newdata)) return(as_path(newdata))
-  make_frame(c(columns, pick(newdata, setdiff(needs$name, names(columns)))), nrow(newdata))
-}
-
 predict_new <- function(fit, newdata, arguments) {
   if (!reads_by_name(fit, newdata)) {
     rows <- code_for_model(fit, newdata, arguments)

@@ -15,7 +15,8 @@ logit_point(path, point)
 
 \method{coef}{logit_path}(object, point = NULL, ...)
 
-\method{predict}{logit_path}(object, newdata = NULL, point = NULL, ...)
+\method{predict}{logit_path}(object, newdata = NULL, point = NULL,
+        type = c("link", "response", "class"), ...)
 }
 \arguments{
   \item{formula, data}{as for \code{\link{logit_fit}}.}
@@ -23,7 +24,7 @@ logit_point(path, point)
     \code{\link{logit_options}("path")}. For \code{predict}, those of \code{\link{predict.logit_fit}}.}
   \item{path, object}{a path.}
   \item{point}{positions along it; by default, all.}
-  \item{newdata}{as for \code{\link{predict.logit_fit}}.}
+  \item{newdata, type}{as for \code{\link{predict.logit_fit}}.}
 }
 \value{
   \code{logit_path}: a \link[=logit_result]{result} with \code{lambda}, the data frame \code{path} and

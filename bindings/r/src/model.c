@@ -147,3 +147,15 @@ SEXP r_path_model(SEXP path, SEXP point)
     return finish(logit_path_model(get(path, A_PATH), (int64_t)Rf_asInteger(point) - 1, slot(out)),
                   R_NilValue, out);
 }
+
+/* A row for each of the data's, and a column for each point. */
+SEXP r_path_predict(SEXP path, SEXP data, SEXP scale, SEXP options)
+{
+    const logit_path_t *points = get(path, A_PATH);
+    const logit_dataset_t *rows = get(data, A_DATASET);
+    SEXP out = PROTECT(
+        Rf_allocMatrix(REALSXP, (int)logit_dataset_n_rows(rows), (int)logit_path_n_points(points)));
+    return finish(logit_path_predict(points, rows, (logit_scale_t)Rf_asInteger(scale),
+                                     get(options, OPTIONS), REAL(out)),
+                  options, out);
+}

@@ -54,6 +54,7 @@ ROUTINE(path_summary, 2)
 ROUTINE(path_coefficients, 1)
 ROUTINE(path_names, 1)
 ROUTINE(path_model, 2)
+ROUTINE(path_predict, 4)
 
 /* analysis.c */
 ROUTINE(infer, 3)

@@ -106,9 +106,12 @@ active <- coef(point)[-1L] != 0
 close_to(gradient[active], path$lambda[15L] * sign(coef(point)[-1L][active]), 1e-3)
 close_to(coef(path, 15L), coef(point))
 same_numbers(predict(path, complete), cbind(1, x) %*% coef(path))
-close_to(
-  coef(logit_path(x, complete$y, alpha = 1, standardize = FALSE, n_lambdas = 20)), coef(path)
-)
+of_matrix <- logit_path(x, complete$y, alpha = 1, standardize = FALSE, n_lambdas = 20)
+close_to(coef(of_matrix), coef(path))
+for (type in c("link", "response", "class")) {
+  close_to(predict(of_matrix, x[, 3:1], type = type), predict(path, complete, type = type))
+}
+close_to(predict(of_matrix, x, offset = x[, 2L]), predict(of_matrix, x) + x[, 2L])
 for (f in c(y ~ age * sex + dose, y ~ age * sex + cbind(dose))) {
   free <- logit_fit(f, complete, alpha = 1, lambda = 10, unpenalized = "sex")
   stopifnot(identical(names(which(coef(free) != 0)), c("(Intercept)", "sexmale")))

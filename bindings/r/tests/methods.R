@@ -92,6 +92,9 @@ table <- logit_predict(fit, d[1:5, ], interval = TRUE, keep = "seen")
 stopifnot(identical(table["seen"], d[1:5, "seen", drop = FALSE]), table$risk_low < table$risk)
 same_numbers(predict(fit, d, "class", threshold = 0.3), fitted(fit) >= 0.3)
 stopifnot(length(predict(fit, d[0L, ])) == 0L, length(predict(larger, d[0L, ])) == 0L)
+for (model in list(full, fits[[2L]])) {
+  fails(predict(model, transform(d, sex = replace(sex, 2L, "other"))), "logit_bad_value", "row 2")
+}
 
 if (requireNamespace("broom", quietly = TRUE)) {
   expected <- as_glm(larger)
