@@ -227,6 +227,14 @@ logit_status_t logit_options_share(logit_options_t *options, const char *steps)
     return lg_options_check(options, steps);
 }
 
+logit_status_t lg_option_needs(const logit_options_t *options, lg_option_t option, bool met,
+                               const char *what)
+{
+    if (met || !lg_option_is_set(options, option)) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect without %s",
+                   lg_option_name(option), what);
+}
+
 bool lg_option_is_set(const logit_options_t *options, lg_option_t option)
 {
     return options && options->values[option].set;

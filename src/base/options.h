@@ -30,6 +30,10 @@ logit_status_t lg_options_view(const logit_options_t *options, const char *steps
                                logit_options_t **out);
 void lg_options_unset(logit_options_t *options, lg_option_t option);
 
+/* Unless `met`, fails if the option is set: it "has no effect without" `what`. */
+logit_status_t lg_option_needs(const logit_options_t *options, lg_option_t option, bool met,
+                               const char *what);
+
 bool lg_option_is_set(const logit_options_t *options, lg_option_t option);
 const char *lg_option_name(lg_option_t option);
 

@@ -194,6 +194,13 @@ logit_status_t lg_text_finish(lg_text_t *text, char **out)
     return LOGIT_OK;
 }
 
+logit_status_t lg_text_keep(lg_text_t *text, lg_arena_t *arena, const char **out)
+{
+    *out = text->failed ? NULL : lg_arena_copy(arena, text->length ? text->bytes : "");
+    lg_text_free(text);
+    return LG_GOT(*out);
+}
+
 void lg_text_free(lg_text_t *text)
 {
     lg_free(text->bytes);

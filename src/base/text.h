@@ -3,7 +3,7 @@
 #define LG_BASE_TEXT_H
 
 #include "base/digits.h"
-#include "base/status.h"
+#include "base/memory.h"
 
 #include <locale.h>
 #include <stdarg.h>
@@ -68,6 +68,8 @@ void lg_text_vprintf(lg_text_t *text, const char *format, va_list arguments);
 
 /* Hands over the string, to be released with lg_free(), and empties `text`. */
 logit_status_t lg_text_finish(lg_text_t *text, char **out);
+/* The same, but the string lives in `arena`. */
+logit_status_t lg_text_keep(lg_text_t *text, lg_arena_t *arena, const char **out);
 void lg_text_free(lg_text_t *text);
 
 /* Lists the chosen names (all, if NULL) for a message: "a", "a and b", "a, b, c and 17 more". */

@@ -10,14 +10,6 @@
 
 #include <string.h>
 
-static logit_status_t needs(const logit_options_t *options, lg_option_t option, bool met,
-                            const char *what)
-{
-    if (met || !lg_option_is_set(options, option)) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect without %s",
-                   lg_option_name(option), what);
-}
-
 static logit_status_t check_options(const lg_study_source_t *source, const logit_options_t *options)
 {
     const double *bounds;
@@ -27,15 +19,15 @@ static logit_status_t check_options(const lg_study_source_t *source, const logit
                        "option 'partial_auc' takes two different bounds, such as 0.8,1");
     const bool has_curve =
         lg_option_is_set(options, LG_OPT_net_benefit) || lg_option_flag(options, LG_OPT_curves);
-    LG_CHECK(needs(options, LG_OPT_partial_focus, n_bounds, "option 'partial_auc'"));
-    LG_CHECK(needs(options, LG_OPT_bands, has_curve, "option 'net_benefit' or 'curves'"));
-    LG_CHECK(
-        needs(options, LG_OPT_seed, lg_option_integer(options, LG_OPT_bands), "option 'bands'"));
-    LG_CHECK(needs(options, LG_OPT_reference_group, lg_option_is_set(options, LG_OPT_by),
-                   "option 'by'"));
-    LG_CHECK(needs(options, LG_OPT_predictors, lg_option_flag(options, LG_OPT_errors),
-                   "option 'errors'"));
-    LG_CHECK(needs(options, LG_OPT_predictors, source->frame, "a frame of columns"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_partial_focus, n_bounds, "option 'partial_auc'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_bands, has_curve, "option 'net_benefit' or 'curves'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_seed, lg_option_integer(options, LG_OPT_bands),
+                             "option 'bands'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_reference_group, lg_option_is_set(options, LG_OPT_by),
+                             "option 'by'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_predictors, lg_option_flag(options, LG_OPT_errors),
+                             "option 'errors'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_predictors, source->frame, "a frame of columns"));
     return lg_rule_check(options);
 }
 
@@ -54,8 +46,8 @@ static logit_status_t check_risks(const lg_report_t *all, lg_evaluation_t *evalu
         if (!lg_are_risks(&all->rankings[1 + k])) evaluation->n_other_risks = 0;
     }
     const char *risks = "scores that are risks, from 0 to 1";
-    LG_CHECK(needs(options, LG_OPT_calibration_bins, evaluation->are_risks, risks));
-    return needs(options, LG_OPT_calibration_knots, evaluation->are_risks, risks);
+    LG_CHECK(lg_option_needs(options, LG_OPT_calibration_bins, evaluation->are_risks, risks));
+    return lg_option_needs(options, LG_OPT_calibration_knots, evaluation->are_risks, risks);
 }
 
 logit_status_t lg_evaluate(const lg_study_source_t *source, const logit_options_t *options,

@@ -1,5 +1,4 @@
-/* The calibration line alone, for callers that need it many times and have no use for its errors.
- */
+/* The calibration line alone, for callers that need it many times and without its errors. */
 #ifndef LG_EVAL_LINE_H
 #define LG_EVAL_LINE_H
 

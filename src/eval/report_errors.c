@@ -74,11 +74,10 @@ static logit_status_t describe_factor(const lg_report_t *report, const lg_series
     for (int64_t level = 0; level < factor->n_levels; level++) {
         for (int kind = 0; kind < LG_N_KINDS; kind++)
             lg_table_doubles(table, MEANS + kind)[first + level] /= totals[kind];
-        const int size = 1 + lg_format(NULL, 0, "%s = %s", series->name, factor->levels[level]);
-        char *name;
-        LG_CHECK(LG_TAKE(&table->arena, name, size));
-        lg_format(name, (size_t)size, "%s = %s", series->name, factor->levels[level]);
-        lg_table_texts(table, PREDICTOR)[first + level] = name;
+        lg_text_t name = {0};
+        lg_text_printf(&name, "%s = %s", series->name, factor->levels[level]);
+        LG_CHECK(
+            lg_text_keep(&name, &table->arena, &lg_table_texts(table, PREDICTOR)[first + level]));
     }
     return LOGIT_OK;
 }

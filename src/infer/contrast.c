@@ -108,9 +108,7 @@ static logit_status_t make_label(const contrasts_t *job, const char **out)
                        job->inquiry->design->formula.names[setting->name].text, setting->text);
         joint = ", ";
     }
-    *out = text.failed ? NULL : lg_arena_copy(&job->inquiry->arena, text.bytes);
-    lg_text_free(&text);
-    return LG_GOT(*out);
+    return lg_text_keep(&text, &job->inquiry->arena, out);
 }
 
 static logit_status_t add_contrast(contrasts_t *job)

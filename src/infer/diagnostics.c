@@ -15,10 +15,8 @@ static logit_status_t new_table(lg_inquiry_t *inquiry, logit_table_t **out)
         lg_text_t text = {0};
         lg_text_printf(&text, c < DFBETA ? "%s" : "dfbeta_%s",
                        c < DFBETA ? names[c] : model->names[c - DFBETA]);
-        columns[c] = (lg_column_t){text.failed ? NULL : lg_arena_copy(&inquiry->arena, text.bytes),
-                                   c == ROW ? LOGIT_INTEGER : LOGIT_DOUBLE};
-        lg_text_free(&text);
-        LG_CHECK(LG_GOT(columns[c].name));
+        columns[c] = (lg_column_t){.type = c == ROW ? LOGIT_INTEGER : LOGIT_DOUBLE};
+        LG_CHECK(lg_text_keep(&text, &inquiry->arena, &columns[c].name));
     }
     return lg_table_new(DFBETA + model->k, columns, inquiry->rows.n, out);
 }

@@ -78,7 +78,7 @@ logit_status_t lg_average_risk(lg_scene_t *scene, const lg_focus_t *focus, lg_ef
 {
     const lg_inquiry_t *inquiry = scene->inquiry;
     const lg_rows_t *rows = &inquiry->rows;
-    const double unit = 1 / (rows->tally.events + rows->tally.non_events);
+    const double unit = 1 / lg_rows_total(rows);
     lg_values_t *columns;
     double *factors, sum = 0;
     LG_CHECK(LG_TAKE(&scene->arena, columns, focus->count));

@@ -42,7 +42,7 @@ static logit_status_t split_trials(importance_t *job)
 static logit_status_t score(const importance_t *job, double *log_odds, double out[N_METRICS])
 {
     const lg_rows_t *rows = &job->inquiry->rows;
-    const double total = rows->tally.events + rows->tally.non_events;
+    const double total = lg_rows_total(rows);
     lg_scored_t scored = job->scored;
     lg_auc_t auc;
     scored.score = log_odds;
@@ -60,7 +60,7 @@ static logit_status_t score(const importance_t *job, double *log_odds, double ou
 static void draw_donors(const lg_rows_t *rows, lg_random_t *random, int64_t *donors)
 {
     const bool equal = !rows->outcomes.weights && !rows->outcomes.trials;
-    const double rate = (double)rows->n / (rows->tally.events + rows->tally.non_events);
+    const double rate = (double)rows->n / lg_rows_total(rows);
     double credit = lg_random_uniform(random);
     for (int64_t i = 0, donor = -1; i < rows->n; i++) {
         for (; !equal && credit < (double)(i + 1) && donor + 1 < rows->n; donor++)

@@ -33,27 +33,20 @@ static bool asks_anything(const logit_options_t *options)
     return any;
 }
 
-static logit_status_t require_use(const logit_options_t *options, lg_option_t option, bool used,
-                                  const char *users)
-{
-    if (used || !lg_option_is_set(options, option)) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect without option %s",
-                   lg_option_name(option), users);
-}
-
 static logit_status_t check_options(const logit_options_t *options)
 {
     const bool curve = lg_option_is_set(options, LG_OPT_risk_curve);
     const bool shuffles = lg_option_flag(options, LG_OPT_importance);
     LG_CHECK(lg_options_check(options, "infer"));
-    LG_CHECK(require_use(options, LG_OPT_grid, curve, "'risk_curve'"));
-    LG_CHECK(require_use(options, LG_OPT_permutations, shuffles, "'importance'"));
-    LG_CHECK(require_use(options, LG_OPT_seed,
-                         shuffles || lg_option_is(options, LG_OPT_solver, "sgd"), "'importance'"));
-    return require_use(options, LG_OPT_at,
-                       curve || lg_option_is_set(options, LG_OPT_contrast) ||
-                           lg_option_is_set(options, LG_OPT_risk_difference),
-                       "'contrast', 'risk_difference' or 'risk_curve'");
+    LG_CHECK(lg_option_needs(options, LG_OPT_grid, curve, "option 'risk_curve'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_permutations, shuffles, "option 'importance'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_seed,
+                             shuffles || lg_option_is(options, LG_OPT_solver, "sgd"),
+                             "option 'importance'"));
+    return lg_option_needs(options, LG_OPT_at,
+                           curve || lg_option_is_set(options, LG_OPT_contrast) ||
+                               lg_option_is_set(options, LG_OPT_risk_difference),
+                           "option 'contrast', 'risk_difference' or 'risk_curve'");
 }
 
 static logit_status_t answer(const logit_model_t *model, const logit_dataset_t *data,

@@ -129,19 +129,23 @@ logit_status_t lg_resume(lg_inquiry_t *inquiry, bool firth, lg_search_t *search,
 
 logit_status_t lg_need_search(lg_inquiry_t *inquiry, const char *what)
 {
-    if (inquiry->facts.log_odds) return LOGIT_OK;
+    if (inquiry->minimiser.search) return LOGIT_OK;
     LG_CHECK(lg_need_covariance(inquiry, what));
     LG_CHECK(lg_need_rows(inquiry, what));
-    LG_CHECK(lg_resume(inquiry, false, &inquiry->search, &inquiry->minimiser));
-    return lg_row_facts(&inquiry->search, false, &inquiry->facts);
+    return lg_resume(inquiry, false, &inquiry->search, &inquiry->minimiser);
 }
 
 /* Weighted least squares by the factor that there is, with two rounds of refinement. */
-logit_status_t lg_regress(const lg_inquiry_t *inquiry, const lg_rows_t *rows, int64_t column,
+logit_status_t lg_regress(lg_inquiry_t *inquiry, const lg_rows_t *rows, int64_t column,
                           double *coefficients, bool *exact)
 {
     const lg_search_t *search = &inquiry->search;
     const int64_t n = rows->n, k = search->basis.k, width = inquiry->width;
+    if (!inquiry->curvatures) {
+        lg_row_facts_t facts;
+        LG_CHECK(lg_row_facts(search, false, &facts));
+        inquiry->curvatures = facts.curvatures;
+    }
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     double *rest, *spare, *step, spread = 0, worst = 0;
@@ -153,7 +157,7 @@ logit_status_t lg_regress(const lg_inquiry_t *inquiry, const lg_rows_t *rows, in
     for (int64_t i = 0; i < n; i++) spread = fmax(spread, fabs(rest[i] -= centre));
     memset(coefficients, 0, (size_t)width * sizeof *coefficients);
     for (int round = 0; round < 3; round++) {
-        for (int64_t i = 0; i < n; i++) spare[i] = inquiry->facts.curvatures[i] * rest[i];
+        for (int64_t i = 0; i < n; i++) spare[i] = inquiry->curvatures[i] * rest[i];
         LG_TRY(lg_sum_rows_times(&search->passer.sweeper, spare, step));
         lg_solve_cholesky(k, search->factor, width, step);
         lg_add_scaled(k, 1, step, coefficients);

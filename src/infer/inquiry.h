@@ -30,7 +30,7 @@ typedef struct lg_inquiry {
     /* From lg_need_search(): at the model's coefficients, with a sound factor. */
     lg_search_t search;
     lg_minimiser_t minimiser;
-    lg_row_facts_t facts;
+    double *curvatures; /* of the rows, from the first lg_regress() */
 
     /* From lg_need_relations(). For each aliased slot, its column in terms of the search's unmixed
      * slots; NULL for the others. */
@@ -56,7 +56,7 @@ logit_status_t lg_resume(lg_inquiry_t *inquiry, bool firth, lg_search_t *search,
 
 /* Writes a column of the rows in terms of the search's unmixed slots, and says if that is exact.
  * A negative column is one of ones. */
-logit_status_t lg_regress(const lg_inquiry_t *inquiry, const lg_rows_t *rows, int64_t column,
+logit_status_t lg_regress(lg_inquiry_t *inquiry, const lg_rows_t *rows, int64_t column,
                           double *coefficients, bool *exact);
 
 /* Each row's log odds, with the offset, under these coefficients. */

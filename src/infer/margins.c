@@ -68,25 +68,22 @@ static logit_status_t name_rows(const margins_t *margins, const subject_t *subje
         return lg_table_set_text(margins->effects, 0, subject->row,
                                  design->formula.names[subject->name].text);
     const lg_levels_t *levels = &design->levels[subject->factor];
-    logit_status_t status = LOGIT_OK;
-    lg_text_t text = {0};
-    for (int64_t k = 1; k < levels->count; k++, text.length = 0) {
+    for (int64_t k = 1; k < levels->count; k++) {
+        const char **label = &lg_table_texts(margins->effects, 0)[subject->row + k - 1];
+        lg_text_t text = {0};
         lg_text_printf(&text, "%s%s", design->formula.variables[subject->factor].label,
                        levels->names[k]);
-        LG_TRY(LG_GOT(!text.failed));
-        LG_TRY(lg_table_set_text(margins->effects, 0, subject->row + k - 1, text.bytes));
-        LG_TRY(lg_table_set_text(margins->ratios, 0, subject->ratio_row + k - 1, text.bytes));
+        LG_CHECK(lg_text_keep(&text, &margins->effects->arena, label));
+        LG_CHECK(lg_table_set_text(margins->ratios, 0, subject->ratio_row + k - 1, *label));
     }
-done:
-    lg_text_free(&text);
-    return status;
+    return LOGIT_OK;
 }
 
 static logit_status_t take_derivatives(margins_t *margins)
 {
     lg_inquiry_t *inquiry = margins->inquiry;
     const lg_rows_t *rows = &inquiry->rows;
-    const double unit = 1 / (rows->tally.events + rows->tally.non_events);
+    const double unit = 1 / lg_rows_total(rows);
     LG_CHECK(LG_TAKE(&inquiry->arena, margins->firsts, rows->n));
     LG_CHECK(LG_TAKE(&inquiry->arena, margins->seconds, rows->n));
     LG_CHECK(lg_effect_new(inquiry, &inquiry->arena, &margins->unit));

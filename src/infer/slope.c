@@ -16,8 +16,7 @@ typedef struct {
     double value, slope;
 } dual_t;
 
-/* An expression on every row. It has no slopes if the name moves it only by jumps, or not at all.
- */
+/* An expression on every row. It has no slopes if the name moves it only by jumps, if at all. */
 typedef struct {
     lg_values_t values;
     const double *slopes;

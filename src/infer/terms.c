@@ -40,9 +40,7 @@ logit_status_t lg_term_label(const lg_inquiry_t *inquiry, int64_t term, lg_arena
     for (int k = 0; k < formula->terms[term].order; k++)
         lg_text_printf(&text, "%s%s", k ? ":" : "",
                        formula->variables[formula->terms[term].variables[k]].label);
-    *out = text.failed ? NULL : lg_arena_copy(arena, text.bytes);
-    lg_text_free(&text);
-    return LG_GOT(*out);
+    return lg_text_keep(&text, arena, out);
 }
 
 static bool contains(const lg_term_t *outer, const lg_term_t *inner)

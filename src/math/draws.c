@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-/* A law on low ... high, with P(k + 1) / P(k) = (a - k) (b - k * tilt) / ((k + 1) (c + k * tilt)).
- */
+/* On low ... high, with P(k + 1) / P(k) = (a - k) (b - k * tilt) / ((k + 1) (c + k * tilt)). */
 typedef struct {
     double low, high, mode, log_peak;
     double a, b, c, tilt;

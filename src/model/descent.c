@@ -71,16 +71,14 @@ static lg_schedule_t read_schedule(const logit_options_t *options, int64_t n_row
 static logit_status_t read_ridge(const logit_dataset_t *data, const logit_options_t *options,
                                  logit_model_t *model, lg_descent_task_t *task)
 {
-    const lg_tally_t *tally = &task->rows->tally;
     const lg_penalty_t *penalty = &task->penalty;
     bool penalized;
     LG_CHECK(lg_wants_penalty(options, &penalized));
     LG_CHECK(lg_read_penalty(data, options, 0, &model->arena, &task->penalty));
     if (!penalized) return LOGIT_OK;
-    task->lambda =
-        lg_option_is_set(options, LG_OPT_C)
-            ? 1 / (lg_option_number(options, LG_OPT_C) * (tally->events + tally->non_events))
-            : lg_option_number(options, LG_OPT_lambda);
+    task->lambda = lg_option_is_set(options, LG_OPT_C)
+                       ? 1 / (lg_option_number(options, LG_OPT_C) * lg_rows_total(task->rows))
+                       : lg_option_number(options, LG_OPT_lambda);
     model->penalty =
         (lg_model_penalty_t){true, task->lambda, 0, penalty->standardize, penalty->factors};
     return LOGIT_OK;
@@ -125,7 +123,7 @@ static logit_status_t train(const lg_descent_task_t *task, lg_team_t *team, lg_a
     LG_CHECK(lg_follow_gradient(task, &model->schedule, team, arena, model->history, &slots));
     memcpy(model->coefficients, slots + !model->intercept, (size_t)model->k * sizeof *slots);
 
-    const double total = rows->tally.events + rows->tally.non_events;
+    const double total = lg_rows_total(rows);
     const double loss = total * lg_table_doubles(model->history, LG_HISTORY_LOSS)[last];
     model->statistics = lg_fit_statistics(rows, loss, null.loss);
     model->statistics.iterations = (double)last;

@@ -74,8 +74,7 @@ done:
     return status;
 }
 
-/* The procedure worked on all the rows, so any fault but these lies with the rows that were drawn.
- */
+/* The procedure worked on all the rows, so any other fault lies with those that were drawn. */
 static bool is_fatal(logit_status_t status)
 {
     return status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED || status == LOGIT_ERR_LIMIT;
@@ -225,8 +224,7 @@ lg_optimism_t lg_optimism(const lg_validation_t *validation, int64_t measure)
         apparent, training / count, test / count, optimism, apparent - optimism, mc_error, count};
 }
 
-/* Uniform shrinkage (van Houwelingen and le Cessie 1990). The risks then average to the event rate.
- */
+/* Uniform shrinkage (van Houwelingen and le Cessie 1990), with the intercept refitted. */
 static logit_status_t shrink(lg_validation_t *validation, logit_model_t **out)
 {
     const logit_model_t *model = validation->procedure.model;

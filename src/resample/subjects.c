@@ -84,9 +84,8 @@ logit_status_t lg_subjects_new(const logit_dataset_t *data, const logit_options_
         return lg_fail(LOGIT_ERR_LIMIT, "at most %d rows can be resampled", INT32_MAX / 2);
     lg_rows_t rows;
     LG_CHECK(lg_rows_from_dataset(data, arena, &rows));
-    *out =
-        (lg_subjects_t){data, data->trials ? 2 * data->x.n : data->x.n, .events = rows.tally.events,
-                        .total = rows.tally.events + rows.tally.non_events};
+    *out = (lg_subjects_t){data, data->trials ? 2 * data->x.n : data->x.n,
+                           .events = rows.tally.events, .total = lg_rows_total(&rows)};
     LG_CHECK(make_cells(arena, out));
     for (int64_t c = 0; c < out->n_cells; c++)
         out->fractional |= out->weights[c] != floor(out->weights[c]);

@@ -42,8 +42,7 @@ static inline int64_t lg_cell_row(const lg_subjects_t *subjects, int64_t cell)
 logit_status_t lg_subjects_resample(const lg_subjects_t *subjects, lg_random_t *random,
                                     lg_arena_t *arena, double **weights);
 
-/* The dataset as some weights of its cells make it. Start from {0}; free it even after a failure.
- */
+/* The dataset under some weights of its cells. Start from {0}; free it even after a failure. */
 typedef struct lg_view {
     logit_dataset_t data;     /* without clusters */
     logit_dataset_t *rebuilt; /* the columns, if knots or scaling were learnt again */

@@ -213,8 +213,7 @@ static logit_status_t check_folds(const lg_tuning_t *tuning)
     return LOGIT_OK;
 }
 
-/* The top of an automatic grid is the model without predictors, so only the foot can be too near.
- */
+/* An automatic grid starts at the model without predictors, so only its foot can be too near. */
 static bool should_extend(const lg_tuning_t *tuning)
 {
     const int64_t last = tuning->n_points - 1;

@@ -10,8 +10,7 @@
 
 enum { MAX_ROUNDS = 10, PASSES_PER_START = 8, LEAST_STARTS = 6, MANY_ROWS = 10000 };
 
-/* In nanoseconds, as lg_minimiser_cost() counts them: for the estimate, and for each held search.
- */
+/* In the nanoseconds of lg_minimiser_cost(): for the estimate, and for each held search. */
 static const double FREE_BUDGET = 3e8, HELD_BUDGET = 1e7;
 
 /* Decrements at which a search is known to be coming back, and to have arrived somewhere else. */

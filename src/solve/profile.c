@@ -275,8 +275,7 @@ logit_status_t lg_test_all_slopes(const lg_minimiser_t *origin, const lg_null_fi
     LG_CHECK(LG_TAKE_ZEROED(arena, start, basis->width));
     for (int64_t j = 1; j < basis->k; j++)
         if (lg_basis_has(basis, j)) held[count++ * basis->width + j] = 1;
-    /* Without an offset this is exact: the penalty adds half an event and non-event for each slot.
-     */
+    /* Exact without an offset: the penalty adds half an event and non-event for each slot. */
     const double half = (double)(count + 1) / 2;
     if (lg_basis_has(basis, 0))
         start[0] = null->intercept + log1p(half / tally->events) - log1p(half / tally->non_events);

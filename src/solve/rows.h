@@ -48,6 +48,12 @@ logit_status_t lg_rows_blame(const lg_rows_t *rows);
 /* The same, but only NaN and infinity are a cause. */
 logit_status_t lg_rows_check_finite(const lg_rows_t *rows);
 
+/* The sum of the rows' weights times their trials. */
+static inline double lg_rows_total(const lg_rows_t *rows)
+{
+    return rows->tally.events + rows->tally.non_events;
+}
+
 static inline int64_t lg_rows_place(const lg_rows_t *rows, int64_t i)
 {
     return rows->index ? rows->index[i] : i;

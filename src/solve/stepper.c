@@ -42,8 +42,7 @@ logit_status_t lg_stepper_new(const lg_terrain_t *terrain, const lg_schedule_t *
 {
     const lg_rows_t *rows = terrain->training.sweeper.rows;
     const lg_basis_t *basis = &terrain->basis;
-    *out = (lg_stepper_t){terrain, schedule, beta,
-                          (rows->tally.events + rows->tally.non_events) / (double)rows->n};
+    *out = (lg_stepper_t){terrain, schedule, beta, lg_rows_total(rows) / (double)rows->n};
     LG_CHECK(LG_TAKE_ZEROED(arena, out->score, basis->width));
     LG_CHECK(LG_TAKE(arena, out->kept, basis->width));
     for (int64_t j = 0; j < basis->width; j++)

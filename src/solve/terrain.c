@@ -68,7 +68,7 @@ static logit_status_t charge(lg_terrain_t *terrain, const lg_penalty_t *penalty,
                              lg_arena_t *arena)
 {
     const lg_sweeper_t *sweeper = &terrain->training.sweeper;
-    const double total = sweeper->rows->tally.events + sweeper->rows->tally.non_events;
+    const double total = lg_rows_total(sweeper->rows);
     lg_charges_t charges;
     LG_CHECK(
         lg_charges_new(penalty, sweeper->rows, &terrain->basis, sweeper->team, arena, &charges));
@@ -159,7 +159,7 @@ logit_status_t lg_full_batch_rate(lg_terrain_t *terrain, lg_arena_t *arena, doub
 double lg_mini_batch_rate(const lg_terrain_t *terrain, int64_t batch_size)
 {
     const lg_rows_t *rows = terrain->training.sweeper.rows;
-    const double total = rows->tally.events + rows->tally.non_events;
+    const double total = lg_rows_total(rows);
     double squares = 0;
     for (int64_t i = 0; i < rows->n; i++) {
         const double share = lg_rows_weight(rows, i) * lg_rows_trials(rows, i) / total;
