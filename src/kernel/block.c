@@ -1,17 +1,6 @@
 #include "kernel/block.h"
 
-#include "kernel/vector.h"
-
-SPECIALISED const char *element(const void *start, int64_t at, bool single)
-{
-    return (const char *)start + at * (int64_t)(single ? sizeof(float) : sizeof(double));
-}
-
-SPECIALISED vec_t load(const char *from, int64_t count, bool single)
-{
-    return single ? vec_load_some_floats((const float *)from, count)
-                  : vec_load_some((const double *)from, count);
-}
+#include "kernel/reader.h"
 
 static inline int64_t matrix_row(const lg_row_range_t *source, int64_t position)
 {
@@ -26,49 +15,21 @@ static inline int64_t lesser(int64_t a, int64_t b)
 /* Each kernel prefetches its share of the next block, in sixteenths, every FETCH_SPAN slots. */
 enum { PACK_SHARE = 5, PRODUCTS_SHARE = 7, ADD_SHARE = 5, FETCH_SPAN = 64 };
 
-static inline void fetch_for(const lg_block_t *block, int64_t values, int sixteenths)
+SPECIALISED void pack_rows(const lg_block_t *block, storage_t storage)
 {
-    if (block->fetcher)
-        lg_fetch(block->fetcher, values * (int64_t)sizeof(double) / LG_LINE * sixteenths / 16 + 1,
-                 block->fetcher->near);
-}
-/* Packs LANES slots from slot j, of LG_PAD rows that have `count` values left. */
-SPECIALISED void pack_strip(const char *const rows[LG_PAD], int64_t j, int64_t count,
-                            const double *centre, const double *scale, double *z, int64_t width,
-                            bool single)
-{
-    const vec_t c = vec_load(centre + j), s = vec_load(scale + j);
-    UNROLLED for (int k = 0; k < LG_PAD; k++)
-    {
-        const vec_t x = j ? load(element(rows[k], j - 1, single), count, single)
-                          : SHUFFLE(vec_all(0), load(rows[k], count, single), SHIFT_IN);
-        vec_store(z + k * width + j, (x - c) * s);
-    }
-}
-
-SPECIALISED void pack_rows(const lg_row_range_t *source, const double *centre, const double *scale,
-                           const lg_block_t *block, bool single)
-{
-    const int64_t p = source->x->p, step = source->x->row_step;
+    const reader_t reader = reader_of(block, storage);
     const int64_t n = block->n_rows, width = block->width;
-    const void *start = source->x->columns[0];
     for (int64_t i = 0; i < n; i += LG_PAD) {
         const char *rows[LG_PAD];
         double *z = block->z + i * width;
-        UNROLLED for (int k = 0; k < LG_PAD; k++)
-        {
-            const int64_t row = matrix_row(source, source->first + lesser(i + k, n - 1));
-            rows[k] = element(start, row * step, single);
+        UNROLLED for (int k = 0; k < LG_PAD; k++) rows[k] = row_at(&reader, i + k, storage);
+        for (int64_t j = 0; j < width; j += LANES) {
+            if (j % FETCH_SPAN == 0)
+                fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN), PACK_SHARE);
+            vec_t v[LG_PAD];
+            read_slots(&reader, rows, LG_PAD, j, v, storage);
+            UNROLLED for (int k = 0; k < LG_PAD; k++) vec_store(z + k * width + j, v[k]);
         }
-        fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN), PACK_SHARE);
-        pack_strip(rows, 0, p, centre, scale, z, width, single);
-        int64_t j = LANES;
-        for (; j + LANES <= p + 1; j += LANES) {
-            if (j % FETCH_SPAN == 0) fetch_for(block, (int64_t)LG_PAD * FETCH_SPAN, PACK_SHARE);
-            pack_strip(rows, j, LANES, centre, scale, z, width, single);
-        }
-        for (; j < width; j += LANES)
-            pack_strip(rows, j, j <= p ? p + 1 - j : 0, centre, scale, z, width, single);
     }
 }
 
@@ -132,10 +93,12 @@ static void pack(const lg_row_range_t *source, const double *centre, const doubl
                  const lg_block_t *block)
 {
     const lg_row_range_t own = *source; /* so that stores cannot alias it */
+    const lg_block_t rows = {block->n_rows, block->width, block->z, block->fetcher,
+                             source,        centre,       scale};
     if (own.x->rows_contiguous && own.x->single)
-        pack_rows(&own, centre, scale, block, true);
+        pack_rows(&rows, RAW_FLOATS);
     else if (own.x->rows_contiguous)
-        pack_rows(&own, centre, scale, block, false);
+        pack_rows(&rows, RAW_DOUBLES);
     else if (own.x->single)
         pack_columns(&own, centre, scale, block, true);
     else
@@ -144,23 +107,28 @@ static void pack(const lg_row_range_t *source, const double *centre, const doubl
 
 SPECIALISED void some_products(const lg_block_t *block, const double *a, const double *b,
                                const double *metric, double *with_a, double *with_b, double *norms,
-                               bool has_b, bool has_metric)
+                               bool has_b, bool has_metric, storage_t storage)
 {
+    const reader_t reader = reader_of(block, storage);
     const int64_t n = block->n_rows, width = block->width;
-    const double *z = block->z;
-    for (int64_t i = 0; i < n || i % LG_PAD; i += LANES, z += LANES * width) {
-
-        vec_t sum_a[LANES], sum_b[LANES], sum_norm[LANES];
-        UNROLLED for (int k = 0; k < LANES; k++) sum_a[k] = sum_b[k] = sum_norm[k] = vec_all(0);
+    for (int64_t i = 0; i < n || i % LG_PAD; i += LANES) {
+        const char *rows[LANES];
+        vec_t sum_a[LANES], sum_b[LANES], sum_norm[LANES], v[LANES];
+        UNROLLED for (int k = 0; k < LANES; k++)
+        {
+            rows[k] = row_at(&reader, i + k, storage);
+            sum_a[k] = sum_b[k] = sum_norm[k] = vec_all(0);
+        }
         for (int64_t j = 0; j < width; j += LANES) {
             if (j % FETCH_SPAN == 0)
-                fetch_for(block, LANES * lesser(width, FETCH_SPAN), PRODUCTS_SHARE);
+                fetch_for(block, LANES * lesser(width, FETCH_SPAN),
+                          PRODUCTS_SHARE + (storage == PACKED ? 0 : PACK_SHARE / 2));
+            read_slots(&reader, rows, LANES, j, v, storage);
             UNROLLED for (int k = 0; k < LANES; k++)
             {
-                const vec_t v = vec_load(z + k * width + j);
-                sum_a[k] += v * vec_load(a + j);
-                if (has_b) sum_b[k] += v * vec_load(b + j);
-                if (has_metric) sum_norm[k] += v * vec_load(metric + j) * v;
+                sum_a[k] += v[k] * vec_load(a + j);
+                if (has_b) sum_b[k] += v[k] * vec_load(b + j);
+                if (has_metric) sum_norm[k] += v[k] * vec_load(metric + j) * v[k];
             }
         }
         vec_store(with_a + i, vec_sums(sum_a));
@@ -173,36 +141,48 @@ static void products(const lg_block_t *block, const double *a, const double *b,
                      const double *metric, double *with_a, double *with_b, double *norms)
 {
     if (b && metric)
-        some_products(block, a, b, metric, with_a, with_b, norms, true, true);
+        WITH_STORAGE(block, some_products, block, a, b, metric, with_a, with_b, norms, true, true);
     else if (b)
-        some_products(block, a, b, metric, with_a, with_b, norms, true, false);
+        WITH_STORAGE(block, some_products, block, a, b, metric, with_a, with_b, norms, true, false);
     else if (metric)
-        some_products(block, a, b, metric, with_a, with_b, norms, false, true);
+        WITH_STORAGE(block, some_products, block, a, b, metric, with_a, with_b, norms, false, true);
     else
-        some_products(block, a, b, metric, with_a, with_b, norms, false, false);
+        WITH_STORAGE(block, some_products, block, a, b, metric, with_a, with_b, norms, false,
+                     false);
 }
 
-static void add_rows(const lg_block_t *block, const double *factors, double *sum)
+SPECIALISED void add_stored_rows(const lg_block_t *block, const double *factors, double *sum,
+                                 storage_t storage)
 {
+    const reader_t reader = reader_of(block, storage);
     const int64_t n = block->n_rows, width = block->width;
     for (int64_t i = 0; i < n; i += LG_PAD) {
-        const double *z = block->z + i * width;
-
-        vec_t factor[LG_PAD];
-        UNROLLED for (int k = 0; k < LG_PAD; k++) factor[k] =
-            vec_all(i + k < n ? factors[i + k] : 0);
+        const char *rows[LG_PAD];
+        vec_t factor[LG_PAD], v[LG_PAD];
+        UNROLLED for (int k = 0; k < LG_PAD; k++)
+        {
+            rows[k] = row_at(&reader, i + k, storage);
+            factor[k] = vec_all(i + k < n ? factors[i + k] : 0);
+        }
         for (int64_t j = 0; j < width; j += LANES) {
             if (j % FETCH_SPAN == 0)
-                fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN), ADD_SHARE);
-            vec_t even = factor[0] * vec_load(z + j), odd = factor[1] * vec_load(z + width + j);
+                fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN),
+                          ADD_SHARE + (storage == PACKED ? 0 : PACK_SHARE / 2));
+            read_slots(&reader, rows, LG_PAD, j, v, storage);
+            vec_t even = factor[0] * v[0], odd = factor[1] * v[1];
             UNROLLED for (int k = 2; k < LG_PAD; k += 2)
             {
-                even += factor[k] * vec_load(z + k * width + j);
-                odd += factor[k + 1] * vec_load(z + (k + 1) * width + j);
+                even += factor[k] * v[k];
+                odd += factor[k + 1] * v[k + 1];
             }
             vec_store(sum + j, vec_load(sum + j) + (even + odd));
         }
     }
+}
+
+static void add_rows(const lg_block_t *block, const double *factors, double *sum)
+{
+    WITH_STORAGE(block, add_stored_rows, block, factors, sum);
 }
 
 static double largest(int64_t n, const double *values, double floor)

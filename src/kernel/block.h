@@ -1,6 +1,7 @@
 /*
  * Blocks: a few rows of the matrix, centred and scaled into cache. Whatever the caller's layout and
- * precision, a block is row-major doubles, so everything after packing is written once.
+ * precision, a block is row-major doubles, so everything after packing is written once. Rows that
+ * are row-major already may stay where they are, which saves a third of a quick pass.
  */
 #ifndef LG_KERNEL_BLOCK_H
 #define LG_KERNEL_BLOCK_H
@@ -11,19 +12,22 @@
 /* Rows and columns are padded to a multiple of this, and so is each array that goes with them. */
 enum { LG_PAD = 8, LG_MAX_BLOCK_ROWS = 256 };
 
-/* Slot 0 of a row is for the intercept, and slot j for column j - 1. */
-typedef struct lg_block {
-    int64_t n_rows, width;
-    double *z;
-    lg_fetcher_t *fetcher; /* or NULL */
-} lg_block_t;
-
 /* Rows first ... first + n_rows - 1 of the matrix, or of `index` if there is one. */
 typedef struct lg_row_range {
     const lg_matrix_t *x;
     const int64_t *index;
     int64_t first;
 } lg_row_range_t;
+
+/* Slot 0 of a row is for the intercept, and slot j for column j - 1. */
+typedef struct lg_block {
+    int64_t n_rows, width;
+    double *z;
+    lg_fetcher_t *fetcher; /* or NULL */
+    /* Unless this is NULL, z is not filled: kernels read these rows, as pack() would. */
+    const lg_row_range_t *unpacked;
+    const double *centre, *scale;
+} lg_block_t;
 
 typedef struct lg_block_kernels {
     /* z = (x - centre) * scale, with x = 0 in slot 0 and the padding. Padding rows repeat the last.

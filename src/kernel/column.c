@@ -1,6 +1,6 @@
 #include "kernel/column.h"
 
-#include "kernel/vector.h"
+#include "kernel/reader.h"
 
 enum { STREAMS = 4, STRIDE = STREAMS * LANES };
 
@@ -19,4 +19,86 @@ static double cross(int64_t n, const double *x, double centre, double scale, con
     return vec_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
-const lg_column_kernels_t LG_KERNEL_TABLE(lg_column) = {cross};
+/* Slot j of the block's rows from i, of which `count` are left. */
+SPECIALISED vec_t slot_at(const lg_block_t *block, int64_t i, int64_t count, int64_t j, bool single)
+{
+    const lg_row_range_t *rows = block->unpacked;
+    const vec_t x =
+        j ? load(element(rows->x->columns[j - 1], rows->first + i, single), count, single)
+          : vec_all(0);
+    return (x - block->centre[j]) * block->scale[j];
+}
+
+/* For LANES rows. Slots are added up in the order that the lanes of a packed row give. */
+SPECIALISED vec_t weigh_slots(const lg_block_t *block, int64_t i, int64_t count,
+                              const double *weights, bool squares, bool single)
+{
+    const int64_t p = block->unpacked->x->p;
+    vec_t sums[LANES] = {0};
+    for (int64_t j = 0; j <= p; j += LANES) {
+        UNROLLED for (int k = 0; k < LANES; k++)
+        {
+            if (j + k > p) break;
+            const vec_t z = slot_at(block, i, count, j + k, single);
+            sums[k] += squares ? z * weights[j + k] * z : z * weights[j + k];
+        }
+    }
+    UNROLLED for (int k = LANES - 1; k > 0; k--) sums[k - (k >= 4 ? 4 : k >= 2 ? 2 : 1)] += sums[k];
+    return sums[0];
+}
+
+SPECIALISED void weigh_rows(const lg_block_t *block, const double *weights, double *out,
+                            bool squares, bool single)
+{
+    const int64_t n = block->n_rows;
+    int64_t i = 0;
+    for (; i + LANES <= n; i += LANES) {
+        fetch_for(block, LANES * block->width, 8);
+        vec_store(out + i, weigh_slots(block, i, LANES, weights, squares, single));
+    }
+    for (; i < n || i % LG_PAD; i += LANES)
+        vec_store(out + i, weigh_slots(block, i, i < n ? n - i : 0, weights, squares, single));
+}
+
+static void weigh(const lg_block_t *block, const double *weights, double *out, bool squares)
+{
+    const lg_block_t own = *block; /* so that stores cannot alias it */
+    if (own.unpacked->x->single)
+        weigh_rows(&own, weights, out, squares, true);
+    else
+        weigh_rows(&own, weights, out, squares, false);
+}
+
+static void products(const lg_block_t *block, const double *a, const double *b,
+                     const double *metric, double *with_a, double *with_b, double *norms)
+{
+    weigh(block, a, with_a, false);
+    if (b) weigh(block, b, with_b, false);
+    if (metric) weigh(block, metric, norms, true);
+}
+
+SPECIALISED void add_columns(const lg_block_t *block, const double *factors, double *sum,
+                             bool single)
+{
+    const int64_t n = block->n_rows, p = block->unpacked->x->p;
+    for (int64_t j = 0; j <= p; j += LANES) {
+        vec_t sums[LANES] = {0};
+        fetch_for(block, n * LANES, 8);
+        for (int64_t i = 0; i < n; i += LANES) {
+            const vec_t factor = vec_load_some(factors + i, n - i);
+            UNROLLED for (int k = 0; k < LANES; k++) if (j + k <= p) sums[k] +=
+                factor * slot_at(block, i, n - i, j + k, single);
+        }
+        vec_store(sum + j, vec_load(sum + j) + vec_sums(sums));
+    }
+}
+
+static void add_rows(const lg_block_t *block, const double *factors, double *sum)
+{
+    if (block->unpacked->x->single)
+        add_columns(block, factors, sum, true);
+    else
+        add_columns(block, factors, sum, false);
+}
+
+const lg_column_kernels_t LG_KERNEL_TABLE(lg_column) = {cross, products, add_rows};

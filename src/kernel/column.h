@@ -1,14 +1,22 @@
-/* Sums down a column of contiguous doubles, which need no packing. */
+/* Kernels that run down contiguous columns, which need no packing. */
 #ifndef LG_KERNEL_COLUMN_H
 #define LG_KERNEL_COLUMN_H
 
-#include "kernel/dispatch.h"
+#include "kernel/block.h"
 
-#include <stdint.h>
+static inline bool lg_block_is_columns(const lg_block_t *block)
+{
+    return block->unpacked && !block->unpacked->x->rows_contiguous;
+}
 
 typedef struct lg_column_kernels {
     /* The sum of factors * (x - centre) * scale. */
     double (*cross)(int64_t n, const double *x, double centre, double scale, const double *factors);
+
+    /* As in block.h, for a block of columns. The products have the same bits as those. */
+    void (*products)(const lg_block_t *block, const double *a, const double *b,
+                     const double *metric, double *with_a, double *with_b, double *norms);
+    void (*add_rows)(const lg_block_t *block, const double *factors, double *sum);
 } lg_column_kernels_t;
 
 LG_DECLARE_KERNELS(lg_column_kernels_t, lg_column)

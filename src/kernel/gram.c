@@ -1,27 +1,68 @@
 #include "kernel/gram.h"
 
-#include "kernel/vector.h"
+#include "kernel/reader.h"
+#include "kernel/shorts.h"
 
-typedef float floats_t __attribute__((vector_size(sizeof(vec_t))));
+#include <float.h>
+
+/* What a cache line of a panel holds: one row of doubles or floats, or two rows of shorts. */
+typedef enum { DOUBLES, FLOATS, SHORTS } format_t;
 
 /* A tile's sums, its TILE_VECTORS loads and one broadcast must all fit in registers. */
 enum { TILE_ROWS = REGISTERS / 4, TILE_VECTORS = 3 };
 
 enum { LINES_PER_TILE = 32 }; /* of coming rows, to prefetch */
+enum { FLOATS_PER_LINE = LG_LINE / sizeof(float), LEAST_COLUMNS_FOR_SHORTS = 96 };
 
 #define FOR_TILE UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int v = 0; v < vectors; v++)
 
-SPECIALISED int64_t lanes_of(bool single)
+SPECIALISED int64_t lanes_of(format_t format)
 {
-    return single ? 2 * LANES : LANES;
+    return format == DOUBLES ? LANES : 2 * LANES;
 }
 
-/* Where the first waiting row has this column. Later rows follow a line apart. The spare line in
- * each panel keeps the panels out of one another's cache sets. */
-SPECIALISED char *panel_at(const lg_gram_t *gram, int64_t column, bool single)
+/* How many rows the panels hold. Shorts wait as floats, and are then rounded into half the lines.
+ */
+SPECIALISED int64_t capacity(const lg_gram_t *gram, format_t format)
 {
-    const uint64_t byte = (uint64_t)column * (single ? sizeof(float) : sizeof(double));
-    return (char *)gram->panels + byte / LG_LINE * (gram->depth + 1) * LG_LINE + byte % LG_LINE;
+    return format == SHORTS ? 2 * gram->depth : gram->depth;
+}
+
+/* Where the first waiting row has this column. Later rows follow a line apart. A spare line ends
+ * each panel, and keeps the panels out of one another's cache sets. */
+SPECIALISED char *panel_at(const lg_gram_t *gram, int64_t column, format_t format)
+{
+    const uint64_t byte = (uint64_t)column * (format == DOUBLES ? sizeof(double) : sizeof(float));
+    return (char *)gram->panels + byte / LG_LINE * (capacity(gram, format) + 1) * LG_LINE +
+           byte % LG_LINE;
+}
+
+/* The spare line holds what a short of 1 is worth in each column. */
+static inline float *units_at(const lg_gram_t *gram, int64_t column)
+{
+    return (float *)(panel_at(gram, column, SHORTS) + capacity(gram, SHORTS) * LG_LINE);
+}
+
+/* Rounds the waiting floats to shorts, in place. Each column gets a length of just under 2^15, so
+ * by Cauchy and Schwarz no sum of products overflows. An infinity survives in the column's unit. */
+static void round_to_shorts(const lg_gram_t *gram)
+{
+    const int64_t n = gram->n_waiting, step = LG_LINE / sizeof(floats_t);
+    for (int64_t j = 0; j < gram->k; j += lanes_of(SHORTS)) {
+        floats_t *rows = (floats_t *)panel_at(gram, j, SHORTS), even = {0}, odd = {0};
+        if (n % 2) rows[n * step] = (floats_t){0};
+        for (int64_t i = 0; i < n; i += 2) {
+            even += rows[i * step] * rows[i * step];
+            odd += rows[(i + 1) * step] * rows[(i + 1) * step];
+        }
+        floats_t unit = even + odd + FLT_MIN;
+        for (int k = 0; k < 2 * LANES; k++) unit[k] = sqrtf(unit[k]) / 32000;
+        *(floats_t *)units_at(gram, j) = unit;
+        const floats_t scale = 1 / unit;
+        for (int64_t i = 0; i < n; i += 2)
+            *(pairs_t *)&rows[i / 2 * step] =
+                pair_up(rows[i * step] * scale, rows[(i + 1) * step] * scale);
+    }
 }
 
 static inline void add_doubles(double *sum, vec_t v)
@@ -39,87 +80,108 @@ static inline void add_floats(double *sum, floats_t v, int64_t room)
     if (room > LANES) add_doubles(sum + LANES, vec_widen(both.halves[1]));
 }
 
-/* Only one of the two arrays of sums is live; sharing one would make the compiler spill it. */
+/* Only one of the arrays of sums is live; sharing one would make the compiler spill it. */
 SPECIALISED void add_tile(const lg_gram_t *gram, int64_t i, int64_t j, int rows, int vectors,
-                          bool single)
+                          format_t format)
 {
-    const int64_t width = gram->width, lanes = lanes_of(single), end = gram->n_waiting * LG_LINE;
-    const char *left = panel_at(gram, i, single), *right[TILE_VECTORS];
+    const int64_t width = gram->width, lanes = lanes_of(format);
+    const int64_t lines = format == SHORTS ? (gram->n_waiting + 1) / 2 : gram->n_waiting;
+    const char *left = panel_at(gram, i, format), *right[TILE_VECTORS];
     double *corner = gram->sum + i * width + j;
     vec_t doubles[TILE_ROWS][TILE_VECTORS];
     floats_t floats[TILE_ROWS][TILE_VECTORS];
-    UNROLLED for (int v = 0; v < vectors; v++) right[v] = panel_at(gram, j + v * lanes, single);
+    ints_t ints[TILE_ROWS][TILE_VECTORS];
+    UNROLLED for (int v = 0; v < vectors; v++) right[v] = panel_at(gram, j + v * lanes, format);
     FOR_TILE
     {
         doubles[r][v] = (vec_t){0};
         floats[r][v] = (floats_t){0};
+        ints[r][v] = (ints_t){0};
         __builtin_prefetch(corner + r * width + v * lanes, 1, 3);
-        if (single) __builtin_prefetch(corner + r * width + v * lanes + LANES, 1, 3);
+        if (format != DOUBLES) __builtin_prefetch(corner + r * width + v * lanes + LANES, 1, 3);
     }
-    for (int64_t at = 0; at < end; at += LG_LINE) {
+    for (int64_t at = 0; at < lines * LG_LINE; at += LG_LINE) {
         FOR_TILE
         {
-            if (single)
-                floats[r][v] +=
-                    ((const float *)(left + at))[r] * *(const floats_t *)(right[v] + at);
-            else
-                doubles[r][v] += ((const double *)(left + at))[r] * *(const vec_t *)(right[v] + at);
+            const void *a = left + at, *b = right[v] + at;
+            if (format == DOUBLES) doubles[r][v] += ((const double *)a)[r] * *(const vec_t *)b;
+            if (format == FLOATS) floats[r][v] += ((const float *)a)[r] * *(const floats_t *)b;
+            if (format == SHORTS)
+                ints[r][v] =
+                    add_pair_products(ints[r][v], ((const pair_t *)a)[r], *(const pairs_t *)b);
         }
     }
     FOR_TILE
     {
-        if (single)
-            add_floats(corner + r * width + v * lanes, floats[r][v], width - j - v * lanes);
+        double *sum = corner + r * width + v * lanes;
+        if (format == SHORTS)
+            floats[r][v] = __builtin_convertvector(ints[r][v], floats_t) * units_at(gram, i)[r] *
+                           *(const floats_t *)units_at(gram, j + v * lanes);
+        if (format == DOUBLES)
+            add_doubles(sum, doubles[r][v]);
         else
-            add_doubles(corner + r * width + v * lanes, doubles[r][v]);
+            add_floats(sum, floats[r][v], width - j - v * lanes);
     }
 }
 
 /* The tile of these rows from column j, cut short at the diagonal. */
 SPECIALISED void add_trimmed_tile(const lg_gram_t *gram, int64_t i, int64_t j, int rows,
-                                  bool single)
+                                  format_t format)
 {
     const int64_t columns = i + rows - j;
-    if (columns > 2 * lanes_of(single))
-        add_tile(gram, i, j, rows, 3, single);
-    else if (columns > lanes_of(single))
-        add_tile(gram, i, j, rows, 2, single);
+    if (columns > 2 * lanes_of(format))
+        add_tile(gram, i, j, rows, 3, format);
+    else if (columns > lanes_of(format))
+        add_tile(gram, i, j, rows, 2, format);
     else
-        add_tile(gram, i, j, rows, 1, single);
+        add_tile(gram, i, j, rows, 1, format);
 }
 
 /* Each strip of columns stays in the first-level cache while the rows stream past it. */
-SPECIALISED void add_tiles(const lg_gram_t *gram, bool single)
+SPECIALISED void add_tiles(const lg_gram_t *gram, format_t format)
 {
-    for (int64_t j = 0; j < gram->k; j += TILE_VECTORS * lanes_of(single))
+    if (format == SHORTS) round_to_shorts(gram);
+    for (int64_t j = 0; j < gram->k; j += TILE_VECTORS * lanes_of(format))
         for (int64_t i = j - j % TILE_ROWS; i < gram->k; i += TILE_ROWS) {
             if (gram->fetcher) lg_fetch(gram->fetcher, LINES_PER_TILE, gram->fetcher->far);
             if (gram->k - i > TILE_ROWS / 2)
-                add_trimmed_tile(gram, i, j, TILE_ROWS, single);
+                add_trimmed_tile(gram, i, j, TILE_ROWS, format);
             else
-                add_trimmed_tile(gram, i, j, TILE_ROWS / 2, single);
+                add_trimmed_tile(gram, i, j, TILE_ROWS / 2, format);
         }
+}
+
+static format_t format_of(const lg_gram_t *gram)
+{
+    if (!gram->rough) return DOUBLES;
+    return SHORTS_ARE_FAST && gram->k >= LEAST_COLUMNS_FOR_SHORTS ? SHORTS : FLOATS;
 }
 
 static void flush(lg_gram_t *gram)
 {
     const lg_gram_t own = *gram; /* so that stores cannot alias it */
-    if (own.n_waiting && own.single) add_tiles(&own, true);
-    if (own.n_waiting && !own.single) add_tiles(&own, false);
+    if (!own.n_waiting) return;
+    if (format_of(&own) == DOUBLES) add_tiles(&own, DOUBLES);
+    if (format_of(&own) == FLOATS) add_tiles(&own, FLOATS);
+    if (format_of(&own) == SHORTS) add_tiles(&own, SHORTS);
     gram->n_waiting = 0;
 }
 
-SPECIALISED void copy_row(const lg_gram_t *gram, const double *z, double factor, bool single)
+SPECIALISED void copy_row(const lg_gram_t *gram, const reader_t *reader, const char *row,
+                          double factor, format_t format, storage_t storage)
 {
-    const int64_t per_line = LG_LINE / (int64_t)(single ? sizeof(float) : sizeof(double));
+    const int64_t per_line = format == DOUBLES ? LG_PAD : FLOATS_PER_LINE;
     char *line = (char *)gram->panels + gram->n_waiting * LG_LINE;
-    for (int64_t j = 0; j < gram->width; j += per_line, line += (gram->depth + 1) * LG_LINE) {
+    for (int64_t j = 0; j < gram->width;
+         j += per_line, line += (capacity(gram, format) + 1) * LG_LINE) {
         UNROLLED for (int64_t at = 0; at < per_line; at += LANES)
         {
-            const bool inside = at < LG_PAD || j + at < gram->width;
-            const vec_t v = inside ? factor * vec_load(z + j + at) : vec_all(0);
+            vec_t v = {0};
+            if (at < LG_PAD || j + at < gram->width)
+                read_slots(reader, &row, 1, j + at, &v, storage);
+            v *= factor;
             const narrow_t narrow = __builtin_convertvector(v, narrow_t);
-            if (single)
+            if (format != DOUBLES)
                 memcpy((float *)line + at, &narrow, sizeof narrow);
             else
                 vec_store((double *)line + at, v);
@@ -130,14 +192,15 @@ SPECIALISED void copy_row(const lg_gram_t *gram, const double *z, double factor,
 /* Adds n rows of the block, each times its factor: the `chosen` ones, or the first if that is NULL.
  */
 SPECIALISED void copy_rows(lg_gram_t *gram, const lg_block_t *block, int64_t n,
-                           const int32_t *chosen, const double *factors, bool single)
+                           const int32_t *chosen, const double *factors, format_t format,
+                           storage_t storage)
 {
     lg_gram_t own = *gram;
-    const double *z = block->z;
+    const reader_t reader = reader_of(block, storage);
     for (int64_t m = 0; m < n; m++) {
         const int64_t i = chosen ? chosen[m] : m;
-        copy_row(&own, z + i * own.width, factors[i], single);
-        if (++own.n_waiting < own.depth) continue;
+        copy_row(&own, &reader, row_at(&reader, i, storage), factors[i], format, storage);
+        if (++own.n_waiting < capacity(&own, format)) continue;
         gram->n_waiting = own.n_waiting;
         flush(gram);
         own.n_waiting = 0;
@@ -148,10 +211,12 @@ SPECIALISED void copy_rows(lg_gram_t *gram, const lg_block_t *block, int64_t n,
 static void add_chosen(lg_gram_t *gram, const lg_block_t *block, int64_t n, const int32_t *chosen,
                        const double *factors)
 {
-    if (gram->single)
-        copy_rows(gram, block, n, chosen, factors, true);
-    else
-        copy_rows(gram, block, n, chosen, factors, false);
+    if (format_of(gram) == DOUBLES)
+        WITH_STORAGE(block, copy_rows, gram, block, n, chosen, factors, DOUBLES);
+    if (format_of(gram) == FLOATS)
+        WITH_STORAGE(block, copy_rows, gram, block, n, chosen, factors, FLOATS);
+    if (format_of(gram) == SHORTS)
+        WITH_STORAGE(block, copy_rows, gram, block, n, chosen, factors, SHORTS);
 }
 
 static void add(lg_gram_t *gram, const lg_block_t *block, double *weights)

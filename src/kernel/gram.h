@@ -11,15 +11,16 @@ typedef struct lg_gram {
     int64_t k, width;
     double *sum;  /* width by width; the lower triangle of its first k rows is meaningful */
     void *panels; /* lg_gram_panel_doubles() */
-    int64_t depth, n_waiting; /* how many rows the panels can hold, and do */
-    bool single;              /* multiply in floats: twice as fast, and good to about 6 digits */
-    lg_fetcher_t *fetcher;    /* or NULL */
-    uint32_t credit;          /* the fraction of a row that add_sample() is owed */
+    int64_t depth,
+        n_waiting; /* how many rows of doubles the panels can hold; how many rows do wait */
+    bool rough;    /* multiply in floats or shorts: 2 to 4 times as fast, and good to 4 digits */
+    lg_fetcher_t *fetcher; /* or NULL */
+    uint32_t credit;       /* the fraction of a row that add_sample() is owed */
 } lg_gram_t;
 
 static inline int64_t lg_gram_panel_doubles(int64_t width, int64_t depth)
 {
-    return width * (depth + 1);
+    return (width + LG_PAD) * (depth + 1);
 }
 
 typedef struct lg_gram_kernels {

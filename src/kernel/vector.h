@@ -43,6 +43,7 @@
 typedef double vec_t __attribute__((vector_size(8 * LANES)));
 typedef int64_t mask_t __attribute__((vector_size(8 * LANES))); /* what comparisons give */
 typedef float narrow_t __attribute__((vector_size(4 * LANES))); /* LANES floats */
+typedef float floats_t __attribute__((vector_size(8 * LANES))); /* twice as many */
 
 /* For functions whose constant arguments must reach their loops. */
 #define SPECIALISED static inline __attribute__((always_inline))
@@ -214,9 +215,11 @@ static inline void vec_transpose(vec_t v[LANES])
     }
 }
 
-/* Lane k of the answer is the sum of v[k]. Overwrites v. */
-static inline vec_t vec_sums(vec_t v[LANES])
+/* Lane k of the answer is the sum of parts[k]. The copy lets those stay in registers. */
+static inline vec_t vec_sums(const vec_t parts[LANES])
 {
+    vec_t v[LANES];
+    UNROLLED for (int k = 0; k < LANES; k++) v[k] = parts[k];
     UNROLLED for (int half = LANES / 2; half > 0; half /= 2)
     {
         UNROLLED for (int k = 0; k < half; k++) v[k] =

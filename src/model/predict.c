@@ -81,6 +81,7 @@ static logit_status_t predict(const logit_model_t *model, prediction_t *predicti
     LG_TRY(lg_model_slots(model, &arena, &prediction->slots));
     LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
     LG_TRY(lg_sweeper_new(prediction->rows, &basis, 1, "predicting", team, &arena, &sweeper));
+    sweeper.skims = true;
     status = lg_sweep_stored(&sweeper, 0, predict_block, NULL, prediction);
     if (status == LOGIT_ERR_BAD_VALUE) status = lg_rows_blame(prediction->rows);
 done:

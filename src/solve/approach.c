@@ -1,6 +1,6 @@
 /*
  * Two stages, each a quasi-Newton descent: on a sample of the rows, then on all of them. The score
- * is always exact. The Hessian is sampled, in floats, and is renewed only when that saves passes.
+ * is always exact. The Hessian is sampled and rough, and is renewed only when that saves passes.
  */
 #include "solve/approach.h"
 
@@ -10,8 +10,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { HESSIAN_BUDGET = 2 }; /* in passes */
-enum { MAX_STEPS = 24, MAX_CRAWLS = 3, MIN_ROWS = 2000, MIN_ROWS_PER_SLOT = 20 };
+enum { HESSIAN_BUDGET = 5 }; /* in passes */
+enum { MAX_STEPS = 24, MAX_CRAWLS = 3, MIN_ROWS = 2000, MIN_ROWS_PER_SLOT = 4 };
 
 /* A step this short in every slot moves only outliers far, and the loss shows if that was wrong. */
 static const double SHORT_STEP = 0.1;
@@ -36,10 +36,15 @@ static double sampling_error(double k, double m, double n)
     return m < n ? sqrt(k / m * (1 - m / n)) : 0;
 }
 
-/* Of summing every row into a Hessian of floats, in passes without one. */
+/* Costs are in passes without a Hessian. This is of summing every row into a rough one. */
 static double hessian_cost(double k)
 {
-    return 0.3 + k / 110;
+    return 0.4 + k / 120;
+}
+
+static double factoring_cost(double k, double n)
+{
+    return k * k / (40 * n);
 }
 
 /* Rows for a Hessian no more exact than it will stay, and within a budget. Infinite for all. */
@@ -70,7 +75,8 @@ static double plan_hessian(const descent_t *descent)
     const double new_rate = sampling_error(k, rows, n) + descent->bend * error;
     const double saved =
         passes_left(descent, error, old_rate) - passes_left(descent, error, new_rate);
-    return old_rate > 0.5 || saved > hessian_cost(k) * fmin(rows / n, 1) ? rows : 0;
+    const double cost = hessian_cost(k) * fmin(rows / n, 1) + factoring_cost(k, n);
+    return old_rate > 0.5 || saved > cost ? rows : 0;
 }
 
 /* The two-loop recursion of L-BFGS (Nocedal 1980), from the factored Hessian. */

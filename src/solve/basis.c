@@ -153,16 +153,6 @@ int64_t lg_basis_size(const lg_basis_t *basis)
     return size;
 }
 
-int64_t lg_basis_block_rows(const lg_basis_t *basis, const lg_rows_t *rows)
-{
-    /* A block should stay in the first-level cache, but columns read fast only in long runs. */
-    const int64_t in_cache = (int64_t)LG_MAX_BLOCK_ROWS * LG_PAD / basis->width;
-    const int64_t least = rows->x.rows_contiguous || lg_matrix_is_sparse(&rows->x) ? LG_PAD
-                          : basis->width <= 64 ? LG_MAX_BLOCK_ROWS
-                                               : 64;
-    return lg_round_up(LG_MIN(LG_MAX(in_cache, least), LG_MAX(rows->n, 1)), LG_PAD);
-}
-
 void lg_basis_load(const lg_basis_t *basis, const lg_rows_t *rows, int64_t first,
                    const lg_block_t *block, double *spare)
 {

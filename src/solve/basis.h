@@ -47,9 +47,6 @@ int64_t lg_basis_size(const lg_basis_t *basis);
 /* The scale of a column whose values are about this far from its centre. */
 double lg_scale_for(double spread);
 
-/* How many rows a block of this matrix should have. */
-int64_t lg_basis_block_rows(const lg_basis_t *basis, const lg_rows_t *rows);
-
 /* Fills a block with the rows from `first`. `spare` has room for one number a row, padded. */
 void lg_basis_load(const lg_basis_t *basis, const lg_rows_t *rows, int64_t first,
                    const lg_block_t *block, double *spare);

@@ -23,37 +23,49 @@ typedef struct {
 
 static int64_t panel_depth(const lg_rows_t *rows, int64_t width)
 {
-    return LG_MIN(width <= 128 ? 64 : 192, rows->n);
+    return LG_MIN(width <= 128 ? 64 : 256, rows->n);
 }
 
-logit_status_t lg_passer_new_without_hessian(const lg_rows_t *rows, const lg_basis_t *basis,
-                                             lg_team_t *team, lg_arena_t *arena, lg_passer_t *out)
+static partial_t *partial_of(const lg_passer_t *passer, int worker)
 {
+    return (partial_t *)lg_share(passer->partials, worker);
+}
+
+/* A worker's share is its partial_t, and then the arrays that that points to. */
+static logit_status_t passer_new(const lg_rows_t *rows, const lg_basis_t *basis, bool hessian,
+                                 lg_team_t *team, lg_arena_t *arena, lg_passer_t *out)
+{
+    const int64_t width = basis->width, depth = panel_depth(rows, width);
+    const bool sums_here = hessian && !rows->remote;
+    const int64_t header = sizeof(partial_t) / sizeof(double), square = width * width;
     *out = (lg_passer_t){0};
-    LG_CHECK(lg_sweeper_new(rows, basis, 10 + (double)basis->width / 20, "fitting", team, arena,
+    LG_CHECK(lg_sweeper_new(rows, basis, 10 + (double)width / 20, "fitting", team, arena,
                             &out->sweeper));
-    LG_CHECK(LG_TAKE(arena, out->sums.score, basis->width));
-    LG_CHECK(LG_TAKE_ZEROED(arena, out->partials, out->sweeper.workers));
-    for (int w = 0; w < out->sweeper.workers; w++)
-        LG_CHECK(LG_TAKE(arena, out->partials[w].sums.score, basis->width));
+    LG_CHECK(LG_TAKE(arena, out->sums.score, width));
+    if (hessian) LG_CHECK(LG_TAKE(arena, out->sums.hessian, square));
+    const int64_t for_gram = sums_here ? square + lg_gram_panel_doubles(width, depth) : 0;
+    LG_CHECK(lg_sweeper_take(&out->sweeper, header + width + for_gram, arena, &out->partials));
+    for (int w = 0; w < out->sweeper.workers; w++) {
+        partial_t *partial = partial_of(out, w);
+        double *score = lg_share(out->partials, w) + header;
+        *partial = (partial_t){.sums.score = score};
+        if (!sums_here) continue;
+        partial->sums.hessian = score + width;
+        partial->gram = (lg_gram_t){basis->k, width, score + width, score + width + square, depth};
+    }
     return LOGIT_OK;
 }
 
 logit_status_t lg_passer_new(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
                              lg_arena_t *arena, lg_passer_t *out)
 {
-    const int64_t width = basis->width, depth = panel_depth(rows, width);
-    LG_CHECK(lg_passer_new_without_hessian(rows, basis, team, arena, out));
-    LG_CHECK(LG_TAKE(arena, out->sums.hessian, width * width));
-    if (rows->remote) return LOGIT_OK;
-    for (partial_t *partial = out->partials; partial < out->partials + out->sweeper.workers;
-         partial++) {
-        double *panels;
-        LG_CHECK(LG_TAKE(arena, partial->sums.hessian, width * width));
-        LG_CHECK(LG_TAKE(arena, panels, lg_gram_panel_doubles(width, depth)));
-        partial->gram = (lg_gram_t){basis->k, width, partial->sums.hessian, panels, depth};
-    }
-    return LOGIT_OK;
+    return passer_new(rows, basis, true, team, arena, out);
+}
+
+logit_status_t lg_passer_new_without_hessian(const lg_rows_t *rows, const lg_basis_t *basis,
+                                             lg_team_t *team, lg_arena_t *arena, lg_passer_t *out)
+{
+    return passer_new(rows, basis, false, team, arena, out);
 }
 
 static void clear(lg_sums_t *sums, int64_t width, bool hessian)
@@ -74,7 +86,7 @@ static bool samples(const lg_request_t *request)
 static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *curvatures,
                            double *norms)
 {
-    partial_t *partial = &pass->passer->partials[visit->worker];
+    partial_t *partial = partial_of(pass->passer, visit->worker);
     const int64_t n = visit->block.n_rows;
     const bool exact = pass->request->hessian == LG_EXACT_HESSIAN;
     if (exact && pass->request->metric)
@@ -113,13 +125,13 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
     const lg_request_t *request = pass->request;
     const lg_outcomes_t *outcomes = &pass->passer->sweeper.rows->outcomes;
     const lg_block_t *block = &visit->block;
-    partial_t *partial = &pass->passer->partials[visit->worker];
+    partial_t *partial = partial_of(pass->passer, visit->worker);
     lg_sums_t *sums = &partial->sums;
     double *log_odds = visit->per_row[0], *moves = visit->per_row[1], *norms = visit->per_row[2],
            *residuals = visit->per_row[3], *curvatures = visit->per_row[4];
     if (visit->starts_task) {
         clear(sums, block->width, request->hessian);
-        partial->gram.single = request->hessian == LG_SAMPLED_HESSIAN;
+        partial->gram.rough = request->hessian == LG_SAMPLED_HESSIAN;
         partial->gram.fetcher = block->fetcher;
         partial->gram.credit = UINT32_MAX / 2;
     }
@@ -146,7 +158,7 @@ static logit_status_t merge(void *context, int64_t task, int worker)
     (void)task;
     const pass_t *pass = context;
     const lg_basis_t *basis = pass->passer->sweeper.basis;
-    const lg_sums_t *part = &pass->passer->partials[worker].sums;
+    const lg_sums_t *part = &partial_of(pass->passer, worker)->sums;
     lg_sums_t *total = &pass->passer->sums;
     total->loss += part->loss;
     total->curvature += part->curvature;
@@ -161,6 +173,14 @@ static logit_status_t merge(void *context, int64_t task, int worker)
     return LOGIT_OK;
 }
 
+/* Packing pays for itself in cache, and a Hessian needs whole rows. */
+static lg_sweeper_t sweeper_for(const lg_passer_t *passer, bool hessian)
+{
+    lg_sweeper_t sweeper = passer->sweeper;
+    sweeper.skims = lg_beyond_cache(sweeper.rows) && (!hessian || sweeper.rows->x.rows_contiguous);
+    return sweeper;
+}
+
 logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request)
 {
     const lg_rows_t *rows = passer->sweeper.rows;
@@ -170,18 +190,19 @@ logit_status_t lg_pass(lg_passer_t *passer, const lg_request_t *request)
     passer->n_passes++;
     if (rows->remote) return lg_remote_pass(passer, request);
     const int64_t k = passer->sweeper.basis->k;
+    const lg_sweeper_t sweeper = sweeper_for(passer, request->hessian);
     /* Register tiles are so much faster that rows with many values are better filled in. */
     if (request->hessian && 8 * lg_matrix_row_size(&rows->x) > (double)k)
-        return lg_sweep(&passer->sweeper, add_block, merge, &pass);
-    return lg_sweep_stored(&passer->sweeper, request->hessian ? k * (k + 2) / 2 : k, add_block,
-                           merge, &pass);
+        return lg_sweep(&sweeper, add_block, merge, &pass);
+    return lg_sweep_stored(&sweeper, request->hessian ? k * (k + 2) / 2 : k, add_block, merge,
+                           &pass);
 }
 
 static logit_status_t multiply_block(void *context, const lg_visit_t *visit)
 {
     const pass_t *pass = context;
     const double *curvatures = pass->curvatures + visit->first;
-    lg_sums_t *sums = &pass->passer->partials[visit->worker].sums;
+    lg_sums_t *sums = &partial_of(pass->passer, visit->worker)->sums;
     double *moves = visit->per_row[0];
     if (visit->starts_task) clear(sums, visit->block.width, false);
     lg_visit_products(visit, pass->request->beta, NULL, NULL, moves, NULL, NULL);
@@ -194,8 +215,8 @@ logit_status_t lg_pass_product(lg_passer_t *passer, const double *curvatures, co
 {
     pass_t pass = {passer, &(lg_request_t){vector}, .curvatures = curvatures};
     clear(&passer->sums, passer->sweeper.basis->width, false);
-    return lg_sweep_stored(&passer->sweeper, passer->sweeper.basis->k, multiply_block, merge,
-                           &pass);
+    const lg_sweeper_t sweeper = sweeper_for(passer, false);
+    return lg_sweep_stored(&sweeper, sweeper.basis->k, multiply_block, merge, &pass);
 }
 
 bool lg_pass_is_finite(const lg_passer_t *passer, bool hessian)

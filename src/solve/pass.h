@@ -7,7 +7,7 @@
 
 typedef enum {
     LG_NO_HESSIAN,
-    LG_SAMPLED_HESSIAN, /* in floats, from rows chosen by their influence on it */
+    LG_SAMPLED_HESSIAN, /* rough, and from rows chosen by their influence on it */
     LG_EXACT_HESSIAN
 } lg_hessian_t;
 
@@ -35,8 +35,8 @@ typedef struct lg_sums {
 
 typedef struct lg_passer {
     lg_sweeper_t sweeper;
-    struct lg_partial *partials; /* for each worker */
-    lg_sums_t sums;              /* of the latest pass */
+    lg_shares_t partials;
+    lg_sums_t sums; /* of the latest pass */
     int64_t n_passes;
 } lg_passer_t;
 

@@ -5,6 +5,7 @@
 #ifndef LG_SOLVE_STORED_H
 #define LG_SOLVE_STORED_H
 
+#include "kernel/column.h"
 #include "solve/sweep.h"
 
 /* As lg_sweep(). `merged` is how many numbers each task clears and merges. A visit to sparse rows
@@ -12,7 +13,7 @@
 logit_status_t lg_sweep_stored(const lg_sweeper_t *sweeper, int64_t merged, lg_visitor_t *visit,
                                lg_task_t *merge, void *context);
 
-/* The block kernels, for either kind of visit. */
+/* The block kernels, for any kind of visit. */
 
 static inline void lg_visit_products(const lg_visit_t *visit, const double *a, const double *b,
                                      const double *metric, double *with_a, double *with_b,
@@ -20,6 +21,8 @@ static inline void lg_visit_products(const lg_visit_t *visit, const double *a, c
 {
     if (visit->sparse)
         lg_sparse()->products(visit->sparse, a, b, metric, with_a, with_b, norms);
+    else if (lg_block_is_columns(&visit->block))
+        lg_column()->products(&visit->block, a, b, metric, with_a, with_b, norms);
     else
         lg_block()->products(&visit->block, a, b, metric, with_a, with_b, norms);
 }
@@ -28,6 +31,8 @@ static inline void lg_visit_add_rows(const lg_visit_t *visit, const double *fact
 {
     if (visit->sparse)
         lg_sparse()->add_rows(visit->sparse, factors, sum);
+    else if (lg_block_is_columns(&visit->block))
+        lg_column()->add_rows(&visit->block, factors, sum);
     else
         lg_block()->add_rows(&visit->block, factors, sum);
 }

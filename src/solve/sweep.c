@@ -3,7 +3,23 @@
 #include <math.h>
 
 static const double NS_PER_VALUE = 0.25;
+enum { GAP_BETWEEN_SHARES = 8192 }; /* doubles */
 enum { VALUES_IN_CACHE = 1 << 17, WIDE = 256 /* a task may then take seconds */ };
+
+bool lg_beyond_cache(const lg_rows_t *rows)
+{
+    return rows->x.columns && rows->n * rows->x.p > VALUES_IN_CACHE;
+}
+
+/* A block should stay in the first-level cache, but columns read fast only in long runs. */
+static int64_t block_rows(const lg_rows_t *rows, int64_t width, bool packed)
+{
+    const int64_t in_cache = (int64_t)LG_MAX_BLOCK_ROWS * LG_PAD / width;
+    const int64_t least = rows->x.rows_contiguous || lg_matrix_is_sparse(&rows->x) ? LG_PAD
+                          : packed && width <= 64 ? LG_MAX_BLOCK_ROWS
+                                                  : 64;
+    return lg_round_up(LG_MIN(LG_MAX(in_cache, least), LG_MAX(rows->n, 1)), LG_PAD);
+}
 
 /* Enough tasks to share out, but each long enough to be worth merging a Hessian after it. */
 static int64_t task_rows(const lg_sweeper_t *sweeper)
@@ -19,13 +35,25 @@ logit_status_t lg_sweeper_new(const lg_rows_t *rows, const lg_basis_t *basis, do
                               const char *stage, lg_team_t *team, lg_arena_t *arena,
                               lg_sweeper_t *out)
 {
-    *out = (lg_sweeper_t){rows, basis, team, stage, .block_rows = lg_basis_block_rows(basis, rows)};
+    *out = (lg_sweeper_t){rows, basis, team, stage,
+                          .block_rows = block_rows(rows, basis->width, true)};
     const double values = (double)rows->n * (double)(basis->width + LG_PAD);
     const int affordable = lg_team_workers(team, values * work_per_value * NS_PER_VALUE);
     out->workers = (int)LG_MAX(1, LG_MIN(affordable, lg_divide_up(rows->n, task_rows(out))));
-    LG_CHECK(LG_TAKE(arena, out->scratch, out->workers));
-    for (int w = 0; w < out->workers; w++)
-        LG_CHECK(LG_TAKE(arena, out->scratch[w], out->block_rows * (basis->width + LG_ROW_ARRAYS)));
+    return lg_sweeper_take(out, out->block_rows * (basis->width + LG_ROW_ARRAYS), arena,
+                           &out->scratch);
+}
+
+/* A processor prefetches many strides past the end of an array, so threads that write near one
+ * another steal cache lines that they never use. Between distant cores, that costs a third of a
+ * pass. */
+logit_status_t lg_sweeper_take(const lg_sweeper_t *sweeper, int64_t count, lg_arena_t *arena,
+                               lg_shares_t *out)
+{
+    const int64_t gap = sweeper->workers > 1 ? GAP_BETWEEN_SHARES : 0;
+    out->stride = lg_round_up(count, LG_PAD) + gap;
+    LG_CHECK(LG_TAKE(arena, out->start, sweeper->workers * out->stride + gap));
+    out->start += gap;
     return LOGIT_OK;
 }
 
@@ -37,27 +65,43 @@ typedef struct {
     void *context;
 } sweep_t;
 
+static bool can_skim(const lg_sweeper_t *sweeper)
+{
+    const lg_rows_t *rows = sweeper->rows;
+    return sweeper->skims && !sweeper->basis->mixes && rows->x.columns &&
+           (rows->x.rows_contiguous || (rows->x.row_step == 1 && !rows->index));
+}
+
 static logit_status_t run_task(void *context, int64_t task, int worker)
 {
     const sweep_t *sweep = context;
     const lg_sweeper_t *sweeper = sweep->sweeper;
     const int64_t start = task * sweep->task_rows;
     const int64_t end = LG_MIN(start + sweep->task_rows, sweeper->rows->n);
-    double *scratch = sweeper->scratch[worker];
+    double *scratch = lg_share(sweeper->scratch, worker);
     lg_visit_t visit = {worker, start};
     for (int a = 0; a < LG_ROW_ARRAYS; a++, scratch += sweeper->block_rows)
         visit.per_row[a] = scratch;
     const lg_rows_t *rows = sweeper->rows;
-    lg_fetcher_t fetcher = {&rows->x, rows->index, sweeper->block_rows};
-    const bool beyond_cache = rows->x.columns && rows->n * rows->x.p > VALUES_IN_CACHE;
+    const bool skims = can_skim(sweeper);
+    const int64_t step =
+        skims ? block_rows(rows, sweeper->basis->width, false) : sweeper->block_rows;
+    lg_fetcher_t fetcher = {&rows->x, rows->index, step};
 
-    visit.block = (lg_block_t){0, sweeper->basis->width, scratch, beyond_cache ? &fetcher : NULL};
-    for (; visit.first < end; visit.first += sweeper->block_rows) {
-        visit.block.n_rows = LG_MIN(sweeper->block_rows, end - visit.first);
+    const lg_basis_t *basis = sweeper->basis;
+    lg_row_range_t range = {&rows->x, rows->index};
+    visit.block =
+        (lg_block_t){0,    basis->width,  scratch,     lg_beyond_cache(rows) ? &fetcher : NULL,
+                     NULL, basis->centre, basis->scale};
+    if (skims) visit.block.unpacked = &range;
+    for (; visit.first < end; visit.first += step) {
+        visit.block.n_rows = LG_MIN(step, end - visit.first);
         visit.starts_task = visit.first == start;
         visit.ends_task = visit.first + visit.block.n_rows == end;
         lg_fetch_from(&fetcher, visit.first + visit.block.n_rows, end);
-        lg_basis_load(sweeper->basis, sweeper->rows, visit.first, &visit.block, visit.per_row[0]);
+        range.first = visit.first;
+        if (!visit.block.unpacked)
+            lg_basis_load(basis, rows, visit.first, &visit.block, visit.per_row[0]);
         LG_CHECK(sweep->visit(sweep->context, &visit));
         if (visit.block.width > WIDE) LG_CHECK(lg_team_report(sweeper->team, sweeper->stage, NAN));
     }

@@ -22,6 +22,17 @@ typedef struct lg_visit {
 
 typedef logit_status_t lg_visitor_t(void *context, const lg_visit_t *visit);
 
+/* An array for each worker to write. */
+typedef struct lg_shares {
+    double *start;
+    int64_t stride;
+} lg_shares_t;
+
+static inline double *lg_share(lg_shares_t shares, int worker)
+{
+    return shares.start + worker * shares.stride;
+}
+
 /* The rows, the basis and the scratch space. It serves any number of sweeps, one at a time. */
 typedef struct lg_sweeper {
     const lg_rows_t *rows; /* may be swapped for a subset */
@@ -30,7 +41,10 @@ typedef struct lg_sweeper {
     const char *stage; /* for progress reports */
     int workers;
     int64_t block_rows;
-    double **scratch; /* for each worker */
+    /* Blocks may be left unpacked. For visitors that read each only once or twice, by the kernels
+     * of stored.h. */
+    bool skims;
+    lg_shares_t scratch;
 } lg_sweeper_t;
 
 /* `work_per_value` is what all the sweeps together will do with each value of the matrix, in units
@@ -38,6 +52,13 @@ typedef struct lg_sweeper {
 logit_status_t lg_sweeper_new(const lg_rows_t *rows, const lg_basis_t *basis, double work_per_value,
                               const char *stage, lg_team_t *team, lg_arena_t *arena,
                               lg_sweeper_t *out);
+
+/* Gives each worker `count` doubles of its own, uninitialised. */
+logit_status_t lg_sweeper_take(const lg_sweeper_t *sweeper, int64_t count, lg_arena_t *arena,
+                               lg_shares_t *out);
+
+/* Whether the rows are dense, and too many to stay in cache between sweeps. */
+bool lg_beyond_cache(const lg_rows_t *rows);
 
 /* `merge` may be NULL; see lg_team_fold(). */
 logit_status_t lg_sweep(const lg_sweeper_t *sweeper, lg_visitor_t *visit, lg_task_t *merge,
