@@ -103,7 +103,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (lg_csv_open_bytes((const char *)data, (int64_t)size, options, &csv) == LOGIT_OK) {
         lg_team_t team;
         lg_team_start(&team, options);
-        const lg_csv_names_t header = lg_csv_names(csv);
+        const lg_names_t header = *lg_csv_names(csv);
         for (int64_t k = 0; k < LG_MIN(header.count, MOST_COLUMNS); k++)
             read_column(csv, header.names[header.count - 1 - k], &team);
         read_column(csv, "Age", &team);

@@ -38,7 +38,8 @@ LOGIT_API logit_status_t logit_model_evaluate_csv(const logit_model_t *model, co
  * @param model    Must have an intercept.
  * @param data     NULL, or the model's columns with outcomes.
  * @param options  Step "recalibrate".
- * @param out      Has the model's formula, but no statistics of a fit. Release it with
+ * @param out      Has the model's formula, but no statistics of a fit. Its summary has a and b in
+ *                 the record `recalibration`: intercept, slope. Release it with
  *                 logit_model_free().
  */
 LOGIT_API logit_status_t logit_model_recalibrate(const logit_model_t *model,

@@ -49,8 +49,8 @@ static void add_part(logit_result_t *result, lg_part_t part)
     }
 }
 
-void lg_result_add_table(logit_result_t *result, const char *name, logit_shape_t shape,
-                         logit_table_t *table)
+static void add_table(logit_result_t *result, const char *name, logit_shape_t shape,
+                      logit_table_t *table)
 {
     got(result, table);
     add_part(result, (lg_part_t){name, shape, .table = table});
@@ -61,7 +61,7 @@ logit_table_t *lg_result_new_table(logit_result_t *result, const char *name, log
 {
     logit_table_t *table;
     lg_table_new(n_columns, columns, n_rows, &table);
-    lg_result_add_table(result, name, shape, table);
+    add_table(result, name, shape, table);
     return result->status == LOGIT_OK ? table : NULL;
 }
 
@@ -70,7 +70,7 @@ void lg_result_add_fields(logit_result_t *result, const char *name, logit_shape_
 {
     logit_table_t *table;
     lg_table_from_fields(n_fields, fields, &table);
-    lg_result_add_table(result, name, shape, table);
+    add_table(result, name, shape, table);
 }
 
 void lg_result_add_child(logit_result_t *result, const char *name, logit_result_t *child)

@@ -3,7 +3,7 @@
  * and show chosen columns of those parts.
  *
  * The builders remember their first failure, and lg_result_finish() reports it. They take over the
- * tables and children that they are given, even then.
+ * children that they are given, even then.
  */
 #ifndef LG_BASE_RESULT_H
 #define LG_BASE_RESULT_H
@@ -42,8 +42,7 @@ logit_status_t lg_result_finish(logit_status_t status, logit_result_t *result,
 /* A new table, already a part; NULL after a failure. */
 logit_table_t *lg_result_new_table(logit_result_t *result, const char *name, logit_shape_t shape,
                                    int64_t n_columns, const lg_column_t *columns, int64_t n_rows);
-void lg_result_add_table(logit_result_t *result, const char *name, logit_shape_t shape,
-                         logit_table_t *table);
+
 /* `shape` is LOGIT_RECORD or LOGIT_FIELDS. */
 void lg_result_add_fields(logit_result_t *result, const char *name, logit_shape_t shape,
                           int64_t n_fields, const lg_field_t *fields);

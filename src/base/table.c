@@ -80,13 +80,11 @@ void logit_table_free(logit_table_t *table)
 
 logit_status_t lg_table_of_names(int64_t n, const char *const *names, logit_table_t **out)
 {
-    logit_status_t status = lg_table_new(1, &(lg_column_t){"name", LOGIT_TEXT}, n, out);
+    logit_table_t *table;
+    logit_status_t status = lg_table_new(1, &(lg_column_t){"name", LOGIT_TEXT}, n, &table);
     for (int64_t k = 0; k < n && status == LOGIT_OK; k++)
-        status = lg_table_set_text(*out, 0, k, names[k]);
-    if (status == LOGIT_OK) return status;
-    logit_table_free(*out);
-    *out = NULL;
-    return status;
+        status = lg_table_set_text(table, 0, k, names[k]);
+    return hand_over(status, table, out);
 }
 
 int64_t lg_table_find_column(const logit_table_t *table, const char *name)

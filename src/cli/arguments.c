@@ -68,17 +68,15 @@ static logit_status_t read_flag(char ***words, const logit_table_t *options, arg
         return fail(LOGIT_ERR_BAD_OPTION, "'logit %s' has no option %.*s; try 'logit %s --help'",
                     command->name, length, word, command->name);
 
-    if (own >= 0 ? !command->flags[own].value : is_switch(options, row)) {
-        if (value && own >= 0)
-            return fail(LOGIT_ERR_BAD_OPTION, "%.*s takes no value", length, word);
-        if (!value) value = own >= 0 ? "" : "true";
+    if (own < 0 && is_switch(options, row)) {
+        if (!value) value = "true";
     } else if (!value) {
         if (!**words || !strncmp(**words, "--", 2))
             return fail(LOGIT_ERR_BAD_OPTION, "%s needs a value", word);
         value = *(*words)++;
     }
     const bool is_list = has_type(options, row, "names") || has_type(options, row, "numbers");
-    if (own < 0 && (is_list || has_type(options, row, "text")) && is_repeated(word, *words))
+    if ((own >= 0 || is_list || has_type(options, row, "text")) && is_repeated(word, *words))
         return fail(LOGIT_ERR_BAD_OPTION, "give %.*s once%s", length, word,
                     is_list ? ", with commas between its values" : "");
     if (own < 0) return logit_options_set(arguments->options, name, value);
@@ -113,6 +111,8 @@ logit_status_t parse_arguments(char **words, arguments_t *arguments)
     if (arguments->n_operands < command->min_operands)
         TRY(fail(LOGIT_ERR_BAD_OPTION, "too few arguments: the usage is 'logit %s %s'",
                  command->name, command->operands));
+    if (arguments->json && flag_value(arguments, "table"))
+        TRY(fail(LOGIT_ERR_BAD_OPTION, "--table writes CSV, so it cannot go with --json"));
     TRY(logit_options_share(arguments->options, command->steps));
 done:
     logit_table_free(options);

@@ -8,11 +8,15 @@
 
 enum { MAX_OPERANDS = 4, MAX_FLAGS = 12 };
 
+/* What the command does with the file that a flag names. Only a PIPED output may be "-". */
+typedef enum { NOT_A_FILE, INPUT, OUTPUT, PIPED } file_role_t;
+
 /* A flag that the command handles itself, not through the library's options. */
 typedef struct flag {
     const char *name;
-    const char *value; /* its name in the help, or NULL if it takes none */
+    const char *value; /* its name in the help */
     const char *help;
+    file_role_t role;
 } flag_t;
 
 typedef struct arguments arguments_t;
@@ -20,6 +24,7 @@ typedef struct arguments arguments_t;
 typedef struct command {
     const char *name, *operands, *summary;
     int min_operands, max_operands;
+    int n_inputs;      /* how many of the first operands are files to read */
     const char *steps; /* the library options of these steps become flags */
     flag_t flags[MAX_FLAGS];
     const char *details; /* ends the help */
@@ -38,7 +43,7 @@ struct arguments {
 logit_status_t parse_arguments(char **words, arguments_t *arguments);
 logit_status_t print_help(const command_t *command);
 
-/* The value of one of the command's own flags: "" if it takes none, NULL if it was not given. */
+/* The value of one of the command's own flags, or NULL if it was not given. */
 const char *flag_value(const arguments_t *arguments, const char *name);
 
 /* Fails with a message of the command's own. */
@@ -54,14 +59,8 @@ void adopt_failure(const command_t *command);
 /* Prints the latest failure, and returns the exit status for it. */
 int report_failure(logit_status_t status, bool json);
 
-/* Fails if writing `output`, which may be NULL, would replace one of the first `n_inputs` operands.
- */
-logit_status_t spare_inputs(const arguments_t *arguments, int n_inputs, const char *output);
-
-/* Whether two paths lead to one file, which need not exist yet. */
-bool same_file(const char *a, const char *b);
-/* The same for one input, which may be NULL. */
-logit_status_t spare_input(const char *path, const char *output);
+/* Refuses an output that would replace an input or another output, or mix with the summary. */
+logit_status_t check_files(const arguments_t *arguments);
 
 /* Draws a bar on standard error, if that is a terminal, once the run has lasted a moment. */
 logit_status_t show_progress(logit_options_t *options);
@@ -70,21 +69,13 @@ void erase_progress(void);
 /* From now on, Ctrl-C ends the process with status 130. */
 void exit_on_interrupt(bool json);
 
-/* Writes to standard output, clear of the progress bar. */
-void print_text(const char *text);
-
-/* As text, or as JSON after --json. */
+/* As text; as JSON after --json; or, after --table NAME, that table as CSV. */
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result);
-
-/* For commands with a flag --table NAME, which prints one table as CSV. Check it before any work.
- */
-logit_status_t check_table_flag(const arguments_t *arguments);
-logit_status_t print_result_or_table(const arguments_t *arguments, const logit_result_t *result);
 
 /* The flags of a command that can draw its result. `what` says what it draws. */
 /* clang-format off */
 #define PLOT_FLAGS(what)                                                                           \
-    {"plot", "FILE", "draw " what " in this SVG file"},                                            \
+    {"plot", "FILE", "draw " what " in this SVG file", OUTPUT},                                    \
     {"plot-kind", "NAME,...", "the plots to draw, as panels; else all that apply"},                \
     {"plot-title", "TEXT", "a heading for the picture"}
 /* clang-format on */

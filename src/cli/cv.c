@@ -1,28 +1,22 @@
 #include "command.h"
 
-#include <string.h>
+#include <stddef.h>
 
 logit_status_t run_resampling(const arguments_t *arguments, resampler_t *resample)
 {
     const char *save = flag_value(arguments, "save");
     const char *validation = flag_value(arguments, "validation");
-    if (save && !strcmp(save, "-"))
-        return fail(LOGIT_ERR_BAD_OPTION,
-                    "--save needs a file, as the report goes to standard output");
     logit_status_t status = LOGIT_OK;
     logit_dataset_t *data = NULL, *both = NULL;
     logit_model_t *model = NULL;
     logit_result_t *result = NULL;
-    TRY(check_table_flag(arguments));
-    TRY(spare_inputs(arguments, 1, save));
-    TRY(spare_input(validation, save));
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
     if (validation) TRY(logit_dataset_stack_csv(data, validation, arguments->options, &both));
     TRY(resample(both ? both : data, arguments->options, &result, &model));
     if (save) TRY(logit_model_save(model, save));
     TRY(write_plot(arguments, result));
-    TRY(print_result_or_table(arguments, result));
+    TRY(print_result(arguments, result));
 done:
     logit_result_free(result);
     logit_model_free(model);
@@ -42,9 +36,10 @@ const command_t cv_command = {
     .summary = "cross-validate a model, or choose its penalty",
     .min_operands = 2,
     .max_operands = 2,
+    .n_inputs = 1,
     .steps = "read design fit path folds tuning cv",
-    .flags = {{"validation", "FILE", "hold out this file's rows, in place of folds"},
-              {"save", "MODEL", "write the model, fitted to all the rows, to this file"},
+    .flags = {{"validation", "FILE", "hold out this file's rows, in place of folds", INPUT},
+              {"save", "MODEL", "write the model, fitted to all the rows, to this file", OUTPUT},
               {"table", "NAME", "write one table as CSV, in place of the report"},
               PLOT_FLAGS("the held-out loss against the penalty")},
     .details =

@@ -62,7 +62,7 @@ static logit_status_t print_group(const arguments_t *arguments, const logit_resu
     if (!result) return fail(LOGIT_ERR_BAD_OPTION, "there is no subgroup '%s'; see --by", group);
     const logit_status_t status = write_plot(arguments, result);
     if (status != LOGIT_OK) return status;
-    return print_result_or_table(arguments, result);
+    return print_result(arguments, result);
 }
 
 static logit_status_t evaluate(const arguments_t *arguments, logit_result_t **out)
@@ -94,7 +94,6 @@ static logit_status_t run(const arguments_t *arguments)
         return fail(LOGIT_ERR_BAD_OPTION, "--group has no effect without --table or --plot");
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
-    TRY(check_table_flag(arguments));
     if (saved) TRY(apply_saved_thresholds(saved, arguments->options));
     if (plot) TRY(logit_options_set(arguments->options, "curves", "true"));
     TRY(evaluate(arguments, &result));
@@ -110,11 +109,13 @@ const command_t eval_command = {
     .summary = "evaluate scores or a model: discrimination, calibration, net benefit",
     .min_operands = 1,
     .max_operands = 1,
+    .n_inputs = 1,
     .steps = "read holdout eval",
     .flags = {{"outcome", "COLUMN", "the observed outcomes"},
               {"score", "COLUMN", "the risks or scores; a higher one means the event"},
-              {"model", "FILE", "a saved model, whose risks are the scores"},
-              {"thresholds-from", "JSON", "apply the thresholds of an earlier 'logit eval --json'"},
+              {"model", "FILE", "a saved model, whose risks are the scores", INPUT},
+              {"thresholds-from", "JSON", "apply the thresholds of an earlier 'logit eval --json'",
+               INPUT},
               {"table", "NAME", "write one table as CSV, in place of the report"},
               {"group", "VALUE", "the subgroup whose table or plot to write"},
               PLOT_FLAGS("the curves and the confusion matrix"),

@@ -1,27 +1,6 @@
 #include "command.h"
 
-#include <string.h>
-
-static logit_status_t check_outputs(const arguments_t *arguments)
-{
-    static const char *const flags[] = {"save", "history", "diagnostics", NULL};
-    logit_status_t status = LOGIT_OK;
-    for (const char *const *flag = flags; *flag; flag++) {
-        const char *path = flag_value(arguments, *flag);
-        if (!path) continue;
-        if (!strcmp(path, "-"))
-            return fail(LOGIT_ERR_BAD_OPTION,
-                        "--%s needs a file, as the summary goes to standard output", *flag);
-        for (const char *const *other = flags; other < flag; other++)
-            if (flag_value(arguments, *other) && same_file(flag_value(arguments, *other), path))
-                return fail(LOGIT_ERR_BAD_OPTION, "--%s and --%s need different files", *other,
-                            *flag);
-        TRY(spare_inputs(arguments, 1, path));
-        TRY(spare_input(flag_value(arguments, "validation"), path));
-    }
-done:
-    return status;
-}
+#include <stddef.h>
 
 static logit_status_t run(const arguments_t *arguments)
 {
@@ -34,7 +13,6 @@ static logit_status_t run(const arguments_t *arguments)
     logit_model_t *model = NULL;
     logit_result_t *summary = NULL;
     logit_table_t *rows = NULL;
-    TRY(check_outputs(arguments));
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
     if (held_out) TRY(logit_dataset_like_csv(data, held_out, arguments->options, &validation));
@@ -65,12 +43,14 @@ const command_t fit_command = {
     .summary = "fit a model and print its coefficients and odds ratios",
     .min_operands = 2,
     .max_operands = 2,
+    .n_inputs = 1,
     .steps = "read stream design fit infer",
-    .flags = {{"save", "MODEL", "write the model to this file, for 'logit predict'"},
-              {"validation", "FILE", "rows that gd or sgd scores after each epoch"},
-              {"history", "FILE", "write each epoch's loss and accuracy to this file, as CSV"},
+    .flags = {{"save", "MODEL", "write the model to this file, for 'logit predict'", OUTPUT},
+              {"validation", "FILE", "rows that gd or sgd scores after each epoch", INPUT},
+              {"history", "FILE", "write each epoch's loss and accuracy to this file, as CSV",
+               OUTPUT},
               {"diagnostics", "FILE",
-               "write each row's residuals and influence to this file, as CSV"},
+               "write each row's residuals and influence to this file, as CSV", OUTPUT},
               PLOT_FLAGS("the odds ratios, and any history or risk curve")},
     .details =
         "FILE is CSV or TSV, or - for standard input. FORMULA is as in R:\n"

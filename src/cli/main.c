@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const command_t *const commands[] = {
@@ -43,6 +44,7 @@ static logit_status_t run_command(const command_t *command, char **words)
     TRY(logit_options_new(&arguments.options));
     TRY(parse_arguments(words, &arguments));
     TRY(check_plot(&arguments));
+    TRY(check_files(&arguments));
     TRY(show_progress(arguments.options));
     exit_on_interrupt(arguments.json);
     TRY(command->run(&arguments));
@@ -66,6 +68,19 @@ static logit_status_t dispatch(char **words)
     return LOGIT_OK;
 }
 
+/* OpenBLAS starts its threads as it loads, and they spin for a tenth of a second on the processors
+ * that ours need. The library gives them no work, and here no one else does. */
+extern void openblas_set_num_threads(int) __attribute__((weak));
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
+static void dismiss_blas_threads(void)
+{
+    if (!openblas_set_num_threads || !blas_thread_shutdown_ || getenv("LOGIT_KEEP_BLAS_THREADS"))
+        return;
+    openblas_set_num_threads(1);
+    blas_thread_shutdown_();
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -75,6 +90,7 @@ int main(int argc, char **argv)
     /* Then a closed pipe, or a limit on the size of files, is a failure to write like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    dismiss_blas_threads();
     const logit_status_t status = dispatch(argv + 1);
     if (status != LOGIT_OK) return report_failure(status, mentions(argv, "--json"));
     if (fflush(stdout) == 0 && !ferror(stdout)) return 0;

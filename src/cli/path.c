@@ -1,7 +1,6 @@
 #include "command.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static logit_status_t take_point(const logit_path_t *path, const char *text, logit_model_t **out)
 {
@@ -22,13 +21,6 @@ static logit_status_t run(const arguments_t *arguments)
     logit_model_t *model = NULL;
     logit_result_t *summary = NULL, *model_summary = NULL;
     if (save && !point) return fail(LOGIT_ERR_BAD_OPTION, "--save needs --point");
-    if ((save && !strcmp(save, "-")) || (output && !strcmp(output, "-")))
-        return fail(LOGIT_ERR_BAD_OPTION,
-                    "--save and --output need files, as the summary goes to standard output");
-    if (save && output && same_file(save, output))
-        return fail(LOGIT_ERR_BAD_OPTION, "--save and --output name the same file");
-    TRY(spare_inputs(arguments, 1, output));
-    TRY(spare_inputs(arguments, 1, save));
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
     TRY(logit_path(data, arguments->options, &path));
@@ -57,10 +49,12 @@ const command_t path_command = {
     .summary = "fit ridge, the lasso or the elastic net over a grid of penalties",
     .min_operands = 2,
     .max_operands = 2,
+    .n_inputs = 1,
     .steps = "read stream design path",
-    .flags = {{"output", "FILE", "write every point's non-zero coefficients to this CSV file"},
+    .flags = {{"output", "FILE", "write every point's non-zero coefficients to this CSV file",
+               OUTPUT},
               {"point", "N", "print the model at this point of the path, counting from 1"},
-              {"save", "MODEL", "write that model to this file, for 'logit predict'"},
+              {"save", "MODEL", "write that model to this file, for 'logit predict'", OUTPUT},
               PLOT_FLAGS("the coefficients against the penalty")},
     .details =
         "FILE and FORMULA are as for 'logit fit'.\n\n"

@@ -12,18 +12,15 @@ bool has_other_ending(const char *path, const char *wanted)
 logit_status_t check_plot(const arguments_t *arguments)
 {
     const char *path = flag_value(arguments, "plot");
-    for (int k = 0; k < MAX_FLAGS; k++) {
-        const char *name = arguments->command->flags[k].name, *value = arguments->flag_values[k];
-        if (!value || !strcmp(name, "plot")) continue;
-        if (!path && !strncmp(name, "plot-", 5))
+    for (int k = 0; !path && k < MAX_FLAGS; k++) {
+        const char *name = arguments->command->flags[k].name;
+        if (arguments->flag_values[k] && !strncmp(name, "plot-", 5))
             return fail(LOGIT_ERR_BAD_OPTION, "--%s has no effect without --plot", name);
-        if (path && strncmp(name, "plot-", 5) != 0 && same_file(path, value))
-            return fail(LOGIT_ERR_BAD_OPTION, "--plot and --%s name the same file", name);
     }
     if (path && (!strcmp(path, "-") || has_other_ending(path, ".svg")))
         return fail(LOGIT_ERR_BAD_OPTION, "a plot is SVG, so name a file that ends in .svg, not %s",
                     path);
-    return spare_inputs(arguments, arguments->n_operands, path);
+    return LOGIT_OK;
 }
 
 logit_status_t write_plot(const arguments_t *arguments, const logit_result_t *result)

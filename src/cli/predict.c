@@ -1,14 +1,12 @@
 #include "command.h"
 
-#include <string.h>
+#include <stddef.h>
 
 static logit_status_t run(const arguments_t *arguments)
 {
     const char *output = flag_value(arguments, "output");
-    if (output && !strcmp(output, "-")) output = NULL;
     logit_status_t status = LOGIT_OK;
     logit_model_t *model = NULL;
-    TRY(spare_inputs(arguments, 2, output));
     TRY(logit_model_load(arguments->operands[0], &model));
     TRY(logit_predict_file(model, arguments->operands[1], output ? output : "-",
                            arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_CSV,
@@ -24,8 +22,9 @@ const command_t predict_command = {
     .summary = "write a saved model's risk for each row of a file, as CSV",
     .min_operands = 2,
     .max_operands = 2,
+    .n_inputs = 2,
     .steps = "read predict tabulate apply",
-    .flags = {{"output", "FILE", "write to this file, not to standard output"}},
+    .flags = {{"output", "FILE", "write to this file, not to standard output", PIPED}},
     .details = "The columns are risk, log_odds and class, empty where a predictor is missing.\n\n"
                "Example:\n  logit fit old.csv 'dead ~ sex + age' --save model.json\n"
                "  logit predict model.json new.csv --keep id --interval\n",

@@ -1,6 +1,6 @@
 #include "command.h"
 
-#include <string.h>
+#include <stddef.h>
 
 static logit_status_t recalibrate(const arguments_t *arguments, const logit_model_t *model,
                                   logit_model_t **out)
@@ -18,13 +18,9 @@ static logit_status_t recalibrate(const arguments_t *arguments, const logit_mode
 static logit_status_t run(const arguments_t *arguments)
 {
     const char *path = flag_value(arguments, "save");
-    if (path && !strcmp(path, "-"))
-        return fail(LOGIT_ERR_BAD_OPTION,
-                    "--save needs a file, as the summary goes to standard output");
     logit_status_t status = LOGIT_OK;
     logit_model_t *old = NULL, *model = NULL;
     logit_result_t *summary = NULL;
-    TRY(spare_inputs(arguments, arguments->n_operands, path));
     TRY(logit_model_load(arguments->operands[0], &old));
     TRY(recalibrate(arguments, old, &model));
     TRY(logit_model_summary(model, &summary));
@@ -43,8 +39,9 @@ const command_t recalibrate_command = {
     .summary = "adjust a saved model to new rows, or to a known prevalence",
     .min_operands = 1,
     .max_operands = 2,
+    .n_inputs = 2,
     .steps = "read holdout recalibrate",
-    .flags = {{"save", "FILE", "write the new model to this file"},
+    .flags = {{"save", "FILE", "write the new model to this file", OUTPUT},
               {"outcome", "COLUMN", "the observed outcomes, if not the formula's"}},
     .details = "Examples:\n"
                "  logit recalibrate model.json local.csv --slope --save local.json\n"

@@ -23,8 +23,6 @@ static logit_status_t run(const arguments_t *arguments)
         return fail(LOGIT_ERR_BAD_OPTION, "--output - writes HTML, so it cannot go with --json");
     logit_status_t status = LOGIT_OK;
     char *page = NULL;
-    TRY(spare_inputs(arguments, 1, output));
-    TRY(spare_input(test, output));
     if (has_other_ending(output, ".html") && has_other_ending(output, ".htm"))
         TRY(fail(LOGIT_ERR_BAD_OPTION,
                  "the report is a web page, so name a file that ends in .html, not %s", output));
@@ -47,9 +45,10 @@ const command_t report_command = {
     .summary = "fit, validate and write up a prediction study as one web page",
     .min_operands = 2,
     .max_operands = 2,
+    .n_inputs = 1,
     .steps = "read design fit path folds tuning size report",
-    .flags = {{"output", "PAGE", "the HTML file to write, or - for standard output"},
-              {"test", "FILE", "held-out rows to test the model on"}},
+    .flags = {{"output", "PAGE", "the HTML file to write, or - for standard output", PIPED},
+              {"test", "FILE", "held-out rows to test the model on", INPUT}},
     .details =
         "FILE and FORMULA are as for 'logit fit'. With --alpha but no strength, or a grid,\n"
         "the penalty is chosen by cross-validation.\n\n"

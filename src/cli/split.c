@@ -19,6 +19,7 @@ const command_t split_command = {
     .summary = "split a file into train, validation and test parts",
     .min_operands = 2,
     .max_operands = 2,
+    .n_inputs = 1,
     .steps = "read split split_file",
     .flags = {{"prefix", "PREFIX", "write PREFIX-train.csv and so on; else FILE's own name"}},
     .details =

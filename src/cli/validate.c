@@ -15,8 +15,10 @@ const command_t validate_command = {
     .summary = "correct a model's performance for optimism, by the bootstrap",
     .min_operands = 2,
     .max_operands = 2,
+    .n_inputs = 1,
     .steps = "read design fit path folds tuning validate size",
-    .flags = {{"save", "MODEL", "write the model to this file; with --shrink, the shrunk one"},
+    .flags = {{"save", "MODEL", "write the model to this file; with --shrink, the shrunk one",
+               OUTPUT},
               {"table", "NAME", "write one table as CSV, in place of the report"},
               PLOT_FLAGS("the corrected calibration and decision curves")},
     .details = "With --alpha but no strength, or a grid, each replicate chooses its own penalty.\n"

@@ -1,5 +1,7 @@
 #include "data/cases.h"
 
+#include "math/linalg.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -50,7 +52,7 @@ static logit_status_t count_missing(void *context, int64_t task, int worker)
     const lg_cases_t *cases = context;
     const lg_series_t *series = cases->required[task];
     int64_t count = 0;
-    if (!series->complete)
+    if (!series->complete && !(series->numbers && lg_all_finite(cases->n, series->numbers)))
         for (int64_t i = 0; i < cases->n; i++) count += is_missing(series, i);
     cases->n_missing[task] = count;
     return LOGIT_OK;

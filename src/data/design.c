@@ -25,6 +25,12 @@ logit_status_t lg_design_expand(lg_design_t *design, int64_t n_dot, const char *
     return LG_TAKE_ZEROED(&design->arena, design->transforms, design->formula.n_transforms);
 }
 
+logit_status_t lg_design_blank(const lg_design_t *old, lg_design_t **out)
+{
+    LG_CHECK(lg_design_new(old->formula.text, out));
+    return lg_design_expand(*out, old->formula.n_dot, old->formula.dot);
+}
+
 const lg_design_t *lg_design_retain(const lg_design_t *design)
 {
     if (design) atomic_fetch_add(&((lg_design_t *)design)->owners, 1);
@@ -40,7 +46,6 @@ void lg_design_release(const lg_design_t *design)
     lg_free(own);
 }
 
-/* How many columns variable k of term t contributes. */
 int64_t lg_design_width(const lg_design_t *design, int64_t t, int k)
 {
     const int32_t v = design->formula.terms[t].variables[k];

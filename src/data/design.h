@@ -60,6 +60,9 @@ typedef struct lg_design {
 logit_status_t lg_design_new(const char *formula, lg_design_t **out);
 logit_status_t lg_design_expand(lg_design_t *design, int64_t n_dot, const char *const *dot);
 
+/* Those two steps, for the terms of another design. Release it even after a failure. */
+logit_status_t lg_design_blank(const lg_design_t *old, lg_design_t **out);
+
 /* Learns from every row whose value is present, as R does. `weights` is NULL, or repeats each of
  * the frame's rows. `transforms` receives one for each of the formula's. */
 logit_status_t lg_learn_transforms(const lg_formula_t *formula, lg_scope_t scope,

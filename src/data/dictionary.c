@@ -14,7 +14,9 @@ static logit_status_t add(lg_dictionary_t *dictionary, lg_cell_t cell, int64_t *
     char *copy;
     LG_CHECK(LG_TAKE(&dictionary->arena, copy, cell.length));
     memcpy(copy, cell.text, (size_t)cell.length);
-    LG_CHECK(lg_lookup_add(&dictionary->lookup, copy, (size_t)cell.length, number));
+    *number = dictionary->n_cells;
+    if (!dictionary->may_repeat)
+        LG_CHECK(lg_lookup_add(&dictionary->lookup, copy, (size_t)cell.length, number));
     dictionary->cells[dictionary->n_cells++] = (lg_cell_t){copy, cell.length};
     return LOGIT_OK;
 }

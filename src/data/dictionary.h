@@ -8,6 +8,7 @@
 
 /* Start from {0}. */
 typedef struct lg_dictionary {
+    bool may_repeat; /* every cell counts as new, which is faster if most are */
     lg_cell_t *cells;
     int64_t n_cells, capacity;
     lg_lookup_t lookup;

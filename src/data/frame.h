@@ -102,6 +102,9 @@ logit_status_t lg_series_factor(const logit_frame_t *frame, const lg_series_t *s
 /* The number that a level's name spells, with 1 for TRUE and 0 for FALSE; otherwise NaN. */
 double lg_level_number(const char *level);
 
+/* The name of the level that is this number, made in `arena`. */
+logit_status_t lg_level_of_number(double value, lg_arena_t *arena, const char **out);
+
 /* The level of that name; or else the only one that spells the same number, as 2 does for 02 and
  * TRUE for True; or -1. */
 int64_t lg_level_find(int64_t n_levels, const char *const *levels, const char *name);

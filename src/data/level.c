@@ -19,6 +19,13 @@ double lg_level_number(const char *level)
                                                                        : truth_of(level);
 }
 
+logit_status_t lg_level_of_number(double value, lg_arena_t *arena, const char **out)
+{
+    char text[LG_NUMBER_SIZE];
+    lg_format_exact(value + 0.0, text); /* -0 is named 0 */
+    return LG_GOT(*out = lg_arena_copy(arena, text));
+}
+
 int64_t lg_level_find(int64_t n_levels, const char *const *levels, const char *name)
 {
     int64_t found = -1, n_found = 0;

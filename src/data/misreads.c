@@ -3,6 +3,7 @@
 #include "data/frame.h"
 #include "data/names.h"
 #include "data/syntax.h"
+#include "math/linalg.h"
 
 #include <math.h>
 
@@ -24,7 +25,7 @@ typedef struct {
     int64_t n_values;
     char advice[ADVICE_SIZE]; /* how to have the levels after all, or empty */
     lg_arena_t arena;
-} survey_t;
+} review_t;
 
 static bool is_month(lg_cell_t word)
 {
@@ -102,50 +103,50 @@ static void add_level(tally_t *tally, int64_t n_rows, int64_t first_row)
     tally->n_rows += n_rows;
 }
 
-static logit_status_t take_survey(survey_t *survey)
+static logit_status_t tally_levels(review_t *review)
 {
-    const lg_factor_t *factor = &survey->series->factor;
-    LG_CHECK(LG_TAKE_ZEROED(&survey->arena, survey->counts, factor->n_levels));
-    LG_CHECK(LG_TAKE(&survey->arena, survey->first_rows, factor->n_levels));
-    for (int64_t i = 0; i < survey->frame->n_rows; i++) {
+    const lg_factor_t *factor = &review->series->factor;
+    LG_CHECK(LG_TAKE_ZEROED(&review->arena, review->counts, factor->n_levels));
+    LG_CHECK(LG_TAKE(&review->arena, review->first_rows, factor->n_levels));
+    for (int64_t i = 0; i < review->frame->n_rows; i++) {
         const int32_t code = factor->codes[i];
-        if (code >= 0 && !survey->counts[code]++) survey->first_rows[code] = i;
+        if (code >= 0 && !review->counts[code]++) review->first_rows[code] = i;
     }
     for (int64_t k = 0; k < factor->n_levels; k++) {
-        if (survey->series->counts) survey->counts[k] = survey->series->counts[k];
-        const int64_t count = survey->counts[k];
+        if (review->series->counts) review->counts[k] = review->series->counts[k];
+        const int64_t count = review->counts[k];
         if (!count) continue;
         const lg_spelling_t spelling = lg_cell_spelling(lg_cell_of(factor->levels[k]));
-        add_level(&survey->spellings[spelling], count, survey->first_rows[k]);
-        add_level(&survey->kinds[kind_of(factor->levels[k], spelling, factor->n_levels)], count,
-                  survey->first_rows[k]);
-        survey->n_values += count;
+        add_level(&review->spellings[spelling], count, review->first_rows[k]);
+        add_level(&review->kinds[kind_of(factor->levels[k], spelling, factor->n_levels)], count,
+                  review->first_rows[k]);
+        review->n_values += count;
     }
     return LOGIT_OK;
 }
 
-static const char *text_at(const survey_t *survey, int64_t row)
+static const char *text_at(const review_t *review, int64_t row)
 {
-    return survey->series->factor.levels[survey->series->factor.codes[row]];
+    return review->series->factor.levels[review->series->factor.codes[row]];
 }
 
 /* "line 7, column 'age': 'old' " and then the cause and the remedy. */
-static logit_status_t refuse(const survey_t *survey, int64_t row, const char *why)
+static logit_status_t refuse(const review_t *review, int64_t row, const char *why)
 {
-    return lg_fail_at(survey->frame, survey->series, row, "'%.60s' %s%s", text_at(survey, row), why,
-                      survey->advice);
+    return lg_fail_at(review->frame, review->series, row, "'%.60s' %s%s", text_at(review, row), why,
+                      review->advice);
 }
 
 /* Says why a column that has some value was not read as numbers. */
-static logit_status_t refuse_as_numbers(const survey_t *survey)
+static logit_status_t refuse_as_numbers(const review_t *review)
 {
-    const bool file = survey->frame->lines;
-    const tally_t *words = &survey->spellings[LG_NO_NUMBER];
-    const tally_t *points = &survey->spellings[LG_NEEDS_POINT];
-    const tally_t *commas = &survey->spellings[LG_NEEDS_COMMA];
+    const bool file = review->frame->lines;
+    const tally_t *words = &review->spellings[LG_NO_NUMBER];
+    const tally_t *points = &review->spellings[LG_NEEDS_POINT];
+    const tally_t *commas = &review->spellings[LG_NEEDS_COMMA];
     if (words->n_rows) {
         const bool only_first = words->n_rows == 1 && words->first_row == 0;
-        return refuse(survey, words->first_row,
+        return refuse(review, words->first_row,
                       !file        ? "is not a number; correct it or mark it as missing"
                       : only_first ? "is not a number; correct it, name it in option 'missing', or "
                                      "pass over a row of units with option 'first_line'"
@@ -153,24 +154,24 @@ static logit_status_t refuse_as_numbers(const survey_t *survey)
     }
     if (points->n_rows && commas->n_rows)
         return points->n_rows < commas->n_rows
-                   ? refuse(survey, points->first_row,
+                   ? refuse(review, points->first_row,
                             "has a decimal point, but other cells have a decimal comma; correct it")
                    : refuse(
-                         survey, commas->first_row,
+                         review, commas->first_row,
                          "has a decimal comma, but other cells have a decimal point; correct it");
 
     /* Of the cells in doubt, one with a comma shows the trouble best. */
-    const tally_t *doubtful = &survey->spellings[LG_AMBIGUOUS];
+    const tally_t *doubtful = &review->spellings[LG_AMBIGUOUS];
     if (!doubtful->n_rows) doubtful = commas->n_rows ? commas : points;
     if (!doubtful->n_rows)
-        return refuse(survey, survey->kinds[NUMBER].first_row, "is text here, not a number");
+        return refuse(review, review->kinds[NUMBER].first_row, "is text here, not a number");
     int64_t row = doubtful->first_row;
-    for (int64_t i = row; !commas->n_rows && i < survey->frame->n_rows; i++) {
-        if (survey->series->factor.codes[i] < 0 || !strchr(text_at(survey, i), ',')) continue;
+    for (int64_t i = row; !commas->n_rows && i < review->frame->n_rows; i++) {
+        if (review->series->factor.codes[i] < 0 || !strchr(text_at(review, i), ',')) continue;
         row = i;
         break;
     }
-    return refuse(survey, row,
+    return refuse(review, row,
                   file ? "depends on which mark is the decimal one; set option 'decimal' to point "
                          "or comma"
                        : "depends on which mark is the decimal one; pass the column as numbers");
@@ -178,16 +179,16 @@ static logit_status_t refuse_as_numbers(const survey_t *survey)
 
 static logit_status_t refuse_text(const logit_frame_t *frame, const lg_series_t *series)
 {
-    survey_t survey = {frame, series};
-    logit_status_t status = take_survey(&survey);
+    review_t review = {frame, series};
+    logit_status_t status = tally_levels(&review);
     if (status == LOGIT_OK)
-        status = series->declared || !survey.n_values
+        status = series->declared || !review.n_values
                      ? lg_fail(LOGIT_ERR_BAD_VALUE,
                                "column '%.100s' is a factor, but numbers are "
                                "needed here",
                                series->name)
-                     : refuse_as_numbers(&survey);
-    lg_arena_free(&survey.arena);
+                     : refuse_as_numbers(&review);
+    lg_arena_free(&review.arena);
     return status;
 }
 
@@ -196,7 +197,8 @@ logit_status_t lg_series_numbers(const logit_frame_t *frame, const lg_series_t *
 {
     *out = series->numbers;
     if (!series->numbers) return refuse_text(frame, series);
-    for (int64_t i = 0; !series->complete && i < frame->n_rows; i++)
+    if (series->complete || lg_all_finite(frame->n_rows, series->numbers)) return LOGIT_OK;
+    for (int64_t i = 0; i < frame->n_rows; i++)
         if (isinf(series->numbers[i]))
             return lg_fail_at(frame, series, i,
                               "the value is infinite; correct it or mark it as missing");
@@ -215,48 +217,48 @@ static logit_status_t essence_of(const char *level, lg_arena_t *arena, lg_cell_t
     return LOGIT_OK;
 }
 
-static logit_status_t check_spellings(survey_t *survey)
+static logit_status_t check_spellings(review_t *review)
 {
-    const lg_factor_t *factor = &survey->series->factor;
+    const lg_factor_t *factor = &review->series->factor;
     lg_cell_t essences[MANY_LEVELS];
     for (int64_t k = 0; k < factor->n_levels; k++) {
-        LG_CHECK(essence_of(factor->levels[k], &survey->arena, &essences[k]));
-        for (int64_t j = 0; j < k && survey->counts[k]; j++) {
-            if (!survey->counts[j] || !lg_cells_equal(essences[j], essences[k])) continue;
-            const int64_t rare = survey->counts[j] < survey->counts[k] ? j : k;
+        LG_CHECK(essence_of(factor->levels[k], &review->arena, &essences[k]));
+        for (int64_t j = 0; j < k && review->counts[k]; j++) {
+            if (!review->counts[j] || !lg_cells_equal(essences[j], essences[k])) continue;
+            const int64_t rare = review->counts[j] < review->counts[k] ? j : k;
             char why[LG_MESSAGE_SIZE], place[LG_PLACE_SIZE];
             lg_format(why, sizeof why, "is another spelling of '%.60s' on %s; write both one way",
                       factor->levels[j + k - rare],
-                      lg_frame_place(survey->frame, survey->first_rows[j + k - rare], place));
-            return refuse(survey, survey->first_rows[rare], why);
+                      lg_frame_place(review->frame, review->first_rows[j + k - rare], place));
+            return refuse(review, review->first_rows[rare], why);
         }
     }
     return LOGIT_OK;
 }
 
-static logit_status_t judge(survey_t *survey)
+static logit_status_t judge(review_t *review)
 {
-    const tally_t *kinds = survey->kinds;
-    const int64_t n_levels = survey->series->factor.n_levels, n_values = survey->n_values;
+    const tally_t *kinds = review->kinds;
+    const int64_t n_levels = review->series->factor.n_levels, n_values = review->n_values;
     if (!n_values) return LOGIT_OK;
     if (2 * kinds[NUMBER].n_rows >= n_values ||
         (2 * kinds[NUMBER].n_levels > n_levels && kinds[NUMBER].n_levels > 3))
-        return refuse_as_numbers(survey);
+        return refuse_as_numbers(review);
     if (kinds[FORMULA_ERROR].n_rows)
-        return refuse(survey, kinds[FORMULA_ERROR].first_row,
+        return refuse(review, kinds[FORMULA_ERROR].first_row,
                       "is a spreadsheet's error; correct it or mark it as missing");
     /* Beside a plus, a dash is a test's result. */
     if (kinds[PLACEHOLDER].n_levels > (kinds[PLUS].n_levels > 0))
-        return refuse(survey, kinds[PLACEHOLDER].first_row,
-                      survey->frame->lines
+        return refuse(review, kinds[PLACEHOLDER].first_row,
+                      review->frame->lines
                           ? "seems to stand for no value; if so, name it in option 'missing'"
                           : "seems to stand for no value; if so, mark it as missing");
     if (2 * kinds[DATE].n_rows > n_values)
-        return refuse(survey, kinds[DATE].first_row,
+        return refuse(review, kinds[DATE].first_row,
                       "is a date or a time; turn the column into a number, such as days since "
                       "entry, or leave it out");
     if (kinds[QUANTITY].n_rows && kinds[QUANTITY].n_levels + kinds[NUMBER].n_levels > FEW_LEVELS)
-        return refuse(survey, kinds[QUANTITY].first_row,
+        return refuse(review, kinds[QUANTITY].first_row,
                       "is a number with a unit or a sign; keep only the numbers");
     if (n_levels > MANY_LEVELS || (n_levels > FEW_LEVELS / 2 && n_levels == n_values) ||
         (n_levels > FEW_LEVELS && n_levels * ROWS_FOR_A_LEVEL > n_values)) {
@@ -265,20 +267,20 @@ static logit_status_t judge(survey_t *survey)
                   "is one of %lld different texts in %lld rows, which look like ids or free text; "
                   "leave the column out",
                   (long long)n_levels, (long long)n_values);
-        return refuse(survey, survey->spellings[LG_NO_NUMBER].first_row, why);
+        return refuse(review, review->spellings[LG_NO_NUMBER].first_row, why);
     }
-    return check_spellings(survey);
+    return check_spellings(review);
 }
 
 logit_status_t lg_series_check_levels(const logit_frame_t *frame, const lg_series_t *series)
 {
     if (series->numbers || series->declared) return LOGIT_OK;
-    survey_t survey = {frame, series};
+    review_t review = {frame, series};
     char name[LG_BRIEF_SIZE];
-    lg_format(survey.advice, ADVICE_SIZE, ". To take the values as levels, write factor(%s)",
+    lg_format(review.advice, ADVICE_SIZE, ". To take the values as levels, write factor(%s)",
               lg_node_brief(&(lg_node_t){.kind = LG_NODE_NAME, .text = series->name}, name));
-    logit_status_t status = take_survey(&survey);
-    if (status == LOGIT_OK) status = judge(&survey);
-    lg_arena_free(&survey.arena);
+    logit_status_t status = tally_levels(&review);
+    if (status == LOGIT_OK) status = judge(&review);
+    lg_arena_free(&review.arena);
     return status;
 }

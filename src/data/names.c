@@ -111,10 +111,9 @@ static logit_status_t refuse(int64_t n_names, const char *const *names, const ch
                        name, shown);
     }
     if (!n_names) return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN, "there is no column '%.100s'", name);
-    bool listed[MOST_LISTED];
+
     char list[LG_LIST_SIZE];
-    memset(listed, true, sizeof listed);
-    lg_list_names(LG_MIN(n_names, MOST_LISTED), names, listed, list);
+    lg_list_names(LG_MIN(n_names, MOST_LISTED), names, NULL, list);
     return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN, "there is no column '%.100s'; the %scolumns are %s",
                    name, n_names > MOST_LISTED ? "first " : "", list);
 }

@@ -1,4 +1,5 @@
 /* Reading a formula into a tree, by precedence climbing. Precedences are those of R's ?Syntax. */
+#include "data/cell.h"
 #include "data/syntax.h"
 
 #include <math.h>
@@ -30,11 +31,6 @@ typedef struct parser {
 const char *lg_operator_symbol(lg_operator_t op)
 {
     return operators[op].symbol;
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 size_t lg_name_length(const char *text)
@@ -160,7 +156,8 @@ static logit_status_t read_operand(parser_t *parser, lg_node_t **out)
         return accept(parser, ')') ? LOGIT_OK : expected(parser, "an operator or ')'");
     }
     if (c == '`' || c == '"' || c == '\'') return read_quoted(parser, node);
-    if (is_digit(c) || (c == '.' && is_digit(parser->at[1]))) return read_number(parser, node);
+    if (lg_is_digit(c) || (c == '.' && lg_is_digit(parser->at[1])))
+        return read_number(parser, node);
     LG_CHECK(read_word(parser, node));
     return node->kind == LG_NODE_NAME && accept(parser, '(') ? read_arguments(parser, node)
                                                              : LOGIT_OK;

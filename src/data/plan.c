@@ -8,30 +8,17 @@ const lg_option_t lg_column_options[] = {LG_OPT_weights, LG_OPT_offset, LG_OPT_t
                                          LG_OPT_cluster, LG_OPT_fold_column};
 const int lg_n_column_options = LG_COUNT(lg_column_options);
 
-typedef struct header {
-    int64_t count;
-    const char *const *names;
-    lg_lookup_t places; /* the first column of each name */
-    lg_arena_t arena;
-} header_t;
-
-static logit_status_t find(const header_t *header, const char *name, int64_t *out)
-{
-    *out = lg_lookup_find_text(&header->places, name);
-    return *out >= 0 ? LOGIT_OK : lg_name_find(header->count, header->names, name, out);
-}
-
 /* In '.', a column that the formula also names is spelt as it is there, so as to be one variable.
  */
-static logit_status_t expand(lg_design_t *design, header_t *header, logit_need_t *needs)
+static logit_status_t expand(lg_design_t *design, const lg_names_t *header, logit_need_t *needs)
 {
     const lg_formula_t *formula = &design->formula;
     const char **dot;
     int64_t n_dot = 0, j;
-    LG_CHECK(LG_TAKE(&header->arena, dot, header->count));
+    LG_CHECK(LG_TAKE(&design->arena, dot, header->count));
     for (j = 0; j < header->count; j++) dot[j] = header->names[j];
     for (int64_t k = formula->n_names - 1; k >= 0; k--) {
-        LG_CHECK(find(header, formula->names[k].text, &j));
+        LG_CHECK(lg_names_find(header, formula->names[k].text, &j));
         dot[j] = formula->names[k].text;
         needs[j] =
             LG_MAX(needs[j], formula->names[k].in_outcome ? LOGIT_NEED_VALUES : LOGIT_NEED_NAME);
@@ -42,27 +29,24 @@ static logit_status_t expand(lg_design_t *design, header_t *header, logit_need_t
 }
 
 static logit_status_t find_needs(lg_design_t *design, const logit_options_t *options,
-                                 header_t *header, logit_need_t *needs)
+                                 const lg_names_t *header, logit_need_t *needs)
 {
     const lg_formula_t *formula = &design->formula;
     int64_t j;
-    for (j = 0; j < header->count; j++) {
-        LG_CHECK(lg_lookup_put_text(&header->places, header->names[j], j));
-        needs[j] = LOGIT_NEED_NOTHING;
-    }
+    for (j = 0; j < header->count; j++) needs[j] = LOGIT_NEED_NOTHING;
     for (int k = 0; k < lg_n_column_options; k++) {
         if (!lg_option_is_set(options, lg_column_options[k])) continue;
-        LG_CHECK(find(header, lg_option_text(options, lg_column_options[k]), &j));
+        LG_CHECK(lg_names_find(header, lg_option_text(options, lg_column_options[k]), &j));
         needs[j] = LOGIT_NEED_VALUES;
     }
     LG_CHECK(expand(design, header, needs));
     for (int64_t k = 0; k < formula->n_names; k++) {
-        LG_CHECK(find(header, formula->names[k].text, &j));
+        LG_CHECK(lg_names_find(header, formula->names[k].text, &j));
         if (formula->names[k].in_predictors) needs[j] = LOGIT_NEED_VALUES;
     }
     /* So that whoever reads them finds that a name in use is repeated. */
     for (j = 0; j < header->count; j++)
-        needs[j] = needs[lg_lookup_find_text(&header->places, header->names[j])];
+        needs[j] = needs[lg_lookup_find_text(&header->firsts, header->names[j])];
     return LOGIT_OK;
 }
 
@@ -86,20 +70,16 @@ static logit_status_t new_design(const char *formula, const logit_options_t *opt
 }
 
 logit_status_t lg_design_plan(const char *formula, const logit_options_t *options,
-                              int64_t n_columns, const char *const *columns, logit_need_t *needs,
-                              lg_design_t **out)
+                              const lg_names_t *header, logit_need_t *needs, lg_design_t **out)
 {
     logit_status_t status = LOGIT_OK;
-    header_t header = {n_columns, columns};
     lg_design_t *design = NULL;
     LG_TRY(new_design(formula, options, &design));
-    LG_TRY(find_needs(design, options, &header, needs));
+    LG_TRY(find_needs(design, options, header, needs));
     *out = design;
     design = NULL;
 done:
     lg_design_release(design);
-    lg_lookup_free(&header.places);
-    lg_arena_free(&header.arena);
     return status;
 }
 
@@ -108,8 +88,7 @@ logit_status_t lg_design_plan_frame(const char *formula, const logit_options_t *
 {
     logit_need_t *needs;
     LG_CHECK(LG_NEW(needs, frame->n_series));
-    const logit_status_t status =
-        lg_design_plan(formula, options, frame->n_series, frame->names.names, needs, out);
+    const logit_status_t status = lg_design_plan(formula, options, &frame->names, needs, out);
     lg_free(needs);
     return status;
 }
@@ -122,8 +101,13 @@ logit_status_t logit_formula_needs(const char *formula, int64_t n_names, const c
     LG_REQUIRE(out);
     for (int64_t j = 0; j < n_names; j++) LG_REQUIRE(names[j]);
     LG_CHECK(lg_options_check(options, "design"));
-    lg_design_t *design;
-    LG_CHECK(lg_design_plan(formula, options, LG_MAX(n_names, 0), names, out, &design));
+    logit_status_t status = LOGIT_OK;
+    lg_names_t header = {0};
+    lg_design_t *design = NULL;
+    for (int64_t j = 0; j < n_names; j++) LG_TRY(lg_names_add(&header, names[j]));
+    LG_TRY(lg_design_plan(formula, options, &header, out, &design));
+done:
     lg_design_release(design);
-    return LOGIT_OK;
+    lg_names_free(&header);
+    return status;
 }

@@ -14,8 +14,7 @@ extern const int lg_n_column_options;
 /* Works out a formula's terms from the names of the columns that there are, and what it needs of
  * each. The design has learnt nothing yet. */
 logit_status_t lg_design_plan(const char *formula, const logit_options_t *options,
-                              int64_t n_columns, const char *const *columns, logit_need_t *needs,
-                              lg_design_t **out);
+                              const lg_names_t *header, logit_need_t *needs, lg_design_t **out);
 
 /* The same for a frame's columns. */
 logit_status_t lg_design_plan_frame(const char *formula, const logit_options_t *options,

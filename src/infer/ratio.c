@@ -238,10 +238,8 @@ logit_status_t lg_add_against(lg_inquiry_t *inquiry, logit_result_t *result)
     logit_status_t status = LOGIT_OK;
     lg_design_t *design = NULL;
     logit_dataset_t *smaller = NULL;
-    logit_need_t *needs;
-    LG_TRY(LG_TAKE(&inquiry->arena, needs, frame->n_series));
-    status = lg_design_plan(lg_option_text(inquiry->options, LG_OPT_against), inquiry->options,
-                            frame->n_series, frame->names.names, needs, &design);
+    status = lg_design_plan_frame(lg_option_text(inquiry->options, LG_OPT_against),
+                                  inquiry->options, frame, &design);
     if (status == LOGIT_ERR_UNKNOWN_COLUMN)
         LG_FAIL(status, "option 'against' may use only the larger model's columns: %s",
                 logit_last_error());

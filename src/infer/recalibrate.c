@@ -30,6 +30,7 @@ static logit_status_t transform(const logit_model_t *old, double shift, double s
     model->design = lg_design_retain(old->design);
     for (int64_t j = 0; j < old->k; j++) model->coefficients[j] = slope * old->coefficients[j];
     model->coefficients[0] += shift;
+    model->recalibration = (lg_recalibration_t){true, shift, slope};
     if (keep_covariance && old->covariance_root) {
         model->level = old->level;
         LG_TRY(LG_TAKE(&model->arena, model->covariance_root, old->k * old->k));

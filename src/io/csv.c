@@ -71,9 +71,9 @@ void lg_csv_close(lg_csv_t *csv)
     lg_free(csv);
 }
 
-lg_csv_names_t lg_csv_names(const lg_csv_t *csv)
+const lg_names_t *lg_csv_names(const lg_csv_t *csv)
 {
-    return (lg_csv_names_t){csv->header.count, csv->header.names};
+    return &csv->header;
 }
 
 static logit_status_t explain_unknown(const lg_csv_t *csv)

@@ -21,11 +21,7 @@ logit_status_t lg_csv_open_bytes(const char *bytes, int64_t size, const logit_op
                                  lg_csv_t **out);
 
 /* The header, without the columns that have no name, such as R's row names. */
-typedef struct lg_csv_names {
-    int64_t count;
-    const char *const *names;
-} lg_csv_names_t;
-lg_csv_names_t lg_csv_names(const lg_csv_t *csv);
+const lg_names_t *lg_csv_names(const lg_csv_t *csv);
 
 /* Finds a name among those as lg_name_find() does, with advice on the file if it is not there. */
 logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out);

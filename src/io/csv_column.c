@@ -129,5 +129,6 @@ logit_status_t lg_csv_convert(const lg_csv_t *csv, const lg_window_t *window, in
     if (column->numbers && !column->is_text)
         convert_numbers(csv, window, first, n, column, column->numbers + row);
     if (!column->codes) return LOGIT_OK;
+    texts->dictionary.may_repeat = column->reading == LG_AS_WRITTEN;
     return convert_texts(window, first, n, column->field, texts, column->codes + row);
 }

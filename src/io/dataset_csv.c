@@ -28,24 +28,24 @@ static logit_status_t keep_ids_as_text(const lg_csv_t *csv, const lg_design_t *d
         if (column == cluster && design->formula.names[k].in_predictors) return LOGIT_OK;
     }
     for (int64_t k = 0; k < n_wanted; k++)
-        if (wanted[k] == lg_csv_names(csv).names[cluster]) readings[k] = LG_AS_LEVELS;
+        if (wanted[k] == lg_csv_names(csv)->names[cluster]) readings[k] = LG_AS_LEVELS;
     return LOGIT_OK;
 }
 
 /* So that factor(x) and x == "250.1" can tell that code from 250.10. */
-static logit_status_t keep_spellings(const lg_node_t *node, lg_csv_names_t wanted,
-                                     lg_reading_t *readings)
+static logit_status_t keep_spellings(const lg_node_t *node, int64_t n_wanted,
+                                     const char *const *wanted, lg_reading_t *readings)
 {
     const bool tests_text = node->kind == LG_NODE_CHAIN && node->arguments[0] &&
                             lg_first_item(node->arguments[1])->kind == LG_NODE_STRING;
     const lg_node_t *column = lg_node_unordered(tests_text ? node->arguments[0] : node);
     if ((tests_text || node->type == LG_TYPE_FACTOR) && column->kind == LG_NODE_NAME) {
         int64_t k;
-        LG_CHECK(lg_name_find(wanted.count, wanted.names, column->text, &k));
+        LG_CHECK(lg_name_find(n_wanted, wanted, column->text, &k));
         readings[k] = LG_AS_CODES;
     }
     for (node = node->first; node; node = node->next)
-        LG_CHECK(keep_spellings(node, wanted, readings));
+        LG_CHECK(keep_spellings(node, n_wanted, wanted, readings));
     return LOGIT_OK;
 }
 
@@ -61,18 +61,17 @@ logit_status_t lg_csv_dataset(const lg_csv_t *csv, const char *formula,
     const char **wanted;
     lg_reading_t *readings;
     int64_t n_wanted = 0;
-    const lg_csv_names_t header = lg_csv_names(csv);
-    LG_TRY(LG_TAKE(&arena, needs, header.count));
-    LG_TRY(LG_TAKE(&arena, wanted, header.count));
-    status = lg_design_plan(formula, options, header.count, header.names, needs, &design);
+    const lg_names_t *header = lg_csv_names(csv);
+    LG_TRY(LG_TAKE(&arena, needs, header->count));
+    LG_TRY(LG_TAKE(&arena, wanted, header->count));
+    status = lg_design_plan(formula, options, header, needs, &design);
     LG_TRY(status == LOGIT_ERR_UNKNOWN_COLUMN ? advise(csv, formula) : status);
-    for (int64_t j = 0; j < header.count; j++)
-        if (needs[j] == LOGIT_NEED_VALUES) wanted[n_wanted++] = header.names[j];
+    for (int64_t j = 0; j < header->count; j++)
+        if (needs[j] == LOGIT_NEED_VALUES) wanted[n_wanted++] = header->names[j];
     LG_TRY(LG_TAKE_ZEROED(&arena, readings, n_wanted));
-    const lg_csv_names_t read = {n_wanted, wanted};
-    LG_TRY(keep_spellings(design->formula.outcome.node, read, readings));
+    LG_TRY(keep_spellings(design->formula.outcome.node, n_wanted, wanted, readings));
     for (int64_t v = 0; v < design->formula.n_variables; v++)
-        LG_TRY(keep_spellings(design->formula.variables[v].node, read, readings));
+        LG_TRY(keep_spellings(design->formula.variables[v].node, n_wanted, wanted, readings));
     LG_TRY(keep_ids_as_text(csv, design, options, n_wanted, wanted, readings));
     if (lg_option_flag(options, LG_OPT_stream)) {
         LG_TRY(lg_stream_csv(csv, n_wanted, wanted, readings, design, options, team, out));

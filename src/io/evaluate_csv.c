@@ -7,20 +7,20 @@
 
 #include <string.h>
 
-static logit_status_t read_named(const lg_csv_t *csv, lg_csv_names_t columns,
+static logit_status_t read_named(const lg_csv_t *csv, int64_t n_columns, const char *const *columns,
                                  const logit_options_t *options, lg_team_t *team, lg_arena_t *arena,
                                  logit_frame_t **out)
 {
     const char *by = lg_option_text(options, LG_OPT_by);
     lg_reading_t *readings;
     int64_t groups = -1, column;
-    LG_CHECK(LG_TAKE(arena, readings, columns.count));
+    LG_CHECK(LG_TAKE(arena, readings, n_columns));
     if (by) LG_CHECK(lg_csv_find(csv, by, &groups));
-    for (int64_t k = 0; k < columns.count; k++) {
-        LG_CHECK(lg_csv_find(csv, columns.names[k], &column));
+    for (int64_t k = 0; k < n_columns; k++) {
+        LG_CHECK(lg_csv_find(csv, columns[k], &column));
         readings[k] = column == groups ? LG_AS_CODES : LG_AS_FOUND;
     }
-    return lg_csv_read_as(csv, columns.count, columns.names, readings, team, out);
+    return lg_csv_read_as(csv, n_columns, columns, readings, team, out);
 }
 
 static logit_status_t read_columns(const lg_csv_t *csv, const char *outcome, const char *score,
@@ -28,7 +28,8 @@ static logit_status_t read_columns(const lg_csv_t *csv, const char *outcome, con
                                    lg_arena_t *arena, logit_frame_t **out)
 {
     if (lg_option_flag(options, LG_OPT_errors) && !lg_option_is_set(options, LG_OPT_predictors))
-        return read_named(csv, lg_csv_names(csv), options, team, arena, out);
+        return read_named(csv, lg_csv_names(csv)->count, lg_csv_names(csv)->names, options, team,
+                          arena, out);
     const char **named, **columns;
     int64_t n;
     LG_CHECK(lg_option_columns(options, arena, &n, &named));
@@ -36,7 +37,7 @@ static logit_status_t read_columns(const lg_csv_t *csv, const char *outcome, con
     memcpy(columns, named, (size_t)n * sizeof *named);
     columns[n] = outcome;
     columns[n + 1] = score;
-    return read_named(csv, (lg_csv_names_t){n + 2, columns}, options, team, arena, out);
+    return read_named(csv, n + 2, columns, options, team, arena, out);
 }
 
 logit_status_t logit_evaluate_csv(const char *path, const char *outcome, const char *score,

@@ -7,6 +7,9 @@
 #include <string.h>
 
 #define INTERCEPT "(Intercept)"
+#define COMMON_MEMBERS                                                                             \
+    "format formula columns offset intercept coefficients covariance fit penalty recalibration "   \
+    "descent"
 
 enum { PARSING = JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL };
 
@@ -21,12 +24,9 @@ static logit_status_t check_format(const json_t *file)
     if (format != LG_MODEL_FORMAT) return lg_damaged("there is no format %g", format);
     if (!json_is_object(json_object_get(file, "coefficients")))
         return lg_damaged("it has no object \"coefficients\", so it is not a model");
-    return lg_check_members(
-        file, json_object_get(file, "formula")
-                  ? "format formula columns event non_event offset intercept levels knots scaling "
-                    "coefficients covariance fit penalty descent"
-                  : "format formula columns offset intercept coefficients covariance fit penalty "
-                    "descent");
+    return lg_check_members(file, json_object_get(file, "formula") ? COMMON_MEMBERS
+                                      " event non_event levels knots scaling"
+                                                                   : COMMON_MEMBERS);
 }
 
 /* With no formula, the predictors are "columns", or else the coefficients in the order written. */
@@ -119,6 +119,17 @@ static logit_status_t read_penalty(const json_t *file, logit_model_t *model)
     return LOGIT_OK;
 }
 
+static logit_status_t read_recalibration(const json_t *file, lg_recalibration_t *out)
+{
+    const json_t *record = NULL;
+    LG_CHECK(lg_member(file, "recalibration", JSON_OBJECT, &record));
+    if (!record) return LOGIT_OK;
+    *out = (lg_recalibration_t){true, .intercept = 0, .slope = 1};
+    LG_CHECK(lg_check_members(record, "intercept slope"));
+    LG_CHECK(lg_member_number(record, "intercept", &out->intercept));
+    return lg_member_number(record, "slope", &out->slope);
+}
+
 /* Makes a model with its terms, and no numbers yet. */
 static logit_status_t read_terms(const json_t *file, logit_model_t **out)
 {
@@ -165,6 +176,7 @@ static logit_status_t read_model(json_t *file, const json_error_t *error, const 
     LG_TRY(lg_member(file, "fit", JSON_OBJECT, &fit));
     LG_TRY(read_fit(fit, model));
     LG_TRY(read_penalty(file, model));
+    LG_TRY(read_recalibration(file, &model->recalibration));
     LG_TRY(lg_read_descent(file, model));
     LG_TRY(lg_member(file, "covariance", JSON_OBJECT, &covariance));
     LG_TRY(lg_read_covariance(covariance, model));

@@ -116,6 +116,12 @@ static void write_model(lg_json_t *json, const logit_model_t *model)
     lg_json_close(json, '}');
     if (!isnan(model->statistics.n)) write_fit(json, model);
     if (model->penalty.present) write_penalty(json, model);
+    if (model->recalibration.present) {
+        lg_json_open(json, "recalibration", '{');
+        lg_json_number(json, "intercept", model->recalibration.intercept);
+        lg_json_number(json, "slope", model->recalibration.slope);
+        lg_json_close(json, '}');
+    }
     if (model->history) lg_write_descent(json, model);
     if (model->covariance) {
         lg_json_open(json, "covariance", '{');

@@ -68,42 +68,47 @@ static logit_status_t read_cells(const lg_csv_t *csv, lg_team_t *team, logit_fra
     return status;
 }
 
-/* Steps over this many lines. */
+/* Steps over this many lines, of text that has a NUL at `end` and perhaps others. */
 static const char *skip_lines(const char *at, const char *end, int64_t count)
 {
     for (; count > 0 && at < end; count--) {
-        while (at < end && *at != '\n' && *at != '\r') at++;
+        while ((at += strcspn(at, "\r\n")) < end && !*at) at++;
         if (at < end) at += 1 + (at[0] == '\r' && at + 1 < end && at[1] == '\n');
     }
     return at;
 }
 
-/* A row takes along any blank lines that follow it. */
+/* A row takes along any blank lines that follow it. The file is read into the training part, whose
+ * rows then close up where they lie. */
 static logit_status_t copy_rows(splitter_t *splitter)
 {
     const lg_csv_t *csv = splitter->csv;
     const logit_frame_t *frame = splitter->frame;
-    char *bytes;
-    LG_CHECK(LG_NEW(bytes, csv->source.size));
-    const logit_status_t status = lg_source_read(&csv->source, 0, csv->source.size, bytes);
-    const char *at = bytes + csv->sample.begin, *end = bytes + csv->source.size;
-    if (status == LOGIT_OK && at < end && at[-1] == '\r' && *at == '\n') at++;
-    const int64_t heading = at - bytes;
-    for (int64_t i = -1, line = csv->first_line; status == LOGIT_OK && i < frame->n_rows; i++) {
-        const int64_t next_line = i + 1 < frame->n_rows ? lg_frame_line(frame, i + 1) : INT64_MAX;
-        const char *next = skip_lines(at, end, next_line - line);
-        if (i >= 0) {
-            lg_text_t *text = &splitter->texts[splitter->parts[i]];
-            if (!text->length) lg_text_append(text, bytes, heading);
+    lg_text_t *train = &splitter->texts[LOGIT_TRAIN];
+    LG_CHECK(LG_NEW(train->bytes, csv->source.size + 1));
+    LG_CHECK(lg_source_read(&csv->source, 0, csv->source.size, train->bytes));
+    train->bytes[csv->source.size] = '\0';
+    const char *at = train->bytes + csv->sample.begin, *end = train->bytes + csv->source.size;
+    if (at < end && at[-1] == '\r' && *at == '\n') at++;
+    const int64_t heading = train->length = at - train->bytes;
+    at = skip_lines(at, end, lg_frame_line(frame, 0) - csv->first_line);
+    for (int64_t i = 0; i < frame->n_rows; i++) {
+        const char *next =
+            i + 1 < frame->n_rows
+                ? skip_lines(at, end, lg_frame_line(frame, i + 1) - lg_frame_line(frame, i))
+                : end;
+        lg_text_t *text = &splitter->texts[splitter->parts[i]];
+        if (text == train) {
+            memmove(train->bytes + train->length, at, (size_t)(next - at));
+            train->length += next - at;
+        } else {
+            if (!text->length) lg_text_append(text, train->bytes, heading);
             lg_text_append(text, at, next - at);
+            LG_CHECK(LG_GOT(!text->failed));
         }
         at = next;
-        line = next_line;
     }
-    lg_free(bytes);
-    for (int k = 0; k < LG_N_SPLIT_PARTS; k++)
-        if (splitter->texts[k].failed) return LOGIT_ERR_MEMORY;
-    return status;
+    return LOGIT_OK;
 }
 
 static logit_status_t write_files(const splitter_t *splitter, logit_result_t *result)

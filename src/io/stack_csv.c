@@ -1,6 +1,6 @@
 /* Adding a file's rows to a dataset. A column that is a factor there is read as one here. */
 #include "base/options.h"
-#include "data/relearn.h"
+#include "data/stack.h"
 #include "io/csv.h"
 
 #include <liblogit/formula.h>

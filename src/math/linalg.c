@@ -14,9 +14,14 @@ enum { SMALL_ORDER = 32 };
 
 bool lg_all_finite(int64_t n, const double *values)
 {
-    bool finite = true;
-    for (int64_t i = 0; i < n; i++) finite &= isfinite(values[i]) != 0;
-    return finite;
+    /* Only an exponent of all ones carries into the sign. Unlike isfinite(), this vectorises. */
+    uint64_t carries = 0;
+    for (int64_t i = 0; i < n; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & 0x7FF0000000000000) + 0x0010000000000000;
+    }
+    return !(carries >> 63);
 }
 
 void lg_solve_lower(int64_t k, const double *l, int64_t stride, double *b)

@@ -71,6 +71,9 @@ static logit_status_t fit(const logit_dataset_t *data, const logit_options_t *op
     lg_null_fit_t null;
     lg_search_t search;
     double *guess = NULL;
+    /* At a lambda of 0 the penalty's details change nothing, but they must still be valid. */
+    if (lg_option_is_set(options, LG_OPT_lambda))
+        LG_TRY(lg_read_penalty(data, options, 0, &arena, &(lg_penalty_t){0}));
     LG_TRY(lg_rows_from_anywhere(data, team, &arena, &rows));
     LG_TRY(lg_fit_null(&rows, intercept, team, &null));
     if (start) LG_TRY(lg_model_slots(start, &arena, &guess));

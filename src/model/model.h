@@ -41,6 +41,12 @@ typedef struct lg_model_penalty {
     double objective;
 } lg_model_penalty_t;
 
+/* The log odds are intercept + slope times those of an earlier model. */
+typedef struct lg_recalibration {
+    bool present;
+    double intercept, slope;
+} lg_recalibration_t;
+
 struct logit_model {
     int64_t p; /* predictors */
     int64_t k; /* coefficients: p + intercept */
@@ -61,6 +67,7 @@ struct logit_model {
 
     lg_fit_statistics_t statistics;
     lg_model_penalty_t penalty;
+    lg_recalibration_t recalibration;
     /* Only a model from gradient descent has these, and it is not the optimum. */
     lg_schedule_t schedule;
     logit_table_t *history;

@@ -5,7 +5,7 @@
 /* A line for people names this many items; the tables have them all. */
 enum { MAX_LISTED = 12 };
 
-void lg_say_formula(const lg_design_t *design, logit_result_t *result)
+static void say_formula(const lg_design_t *design, logit_result_t *result)
 {
     const lg_variable_t *outcome = &design->formula.outcome;
     const lg_field_t fields[] = {{{"formula", LOGIT_TEXT}, .text = design->formula.text},
@@ -46,7 +46,7 @@ static logit_status_t say_line(logit_status_t status, lg_text_t *line, logit_res
     return status;
 }
 
-logit_status_t lg_say_dropped(const lg_design_t *design, logit_result_t *result)
+static logit_status_t say_dropped(const lg_design_t *design, logit_result_t *result)
 {
     static const lg_column_t columns[] = {{"column", LOGIT_TEXT}, {"n_missing", LOGIT_INTEGER}};
     const lg_field_t count = {{"n_dropped", LOGIT_DOUBLE}, (double)design->n_dropped};
@@ -124,22 +124,17 @@ static logit_status_t say_knots(const lg_design_t *design, logit_result_t *resul
     return LOGIT_OK;
 }
 
-logit_status_t lg_say_coding(const lg_design_t *design, logit_result_t *result)
-{
-    LG_CHECK(say_references(design, result));
-    return say_knots(design, result);
-}
-
 logit_status_t lg_say_origin(const logit_model_t *model, logit_result_t *result)
 {
     const lg_fit_statistics_t *fit = &model->statistics;
     const bool fitted = !isnan(fit->n);
-    if (model->design) lg_say_formula(model->design, result);
+    if (model->design) say_formula(model->design, result);
     if (fitted)
         lg_result_say(result, "Rows: %.0f   Events: %.10g of %.10g (%.3g%%)", fit->n, fit->events,
                       fit->events + fit->non_events,
                       100 * fit->events / (fit->events + fit->non_events));
-    if (model->design && fitted) LG_CHECK(lg_say_dropped(model->design, result));
-    if (model->design) LG_CHECK(lg_say_coding(model->design, result));
-    return LOGIT_OK;
+    if (model->design && fitted) LG_CHECK(say_dropped(model->design, result));
+    if (!model->design) return LOGIT_OK;
+    LG_CHECK(say_references(model->design, result));
+    return say_knots(model->design, result);
 }

@@ -6,16 +6,8 @@
 #include "data/design.h"
 #include "model/model.h"
 
-/* Adds the fields `formula`, `outcome` and `event`. */
-void lg_say_formula(const lg_design_t *design, logit_result_t *result);
-
-/* Adds the field `n_dropped` and the table `dropped`. */
-logit_status_t lg_say_dropped(const lg_design_t *design, logit_result_t *result);
-
-/* Adds the tables `references` and `knots`. */
-logit_status_t lg_say_coding(const lg_design_t *design, logit_result_t *result);
-
-/* All of these, and the counts of rows and events, as far as the model has them. */
+/* Adds the fields `formula`, `outcome`, `event` and `n_dropped`, and the tables `dropped`,
+ * `references` and `knots`, as far as the model has them. */
 logit_status_t lg_say_origin(const logit_model_t *model, logit_result_t *result);
 
 #endif

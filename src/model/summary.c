@@ -143,6 +143,15 @@ static void add_statistics(const logit_model_t *model, logit_result_t *result)
     lg_result_say(result, "R-squared: McFadden %.4f, Nagelkerke %.4f", mcfadden, nagelkerke);
 }
 
+static void add_recalibration(const lg_recalibration_t *line, logit_result_t *result)
+{
+    const lg_field_t fields[] = {{{"intercept", LOGIT_DOUBLE}, line->intercept},
+                                 {{"slope", LOGIT_DOUBLE}, line->slope}};
+    lg_result_add_fields(result, "recalibration", LOGIT_RECORD, LG_COUNT(fields), fields);
+    lg_result_say(result, "Recalibrated: intercept %.4f and slope %.4f on the earlier log odds",
+                  line->intercept, line->slope);
+}
+
 logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **out)
 {
     LG_REQUIRE_OUT(out);
@@ -153,6 +162,7 @@ logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **
     LG_TRY(lg_result_new(&result));
     LG_TRY(lg_say_origin(model, result));
     if (fitted && model->covariance) lg_say_method(model, result);
+    if (model->recalibration.present) add_recalibration(&model->recalibration, result);
     LG_TRY(note_aliased(model, result));
     LG_TRY(add_coefficients(model, result));
     if (fitted) add_statistics(model, result);

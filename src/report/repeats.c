@@ -1,6 +1,6 @@
 /* Rows that repeat, and rows that the development and test data share. Either flatters a model,
  * since it is then judged on people whom it has seen. */
-#include "data/relearn.h"
+#include "data/stack.h"
 #include "report/page.h"
 #include "resample/identical.h"
 

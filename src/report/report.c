@@ -29,11 +29,11 @@ static logit_status_t read_columns(const lg_csv_t *csv, const columns_t *columns
 static logit_status_t list_others(lg_page_t *page, const lg_csv_t *csv, columns_t *others)
 {
     const logit_frame_t *used = page->samples->data->frame;
-    const lg_csv_names_t header = lg_csv_names(csv);
+    const lg_names_t *header = lg_csv_names(csv);
     const char *by = lg_option_text(page->options, LG_OPT_by);
     bool *taken;
     int64_t j;
-    LG_CHECK(LG_TAKE_ZEROED(&page->arena, taken, header.count));
+    LG_CHECK(LG_TAKE_ZEROED(&page->arena, taken, header->count));
     LG_CHECK(LG_TAKE(&page->arena, others->names, MOST_OTHER_COLUMNS));
     LG_CHECK(LG_TAKE_ZEROED(&page->arena, others->readings, MOST_OTHER_COLUMNS));
     for (int64_t k = 0; k < used->n_series; k++) {
@@ -43,11 +43,11 @@ static logit_status_t list_others(lg_page_t *page, const lg_csv_t *csv, columns_
     if (by) LG_CHECK(lg_csv_find(csv, by, &j));
     if (by && !taken[j]) {
         taken[j] = true;
-        others->names[others->count++] = header.names[j];
+        others->names[others->count++] = header->names[j];
         others->n_required = 1;
     }
-    for (j = 0; j < header.count && others->count < MOST_OTHER_COLUMNS; j++)
-        if (!taken[j]) others->names[others->count++] = header.names[j];
+    for (j = 0; j < header->count && others->count < MOST_OTHER_COLUMNS; j++)
+        if (!taken[j]) others->names[others->count++] = header->names[j];
     return LOGIT_OK;
 }
 

@@ -2,19 +2,19 @@
 # shellcheck source=support.sh
 . "$(dirname "$0")/support.sh"
 
-scored=(logit eval "$root/tests/data/wdbc-hard-val-scored.csv" --outcome benign --score score)
+scored=(logit eval "$root/tests/data/wdbc-hard-val-scored.csv" --outcome benign)
 
-run 0 "${scored[@]}" --compare score_c001 --net-benefit 0.5 --errors
+run 0 "${scored[@]}" --score score --compare score_c001 --net-benefit 0.5 --errors
 has 'AUC +0\.839 +\(0\.763 to 0\.914\)'
 has 'Sensitivity +83\.3% +\(73\.1% to 90\.2%\) +60/72 +P\(positive \| event\)'
 has 'paired DeLong test: p = 0\.89'
 has '50% +0 +26\.32 +41\.23 +14\.91 +26\.32 +0\.00'
 has 'Missed \(FN\)'
 
-run 0 "${scored[@]}" --curves --table roc
+run 0 "${scored[@]}" --score score --curves --table roc
 has '^threshold,tp,fp,fn,tn,sensitivity,'
 [ "$(wc -l <output)" = 116 ] || fail "expected a heading, and a row for each score and for none"
-run 2 "${scored[@]}" --table roc
+run 2 "${scored[@]}" --score score --table roc
 has "no table 'roc'"
 
 run 0 "${scored[@]}" --score logit --json
@@ -51,9 +51,13 @@ run 0 logit fit "$melanoma" 'dead ~ sex + age + thickness + ulcer' --save model.
 run 0 logit eval "$melanoma" --model model.json
 has 'Observed / expected +1\.000'
 run 0 logit recalibrate model.json --prevalence 0.05 --save rare.json
+has 'intercept -1\.9903 and slope 1\.0000'
 run 0 logit eval "$melanoma" --model rare.json
 has 'Intercept +1\.990' # logit(57 / 205) - logit(0.05)
-run 0 logit recalibrate rare.json "$melanoma" --slope --save back.json
+run 0 logit recalibrate rare.json "$melanoma" --slope --save back.json --json
+has '"intercept": 1\.9902'
+run 0 cat back.json
+has '"intercept": 1\.9902'
 run 0 logit eval "$melanoma" --model back.json
 has 'Intercept +0\.000'
 has 'Slope +1\.000'

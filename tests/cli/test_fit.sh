@@ -46,3 +46,11 @@ run 0 logit fit --help
 has '--level X +confidence level'
 run 0 logit --version
 has '^kernels: '
+
+# A penalty of 0 changes nothing, but its details are still checked.
+run 1 logit fit "$melanoma" 'dead ~ age + sex' --lambda 0 --unpenalized sexx
+has "names 'sexx'"
+run 2 logit fit "$melanoma" 'dead ~ age + sex' --lambda 0 --penalty-factors 1,1,1
+run 0 logit fit "$melanoma" 'dead ~ age + sex' --lambda 0 --unpenalized sex
+run 2 logit fit "$melanoma" 'dead ~ age' --save a.json --save b.json
+has 'give --save once'

@@ -41,7 +41,7 @@ has 'Non-zero coefficients: 3 of 6'
 
 # One output must not replace another, however the file is spelt.
 run 2 logit path "$melanoma" "$formula" --point 1 --save twice --output ./twice
-has 'the same file'
+has 'need different files'
 run 2 logit fit "$melanoma" "$formula" --save "$PWD/twice" --diagnostics twice
 has 'need different files'
 mkdir other

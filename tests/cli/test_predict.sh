@@ -106,3 +106,9 @@ has '^1234/1234.5$'
 
 run 2 logit recalibrate sum.json --prevalence 0.1 --save -
 has 'needs a file'
+
+# An overflow is placed by its line, however the rows are cut up and whichever are dropped.
+echo '{"formula": "~ x", "coefficients": {"(Intercept)": 0, "x": 1e200}}' >steep.json
+{ printf 'x\nNA\n' && seq 40000 && echo 1e200; } >far.csv
+run 1 logit predict steep.json far.csv
+has 'overflow at line 40003'
