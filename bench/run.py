@@ -106,4 +106,7 @@ if __name__ == "__main__":
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory() as discarded:
         kept = arguments.results or arguments.build / "bench/results"
-        sys.exit(main(arguments, Store(Path(discarded) if arguments.smoke else kept.resolve())))
+        try:
+            sys.exit(main(arguments, Store(Path(discarded) if arguments.smoke else kept.resolve())))
+        except (JobError, OSError) as failure:
+            sys.exit(str(failure))

@@ -26,6 +26,10 @@ def milliseconds(result: Result | None) -> str:
     return rounded(1e3 * result.seconds) if result else ""
 
 
+def ratio(above: Result | None, below: Result | None) -> str:
+    return rounded(float(f"{above.seconds / below.seconds:.2g}")) if above and below else ""
+
+
 def megabytes(result: Result | None) -> str:
     return f"{max(result.memory, 0) / 1e6:,.0f}" if result else ""
 
@@ -33,7 +37,7 @@ def megabytes(result: Result | None) -> str:
 def error(result: Result | None) -> str:
     if not result or result.error is None:
         return ""
-    return f"{result.error:.0e}".replace("e-0", "e-") if result.error else "0"
+    return re.sub(r"e\+?(-?)0", r"e\1", f"{result.error:.0e}").removesuffix("e0")
 
 
 def ours(row: Row) -> dict[str, Result]:
@@ -65,7 +69,7 @@ def comparison(rows: list[Row]) -> str:
                 *(label(job) if job.case != previous else ["", "", label(job)[-1]]),
                 *(milliseconds(times.get(language)) for language in INTERFACES),
                 *(name, milliseconds(peer)),
-                f"**{rounded(peer.seconds / mine.seconds)}**" if peer and mine else "",
+                ratio(peer, mine),
                 *(megabytes(mine), megabytes(peer), error(mine), error(peer)),
             ]
             previous = job.case
@@ -78,8 +82,7 @@ def growth(rows: list[Row]) -> str:
     def cell(before: Result | None, after: Result | None) -> str:
         if not before or not after:
             return ""
-        factor = rounded(after.seconds / before.seconds)
-        return f"{factor}; {megabytes(before)} → {megabytes(after)}"
+        return f"{ratio(after, before)}; {megabytes(before)} → {megabytes(after)}"
 
     def lines() -> Iterator[list[str]]:
         for before, after in pairwise(rows):

@@ -103,6 +103,15 @@ static void predict(const job_t *job)
     free(risks);
 }
 
+static void predict_row(const job_t *job)
+{
+    logit_dataset_t *row;
+    double risk;
+    must(logit_dataset_from_strided(1, job->p, job->x, LOGIT_FLOAT64, 1, job->n, NULL, &row));
+    must(logit_predict(job->model, row, LOGIT_RISK, job->options, &risk));
+    logit_dataset_free(row);
+}
+
 static void predict_table(const job_t *job)
 {
     logit_table_t *out;
@@ -216,6 +225,7 @@ static const task_t tasks[] = {
     {"infer", MODEL, infer},
     {"diagnostics", MODEL, diagnostics},
     {"predict", MODEL, predict},
+    {"predict-row", MODEL, predict_row},
     {"predict-table", MODEL, predict_table},
     {"predict-file", MODEL, predict_file},
     {"save-load", MODEL, save_and_load},

@@ -12,7 +12,7 @@ typedef struct job {
     logit_options_t *options;
 
     /* Made before timing, if the task needs them. */
-    const double *x, *y; /* For a sparse matrix, x holds the stored values. */
+    const double *x, *y; /* x is by row, or by column under a frame, or the values of a sparse matrix. */
     const int32_t *starts, *indices;
     logit_frame_t *frame;
     logit_dataset_t *data;
