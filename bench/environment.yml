@@ -23,3 +23,6 @@ dependencies:
   - r-rfast
   - r-rms
   - r-sandwich
+  - pip
+  - pip:
+      - dask-glm>=0.4 # earlier ones fail with this numpy
