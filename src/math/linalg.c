@@ -11,6 +11,7 @@
 /* Below this order a call into OpenBLAS, which locks and takes a buffer, costs more than the work.
  * LAPACK is column-major, so our lower triangles are its upper ones. */
 enum { SMALL_ORDER = 32 };
+enum { ROWS_AT_ONCE = 8 };
 
 bool lg_all_finite(int64_t n, const double *values)
 {
@@ -131,20 +132,45 @@ void lg_invert_lower(int64_t k, double *l, int64_t stride)
     for (int64_t i = 0; i < k; i++) l[i * stride + i] = fmax(l[i * stride + i], 0);
 }
 
-void lg_times_own_transpose(int64_t rows, int64_t columns, const double *a, double *out)
+/* A few rows at a time, so that each line of the output is written whole. */
+static void transpose(int64_t k, const double *a, int64_t stride, bool only_upper, double *out)
 {
-    const bool small = rows <= SMALL_ORDER || columns == 0;
-    if (!small) {
+    for (int64_t top = 0; top < k; top += ROWS_AT_ONCE)
+        for (int64_t j = only_upper ? top : 0; j < k; j++)
+            for (int64_t i = top; i < LG_MIN(top + ROWS_AT_ONCE, only_upper ? j : k); i++)
+                out[j * k + i] = a[i * stride + j];
+}
+
+void lg_transpose(int64_t k, const double *a, int64_t stride, double *out)
+{
+    transpose(k, a, stride, false, out);
+}
+
+static bool is_upper_triangular(int64_t k, const double *a)
+{
+    for (int64_t i = 0; i < k; i++)
+        for (int64_t j = 0; j < i; j++)
+            if (a[i * k + j] != 0) return false;
+    return true;
+}
+
+void lg_times_own_transpose(int64_t k, const double *a, double *out)
+{
+    if (k > SMALL_ORDER) {
         lg_blas_enter();
-        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, (int)rows, (int)columns, 1, a,
-                    (int)columns, 0, out, (int)rows);
-        lg_blas_leave();
-    }
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j <= i; j++) {
-            if (small) out[i * rows + j] = lg_dot(columns, a + i * columns, a + j * columns);
-            out[j * rows + i] = out[i * rows + j];
+        if (is_upper_triangular(k, a)) { /* a third of the work */
+            memcpy(out, a, (size_t)(k * k) * sizeof *out);
+            LAPACKE_dlauum_work(LAPACK_COL_MAJOR, 'L', (int)k, out, (int)k);
+        } else {
+            cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, (int)k, (int)k, 1, a, (int)k, 0, out,
+                        (int)k);
         }
+        lg_blas_leave();
+    } else {
+        for (int64_t i = 0; i < k; i++)
+            for (int64_t j = i; j < k; j++) out[i * k + j] = lg_dot(k, a + i * k, a + j * k);
+    }
+    transpose(k, out, k, true, out);
 }
 
 /* Gram-Schmidt, twice, which is enough (Giraud, Langou and Rozloznik 2005). */

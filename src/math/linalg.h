@@ -46,8 +46,11 @@ void lg_solve_cholesky(int64_t k, const double *l, int64_t stride, double *b);
 /* Inverts L in place, with zeros above the diagonal and in the rows and columns left out. */
 void lg_invert_lower(int64_t k, double *l, int64_t stride);
 
-/* out = a a', in full, for a rows by columns matrix; both without padding. */
-void lg_times_own_transpose(int64_t rows, int64_t columns, const double *a, double *out);
+/* out = a', without padding. */
+void lg_transpose(int64_t k, const double *a, int64_t stride, double *out);
+
+/* out = a a', in full; both without padding. */
+void lg_times_own_transpose(int64_t k, const double *a, double *out);
 
 /* Makes row `count` a unit vector that is orthogonal to the orthonormal rows before it, and returns
  * the length that it had left. Entries from `length` to `stride` are carried along. */

@@ -44,10 +44,8 @@ static logit_status_t take_estimate(lg_search_t *search, const int32_t *clusters
         lg_covariance_root(search, model->method.covariance, clusters, &model->method.n_clusters));
     for (int64_t m = 0; m < basis->k; m++)
         lg_basis_to_original(basis, search->factor + m * basis->width);
-    for (int64_t j = 0; j < k; j++)
-        for (int64_t m = 0; m < k; m++)
-            model->covariance_root[j * k + m] =
-                search->factor[(first + m) * basis->width + first + j];
+    lg_transpose(k, search->factor + first * (basis->width + 1), basis->width,
+                 model->covariance_root);
     return lg_model_finish(model);
 }
 

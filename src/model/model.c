@@ -60,7 +60,7 @@ logit_status_t lg_model_finish(logit_model_t *model)
 
     if (!model->covariance) LG_CHECK(LG_TAKE(&model->arena, model->covariance, k * k));
     double *covariance = model->covariance;
-    lg_times_own_transpose(k, k, model->covariance_root, covariance);
+    lg_times_own_transpose(k, model->covariance_root, covariance);
     for (int64_t j = 0; j < k; j++) {
         if (isnan(model->coefficients[j]))
             for (int64_t m = 0; m < k; m++) covariance[j * k + m] = covariance[m * k + j] = NAN;

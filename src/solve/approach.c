@@ -54,9 +54,9 @@ static double useful_sample(const descent_t *descent, double error)
     const double n = (double)descent->search->passer.sweeper.rows->n;
     const double care = hessian_cost(k) < 1 ? 3 : 1;
     const double staleness = descent->bend * error;
-    const double rows =
-        fmin(care * k / (staleness * staleness), HESSIAN_BUDGET * n / hessian_cost(k));
-    return rows > 0.7 * n ? INFINITY : fmax(rows, 12 * k);
+    const double affordable = HESSIAN_BUDGET * n / hessian_cost(k);
+    const double rows = fmax(fmin(care * k / (staleness * staleness), affordable), 12 * k);
+    return rows > 0.7 * n ? INFINITY : rows;
 }
 
 static double passes_left(const descent_t *descent, double error, double rate)
