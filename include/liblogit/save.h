@@ -46,7 +46,8 @@ LOGIT_API logit_status_t logit_path_unpack(const char *bytes, int64_t size, logi
 
 /**
  * Writes the text of logit_table_format() to a file, as logit_write_file() does, or to standard
- * output if `path` is "-". A long table is formatted on several threads.
+ * output if `path` is "-". A long table is formatted on several threads, and more than 16 MiB of it
+ * waits in a temporary file in TMPDIR until it is whole.
  *
  * @param options  Reads "threads" and the progress callback.
  */

@@ -1,5 +1,6 @@
 #include "data/frame.h"
 
+#include "base/random.h"
 #include "base/text.h"
 #include "data/dictionary.h"
 #include "data/names.h"
@@ -77,6 +78,27 @@ logit_status_t logit_frame_add_numbers(logit_frame_t *frame, const char *name, c
     return lg_frame_append(frame, series);
 }
 
+/* Equal texts often share an address, as all of R's do, which is quicker to look up than they are.
+ */
+static logit_status_t code_texts(int64_t n, const char *const *values, lg_dictionary_t *dictionary,
+                                 int32_t *codes)
+{
+    enum { RECENT = 256 };
+    struct {
+        const char *text;
+        int32_t code;
+    } recent[RECENT] = {0};
+    for (int64_t i = 0; i < n; i++) {
+        const char *text = values[i] ? values[i] : "";
+        const uint64_t slot = lg_mix((uintptr_t)text) % RECENT;
+        if (recent[slot].text != text)
+            LG_CHECK(lg_dictionary_code(dictionary, lg_cell_of(text), &recent[slot].code));
+        recent[slot].text = text;
+        codes[i] = recent[slot].code;
+    }
+    return LOGIT_OK;
+}
+
 logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
                                      const char *const *values)
 {
@@ -91,8 +113,7 @@ logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
 
     LG_TRY(name_series(frame, name, &series));
     LG_TRY(LG_TAKE(&frame->arena, cells, frame->n_rows));
-    for (int64_t i = 0; i < frame->n_rows; i++)
-        LG_TRY(lg_dictionary_code(&dictionary, lg_cell_of(values[i] ? values[i] : ""), &cells[i]));
+    LG_TRY(code_texts(frame->n_rows, values, &dictionary, cells));
     const lg_text_column_t column = {dictionary.n_cells, dictionary.cells, cells};
     LG_TRY(lg_text_column_read(frame, column, LG_AS_CODES, &(lg_notation_t){0}, &series));
     series.from_texts = true;

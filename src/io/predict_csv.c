@@ -1,5 +1,4 @@
 #include "io/csv.h"
-#include "io/csv_source.h"
 #include "io/write.h"
 #include "model/apply.h"
 
@@ -36,17 +35,13 @@ done:
 }
 
 typedef struct {
-    const lg_row_format_t *format;
     lg_application_t job;
-    int64_t n_written; /* rows */
-    lg_text_t text;
-    lg_source_t output;
+    lg_row_writer_t rows;
 } writer_t;
 
 static logit_status_t write_chunk(void *context, int64_t index, const logit_frame_t *chunk)
 {
     writer_t *writer = context;
-    lg_text_t *text = &writer->text;
     lg_team_t *team = &writer->job.team;
     logit_status_t status = LOGIT_OK;
     logit_table_t *table = NULL;
@@ -54,16 +49,11 @@ static logit_status_t write_chunk(void *context, int64_t index, const logit_fram
     logit_progress_t *const progress = team->progress;
     team->progress = NULL;
     LG_TRY(apply(&writer->job, chunk, &table));
-    text->length = 0;
     if (!index) {
-        lg_source_close(&writer->output);
-        writer->n_written = 0;
-        writer->format->start(table, text);
+        lg_source_close(&writer->rows.output);
+        writer->rows.n_written = 0;
     }
-    LG_TRY(lg_append_rows(writer->format, table, writer->n_written, team, text));
-    writer->n_written += table->n_rows;
-    LG_TRY(LG_GOT(!text->failed));
-    if (text->length) LG_TRY(lg_source_append(&writer->output, text->bytes, text->length));
+    LG_TRY(lg_append_rows(&writer->rows, table, team));
 done:
     team->progress = progress;
     logit_table_free(table);
@@ -80,21 +70,19 @@ logit_status_t logit_predict_file(const logit_model_t *model, const char *path, 
         return lg_fail(LOGIT_ERR_ARGUMENT, "predictions can be written as CSV or JSON");
     logit_status_t status = LOGIT_OK;
     lg_csv_t *csv = NULL;
-    writer_t writer = {format == LOGIT_FORMAT_JSON ? &lg_json_rows : &lg_csv_rows,
-                       .output = lg_source_empty("a temporary file", LG_HOLD_LITTLE)};
+    writer_t writer = {.rows = {format == LOGIT_FORMAT_JSON ? &lg_json_rows : &lg_csv_rows,
+                                lg_source_empty("a temporary file", LG_HOLD_LITTLE)}};
     lg_application_t *job = &writer.job;
     LG_TRY(lg_application_start(model, options, STEPS, job));
     LG_TRY(lg_csv_open_large(path, options, &csv));
     lg_csv_keep_empty_rows(csv);
     LG_TRY(lg_csv_read_chunks(csv, job->n_columns, job->columns, job->readings, &job->team,
                               write_chunk, &writer));
-    const char *ending = writer.n_written ? writer.format->ending : writer.format->empty_ending;
-    LG_TRY(lg_source_append(&writer.output, ending, (int64_t)strlen(ending)));
+    LG_TRY(lg_end_rows(&writer.rows));
     LG_TRY(lg_team_report_end(&job->team));
-    LG_TRY(lg_source_save(&writer.output, strcmp(output, "-") ? output : NULL));
+    LG_TRY(lg_source_save(&writer.rows.output, strcmp(output, "-") ? output : NULL));
 done:
-    lg_source_close(&writer.output);
-    lg_text_free(&writer.text);
+    lg_source_close(&writer.rows.output);
     lg_csv_close(csv);
     lg_application_stop(job);
     return status;

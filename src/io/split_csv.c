@@ -160,6 +160,7 @@ logit_status_t logit_split_csv(const char *path, const char *outcome, const char
     LG_TRY(LG_NEW(splitter.parts, frame->n_rows));
     LG_TRY(lg_result_new(&result));
     LG_TRY(lg_split(frame, outcome, options, splitter.parts, result));
+    lg_arena_free(&frame->arena); /* the cells make room for the bytes; the lines stay */
     LG_TRY(copy_rows(&splitter));
     LG_TRY(lg_team_report(&team, "splitting", 1));
     LG_TRY(write_files(&splitter, result));

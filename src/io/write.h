@@ -5,6 +5,7 @@
 #include "base/result.h"
 #include "base/team.h"
 #include "base/text.h"
+#include "io/csv_source.h"
 
 void lg_write_table_text(const logit_table_t *table, lg_text_t *text);
 void lg_write_result_text(const logit_result_t *result, lg_text_t *text);
@@ -19,8 +20,15 @@ typedef struct lg_row_format {
 
 extern const lg_row_format_t lg_csv_rows, lg_json_rows;
 
-/* Appends all the table's rows, which follow `n_before` others. */
-logit_status_t lg_append_rows(const lg_row_format_t *format, const logit_table_t *table,
-                              int64_t n_before, lg_team_t *team, lg_text_t *text);
+/* Start from {format, an empty source}, and close `output`. */
+typedef struct lg_row_writer {
+    const lg_row_format_t *format;
+    lg_source_t output;
+    int64_t n_written; /* rows */
+} lg_row_writer_t;
+
+/* Appends a table's rows, and its header if nothing has been written yet. */
+logit_status_t lg_append_rows(lg_row_writer_t *writer, const logit_table_t *table, lg_team_t *team);
+logit_status_t lg_end_rows(lg_row_writer_t *writer);
 
 #endif

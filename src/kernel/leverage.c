@@ -2,16 +2,16 @@
 
 #include "kernel/vector.h"
 
-/* Adds the squares of `vectors` vectors of z U from column j, for each of LG_PAD rows. */
-SPECIALISED void add_squares(const double *z, int64_t width, int64_t k, const double *upper,
-                             int64_t j, int vectors, vec_t squares[LG_PAD])
+/* Adds the squares of `vectors` vectors of z R from column j, for each of LG_PAD rows. */
+SPECIALISED void add_squares(const double *z, int64_t width, int64_t k, const double *root,
+                             bool upper, int64_t j, int vectors, vec_t squares[LG_PAD])
 {
-    const int64_t end = j + (int64_t)vectors * LANES, depth = end < k ? end : k;
+    const int64_t end = j + (int64_t)vectors * LANES, depth = upper && end < k ? end : k;
     vec_t sums[LG_PAD][2] = {0};
     for (int64_t m = 0; m < depth; m++) {
         UNROLLED for (int64_t v = 0; v < vectors; v++)
         {
-            const vec_t u = vec_load(upper + m * width + j + v * LANES);
+            const vec_t u = vec_load(root + m * width + j + v * LANES);
             UNROLLED for (int r = 0; r < LG_PAD; r++) sums[r][v] += z[r * width + m] * u;
         }
     }
@@ -21,7 +21,8 @@ SPECIALISED void add_squares(const double *z, int64_t width, int64_t k, const do
     }
 }
 
-static void variances(const lg_block_t *block, int64_t k, const double *upper, double *out)
+static void variances(const lg_block_t *block, int64_t k, const double *root, bool upper,
+                      double *out)
 {
     const int64_t width = block->width;
     for (int64_t i = 0; i < block->n_rows; i += LG_PAD) {
@@ -29,8 +30,8 @@ static void variances(const lg_block_t *block, int64_t k, const double *upper, d
         vec_t squares[LG_PAD] = {0};
         int64_t j = 0;
         for (; REGISTERS > 16 && j + LANES < k; j += (int64_t)2 * LANES)
-            add_squares(z, width, k, upper, j, 2, squares);
-        for (; j < k; j += LANES) add_squares(z, width, k, upper, j, 1, squares);
+            add_squares(z, width, k, root, upper, j, 2, squares);
+        for (; j < k; j += LANES) add_squares(z, width, k, root, upper, j, 1, squares);
         UNROLLED for (int r = 0; r < LG_PAD; r += LANES)
             vec_store(out + i + r, vec_sums(squares + r));
     }

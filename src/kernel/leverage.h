@@ -6,8 +6,9 @@
 #include "kernel/link.h"
 
 typedef struct lg_leverage_kernels {
-    /* For each row z, |z U|^2. U is upper triangular, with k rows of the block's width. */
-    void (*variances)(const lg_block_t *block, int64_t k, const double *upper, double *out);
+    /* For each row z, |z R|^2. R has k rows of the block's width, and may be `upper` triangular. */
+    void (*variances)(const lg_block_t *block, int64_t k, const double *root, bool upper,
+                      double *out);
 
     /* What Firth's penalty adds to each row's residual: its leverage times (1/2 - risk). Adds the
      * offset to `log_odds`. The three arrays start at row `first`, and are padded. */

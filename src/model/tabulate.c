@@ -1,6 +1,7 @@
 #include "model/tabulate.h"
 
 #include "base/options.h"
+#include "kernel/leverage.h"
 #include "math/distributions.h"
 #include "solve/sweep.h"
 
@@ -14,8 +15,9 @@ static const char *const output_names[] = {"risk",     "log_odds",  "class",
                                            "risk_low", "risk_high", "log_odds_se"};
 
 typedef struct intervals {
-    int64_t n_roots; /* even */
-    double *roots;   /* the columns of the covariance's root, each as a row of slots */
+    int64_t n_slots;
+    double *root; /* of the covariance, with a row of the block's width for each slot */
+    bool upper;   /* it is triangular, as a fit's own is */
     double critical, *const *outputs;
 } intervals_t;
 
@@ -23,17 +25,12 @@ typedef struct intervals {
 static logit_status_t bound_block(void *context, const lg_visit_t *visit)
 {
     const intervals_t *job = context;
-    const int64_t n = visit->block.n_rows, width = visit->block.width;
+    const int64_t n = visit->block.n_rows;
     double *a = visit->per_row[0], *b = visit->per_row[1],
            *se = job->outputs[LOG_ODDS_SE] + visit->first;
-    memset(se, 0, (size_t)n * sizeof *se);
-    for (int64_t m = 0; m < job->n_roots; m += 2) {
-        lg_block()->products(&visit->block, job->roots + m * width, job->roots + (m + 1) * width,
-                             NULL, a, b, NULL);
-        for (int64_t i = 0; i < n; i++) se[i] += a[i] * a[i] + b[i] * b[i];
-    }
+    lg_leverage()->variances(&visit->block, job->n_slots, job->root, job->upper, a);
     for (int64_t i = 0; i < n; i++) {
-        se[i] = sqrt(se[i]);
+        se[i] = sqrt(a[i]);
         a[i] = job->outputs[LOG_ODDS][visit->first + i] - job->critical * se[i];
         b[i] = job->outputs[LOG_ODDS][visit->first + i] + job->critical * se[i];
     }
@@ -45,18 +42,20 @@ static logit_status_t bound_block(void *context, const lg_visit_t *visit)
 static logit_status_t add_intervals(const logit_model_t *model, const logit_dataset_t *data,
                                     double level, lg_team_t *team, double *const *outputs)
 {
-    const int64_t k = model->k;
+    const int64_t k = model->k, first = !model->intercept;
     const lg_rows_t rows = {data->x, .n = data->x.n};
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     lg_basis_t basis;
     lg_sweeper_t sweeper;
-    intervals_t job = {lg_round_up(k, 2), NULL, lg_normal_critical(level), outputs};
+    intervals_t job = {model->p + 1, NULL, true, lg_normal_critical(level), outputs};
     LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
-    LG_TRY(LG_TAKE_ZEROED(&arena, job.roots, job.n_roots * basis.width));
-    for (int64_t j = 0; j < k; j++)
-        for (int64_t m = 0; m < k; m++)
-            job.roots[m * basis.width + j + !model->intercept] = model->covariance_root[j * k + m];
+    LG_TRY(LG_TAKE_ZEROED(&arena, job.root, job.n_slots * basis.width));
+    for (int64_t j = 0; j < k; j++) {
+        const double *row = model->covariance_root + j * k;
+        memcpy(job.root + (first + j) * basis.width + first, row, (size_t)k * sizeof *row);
+        for (int64_t m = 0; m < j; m++) job.upper &= row[m] == 0;
+    }
     LG_TRY(lg_sweeper_new(&rows, &basis, (double)k, "predicting", team, &arena, &sweeper));
     LG_TRY(lg_sweep(&sweeper, bound_block, NULL, &job));
 done:

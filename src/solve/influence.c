@@ -37,7 +37,7 @@ static logit_status_t survey_block(void *context, const lg_visit_t *visit)
     lg_link()->loss(&search->passer.sweeper.rows->outcomes, visit->first, visit->block.n_rows,
                     own[0], own[1], own[2]);
     if (survey->upper)
-        lg_leverage()->variances(&visit->block, search->basis.k, survey->upper, own[3]);
+        lg_leverage()->variances(&visit->block, search->basis.k, survey->upper, true, own[3]);
     for (int a = 0; a < LG_COUNT(kept) && kept[a]; a++)
         memcpy(kept[a] + visit->first, own[a], (size_t)visit->block.n_rows * sizeof(double));
     return LOGIT_OK;

@@ -68,7 +68,7 @@ static const double *pulls_of_block(void *context, const lg_visit_t *visit)
     const int64_t n = visit->block.n_rows;
     double *log_odds = visit->per_row[0], *variances = visit->per_row[1];
     lg_block()->products(&visit->block, search->beta, NULL, NULL, log_odds, NULL, NULL);
-    lg_leverage()->variances(&visit->block, search->basis.k, minimiser->upper, variances);
+    lg_leverage()->variances(&visit->block, search->basis.k, minimiser->upper, true, variances);
     lg_leverage()->pulls(&search->passer.sweeper.rows->outcomes, visit->first, n, log_odds,
                          variances, visit->per_row[2]);
     memcpy(minimiser->log_odds + visit->first, log_odds, (size_t)n * sizeof(double));
