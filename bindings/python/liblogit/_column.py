@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import DataError, UsageError
-from ._library import Handle, address, check, declare, encoded, text_array, vector
+from ._library import Doubles, Handle, address, check, declare, encoded, text_array, vector
 
 _add_numbers = declare("frame_add_numbers", c_int, c_void_p, c_char_p, c_void_p)
 _add_texts = declare("frame_add_texts", c_int, c_void_p, c_char_p, c_void_p)
@@ -58,6 +58,17 @@ def _label(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return repr(float(value)).removesuffix(".0")
     return str(value)
+
+
+def add_matrix(
+    frame: FrameHandle, matrix: Doubles, names: Sequence[str], places: Iterable[int]
+) -> None:
+    """Adds the columns at some places of a matrix."""
+    columns = np.require(matrix.T, None, ["C", "A"])
+    frame.keep.append(columns)
+    start, size = address(columns) or 0, columns[0].nbytes
+    for place in places:
+        check(_add_numbers(frame, encoded(names[place]), start + place * size))
 
 
 def _code_polars(texts: Any) -> tuple[NDArray[Any], list[str]]:
@@ -120,20 +131,19 @@ class ColumnWriter:
         )
 
     def pandas(self, column: Any) -> None:
-        values = getattr(column, "array", column)
-        if hasattr(values, "categories"):
-            self.factor(values.codes, values.categories)
-        elif column.dtype.kind in "cmM":
-            self.refuse(column.dtype)
-        elif column.dtype.kind not in "biuf":
+        dtype = column.dtype
+        if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
+            self.numbers(column.to_numpy())
+        elif dtype.kind in "biuf":
+            values = column.to_numpy(np.float64, na_value=np.nan)
+            (self.logical if dtype.kind == "b" else self.numbers)(values)
+        elif hasattr(dtype, "categories"):
+            self.factor(getattr(column, "array", column).codes, dtype.categories.tolist())
+        elif dtype.kind in "cmM":
+            self.refuse(dtype)
+        else:
             codes, distinct = column.factorize()
             self.coded(codes, distinct.tolist())
-        elif column.dtype.kind == "b":
-            self.logical(column.to_numpy(np.float64, na_value=np.nan))
-        elif isinstance(column.dtype, np.dtype):
-            self.numbers(column.to_numpy())
-        else:
-            self.numbers(column.to_numpy(np.float64, na_value=np.nan))
 
     def polars(self, column: Any) -> None:
         dtype, kind = column.dtype, type(column.dtype).__name__

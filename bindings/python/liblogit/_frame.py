@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from ._column import ColumnWriter, FrameHandle, copy_column, holds_times
+from ._column import ColumnWriter, FrameHandle, add_matrix, copy_column, holds_times
 from ._errors import UsageError
 from ._library import check, declare, encoded, encoded_path, text_array
 from ._options import OptionsHandle, make_options
@@ -17,9 +17,15 @@ _from_csv = declare("frame_from_csv", c_int, c_char_p, c_int64, c_void_p, c_void
 _find_name = declare("find_column", c_int, c_int64, c_void_p, c_char_p, c_void_p)
 n_rows = declare("frame_n_rows", c_int64, c_void_p)
 
+_CELLS_PER_LOOKUP = 10_000  # that are copied while pandas looks up one column
+
 
 def is_path(data: object) -> TypeGuard[str | bytes | os.PathLike[str]]:
     return isinstance(data, str | bytes | os.PathLike)
+
+
+def is_pandas(data: object) -> bool:
+    return hasattr(type(data), "to_numpy") and hasattr(type(data), "itertuples")
 
 
 def options_for(data: object, steps: str, keywords: Mapping[str, Any]) -> OptionsHandle | None:
@@ -30,6 +36,8 @@ def options_for(data: object, steps: str, keywords: Mapping[str, Any]) -> Option
 def column_keys(data: Any) -> list[Any]:
     if isinstance(data, np.ndarray) and data.dtype.names:
         return list(data.dtype.names)
+    if is_pandas(data):
+        return list(data.columns.tolist())  # many times quicker than iterating
     if hasattr(data, "keys"):
         return list(data.keys())
     if hasattr(data, "get_column"):
@@ -50,18 +58,15 @@ def column_names(data: Any) -> list[str]:
     return [str(key) for key in column_keys(data)]
 
 
-def _choose(keys: list[Any], wanted: Iterable[str] | None) -> list[Any]:
-    """The keys that the wanted names find, each once and in the order of the data."""
+def _choose(names: list[str], wanted: Iterable[str] | None) -> list[int]:
+    """The places that the wanted names find, each once and in the order of the data."""
     if wanted is None:
-        return keys
-    names = [str(key) for key in keys]
-    wanted = dict.fromkeys(wanted)
-    index = c_int64()
-    exact = set(names)
-    for name in [name for name in wanted if name not in exact]:
+        return list(range(len(names)))
+    found, exact, index = dict.fromkeys(wanted), set(names), c_int64()
+    for name in [name for name in found if name not in exact]:
         check(_find_name(len(names), text_array(names), encoded(name), byref(index)))
-        wanted[names[index.value]] = None
-    return [key for key, name in zip(keys, names, strict=True) if name in wanted]
+        found[names[index.value]] = None
+    return [place for place, name in enumerate(names) if name in found]
 
 
 def timeless_names(data: Any) -> list[str]:
@@ -71,7 +76,7 @@ def timeless_names(data: Any) -> list[str]:
 def copy_columns(data: Any, names: Iterable[str]) -> dict[str, Any]:
     copies = {}
     for name in names:
-        key, *_ = _choose(column_keys(data), [name])
+        key = column_keys(data)[_choose(column_names(data), [name])[0]]
         _length(key, column := data[key])
         copies[name] = copy_column(column)
     return copies
@@ -92,6 +97,13 @@ def add_column(frame: FrameHandle, name: str, values: Any) -> None:
     ColumnWriter(frame, name, len(values)).add(values)
 
 
+def _is_worth_copying(data: Any, n_wanted: int) -> bool:
+    """Whether pandas gives the whole frame as one matrix sooner than the columns one by one."""
+    if not is_pandas(data) or n_wanted < 3 or data.size > _CELLS_PER_LOOKUP * n_wanted:
+        return False
+    return all(isinstance(each, np.dtype) and each.kind in "iuf" for each in set(data.dtypes))
+
+
 def make_frame(
     data: Any, columns: Iterable[str] | None = None, options: OptionsHandle | None = None
 ) -> FrameHandle:
@@ -99,18 +111,25 @@ def make_frame(
     frame = FrameHandle()
     frame.keep = []
     if is_path(data):
-        names = None if columns is None else text_array(dict.fromkeys(columns))
-        check(_from_csv(encoded_path(data), len(names or ()), names, options, byref(frame)))
+        texts = None if columns is None else text_array(dict.fromkeys(columns))
+        check(_from_csv(encoded_path(data), len(texts or ()), texts, options, byref(frame)))
         return frame
 
     keys = column_keys(data)
-    chosen = [(key, data[key]) for key in _choose(keys, columns)]
-    lengths = [_length(key, column) for key, column in chosen or [(k, data[k]) for k in keys[:1]]]
+    names = [str(key) for key in keys]
+    places = _choose(names, columns)
+    if _is_worth_copying(data, len(places)):
+        check(_new(len(data), byref(frame)))
+        add_matrix(frame, data.to_numpy(np.float64), names, places)
+        return frame
+
+    chosen = [(names[place], data[keys[place]]) for place in places]
+    lengths = [_length(*each) for each in chosen or [(key, data[key]) for key in keys[:1]]]
     check(_new(lengths[0] if lengths else 0, byref(frame)))
-    for (key, column), length in zip(chosen, lengths, strict=False):
+    for (name, column), length in zip(chosen, lengths, strict=False):
         if length != lengths[0]:
             raise UsageError(
-                f"column '{key}' has {length} values, but '{chosen[0][0]}' has {lengths[0]}"
+                f"column '{name}' has {length} values, but '{chosen[0][0]}' has {lengths[0]}"
             )
-        ColumnWriter(frame, str(key), length).add(column)
+        ColumnWriter(frame, name, length).add(column)
     return frame

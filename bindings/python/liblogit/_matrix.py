@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ._column import is_time
 from ._errors import UsageError
-from ._frame import is_path
+from ._frame import column_keys, is_pandas, is_path
 from ._library import Doubles, Handle, address, as_reals, check, declare
 
 _from_strided = declare(
@@ -31,9 +31,14 @@ def is_sparse(X: object) -> bool:
     return hasattr(X, "tocsr")
 
 
+def column_labels(X: Any) -> list[Any]:
+    """Empty, unless X is a DataFrame."""
+    return column_keys(X) if is_pandas(X) else list(getattr(X, "columns", ()))
+
+
 def own_names(X: Any) -> list[str] | None:
     """The names of a DataFrame's columns, if they are all text."""
-    labels = list(getattr(X, "columns", ()))
+    labels = column_labels(X)
     return labels if labels and all(isinstance(label, str) for label in labels) else None
 
 
@@ -45,8 +50,7 @@ def frame_numbers(X: Any) -> NDArray[Any] | None:
     if hasattr(type(X), "get_column"):
         is_plain = all(dtype.is_float() or dtype.is_integer() for dtype in set(X.dtypes))
         return as_reals(X.to_numpy(), "X") if is_plain else None
-    is_pandas = hasattr(type(X), "to_numpy") and hasattr(type(X), "itertuples")
-    dtypes = set(X.dtypes) if is_pandas else set()
+    dtypes = set(X.dtypes) if is_pandas(X) else set()
     if not dtypes or any(each.kind not in "biuf" or hasattr(each, "subtype") for each in dtypes):
         return None
     if not all(isinstance(dtype, np.dtype) for dtype in dtypes):
@@ -59,7 +63,7 @@ def _refuse_named_data(X: Any) -> None:
     """Taken as a matrix, the levels of a factor, or dates, would pass for amounts."""
     if isinstance(X, Mapping) or is_path(X):
         raise UsageError(f"X must be a matrix; with a file or a dict of columns, {_USE_FORMULA}")
-    names = list(getattr(X, "columns", ()))
+    names = column_labels(X)
     for name, dtype in zip(names, getattr(X, "dtypes", ()) if names else (), strict=False):
         if type(dtype).__name__.startswith(("Categorical", "Enum", "String")):
             raise UsageError(f"X must hold numbers, but '{name}' holds categories; {_USE_FORMULA}")

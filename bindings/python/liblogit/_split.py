@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _frame
-from ._column import holds_times
+from ._column import holds_times, is_time
 from ._errors import UsageError
 from ._frame import is_path
 from ._library import address, declare, encoded, encoded_path
@@ -24,7 +24,9 @@ def _comparable(column: Any) -> Any:
     return np.asarray(column).astype(str) if holds_times(column) else column
 
 
-def _columns(data: Any) -> dict[Any, Any]:
+def _columns(data: Any) -> Any:
+    if _frame.is_pandas(data) and not any(map(is_time, set(data.dtypes))):
+        return data
     if not hasattr(data, "keys") and not hasattr(data, "columns"):
         data = np.asarray(data)
         if not data.dtype.names:

@@ -171,6 +171,17 @@ def test_only_the_used_columns_are_touched(kind):
         liblogit.fit("y ~ dosse", data=data)
 
 
+@pytest.mark.parametrize("rows", [slice(None), slice(None, None, -2)])
+def test_a_frame_of_numbers_gives_the_fit_of_its_columns(rows):
+    columns = {"y": Y, "id": np.arange(N), "x": np.array(DOSE, float), "z": np.sqrt(np.arange(N))}
+    want = liblogit.fit("y ~ z + x", {name: values[rows] for name, values in columns.items()})
+    for frame in (
+        pd.DataFrame(columns),
+        pd.DataFrame(np.column_stack([*columns.values()]), None, [*columns]),
+    ):
+        np.testing.assert_array_equal(liblogit.fit("y ~ z + x", frame[rows]).coef, want.coef)
+
+
 def test_malformed_data_is_refused():
     for column, message in [(DOSE[1:], "119"), (3, "sequence"), ([[1]] * N, "numbers or text")]:
         with pytest.raises(liblogit.UsageError, match=message):

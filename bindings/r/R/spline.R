@@ -35,6 +35,7 @@ adopt_knots <- function(fit, knots) {
   for (k in which(names(fit$model) %in% knots$variable)) {
     placed <- knots$knot[knots$variable == names(fit$model)[k]]
     basis <- fit$model[[k]]
+    if (inherits(basis, "logit_rcs") && identical(attr(basis, "knots"), placed)) next
     basis[] <- .Call(C_spline_basis, as.double(basis[, 1L]), placed)
     fit$model[[k]] <- basis
     written <- attr(fit$terms, "variables")[[k + 1L]]

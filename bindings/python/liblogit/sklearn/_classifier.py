@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._errors import DataError, OutcomeError, UsageError
 from .._fit import fit
 from .._library import Doubles, vector
-from .._matrix import FLOATS, frame_numbers, is_sparse
+from .._matrix import FLOATS, column_labels, frame_numbers, is_sparse
 from .._model import Model
 from .._predict import BOTH_RISKS, SCALES, predict_matrix
 from ._parameters import (
@@ -108,7 +108,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return matrix
 
     def _has_fitted_columns(self, X: Any) -> bool:
-        names = list(getattr(X, "columns", ())), list(getattr(self, "feature_names_in_", ()))
+        names = column_labels(X), list(getattr(self, "feature_names_in_", ()))
         return bool(X.shape[1] == getattr(self, "n_features_in_", None) and names[0] == names[1])
 
     def _read(self, X: Any, y: Any) -> tuple[Any, NDArray[Any], Doubles]:
