@@ -63,11 +63,11 @@ LOGIT_API logit_status_t logit_nested_test(const logit_model_t *model, const log
  * Residuals and influence, for each row that was fitted. A row with a weight above 1 is described
  * as one of its copies.
  *
- * @param options  Reads "threads" and the progress callback.
+ * @param options  Step "influence".
  * @param out      The columns `row` (from 1, counting rows that were dropped), `risk`, `pearson`,
  *                 `deviance`, `leverage`, `cooks_distance`, and `dfbeta_NAME` for each coefficient.
  *                 Release with logit_table_free().
- * @note O(n p^2) time and O(n p) memory.
+ * @note O(n p^2) time, and O(n p) memory unless the option "dfbetas" is false.
  */
 LOGIT_API logit_status_t logit_diagnostics(const logit_model_t *model, const logit_dataset_t *data,
                                            const logit_options_t *options, logit_table_t **out);

@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#define STEPS "read stream design fit infer"
+
 static logit_status_t run(const arguments_t *arguments)
 {
     const char *save = flag_value(arguments, "save"),
@@ -13,6 +15,8 @@ static logit_status_t run(const arguments_t *arguments)
     logit_model_t *model = NULL;
     logit_result_t *summary = NULL;
     logit_table_t *rows = NULL;
+    if (!diagnostics && logit_options_share(arguments->options, STEPS) != LOGIT_OK)
+        TRY(fail(LOGIT_ERR_BAD_OPTION, "--no-dfbetas needs --diagnostics"));
     TRY(logit_dataset_from_csv(arguments->operands[0], arguments->operands[1], arguments->options,
                                &data));
     if (held_out) TRY(logit_dataset_like_csv(data, held_out, arguments->options, &validation));
@@ -44,7 +48,7 @@ const command_t fit_command = {
     .min_operands = 2,
     .max_operands = 2,
     .n_inputs = 1,
-    .steps = "read stream design fit infer",
+    .steps = STEPS " influence",
     .flags = {{"save", "MODEL", "write the model to this file, for 'logit predict'", OUTPUT},
               {"validation", "FILE", "rows that gd or sgd scores after each epoch", INPUT},
               {"history", "FILE", "write each epoch's loss and accuracy to this file, as CSV",

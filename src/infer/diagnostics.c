@@ -4,21 +4,21 @@
 
 enum { ROW, RISK, PEARSON, DEVIANCE, LEVERAGE, COOKS_DISTANCE, DFBETA };
 
-static logit_status_t new_table(lg_inquiry_t *inquiry, logit_table_t **out)
+static logit_status_t new_table(lg_inquiry_t *inquiry, int64_t n_dfbetas, logit_table_t **out)
 {
     static const char *const names[] = {"row",      "risk",     "pearson",
                                         "deviance", "leverage", "cooks_distance"};
     const logit_model_t *model = inquiry->model;
     lg_column_t *columns;
-    LG_CHECK(LG_TAKE(&inquiry->arena, columns, DFBETA + model->k));
-    for (int64_t c = 0; c < DFBETA + model->k; c++) {
+    LG_CHECK(LG_TAKE(&inquiry->arena, columns, DFBETA + n_dfbetas));
+    for (int64_t c = 0; c < DFBETA + n_dfbetas; c++) {
         lg_text_t text = {0};
         lg_text_printf(&text, c < DFBETA ? "%s" : "dfbeta_%s",
                        c < DFBETA ? names[c] : model->names[c - DFBETA]);
         columns[c] = (lg_column_t){.type = c == ROW ? LOGIT_INTEGER : LOGIT_DOUBLE};
         LG_CHECK(lg_text_keep(&text, &inquiry->arena, &columns[c].name));
     }
-    return lg_table_new(DFBETA + model->k, columns, inquiry->rows.n, out);
+    return lg_table_new(DFBETA + n_dfbetas, columns, inquiry->rows.n, out);
 }
 
 /* Sets each dfbeta to the row's part of H^-1 Z', on the scale of the caller's columns. */
@@ -86,7 +86,7 @@ static void describe_rows(void *context, int64_t first, int64_t end)
     const logit_model_t *model = diagnosis->inquiry->model;
     double *changes = diagnosis->facts.residuals;
     for (int64_t i = first; i < end; i++) changes[i] = describe_row(diagnosis, i);
-    for (int64_t j = 0; j < model->k; j++) {
+    for (int64_t j = 0; j < diagnosis->table->n_columns - DFBETA; j++) {
         double *dfbeta = lg_table_doubles(diagnosis->table, DFBETA + j);
         const double defined = isnan(model->coefficients[j]) ? NAN : 1;
         for (int64_t i = first; i < end; i++) dfbeta[i] *= defined * changes[i];
@@ -100,8 +100,9 @@ logit_status_t lg_diagnose(lg_inquiry_t *inquiry, logit_table_t **out)
     LG_TRY(lg_need_search(inquiry, "a table of diagnostics"));
     LG_TRY(lg_row_facts(&inquiry->search, true, &diagnosis.facts));
     diagnosis.rank = (double)lg_basis_size(&inquiry->search.basis);
-    LG_TRY(new_table(inquiry, &diagnosis.table));
-    LG_TRY(start_dfbetas(inquiry, diagnosis.table));
+    const bool has_dfbetas = lg_option_flag(inquiry->options, LG_OPT_dfbetas);
+    LG_TRY(new_table(inquiry, has_dfbetas ? inquiry->model->k : 0, &diagnosis.table));
+    if (has_dfbetas) LG_TRY(start_dfbetas(inquiry, diagnosis.table));
     LG_TRY(
         lg_team_share(inquiry->team, "diagnosing", inquiry->rows.n, 60, describe_rows, &diagnosis));
     *out = diagnosis.table;

@@ -112,7 +112,7 @@ logit_status_t logit_diagnostics(const logit_model_t *model, const logit_dataset
     LG_REQUIRE_OUT(out);
     LG_REQUIRE(model);
     LG_REQUIRE(data);
-    LG_CHECK(lg_options_check(options, "diagnose"));
+    LG_CHECK(lg_options_check(options, "influence"));
     lg_inquiry_t inquiry;
     logit_status_t status = lg_inquiry_start(model, data, options, &inquiry);
     if (status == LOGIT_OK) status = lg_diagnose(&inquiry, out);

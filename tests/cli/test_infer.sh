@@ -33,6 +33,10 @@ run 0 logit fit "$trial" 'hits ~ age + arm' --trials tries --offset lift --diagn
 run 0 head -n 2 rows.csv
 has '^row,risk,pearson,deviance,leverage,cooks_distance,dfbeta_\(Intercept\),dfbeta_age,'
 has '^1,[.0-9]+,-1\.3250247[0-9]*,-1\.4018337'
+run 0 logit fit "$trial" 'y ~ age' --diagnostics rows.csv --no-dfbetas
+run 0 head -n 1 rows.csv
+has ',cooks_distance$'
+run 2 logit fit "$trial" 'y ~ age' --no-dfbetas
 cp "$trial" own.csv
 run 2 logit fit own.csv 'y ~ age' --diagnostics own.csv
 run 2 logit fit own.csv 'y ~ age' --cov hc0 --anova --save refused.json

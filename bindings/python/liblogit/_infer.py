@@ -68,9 +68,9 @@ class Inference(Coefficients):
         return _dataset.from_formula(formula or own, data, steps, keywords)
 
     def _own_rows(
-        self, X: Any, y: Any, options: Mapping[str, Any]
+        self, X: Any, y: Any, steps: str, options: Mapping[str, Any]
     ) -> tuple[Handle, OptionsHandle | None]:
-        rows, settings = self._rows(X, y, "diagnose", options)
+        rows, settings = self._rows(X, y, steps, options)
         if rows is None:
             raise UsageError("give the data that the model was fitted to")
         return rows, settings
@@ -91,7 +91,7 @@ class Inference(Coefficients):
         """The likelihood-ratio test against a smaller formula, or matrix, on the same rows."""
         if isinstance(smaller, str) != (self.formula is not None):
             raise UsageError("give the smaller model as this one was given: a formula or a matrix")
-        rows, settings = self._own_rows(X, y, options)
+        rows, settings = self._own_rows(X, y, "diagnose", options)
         if isinstance(smaller, str):
             fewer, _ = self._rows(X, y, "diagnose", options, smaller)
         else:
@@ -144,6 +144,6 @@ class Inference(Coefficients):
         return self.infer(X, y, importance=True, **options)
 
     def diagnostics(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Table:
-        """Each row's residuals, leverage, Cook's distance and dfbetas."""
-        rows, settings = self._own_rows(X, y, options)
+        """Each row's residuals, leverage, Cook's distance and, unless `dfbetas=False`, dfbetas."""
+        rows, settings = self._own_rows(X, y, "influence", options)
         return Table.made_by(_diagnostics, self._handle, rows, settings)

@@ -91,6 +91,7 @@ def test_trials_and_offsets():
     table = fit.diagnostics(TRIAL)
     for name in ("pearson", "deviance", "leverage", "cooks_distance", "dfbeta_age"):
         check(name, table[name][:12])
+    assert fit.diagnostics(TRIAL, dfbetas=False).row(9) == dict([*table.row(9).items()][:6])
 
 
 def test_trials_are_their_events_and_non_events():

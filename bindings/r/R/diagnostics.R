@@ -1,9 +1,9 @@
 # Residuals and influence.
 
-diagnose <- function(fit, keywords = NULL) {
+diagnose <- function(fit, keywords) {
   dataset <- open_rows(rows_of(fit))
   on.exit(release(dataset))
-  .Call(C_diagnostics, model_of(fit), dataset, make_options("diagnose", keywords))
+  .Call(C_diagnostics, model_of(fit), dataset, make_options("influence", keywords))
 }
 
 # Each row of the model frame or matrix, as a position among those that the library was given.
@@ -24,8 +24,8 @@ logit_diagnostics <- function(fit, ...) {
 
 # A function from the name of a diagnostic to its named values. The library leaves out rows of weight
 # 0, which have no residual or influence.
-training_diagnostics <- function(fit) {
-  table <- diagnose(fit)
+training_diagnostics <- function(fit, dfbetas = FALSE) {
+  table <- diagnose(fit, list(dfbetas = dfbetas))
   positions <- if (is.null(fit$rows[["path"]])) given_positions(fit) else table$row
   function(column) {
     values <- table[[column]]
@@ -79,7 +79,8 @@ cooks.distance.logit_fit <- function(model, ...) {
 
 dfbeta.logit_fit <- function(model, ...) {
   names <- names(model$coefficients)
-  changes <- do.call(cbind, lapply(paste0("dfbeta_", names), training_diagnostics(model)))
+  diagnostic <- training_diagnostics(model, dfbetas = TRUE)
+  changes <- do.call(cbind, lapply(paste0("dfbeta_", names), diagnostic))
   colnames(changes) <- names
   stats::naresid(model$na.action, changes)
 }

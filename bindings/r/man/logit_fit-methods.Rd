@@ -44,7 +44,7 @@ logit_diagnostics(fit, ...)
   \item{method}{\code{"profile"} or \code{"wald"}. By default, the fit's \code{ci} if it had one;
     otherwise profile, as for a \code{glm}, unless the covariance is robust.}
   \item{type}{as in \code{\link{residuals.glm}}.}
-  \item{\dots}{for \code{logit_diagnostics}, \code{threads}.}
+  \item{\dots}{for \code{logit_diagnostics}, \code{dfbetas} and \code{threads}.}
 }
 \details{
   A penalised model has no covariance, and so no intervals, tests or influence, and only
