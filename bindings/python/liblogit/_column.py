@@ -41,10 +41,10 @@ def copy_column(column: Any) -> Any:
     if array.dtype.kind in "biufmM" and not is_rounded:
         return array
     values = column.tolist() if hasattr(column, "tolist") else column
-    return [None if _is_missing(value) else value for value in values]
+    return [None if is_missing(value) else value for value in values]
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     if value is None or value is np.ma.masked:
         return True
     same = value == value  # pandas.NA gives itself, and NaN and NaT give False
@@ -104,7 +104,7 @@ class ColumnWriter:
 
     def coded(self, codes: NDArray[Any], values: Sequence[Any]) -> None:
         """Row i holds values[codes[i]], or is missing if its code is -1."""
-        cells = [*(None if _is_missing(value) else value for value in values), None]
+        cells = [*(None if is_missing(value) else value for value in values), None]
         given = [cell for cell in cells if cell is not None]
         if all(isinstance(cell, Real | np.bool_) for cell in given):
             is_logical = given and all(isinstance(cell, bool | np.bool_) for cell in given)

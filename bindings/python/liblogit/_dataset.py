@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _frame
-from ._column import FrameHandle
+from ._column import FrameHandle, is_missing
 from ._errors import UsageError
 from ._frame import add_column, column_names, is_path, make_frame
 from ._library import (
@@ -44,16 +44,20 @@ class DatasetHandle(Handle):
     n_rows: int  # if it is from arrays
 
 
+def refuse_missing_labels(labels: Iterable[Any], kind: str) -> None:
+    if any(map(is_missing, labels)):
+        raise UsageError(f"a {kind} label is missing; leave that row out")
+
+
 def _cluster_labels(values: ArrayLike, n: int) -> NDArray[np.int64]:
-    labels = np.asarray(values)
+    labels = np.asanyarray(values)
     if labels.shape != (n,):
         raise UsageError(f"cluster must have one label for each of {n} rows")
-    if labels.dtype.kind in "iub" and not np.ma.is_masked(values):
+    if labels.dtype.kind in "iub" and not np.ma.is_masked(labels):
         return np.ascontiguousarray(labels, np.int64)
     codes: dict[Any, int] = {}
     numbered = [codes.setdefault(label, len(codes)) for label in labels.tolist()]
-    if np.ma.is_masked(values) or any(x is None or (x == x) is not True for x in codes):
-        raise UsageError("a cluster label is missing; leave that row out")
+    refuse_missing_labels(codes, "cluster")
     return np.array(numbered, np.int64)
 
 

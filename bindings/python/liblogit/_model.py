@@ -52,6 +52,8 @@ class Model(Inference, Holdout, Summarized):
     def from_coefficients(cls, coef: ArrayLike, names: Iterable[str] | None = None) -> "Model":
         """A published score: the intercept, then a coefficient for each named predictor."""
         values = vector(coef, "coef")
+        if not len(values):
+            raise UsageError("coef needs at least the intercept")
         texts = None if names is None else text_array(names)
         if texts is not None and len(texts) != len(values) - 1:
             raise UsageError("give a name for each coefficient but the intercept")

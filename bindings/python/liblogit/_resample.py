@@ -27,9 +27,11 @@ def _spell_folds(keywords: dict[str, Any]) -> None:
     if isinstance(folds, str):
         keywords["fold_column"] = keywords.pop("folds")
     elif folds is not None and np.ndim(folds):
-        labels = np.asarray(keywords.pop("folds"))
-        numeric = labels.dtype.kind in "biuf"
-        keywords["fold_ids"] = labels if numeric else np.unique(labels, return_inverse=True)[1]
+        labels = np.asanyarray(keywords.pop("folds"))
+        if labels.dtype.kind not in "biuf":
+            _dataset.refuse_missing_labels({*labels.ravel().tolist()}, "fold")
+            labels = np.unique(labels, return_inverse=True)[1]
+        keywords["fold_ids"] = labels
 
 
 def _run(

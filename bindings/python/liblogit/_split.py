@@ -21,7 +21,10 @@ _PARTS = ("train", "validation", "test")  # logit_part_t
 
 def _comparable(column: Any) -> Any:
     """Dates, which a model would refuse, are only compared here."""
-    return np.asarray(column).astype(str) if holds_times(column) else column
+    if not holds_times(column):
+        return column
+    texts = np.asarray(column).astype(str)
+    return np.where(np.isin(texts, ["NaT", "None"]), "", texts)  # which is missing
 
 
 def _columns(data: Any) -> Any:

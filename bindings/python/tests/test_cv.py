@@ -204,6 +204,7 @@ def test_bits_depend_on_the_seed_and_not_on_threads():
         ({"whole_rows": True}, "no effect"),
         ({"folds": 301}, "there are 300"),
         ({"folds": [0, 1]}, "2 fold ids for 300 rows"),
+        ({"folds": ["a", "b", None] * 100}, "a fold label is missing"),
         ({"folds": np.zeros(300)}, "from 2 to"),
         ({"folds": "fold", "repeats": 2}, "'repeats' has no effect"),
         ({"folds": "fold", "seed": 2}, "'seed' has no effect"),

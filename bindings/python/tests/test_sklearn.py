@@ -119,6 +119,8 @@ def test_a_class_may_have_no_weight_unless_the_intercept_is_free(container):
         assert_allclose(got.decision_function(X), want.decision_function(X), atol=1e-6)
     with pytest.raises(liblogit.OutcomeError, match="class 'fit' has no weight"):
         LogisticRegression(class_weight={"fit": 0}).fit(container(X), y)
+    with pytest.raises(liblogit.OutcomeError, match="cannot be balanced"):
+        LogisticRegression(class_weight="balanced").fit(container(X), y, y == "ill")
 
 
 def test_columns_must_be_those_of_the_fit():

@@ -78,6 +78,8 @@ def test_refusals():
     data = {"y": [0, 1] * 5, "id": [1, 2, None] + [3] * 7}
     with pytest.raises(liblogit.DataError, match="row 3, column 'id'"):
         liblogit.split(data, "y", cluster="id")
+    with pytest.raises(liblogit.DataError, match="row 3"):
+        liblogit.split(data, "y", cluster=np.array(data["id"], "M8[D]"))
     with pytest.raises(liblogit.DataError, match="only 2 clusters"):
         liblogit.split(data, "y", cluster=[1] * 5 + [2] * 5)
     with pytest.raises(liblogit.UsageError, match="overwrite"):

@@ -128,6 +128,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return sample_weight
         # One row for each class, with its total weight, spares scikit-learn from sorting y.
         totals = np.bincount(events.astype(np.intp), sample_weight)
+        if not totals.all() and is_word(self.class_weight, "balanced"):
+            raise OutcomeError("a class has no sample weight, so the classes cannot be balanced")
         first, second = compute_class_weight(
             self.class_weight, classes=self.classes_, y=self.classes_, sample_weight=totals
         )
