@@ -3,7 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-static logit_status_t add_column(logit_table_t *table, const lg_column_t *column)
+enum { LONG_COLUMN = 4096 };
+
+/* `cells` is room for them, or NULL to take some. */
+static logit_status_t add_column(logit_table_t *table, const lg_column_t *column, void *cells)
 {
     lg_arena_t *arena = &table->arena;
     lg_column_t *copy = &table->columns[table->n_columns];
@@ -11,9 +14,10 @@ static logit_status_t add_column(logit_table_t *table, const lg_column_t *column
     LG_CHECK(LG_GOT(copy->name = lg_arena_copy(arena, column->name)));
     LG_CHECK(
         LG_GOT(copy->label = column->label ? lg_arena_copy(arena, column->label) : copy->name));
-    void *cells = column->type == LOGIT_TEXT
-                      ? lg_arena_take_zeroed(arena, table->n_rows, sizeof(char *))
-                      : lg_arena_take(arena, table->n_rows, sizeof(double));
+    if (!cells)
+        cells = column->type == LOGIT_TEXT
+                    ? lg_arena_take_zeroed(arena, table->n_rows, sizeof(char *))
+                    : lg_arena_take(arena, table->n_rows, sizeof(double));
     table->cells[table->n_columns++] = cells;
     return LG_GOT(cells);
 }
@@ -41,7 +45,19 @@ logit_status_t lg_table_new(int64_t n_columns, const lg_column_t *columns, int64
     logit_status_t status = LOGIT_OK;
     logit_table_t *table = NULL;
     LG_TRY(start_table(n_columns, n_rows, &table));
-    for (int64_t c = 0; c < n_columns; c++) LG_TRY(add_column(table, &columns[c]));
+    /* Long columns of numbers share one block, which can have huge pages. */
+    const int64_t stride = lg_column_stride(n_rows);
+    int64_t n_shared = 0;
+    for (int64_t c = 0; n_rows >= LONG_COLUMN && c < n_columns; c++)
+        n_shared += columns[c].type != LOGIT_TEXT;
+    double *block = NULL;
+    if (n_shared)
+        LG_TRY(
+            LG_GOT(block = lg_arena_take(&table->arena, stride, (size_t)n_shared * sizeof *block)));
+    for (int64_t c = 0; c < n_columns; c++)
+        LG_TRY(add_column(table, &columns[c],
+                          block && columns[c].type != LOGIT_TEXT ? block + --n_shared * stride
+                                                                 : NULL));
 done:
     return hand_over(status, table, out);
 }
@@ -52,7 +68,7 @@ logit_status_t lg_table_from_fields(int64_t n_fields, const lg_field_t *fields, 
     logit_table_t *table = NULL;
     LG_TRY(start_table(n_fields, 1, &table));
     for (int64_t c = 0; c < n_fields; c++) {
-        LG_TRY(add_column(table, &fields[c].column));
+        LG_TRY(add_column(table, &fields[c].column, NULL));
         switch (fields[c].column.type) {
         case LOGIT_TEXT: LG_TRY(lg_table_set_text(table, c, 0, fields[c].text)); break;
         case LOGIT_INTEGER: *lg_table_integers(table, c) = (int64_t)fields[c].number; break;

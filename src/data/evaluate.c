@@ -227,6 +227,14 @@ done:
     return status;
 }
 
+static logit_status_t read_column(const lg_scope_t *scope, const lg_series_t *series,
+                                  lg_arena_t *arena, const double **out)
+{
+    *out = series->numbers;
+    if (scope->finite && scope->finite[series - scope->frame->series]) return LOGIT_OK;
+    return lg_series_values(scope->frame, series, arena, out);
+}
+
 static logit_status_t evaluate(const lg_scope_t *scope, const lg_node_t *node, lg_arena_t *arena,
                                values_t *out)
 {
@@ -235,7 +243,7 @@ static logit_status_t evaluate(const lg_scope_t *scope, const lg_node_t *node, l
         return evaluate(scope, node->arguments[0], arena, out);
     *out = (values_t){&node->number, lg_first_name(node) != NULL};
     if (node->kind == LG_NODE_NAME)
-        return lg_series_values(scope->frame, scope->series[node->slot], arena, &out->at);
+        return read_column(scope, scope->series[node->slot], arena, &out->at);
     if (!node->first) return LOGIT_OK;
     if (node->kind == LG_NODE_CHAIN && node->arguments[0])
         return match(scope, node, arena, &out->at);

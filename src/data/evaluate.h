@@ -19,6 +19,7 @@ typedef struct lg_scope {
     const lg_series_t **series;
     const lg_transform_t *transforms;
     bool training; /* so a test for text that never occurs is a mistake */
+    bool *finite;  /* NULL, or for each of the frame's series, whether it has been found so */
 } lg_scope_t;
 
 /* The column that the node is, within any I() and parentheses; otherwise NULL. */

@@ -142,27 +142,10 @@ static bool is_a_level(const lg_csv_t *csv, const lg_labelled_row_t *labelled)
     return false;
 }
 
-/* It may stop once a value's size has reached `limit`. */
-static void add_summands(int64_t n, const double *x, double limit, lg_summands_t *total)
-{
-    enum { LANES = 8 };
-    double sum[LANES] = {0}, largest[LANES] = {0}, count[LANES] = {0};
-    for (int64_t i = 0; i < n && largest[0] < limit; i += LANES)
-        for (int k = 0; k < LG_MIN(LANES, n - i); k++) {
-            const double value = isnan(x[i + k]) ? 0 : x[i + k];
-            sum[k] += value;
-            largest[k] = LG_MAX(largest[k], fabs(value));
-            count[k] += value != 0;
-        }
-    for (int k = 0; k < LANES; k++)
-        *total = (lg_summands_t){total->sum + sum[k], LG_MAX(total->largest, largest[k]),
-                                 total->count + count[k]};
-}
-
 /* How many values other than zero add up to x[row], or 0 if those above it do not. */
 static double count_summands(lg_summands_t above, const double *x, int64_t row)
 {
-    add_summands(row, x, fabs(x[row]), &above);
+    lg_csv_kernels()->add_summands(row, x, fabs(x[row]), &above);
     const bool adds_up = isfinite(above.sum) && fabs(above.sum - x[row]) <= 1e-9 * fabs(above.sum);
     return adds_up && above.largest < fabs(x[row]) ? above.count : 0;
 }
@@ -194,7 +177,8 @@ void lg_row_check_frame(lg_row_check_t *check, const logit_frame_t *frame)
         check_sums(check, frame, row);
     for (int64_t j = 0; check->above && j < frame->n_series; j++)
         if (frame->series[j].numbers)
-            add_summands(frame->n_rows, frame->series[j].numbers, INFINITY, &check->above[j]);
+            lg_csv_kernels()->add_summands(frame->n_rows, frame->series[j].numbers, INFINITY,
+                                           &check->above[j]);
 }
 
 logit_status_t lg_row_check_end(const lg_row_check_t *check)

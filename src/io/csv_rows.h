@@ -3,6 +3,7 @@
 #define LG_IO_CSV_ROWS_H
 
 #include "io/csv_layout.h"
+#include "kernel/csv.h"
 
 /* A row that starts with a word such as Total. */
 typedef struct lg_labelled_row {
@@ -10,11 +11,6 @@ typedef struct lg_labelled_row {
     int64_t row, line;
     int32_t field;
 } lg_labelled_row_t;
-
-/* Of a column's values other than zero. */
-typedef struct lg_summands {
-    double sum, largest, count;
-} lg_summands_t;
 
 enum { LG_CAUSE_SIZE = 300 };
 

@@ -313,4 +313,18 @@ static bool decimals(const char *text, const int32_t *ends, const int32_t *first
                   : read_batch(text, ends, firsts, n, mark, out, 1, false);
 }
 
-const lg_csv_kernels_t LG_KERNEL_TABLE(lg_csv_kernels) = {scan, decimals};
+static void add_summands(int64_t n, const double *x, double limit, lg_summands_t *total)
+{
+    vec_t sum = {0}, largest = vec_all(total->largest), count = {0};
+    for (int64_t i = 0; i < n && largest[0] < limit; i += LANES) {
+        const vec_t value = vec_load_some(x + i, n - i);
+        const mask_t counts = vec_abs(value) > 0;
+        sum += vec_choose(counts, value, vec_all(0));
+        count += vec_choose(counts, vec_all(1), vec_all(0));
+        largest = vec_max(vec_abs(value), largest);
+    }
+    *total = (lg_summands_t){total->sum + vec_sum(sum), vec_largest(largest),
+                             total->count + vec_sum(count)};
+}
+
+const lg_csv_kernels_t LG_KERNEL_TABLE(lg_csv_kernels) = {scan, decimals, add_summands};

@@ -1,4 +1,4 @@
-/* The two loops that reading a CSV file spends its time in. */
+/* The loops that reading a CSV file spends its time in. */
 #ifndef LG_KERNEL_CSV_H
 #define LG_KERNEL_CSV_H
 
@@ -20,6 +20,11 @@ typedef struct lg_csv_scan {
     bool quoted_breaks; /* some line ends inside quotes */
 } lg_csv_scan_t;
 
+/* Of a column's values other than zero. */
+typedef struct lg_summands {
+    double sum, largest, count;
+} lg_summands_t;
+
 typedef struct lg_csv_kernels {
     /* The text starts at a row. A quote opens only at the start of a field, after any spaces. */
     void (*scan)(const char *text, int32_t length, char separator, lg_csv_scan_t *scan);
@@ -30,6 +35,9 @@ typedef struct lg_csv_kernels {
      * `mark` of 0 allows only whole numbers. Returns whether there was no NaN. */
     bool (*decimals)(const char *text, const int32_t *ends, const int32_t *firsts, int n, char mark,
                      double *out);
+
+    /* Adds the values that are not NaN. It may stop once one's size has reached `limit`. */
+    void (*add_summands)(int64_t n, const double *x, double limit, lg_summands_t *total);
 } lg_csv_kernels_t;
 
 LG_DECLARE_KERNELS(lg_csv_kernels_t, lg_csv_kernels)
