@@ -64,7 +64,7 @@ static void read_column(const lg_csv_t *csv, const char *name, lg_team_t *team)
     const char *const names[] = {name, name, name};
     const lg_reading_t readings[] = {LG_AS_FOUND, LG_AS_LEVELS, LG_AS_WRITTEN};
     logit_frame_t *frame;
-    if (lg_csv_read_as(csv, 3, names, readings, team, &frame) != LOGIT_OK) return;
+    if (lg_csv_read(csv, 3, names, readings, team, &frame) != LOGIT_OK) return;
     use_in_each_role(frame, &frame->series[0]);
     compare(&frame->series[0], &frame->series[1], frame->n_rows);
     logit_frame_free(frame);

@@ -1,10 +1,12 @@
 /* Options, the team of threads, and the writers of results. */
 #include "base/cpus.h"
 #include "base/options.h"
+#include "base/random.h"
 #include "base/result.h"
 #include "base/team.h"
 #include "support/testing.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 
 START_TEST(options_are_checked_when_set_and_when_used)
@@ -101,8 +103,48 @@ START_TEST(users_text_stays_text_in_every_format)
 }
 END_TEST
 
+/* Jansson is the independent reader. The rows are enough for several pieces. */
+START_TEST(a_long_table_reads_back_from_json)
+{
+    enum { N = 5000 };
+    const lg_column_t columns[] = {
+        {"\"text\"", LOGIT_TEXT}, {"whole", LOGIT_INTEGER}, {"real", LOGIT_DOUBLE}};
+    static const char *const texts[][2] = {{"", ""},
+                                           {"a\\b\"c", "a\\b\"c"},
+                                           {"\n\t\x01", "\n\t\x01"},
+                                           {"年齢 😀", "年齢 😀"},
+                                           {"cut \xc3", "cut \uFFFD"}};
+    lg_random_t random = lg_random_new(5, 0);
+    logit_table_t *table;
+    char *json;
+    assert_ok(lg_table_new(LG_COUNT(columns), columns, N, &table));
+    for (int i = 0; i < N; i++) {
+        lg_table_texts(table, 0)[i] = texts[i % LG_COUNT(texts)][0];
+        lg_table_integers(table, 1)[i] = (int64_t)lg_random_bits(&random) >> i % 64;
+        lg_table_doubles(table, 2)[i] = ldexp(lg_random_uniform(&random) - 0.5, i % 200 - 100);
+    }
+    assert_ok(logit_table_format(table, LOGIT_FORMAT_JSON, &json));
+    json_t *rows = json_loads(json, JSON_REJECT_DUPLICATES, NULL);
+    ck_assert_int_eq(json_array_size(rows), N);
+    for (int i = 0; i < N; i++) {
+        const char *text;
+        json_int_t whole;
+        double real;
+        if (json_unpack(json_array_get(rows, i), "{s:s,s:I,s:F!}", "\"text\"", &text, "whole",
+                        &whole, "real", &real) ||
+            strcmp(text, texts[i % LG_COUNT(texts)][1]) != 0 ||
+            whole != lg_table_integers(table, 1)[i] || real != lg_table_doubles(table, 2)[i])
+            ck_abort_msg("row %d is wrong", i);
+    }
+    json_decref(rows);
+    logit_free(json);
+    logit_table_free(table);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_long_table_reads_back_from_json);
     tcase_add_test(tests, options_are_checked_when_set_and_when_used);
     tcase_add_test(tests, omp_num_threads_sets_the_default);
     tcase_add_test(tests, a_team_merges_in_order_and_reports_the_first_failure);

@@ -19,7 +19,7 @@ static logit_status_t read_as(file_t file, int64_t n, const char *const *names,
     lg_team_start(&team, options);
     const size_t size = file.size ? file.size : strlen(file.bytes);
     logit_status_t status = lg_csv_open_bytes(file.bytes, (int64_t)size, options, &csv);
-    if (status == LOGIT_OK) status = lg_csv_read_as(csv, n, names, readings, &team, out);
+    if (status == LOGIT_OK) status = lg_csv_read(csv, n, names, readings, &team, out);
     lg_csv_close(csv);
     lg_team_stop(&team);
     logit_options_free(options);

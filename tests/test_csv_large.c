@@ -21,7 +21,7 @@ static logit_status_t read_all(const lg_text_t *file, const char *threads, logit
     lg_csv_t *csv;
     lg_team_start(&team, options);
     assert_ok(lg_csv_open_bytes(file->bytes, file->length, options, &csv));
-    const logit_status_t status = lg_csv_read(csv, 0, NULL, &team, out);
+    const logit_status_t status = lg_csv_read(csv, 0, NULL, NULL, &team, out);
     lg_csv_close(csv);
     lg_team_stop(&team);
     logit_options_free(options);

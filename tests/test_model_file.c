@@ -246,8 +246,53 @@ START_TEST(a_dataset_with_its_own_scaling_is_not_predicted_from)
 }
 END_TEST
 
+/* The frame is predicted in many slabs; the dataset whole. The first case drops no row. */
+START_TEST(a_long_frame_predicts_as_its_dataset_does)
+{
+    enum { N = 40000, GAP = 1001 };
+    static double y[N], x[N], z[N], whole[N];
+    static int32_t codes[N];
+    lg_random_t random = lg_random_new(6, 0);
+    for (int i = 0; i < N; i++) {
+        y[i] = lg_random_uniform(&random) < 0.4;
+        x[i] = lg_random_uniform(&random);
+        z[i] = _i && i % GAP == 0 ? NAN : lg_random_uniform(&random);
+        codes[i] = (int32_t)lg_random_below(&random, 3);
+    }
+    logit_options_t *options = options_of("threads", "3", NULL);
+    logit_frame_t *frame;
+    logit_dataset_t *data;
+    logit_model_t *model;
+    logit_table_t *table;
+    assert_ok(logit_frame_new(N, &frame));
+    assert_ok(logit_frame_add_numbers(frame, "y", y));
+    assert_ok(logit_frame_add_numbers(frame, "x", x));
+    assert_ok(logit_frame_add_numbers(frame, "z", z));
+    assert_ok(logit_frame_add_factor(frame, "g", codes, 3, (const char *[]){"a", "b", "c"}));
+    assert_ok(
+        logit_dataset_from_frame(frame, "y ~ z + rcs(x, 4) * g + offset(x / 2)", NULL, &data));
+    assert_ok(logit_fit(data, NULL, &model));
+    assert_ok(logit_predict(model, data, LOGIT_RISK, NULL, whole));
+    assert_ok(logit_predict_frame(model, frame, options, &table));
+    const double *risks = logit_table_doubles(table, "risk");
+    for (int i = 0, kept = 0; i < N; i++)
+        if (isnan(z[i]) ? !isnan(risks[i]) : risks[i] != whole[kept++])
+            ck_abort_msg("row %d is wrong", i);
+
+    assert_ok(logit_options_set(options, "level", "0.9"));
+    assert_fails(logit_predict(model, data, LOGIT_RISK, options, whole), LOGIT_ERR_BAD_OPTION,
+                 "'level' does not apply");
+    logit_table_free(table);
+    logit_model_free(model);
+    logit_dataset_free(data);
+    logit_frame_free(frame);
+    logit_options_free(options);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_long_frame_predicts_as_its_dataset_does, 0, 2);
     tcase_add_loop_test(tests, a_loaded_model_gives_the_same_bits, 0, LG_COUNT(formulas));
     tcase_add_test(tests, any_coefficient_survives);
     tcase_add_loop_test(tests, fitted_and_stored_models_predict_as_r_does, 0, 2);

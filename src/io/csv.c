@@ -107,6 +107,17 @@ logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out)
     return LOGIT_OK;
 }
 
+logit_status_t lg_csv_read_file(const char *path, const logit_options_t *options, int64_t n_columns,
+                                const char *const *names, const lg_reading_t *readings,
+                                lg_team_t *team, logit_frame_t **out)
+{
+    lg_csv_t *csv;
+    LG_CHECK(lg_csv_open(path, options, &csv));
+    const logit_status_t status = lg_csv_read(csv, n_columns, names, readings, team, out);
+    lg_csv_close(csv);
+    return status;
+}
+
 logit_status_t logit_frame_from_csv(const char *path, int64_t n_columns, const char *const *columns,
                                     const logit_options_t *options, logit_frame_t **out)
 {
@@ -117,10 +128,6 @@ logit_status_t logit_frame_from_csv(const char *path, int64_t n_columns, const c
     for (int64_t k = 0; columns && k < n_columns; k++) LG_REQUIRE(columns[k]);
     LG_CHECK(lg_options_check(options, "read"));
 
-    lg_csv_t *csv;
-    LG_CHECK(lg_csv_open(path, options, &csv));
     LG_SCOPED_TEAM(team, options);
-    const logit_status_t status = lg_csv_read(csv, n_columns, columns, &team, out);
-    lg_csv_close(csv);
-    return status;
+    return lg_csv_read_file(path, options, n_columns, columns, NULL, &team, out);
 }

@@ -30,13 +30,15 @@ logit_status_t lg_csv_find(const lg_csv_t *csv, const char *name, int64_t *out);
 void lg_csv_keep_empty_rows(lg_csv_t *csv);
 
 /* Series k of the frame is the column that names[k] finds, under that name; a column may be asked
- * for twice. NULL names are all the columns. It may be called again, even for standard input. */
+ * for twice. NULL names are all the columns. It is read as readings[k] says, or as found if they
+ * are NULL. It may be called again, even for standard input. */
 logit_status_t lg_csv_read(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
-                           lg_team_t *team, logit_frame_t **out);
+                           const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out);
 
-/* The same, reading column k as readings[k] says. */
-logit_status_t lg_csv_read_as(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
-                              const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out);
+/* Opens a file, reads it so, and closes it. */
+logit_status_t lg_csv_read_file(const char *path, const logit_options_t *options, int64_t n_columns,
+                                const char *const *names, const lg_reading_t *readings,
+                                lg_team_t *team, logit_frame_t **out);
 
 /* Chunks count from 0. If 0 comes again, the earlier ones were misread: forget them. */
 typedef logit_status_t lg_chunk_visitor_t(void *context, int64_t index, const logit_frame_t *chunk);

@@ -320,16 +320,10 @@ done:
     return status;
 }
 
-logit_status_t lg_csv_read_as(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
-                              const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out)
+logit_status_t lg_csv_read(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
+                           const lg_reading_t *readings, lg_team_t *team, logit_frame_t **out)
 {
     if (!names) names = csv->header.names, n_columns = csv->header.count;
     lg_row_check_t check = lg_row_check_start(csv);
     return lg_csv_read_on(&check, csv->source.size, n_columns, names, readings, team, out);
-}
-
-logit_status_t lg_csv_read(const lg_csv_t *csv, int64_t n_columns, const char *const *names,
-                           lg_team_t *team, logit_frame_t **out)
-{
-    return lg_csv_read_as(csv, n_columns, names, NULL, team, out);
 }

@@ -42,7 +42,7 @@ void lg_row_check_frame(lg_row_check_t *check, const logit_frame_t *frame);
 /* Checks the file's last rows. */
 logit_status_t lg_row_check_end(const lg_row_check_t *check);
 
-/* As lg_csv_read_as(), for the rows from where the check has come that start before `stop`. */
+/* As lg_csv_read(), for the rows from where the check has come that start before `stop`. */
 logit_status_t lg_csv_read_on(lg_row_check_t *check, int64_t stop, int64_t n_columns,
                               const char *const *names, const lg_reading_t *readings,
                               lg_team_t *team, logit_frame_t **out);

@@ -76,7 +76,7 @@ logit_status_t lg_csv_dataset(const lg_csv_t *csv, const char *formula,
     if (lg_option_flag(options, LG_OPT_stream)) {
         LG_TRY(lg_stream_csv(csv, n_wanted, wanted, readings, design, options, team, out));
     } else {
-        LG_TRY(lg_csv_read_as(csv, n_wanted, wanted, readings, team, &frame));
+        LG_TRY(lg_csv_read(csv, n_wanted, wanted, readings, team, &frame));
         LG_TRY(lg_design_train(design, frame, options, team, out));
     }
 done:

@@ -72,17 +72,14 @@ logit_status_t logit_dataset_like_csv(const logit_dataset_t *training, const cha
     LG_CHECK(lg_options_check(options, "read design"));
     logit_status_t status = LOGIT_OK;
     columns_t columns = {0};
-    lg_csv_t *csv = NULL;
     logit_frame_t *frame = NULL;
     LG_SCOPED_TEAM(team, options);
     LG_TRY(list_columns(training, &columns));
-    LG_TRY(attribute(lg_csv_open(path, options, &csv)));
-    LG_TRY(attribute(
-        lg_csv_read_as(csv, columns.count, columns.names, columns.readings, &team, &frame)));
+    LG_TRY(attribute(lg_csv_read_file(path, options, columns.count, columns.names, columns.readings,
+                                      &team, &frame)));
     LG_TRY(attribute(lg_design_recode(training->design, frame, &team, out)));
 done:
     logit_frame_free(frame);
-    lg_csv_close(csv);
     lg_arena_free(&columns.arena);
     return status;
 }

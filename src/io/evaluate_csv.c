@@ -20,7 +20,7 @@ static logit_status_t read_named(const lg_csv_t *csv, int64_t n_columns, const c
         LG_CHECK(lg_csv_find(csv, columns[k], &column));
         readings[k] = column == groups ? LG_AS_CODES : LG_AS_FOUND;
     }
-    return lg_csv_read_as(csv, n_columns, columns, readings, team, out);
+    return lg_csv_read(csv, n_columns, columns, readings, team, out);
 }
 
 static logit_status_t read_columns(const lg_csv_t *csv, const char *outcome, const char *score,

@@ -4,13 +4,8 @@
 
 static logit_status_t read_columns(lg_holdout_t *holdout, const char *path, logit_frame_t **out)
 {
-    lg_csv_t *csv = NULL;
-    logit_status_t status = lg_csv_open(path, holdout->options, &csv);
-    if (status == LOGIT_OK)
-        status = lg_csv_read_as(csv, holdout->n_columns, holdout->columns, holdout->readings,
-                                &holdout->application.team, out);
-    lg_csv_close(csv);
-    return status;
+    return lg_csv_read_file(path, holdout->options, holdout->n_columns, holdout->columns,
+                            holdout->readings, &holdout->application.team, out);
 }
 
 logit_status_t logit_model_evaluate_csv(const logit_model_t *model, const char *path,

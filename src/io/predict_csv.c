@@ -25,7 +25,7 @@ logit_status_t logit_predict_csv(const logit_model_t *model, const char *path,
     LG_TRY(lg_application_start(model, options, STEPS, &job));
     LG_TRY(lg_csv_open(path, options, &csv));
     lg_csv_keep_empty_rows(csv); /* or later risks would shift onto the wrong patients */
-    LG_TRY(lg_csv_read_as(csv, job.n_columns, job.columns, job.readings, &job.team, &frame));
+    LG_TRY(lg_csv_read(csv, job.n_columns, job.columns, job.readings, &job.team, &frame));
     LG_TRY(apply(&job, frame, out));
 done:
     logit_frame_free(frame);

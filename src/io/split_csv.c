@@ -59,11 +59,11 @@ static logit_status_t read_cells(const lg_csv_t *csv, lg_team_t *team, logit_fra
     const char *cluster = lg_option_text(csv->options, LG_OPT_cluster);
     int64_t column;
     lg_reading_t *readings;
-    if (!cluster) return lg_csv_read(csv, 0, NULL, team, out);
+    if (!cluster) return lg_csv_read(csv, 0, NULL, NULL, team, out);
     LG_CHECK(lg_csv_find(csv, cluster, &column));
     LG_CHECK(LG_NEW_ZEROED(readings, csv->header.count));
     readings[column] = LG_AS_LEVELS;
-    const logit_status_t status = lg_csv_read_as(csv, 0, NULL, readings, team, out);
+    const logit_status_t status = lg_csv_read(csv, 0, NULL, readings, team, out);
     lg_free(readings);
     return status;
 }

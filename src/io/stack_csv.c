@@ -14,7 +14,6 @@ logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, const char *
     LG_CHECK(lg_options_check(options, "read design"));
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
-    lg_csv_t *csv = NULL;
     logit_frame_t *frame = NULL;
     const lg_series_t **sources;
     const char **names;
@@ -28,13 +27,11 @@ logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, const char *
         names[k] = sources[k]->name;
         readings[k] = sources[k]->numbers ? LG_AS_FOUND : LG_AS_LEVELS;
     }
-    status = lg_csv_open(path, options, &csv);
-    if (status == LOGIT_OK) status = lg_csv_read_as(csv, count, names, readings, &team, &frame);
+    status = lg_csv_read_file(path, options, count, names, readings, &team, &frame);
     if (status != LOGIT_OK) LG_FAIL(status, "in the added rows: %s", logit_last_error());
     LG_TRY(lg_dataset_stack(data, frame, options, &team, out));
 done:
     logit_frame_free(frame);
-    lg_csv_close(csv);
     lg_arena_free(&arena);
     return status;
 }

@@ -19,11 +19,11 @@ static logit_status_t read_columns(const lg_csv_t *csv, const columns_t *columns
                                    logit_frame_t **out)
 {
     const logit_status_t status =
-        lg_csv_read_as(csv, columns->count, columns->names, columns->readings, team, out);
+        lg_csv_read(csv, columns->count, columns->names, columns->readings, team, out);
     if (status == LOGIT_OK || lg_ends_report(status) || columns->count == columns->n_required)
         return status;
     if (!columns->n_required) return logit_frame_new(0, out);
-    return lg_csv_read_as(csv, columns->n_required, columns->names, columns->readings, team, out);
+    return lg_csv_read(csv, columns->n_required, columns->names, columns->readings, team, out);
 }
 
 static logit_status_t list_others(lg_page_t *page, const lg_csv_t *csv, columns_t *others)
