@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "eval/auc.h"
 #include "eval/benefit.h"
+#include "eval/binning.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -123,6 +124,33 @@ START_TEST(every_distribution_ranks_as_qsort_does)
     for (shape_t shape = 0; shape < N_SHAPES; shape++)
         for (int k = 0; k < LG_COUNT(sizes); k++)
             check_shape(shape, sizes[k], (shape + k + _i) % 2, &team);
+    lg_team_stop(&team);
+}
+END_TEST
+
+START_TEST(counting_at_thresholds_agrees_with_the_whole_ranking)
+{
+    static const int64_t counts[] = {0, 1, 2, 99, 2047, 2048};
+    lg_team_t team;
+    lg_team_start(&team, NULL);
+    for (int k = 0; k < LG_COUNT(counts); k++) {
+        lg_arena_t arena = {0};
+        const lg_scored_t rows = draw_rows(&arena, (shape_t)_i, 40001, k % 2);
+        double thresholds[2048];
+        lg_ranking_t whole, coarse;
+        for (int m = 0; m < counts[k]; m++)
+            thresholds[m] =
+                k == 3 && m < 2 ? (m - 0.5) * INFINITY : rows.score[m] * (m % 3 ? 1 : 0.9);
+        assert_ok(lg_rank(&rows, &team, &arena, NULL, &whole));
+        assert_ok(lg_rank_at(&rows, counts[k], thresholds, &team, &arena, &coarse));
+        ck_assert_double_eq(lg_events(&coarse), lg_events(&whole));
+        for (int m = 0; m < counts[k]; m++) {
+            const lg_confusion_t got = lg_confusion_at(&coarse, thresholds[m]),
+                                 want = lg_confusion_at(&whole, thresholds[m]);
+            ck_assert_mem_eq(&got, &want, sizeof got);
+        }
+        lg_arena_free(&arena);
+    }
     lg_team_stop(&team);
 }
 END_TEST
@@ -292,6 +320,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_distribution_ranks_as_qsort_does, 0, n_instruction_sets());
     tcase_add_loop_test(tests, auc_and_its_error_follow_their_definitions, 0, n_instruction_sets());
     tcase_add_test(tests, threads_do_not_change_the_bits);
+    tcase_add_loop_test(tests, counting_at_thresholds_agrees_with_the_whole_ranking, 0, N_SHAPES);
     tcase_add_test(tests, a_perfect_score_has_an_auc_of_exactly_one);
     tcase_add_test(tests, a_score_equal_to_the_threshold_is_positive);
     tcase_add_test(tests, bad_input_is_refused_with_its_row);

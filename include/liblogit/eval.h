@@ -34,8 +34,8 @@ LOGIT_API logit_status_t logit_auc_interval(int64_t n, const double *y, const do
                                             double *ci_high);
 
 /**
- * Confusion counts at any number of thresholds, in any order, for the cost of one sort. Each of the
- * four outputs is NULL, or has room for one count a threshold. A single class is fine.
+ * Confusion counts at any number of thresholds, in any order, in one pass over the rows. Each of
+ * the four outputs is NULL, or has room for one count a threshold. A single class is fine.
  *
  * @param options  Reads "threads".
  */

@@ -31,7 +31,8 @@
  * Standard errors come from the model's covariance, robust or not. Intervals are Wald's, at the
  * option "level" or else at the model's. What aliased terms leave undetermined is NaN.
  *
- * @param data     May be NULL for wald, joint and (unless it meets an aliased term) contrast.
+ * @param data     May be NULL for wald, joint, vif (unless the covariance is robust) and contrast
+ *                 (unless it meets an aliased term).
  * @param options  Step "infer".
  * @param out      Release with logit_result_free().
  * @return LOGIT_ERR_BAD_OPTION if nothing is asked, or if a question does not suit the model.

@@ -5,13 +5,13 @@
 
 #include <math.h>
 
-logit_status_t lg_require_risks(const lg_ranking_t *ranking, const char *name)
+logit_status_t lg_require_risks(double lowest, double highest, const char *name)
 {
-    if (lg_are_risks(ranking)) return LOGIT_OK;
+    if (lowest >= 0 && highest <= 1) return LOGIT_OK;
     return lg_fail(LOGIT_ERR_BAD_VALUE,
                    "net benefit needs risks from 0 to 1, but the values of %s run from %g to %g; "
                    "fit a model to turn them into risks",
-                   name, ranking->score[ranking->n], ranking->score[1]);
+                   name, lowest, highest);
 }
 
 static double total_of(lg_confusion_t counts)

@@ -5,7 +5,7 @@
 #include "eval/threshold.h"
 
 /* Refuses scores outside [0, 1], for which a threshold says nothing of harms and benefits. */
-logit_status_t lg_require_risks(const lg_ranking_t *ranking, const char *name);
+logit_status_t lg_require_risks(double lowest, double highest, const char *name);
 
 /* Per row: true positives, less false positives weighted by the threshold's odds. */
 double lg_net_benefit(lg_confusion_t counts, double threshold);

@@ -40,10 +40,12 @@ static logit_status_t check_risks(const lg_report_t *all, lg_evaluation_t *evalu
         lg_option_is_set(options, LG_OPT_net_benefit) || lg_option_is_set(options, LG_OPT_bands);
     evaluation->are_risks = lg_are_risks(all->rankings);
     evaluation->n_other_risks = all->cohort->n_others;
-    if (required) LG_CHECK(lg_require_risks(all->rankings, study->source.score_name));
-    for (int64_t k = 0; k < all->cohort->n_others; k++) {
-        if (required) LG_CHECK(lg_require_risks(&all->rankings[1 + k], study->other_names[k]));
-        if (!lg_are_risks(&all->rankings[1 + k])) evaluation->n_other_risks = 0;
+    for (int64_t k = 0; k <= all->cohort->n_others; k++) {
+        const lg_ranking_t *ranking = &all->rankings[k];
+        if (k && !lg_are_risks(ranking)) evaluation->n_other_risks = 0;
+        if (required)
+            LG_CHECK(lg_require_risks(ranking->score[ranking->n], ranking->score[1],
+                                      k ? study->other_names[k - 1] : study->source.score_name));
     }
     const char *risks = "scores that are risks, from 0 to 1";
     LG_CHECK(lg_option_needs(options, LG_OPT_calibration_bins, evaluation->are_risks, risks));

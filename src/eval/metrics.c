@@ -4,6 +4,8 @@
 #include "base/options.h"
 #include "eval/auc.h"
 #include "eval/benefit.h"
+#include "eval/binning.h"
+#include "kernel/sort.h"
 #include "math/distributions.h"
 
 static logit_status_t find_auc(const lg_scored_t *rows, const logit_options_t *options,
@@ -55,7 +57,7 @@ static logit_status_t rank_for_thresholds(const lg_scored_t *rows, int64_t n_thr
         if (isnan(thresholds[k]))
             return lg_fail(LOGIT_ERR_BAD_VALUE, "threshold %lld is not a number", k + 1);
     LG_SCOPED_TEAM(team, options);
-    LG_CHECK(lg_rank(rows, &team, arena, NULL, out));
+    LG_CHECK(lg_rank_at(rows, n_thresholds, thresholds, &team, arena, out));
     return lg_check_totals(lg_events(out), lg_non_events(out));
 }
 
@@ -81,6 +83,13 @@ done:
     return status;
 }
 
+static logit_status_t check_risks(const lg_scored_t *rows)
+{
+    double range[2];
+    lg_sort()->range(rows->n, rows->score, rows->weights, range);
+    return lg_require_risks(range[0], range[1], "the score");
+}
+
 logit_status_t logit_net_benefit(int64_t n, const double *y, const double *risk,
                                  const double *weights, int64_t n_thresholds,
                                  const double *thresholds, const logit_options_t *options,
@@ -89,9 +98,9 @@ logit_status_t logit_net_benefit(int64_t n, const double *y, const double *risk,
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     lg_ranking_t ranking;
-    LG_TRY(rank_for_thresholds(&(lg_scored_t){n, y, risk, weights}, n_thresholds, thresholds,
-                               options, &arena, &ranking));
-    LG_TRY(lg_require_risks(&ranking, "the score"));
+    const lg_scored_t rows = {n, y, risk, weights};
+    LG_TRY(rank_for_thresholds(&rows, n_thresholds, thresholds, options, &arena, &ranking));
+    LG_TRY(check_risks(&rows));
     for (int64_t k = 0; k < n_thresholds; k++) {
         const double threshold = thresholds[k];
         if (threshold <= 0 || threshold >= 1)

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { CHUNK = 1 << 15, BUCKET = 1 << 14, MAX_DEPTH = 11, SAMPLES_PER_BUCKET = 12, AHEAD = 4 };
+enum { CHUNK = 1 << 15, BUCKET = 1 << 14, SAMPLES_PER_BUCKET = 12, AHEAD = 4 };
 static const double NS_PER_ROW = 8;
 
 typedef struct {
@@ -24,10 +24,9 @@ typedef struct {
 typedef struct {
     const lg_scored_t *rows;
     lg_team_t *team;
-    int depth;
     int64_t n_buckets, n_chunks;
     uint64_t *bounds; /* bucket b holds the keys from bounds[b] to just below bounds[b + 1] */
-    uint64_t *tree;
+    lg_tree_t tree;
     lg_items_t items;
     uint32_t *starts; /* of each bucket within each chunk; a last one holds the rows of weight 0 */
     int64_t *sizes;
@@ -39,19 +38,12 @@ typedef struct {
     uint32_t *steps; /* if these are wanted, the loads are rows */
 } sorter_t;
 
-static int depth_for(int64_t n_buckets)
-{
-    int depth = 1;
-    while (depth < MAX_DEPTH && (1 << depth) < n_buckets) depth++;
-    return depth;
-}
-
 int64_t lg_max_slices(int64_t n_rows)
 {
-    return 1 << depth_for(n_rows / BUCKET / 2 + (n_rows > CHUNK ? 8 : 0));
+    return 1 << lg_tree_depth(n_rows / BUCKET / 2 + (n_rows > CHUNK ? 8 : 0));
 }
 
-static logit_status_t take_ranking(lg_arena_t *arena, int64_t n, lg_ranking_t *ranking)
+logit_status_t lg_ranking_new(lg_arena_t *arena, int64_t n, lg_ranking_t *ranking)
 {
     LG_CHECK(LG_TAKE(arena, ranking->score, n + 1));
     LG_CHECK(LG_TAKE(arena, ranking->tp, n + 1));
@@ -89,18 +81,7 @@ static logit_status_t choose_bounds(sorter_t *sorter, lg_arena_t *arena)
         add_bound(sorter, *key + (k > SAMPLES_PER_BUCKET && *key == key[-SAMPLES_PER_BUCKET]));
     }
     add_bound(sorter, LG_NEGATIVE_KEYS);
-    for (int64_t b = sorter->n_buckets; b <= most; b++) sorter->bounds[b] = UINT64_MAX;
-    return LOGIT_OK;
-}
-
-static logit_status_t plant_tree(sorter_t *sorter, lg_arena_t *arena)
-{
-    sorter->depth = depth_for(sorter->n_buckets);
-    const int64_t leaves = 1 << sorter->depth;
-    LG_CHECK(LG_TAKE(arena, sorter->tree, leaves));
-    for (int64_t node = 1, stride = leaves; stride > 1; stride /= 2)
-        for (int64_t b = stride / 2; b < leaves; b += stride)
-            sorter->tree[node++] = sorter->bounds[b] - 1;
+    sorter->bounds[sorter->n_buckets] = UINT64_MAX;
     return LOGIT_OK;
 }
 
@@ -117,14 +98,14 @@ static logit_status_t partition_chunk(void *context, int64_t chunk, int worker)
     const double *weights = rows->weights ? rows->weights + first : NULL;
     uint64_t *words = sorter->spaces[worker].words;
     uint16_t *buckets = sorter->spaces[worker].buckets;
-    if (!lg_sort()->classify(n, rows->y + first, rows->score + first, weights, sorter->tree,
-                             sorter->depth, words, buckets))
+    if (!lg_sort()->classify(n, rows->y + first, rows->score + first, weights, sorter->tree.nodes,
+                             sorter->tree.depth, words, buckets))
         return lg_scored_check_values(rows);
     const uint16_t unused = (uint16_t)sorter->n_buckets;
     for (int64_t i = 0; weights && i < n; i++) buckets[i] = weights[i] > 0 ? buckets[i] : unused;
 
     /* Filled from the back, so that each bucket's end becomes its start. */
-    uint32_t ends[(1 << MAX_DEPTH) + 1];
+    uint32_t ends[(1 << LG_MAX_TREE_DEPTH) + 1];
     memset(ends, 0, (size_t)(unused + 1) * sizeof *ends);
     for (int64_t i = 0; i < n; i++) ends[buckets[i]]++;
     for (int64_t b = 0; b < unused; b++) ends[b + 1] += ends[b];
@@ -273,7 +254,7 @@ static logit_status_t rank_buckets(sorter_t *sorter, int workers, lg_arena_t *ar
         if (!holds_one_score(sorter, b)) largest = LG_MAX(largest, sorter->sizes[b]);
     for (workspace_t *space = sorter->spaces; space < sorter->spaces + workers; space++) {
         LG_CHECK(lg_take_sort_space(arena, largest, sorter->items.loads, &space->sort));
-        LG_CHECK(take_ranking(arena, largest, &space->slice));
+        LG_CHECK(lg_ranking_new(arena, largest, &space->slice));
     }
     return lg_team_fold(sorter->team, workers, sorter->n_buckets, rank_bucket,
                         sorter->whole ? append_bucket : NULL, sorter);
@@ -290,7 +271,7 @@ static logit_status_t run(sorter_t *sorter)
     lg_arena_t arena = {0};
     LG_TRY(LG_TAKE(&arena, sorter->spaces, workers));
     LG_TRY(choose_bounds(sorter, &arena));
-    LG_TRY(plant_tree(sorter, &arena));
+    LG_TRY(lg_plant_tree(sorter->n_buckets, sorter->bounds, &arena, &sorter->tree));
     LG_TRY(partition(sorter, workers, &arena));
     LG_TRY(rank_buckets(sorter, workers, &arena));
 done:
@@ -301,7 +282,7 @@ done:
 logit_status_t lg_rank(const lg_scored_t *rows, lg_team_t *team, lg_arena_t *arena, uint32_t *steps,
                        lg_ranking_t *out)
 {
-    LG_CHECK(take_ranking(arena, rows->n, out));
+    LG_CHECK(lg_ranking_new(arena, rows->n, out));
     if (steps && rows->weights) memset(steps, 0, (size_t)rows->n * sizeof *steps);
     return run(&(sorter_t){rows, team, .whole = out, .steps = steps});
 }

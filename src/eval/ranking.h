@@ -38,6 +38,9 @@ static inline bool lg_are_risks(const lg_ranking_t *ranking)
     return ranking->n > 0 && ranking->score[1] <= 1 && ranking->score[ranking->n] >= 0;
 }
 
+/* Step 0, and room for n more. */
+logit_status_t lg_ranking_new(lg_arena_t *arena, int64_t n, lg_ranking_t *ranking);
+
 /* Checks and ranks the rows in O(n) time. The ranking lives in `arena`. `steps` is NULL, or
  * receives each row's step: 0 if its weight is 0. */
 logit_status_t lg_rank(const lg_scored_t *rows, lg_team_t *team, lg_arena_t *arena, uint32_t *steps,

@@ -51,12 +51,11 @@ static logit_table_t *add_sharing(logit_result_t *result, const char *name, int6
                                   double *const *shared)
 {
     logit_table_t *table = lg_result_new_table(result, name, LOGIT_ROWS, n_columns, all, 0);
-    if (!table) return NULL;
-    for (int64_t c = 0; c < n_columns; c++) {
-        table->cells[c] =
-            c < n_shared ? shared[c] : lg_arena_take(&table->arena, n_rows, sizeof(double));
-        if (!table->cells[c]) return NULL;
-    }
+    double *rest; /* one block, which may be large enough for huge pages */
+    if (!table || LG_TAKE(&table->arena, rest, (n_columns - n_shared) * n_rows) != LOGIT_OK)
+        return NULL;
+    for (int64_t c = 0; c < n_columns; c++)
+        table->cells[c] = c < n_shared ? shared[c] : rest + (c - n_shared) * n_rows;
     table->n_rows = n_rows;
     return table;
 }

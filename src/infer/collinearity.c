@@ -11,31 +11,54 @@
 
 typedef struct {
     int64_t k;
-    double *information, *covariance; /* roots: a row for each unmixed slot, k long */
+    double *information, *covariance; /* roots: a row for each slot, k long */
     double *spare;
 } roots_t;
 
-static logit_status_t take_roots(lg_inquiry_t *inquiry, roots_t *roots)
+/* A fit without a sandwich leaves its root upper triangular, but a file may hold any root. */
+static bool take_model_root(const logit_model_t *model, roots_t *roots)
+{
+    const int64_t first = !model->intercept;
+    bool triangular = true;
+    for (int64_t j = 0; j < model->k; j++) {
+        const double *row = model->covariance_root + j * model->k;
+        memcpy(roots->covariance + (first + j) * roots->k + first, row,
+               (size_t)model->k * sizeof *row);
+        for (int64_t m = 0; m < j; m++) triangular &= row[m] == 0;
+        triangular &= row[j] > 0 || isnan(model->coefficients[j]);
+    }
+    return triangular && model->method.covariance == LG_FISHER;
+}
+
+static logit_status_t take_root_from_rows(lg_inquiry_t *inquiry, roots_t *roots)
 {
     const lg_search_t *search = &inquiry->search;
-    const lg_basis_t *basis = &search->basis;
-    const int64_t k = roots->k = basis->k, width = basis->width;
-    LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, roots->information, k * k));
-    LG_CHECK(LG_TAKE(&inquiry->arena, roots->covariance, k * k));
-    LG_CHECK(LG_TAKE(&inquiry->arena, roots->spare, k * width));
-    for (int64_t j = 1; j < k; j++) {
-        /* Leaving out the factor's first column centres the others. */
-        double *row = roots->information + j * k;
-        memcpy(row + 1, search->factor + j * width + 1, (size_t)j * sizeof *row);
-        for (int64_t m = 1; basis->mixes && basis->mixes[j] && m < j; m++)
-            lg_add_scaled(k, -basis->mixes[j][m], roots->information + m * k, row);
-    }
+    const int64_t k = roots->k, width = inquiry->width;
+    LG_CHECK(lg_need_search(inquiry, "option 'vif'"));
     memcpy(roots->spare, search->factor, (size_t)(k * width) * sizeof(double));
     lg_invert_lower(k, roots->spare, width);
     for (int64_t m = 0; m < k; m++) {
-        lg_basis_unmix(basis, roots->spare + m * width);
+        lg_basis_unmix(&search->basis, roots->spare + m * width);
         for (int64_t j = 0; j < k; j++) roots->covariance[j * k + m] = roots->spare[m * width + j];
     }
+    return LOGIT_OK;
+}
+
+static logit_status_t take_roots(lg_inquiry_t *inquiry, roots_t *roots)
+{
+    const int64_t k = roots->k = inquiry->model->p + 1;
+    LG_CHECK(lg_need_covariance(inquiry, "option 'vif'"));
+    LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, roots->information, k * k));
+    LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, roots->covariance, k * k));
+    LG_CHECK(LG_TAKE(&inquiry->arena, roots->spare, k * inquiry->width));
+    if (!take_model_root(inquiry->model, roots)) LG_CHECK(take_root_from_rows(inquiry, roots));
+    /* Leaving out the intercept centres the others. Units cancel, so they are scaled away. */
+    for (int64_t j = 1; j < k; j++) {
+        double *row = roots->covariance + j * k;
+        const double unit = row[j];
+        for (int64_t m = j; unit > 0 && m < k; m++) roots->information[m * k + j] = row[m] /= unit;
+    }
+    lg_invert_lower(k, roots->information, k);
     return LOGIT_OK;
 }
 
@@ -80,7 +103,6 @@ logit_status_t lg_add_vif(lg_inquiry_t *inquiry, logit_result_t *result)
     const lg_design_t *design = inquiry->design;
     roots_t roots;
     lg_field_t *vifs, condition = {{"condition_number", LOGIT_DOUBLE}};
-    LG_CHECK(lg_need_search(inquiry, "option 'vif'"));
     LG_CHECK(take_roots(inquiry, &roots));
     LG_CHECK(LG_TAKE(&inquiry->arena, vifs, design->formula.n_terms));
     logit_table_t *table = lg_result_new_table(result, "collinearity", LOGIT_KEYED,

@@ -210,4 +210,18 @@ static int64_t accumulate(int64_t n, lg_items_t items, bool negative, double *sc
                        : accumulate_items(n, items, negative, scores, tp, fp, false);
 }
 
-const lg_sort_kernels_t LG_KERNEL_TABLE(lg_sort) = {classify, sort, accumulate};
+static void range(int64_t n, const double *scores, const double *weights, double out[2])
+{
+    const vec_t none = vec_all(-INFINITY);
+    vec_t most = none, most_negated = none;
+    for (int64_t i = 0; i < n; i += LANES) {
+        const vec_t score = vec_load_some(scores + i, n - i);
+        const mask_t counts = weights ? vec_load_some(weights + i, n - i) > 0 : vec_first(n - i);
+        most = vec_max(vec_choose(counts, score, none), most);
+        most_negated = vec_max(vec_choose(counts, -score, none), most_negated);
+    }
+    out[0] = -vec_largest(most_negated);
+    out[1] = vec_largest(most);
+}
+
+const lg_sort_kernels_t LG_KERNEL_TABLE(lg_sort) = {classify, sort, accumulate, range};

@@ -1,4 +1,4 @@
-/* The loops of a sample sort, for math/sort.c and eval/ranking.c. */
+/* The loops of a sample sort, for math/sort.c and eval/. */
 #ifndef LG_KERNEL_SORT_H
 #define LG_KERNEL_SORT_H
 
@@ -65,6 +65,9 @@ typedef struct lg_sort_kernels {
      * running totals of events and non-events. Returns how many there are. */
     int64_t (*accumulate)(int64_t n, lg_items_t items, bool negative, double *scores, double *tp,
                           double *fp);
+
+    /* The least and the greatest score that has any weight. `weights` may be NULL. */
+    void (*range)(int64_t n, const double *scores, const double *weights, double out[2]);
 } lg_sort_kernels_t;
 
 LG_DECLARE_KERNELS(lg_sort_kernels_t, lg_sort)

@@ -18,6 +18,25 @@ logit_status_t lg_take_sort_space(lg_arena_t *arena, int64_t n, bool loaded, lg_
     return LG_TAKE(arena, out->counters, 2 * (n + LG_SORT_PADDING));
 }
 
+int lg_tree_depth(int64_t n_buckets)
+{
+    int depth = 1;
+    while (depth < LG_MAX_TREE_DEPTH && (1 << depth) < n_buckets) depth++;
+    return depth;
+}
+
+logit_status_t lg_plant_tree(int64_t n_buckets, const uint64_t *bounds, lg_arena_t *arena,
+                             lg_tree_t *out)
+{
+    out->depth = lg_tree_depth(n_buckets);
+    const int64_t leaves = 1 << out->depth;
+    LG_CHECK(LG_TAKE(arena, out->nodes, leaves));
+    for (int64_t node = 1, stride = leaves; stride > 1; stride /= 2)
+        for (int64_t b = stride / 2; b < leaves; b += stride)
+            out->nodes[node++] = b < n_buckets ? bounds[b] - 1 : UINT64_MAX;
+    return LOGIT_OK;
+}
+
 logit_status_t lg_sort_values(int64_t n, const double *values, const double *weights,
                               lg_arena_t *arena, lg_sorted_t *out)
 {

@@ -13,6 +13,21 @@ typedef struct lg_sort_space {
 logit_status_t lg_take_items(lg_arena_t *arena, int64_t n, bool loaded, lg_items_t *out);
 logit_status_t lg_take_sort_space(lg_arena_t *arena, int64_t n, bool loaded, lg_sort_space_t *out);
 
+enum { LG_MAX_TREE_DEPTH = 11 };
+
+/* What the kernel needs to put keys in buckets. */
+typedef struct lg_tree {
+    int depth;
+    uint64_t *nodes;
+} lg_tree_t;
+
+/* The least depth with this many leaves, or else the greatest depth. */
+int lg_tree_depth(int64_t n_buckets);
+
+/* Bucket b > 0 starts at the key bounds[b]. They rise. */
+logit_status_t lg_plant_tree(int64_t n_buckets, const uint64_t *bounds, lg_arena_t *arena,
+                             lg_tree_t *out);
+
 typedef struct lg_sorted {
     int64_t n;
     double *values, *weights; /* the weights are NULL if none were given */

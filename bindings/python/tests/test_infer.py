@@ -306,3 +306,20 @@ def test_other_rows_are_refused():
 def test_refusals(fitting, asking, message):
     with pytest.raises(LogitError, match=message):
         liblogit.fit(SPLINE, TRIAL, **fitting).infer(TRIAL, **asking)
+
+
+@pytest.mark.parametrize("gap", [1, 1e-4, 1e-8])
+def test_vifs_need_no_rows_and_keep_their_digits_in_any_units(gap):
+    """Against QR of the weighted columns, whose own error is about 1e-16 / gap."""
+    rng = np.random.default_rng(3)
+    X = rng.normal(size=(400, 5))
+    y = rng.logistic(size=400) < X[:, 0]
+    X[:, 2] = X[:, 1] + gap * X[:, 2]
+    given = np.column_stack([X * [1e-120, 1, 1, 1e120, 1], 2 * X[:, 4]])
+    fit = liblogit.fit(given, y)
+    risk = fit.predict(given)
+    weights = risk * (1 - risk)
+    Z = (X - np.average(X, 0, weights)) * np.sqrt(weights)[:, None]
+    want = (np.linalg.inv(np.linalg.qr(Z / np.linalg.norm(Z, axis=0), "r")) ** 2).sum(1)
+    for result in (fit.vif(), liblogit.fit(given, y, cov="hc0").vif(given, y)):
+        assert_allclose(result.collinearity.vif, [*want, np.nan], rtol=1e-13 / gap)
