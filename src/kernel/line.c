@@ -17,8 +17,7 @@ static lg_line_sums_t sums(int64_t n, const double *x, const double *y, const do
             odds[k] = vec_exp(-vec_abs(intercept + slope * vec_load_some(x + i, n - i)));
         for (int64_t i = first, k = 0; i < end; i += LANES, k++) {
             const vec_t v = vec_load_some(x + i, n - i), event = vec_load_some(y + i, n - i);
-            const vec_t w = weights ? vec_load_some(weights + i, n - i)
-                                    : vec_choose(vec_first(n - i), vec_all(1), zero);
+            const vec_t w = vec_load_or_ones(weights, i, n - i);
             const vec_t larger = 1 / (1 + odds[k]), smaller = odds[k] * larger;
             const mask_t positive = intercept + slope * v >= 0;
             const vec_t risk = vec_choose(positive, larger, smaller);

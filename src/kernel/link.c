@@ -10,21 +10,14 @@ static void to_risks(int64_t n, const double *log_odds, double *risks)
     }
 }
 
-/* `count` values from row `first`, or ones if there is no array; 0 in the other lanes. */
-static inline vec_t load_or_ones(const double *values, int64_t first, int64_t count)
-{
-    if (values) return vec_load_some(values + first, count);
-    return count >= LANES ? vec_all(1) : vec_choose(vec_first(count), vec_all(1), vec_all(0));
-}
-
 static lg_tally_t tally(const lg_outcomes_t *outcomes, int64_t n)
 {
     vec_t observations = {0}, events = {0}, non_events = {0};
     mask_t empty = {0}, bad = {0};
     for (int64_t i = 0; i < n; i += LANES) {
         const vec_t y = vec_load_some(outcomes->y + i, n - i);
-        const vec_t weight = load_or_ones(outcomes->weights, i, n - i);
-        const vec_t trials = load_or_ones(outcomes->trials, i, n - i);
+        const vec_t weight = vec_load_or_ones(outcomes->weights, i, n - i);
+        const vec_t trials = vec_load_or_ones(outcomes->trials, i, n - i);
         mask_t good = (weight >= 0) & (weight < INFINITY);
         good &=
             outcomes->trials ? (y >= 0) & (y <= trials) & (trials < INFINITY) : (y == 0) | (y == 1);
@@ -59,8 +52,8 @@ SPECIALISED lg_loss_t some_loss(const lg_outcomes_t *outcomes, int64_t first, in
     vec_t loss = {0}, product = {0}, total_curvature = {0};
     for (int64_t i = 0; i < n; i += LANES) {
         const vec_t eta = vec_load(log_odds + i), y = vec_load_some(own.y + first + i, n - i);
-        const vec_t weight = load_or_ones(weighted ? own.weights : NULL, first + i, n - i);
-        const vec_t trials = weighted ? load_or_ones(own.trials, first + i, n - i) : weight;
+        const vec_t weight = vec_load_or_ones(weighted ? own.weights : NULL, first + i, n - i);
+        const vec_t trials = weighted ? vec_load_or_ones(own.trials, first + i, n - i) : weight;
         const vec_t events = weight * y, non_events = weight * (trials - y);
         const vec_t e = vec_load(curvatures + i), larger = 1 / (1 + e), smaller = e * larger;
         const mask_t positive = eta >= 0;
@@ -106,7 +99,7 @@ static void watch_moves(const lg_outcomes_t *outcomes, int64_t first, int64_t n,
         const vec_t eta = vec_load(log_odds + i), move = vec_load_some(moves + i, n - i);
         const vec_t y = vec_load_some(outcomes->y + first + i, n - i);
         const mask_t has_event = y > 0;
-        const mask_t has_other = y < load_or_ones(outcomes->trials, first + i, n - i);
+        const mask_t has_other = y < vec_load_or_ones(outcomes->trials, first + i, n - i);
         const mask_t up = move > 0;
         const mask_t right = (up & has_event) | (~up & has_other);
         const mask_t wrong = (up & has_other) | (~up & has_event);

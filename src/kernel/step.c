@@ -27,4 +27,17 @@ static void by_rows(const lg_block_t *block, const lg_outcomes_t *outcomes, int6
     }
 }
 
-const lg_step_kernels_t LG_KERNEL_TABLE(lg_step) = {by_rows};
+static double correct(const lg_outcomes_t *outcomes, int64_t first, int64_t n,
+                      const double *log_odds)
+{
+    vec_t sum = {0};
+    for (int64_t i = 0, row = first; i < n; i += LANES, row += LANES) {
+        const vec_t y = vec_load_some(outcomes->y + row, n - i);
+        const vec_t trials = vec_load_or_ones(outcomes->trials, row, n - i);
+        sum += vec_load_or_ones(outcomes->weights, row, n - i) *
+               vec_choose(vec_load_some(log_odds + i, n - i) >= 0, y, trials - y);
+    }
+    return vec_sum(sum);
+}
+
+const lg_step_kernels_t LG_KERNEL_TABLE(lg_step) = {by_rows, correct};

@@ -1,4 +1,4 @@
-/* Gradient steps of one row each, which leave nothing to vectorise across rows. */
+/* What gradient descent needs beyond the block kernels. */
 #ifndef LG_KERNEL_STEP_H
 #define LG_KERNEL_STEP_H
 
@@ -21,6 +21,11 @@ typedef struct lg_step_kernels {
     /* For each row z of the block in turn: beta = kept * beta + rate * residual * z. */
     void (*by_rows)(const lg_block_t *block, const lg_outcomes_t *outcomes, int64_t first,
                     double rate, const double *kept, double *beta);
+
+    /* The weight of the trials that are called correctly, if log odds of 0 or more call an event.
+     * They start at row `first`, and include any offset. */
+    double (*correct)(const lg_outcomes_t *outcomes, int64_t first, int64_t n,
+                      const double *log_odds);
 } lg_step_kernels_t;
 
 LG_DECLARE_KERNELS(lg_step_kernels_t, lg_step)

@@ -137,6 +137,13 @@ static inline mask_t vec_first(int64_t count)
     return lanes < count;
 }
 
+/* `count` values from row `first`, or ones if there is no array; 0 in the other lanes. */
+static inline vec_t vec_load_or_ones(const double *values, int64_t first, int64_t count)
+{
+    if (values) return vec_load_some(values + first, count);
+    return count >= LANES ? vec_all(1) : vec_choose(vec_first(count), vec_all(1), vec_all(0));
+}
+
 static inline vec_t vec_abs(vec_t v)
 {
     return (vec_t)((mask_t)v & INT64_MAX);

@@ -2,6 +2,7 @@
 
 #include "kernel/leverage.h"
 #include "math/linalg.h"
+#include "solve/stored.h"
 
 #include <string.h>
 
@@ -63,15 +64,16 @@ typedef struct {
     int64_t width;
     lg_factors_t *factors;
     void *context;
-    double *partials, *sum;
+    lg_shares_t partials;
+    double *sum;
 } summing_t;
 
 static logit_status_t sum_block(void *context, const lg_visit_t *visit)
 {
     const summing_t *summing = context;
-    double *partial = summing->partials + visit->worker * summing->width;
+    double *partial = lg_share(summing->partials, visit->worker);
     if (visit->starts_task) memset(partial, 0, (size_t)summing->width * sizeof *partial);
-    lg_block()->add_rows(&visit->block, summing->factors(summing->context, visit), partial);
+    lg_visit_add_rows(visit, summing->factors(summing->context, visit), partial);
     return LOGIT_OK;
 }
 
@@ -79,12 +81,12 @@ static logit_status_t merge_sum(void *context, int64_t task, int worker)
 {
     (void)task;
     const summing_t *summing = context;
-    lg_add_scaled(summing->width, 1, summing->partials + worker * summing->width, summing->sum);
+    lg_add_scaled(summing->width, 1, lg_share(summing->partials, worker), summing->sum);
     return LOGIT_OK;
 }
 
 logit_status_t lg_sum_rows(const lg_sweeper_t *sweeper, lg_factors_t *factors, void *context,
-                           double *partials, double *sum)
+                           lg_shares_t partials, double *sum)
 {
     summing_t summing = {sweeper->basis->width, factors, context, partials, sum};
     memset(sum, 0, (size_t)summing.width * sizeof *sum);
@@ -98,11 +100,14 @@ static const double *known_factors(void *context, const lg_visit_t *visit)
 
 logit_status_t lg_sum_rows_times(const lg_sweeper_t *sweeper, const double *factors, double *sum)
 {
-    double *partials;
-    LG_CHECK(LG_NEW(partials, sweeper->workers * sweeper->basis->width));
-    const logit_status_t status =
-        lg_sum_rows(sweeper, known_factors, (void *)factors, partials, sum);
-    lg_free(partials);
+    lg_arena_t arena = {0};
+    lg_shares_t partials;
+    lg_sweeper_t own = *sweeper;
+    own.skims = lg_beyond_cache(own.rows);
+    logit_status_t status = lg_sweeper_take(&own, own.basis->width, &arena, &partials);
+    if (status == LOGIT_OK)
+        status = lg_sum_rows(&own, known_factors, (void *)factors, partials, sum);
+    lg_arena_free(&arena);
     return status;
 }
 
@@ -117,8 +122,8 @@ static logit_status_t multiply_block(void *context, const lg_visit_t *visit)
     const multiplying_t *job = context;
     const lg_block_t *block = &visit->block;
     for (int64_t m = 0; m < job->count; m++) {
-        lg_block()->products(block, job->vectors + m * block->width, NULL, NULL, visit->per_row[0],
-                             NULL, NULL);
+        lg_visit_products(visit, job->vectors + m * block->width, NULL, NULL, visit->per_row[0],
+                          NULL, NULL);
         memcpy(job->out[m] + visit->first, visit->per_row[0],
                (size_t)block->n_rows * sizeof(double));
     }
@@ -128,5 +133,7 @@ static logit_status_t multiply_block(void *context, const lg_visit_t *visit)
 logit_status_t lg_row_products(const lg_sweeper_t *sweeper, int64_t count, const double *vectors,
                                double *const *out)
 {
-    return lg_sweep(sweeper, multiply_block, NULL, &(multiplying_t){count, vectors, out});
+    lg_sweeper_t own = *sweeper;
+    own.skims = count == 1 && lg_beyond_cache(own.rows);
+    return lg_sweep(&own, multiply_block, NULL, &(multiplying_t){count, vectors, out});
 }

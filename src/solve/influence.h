@@ -22,7 +22,7 @@ typedef const double *lg_factors_t(void *context, const lg_visit_t *visit);
 
 /* sum = Z' factors. `partials` has room for a vector for each of the sweeper's workers. */
 logit_status_t lg_sum_rows(const lg_sweeper_t *sweeper, lg_factors_t *factors, void *context,
-                           double *partials, double *sum);
+                           lg_shares_t partials, double *sum);
 
 /* The same for factors that are known, one for each row. */
 logit_status_t lg_sum_rows_times(const lg_sweeper_t *sweeper, const double *factors, double *sum);

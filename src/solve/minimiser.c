@@ -39,7 +39,7 @@ static logit_status_t make(lg_search_t *search, bool firth, lg_minimiser_t *out)
     if (!firth) return LOGIT_OK;
     LG_CHECK(LG_TAKE(arena, out->log_odds, n));
     LG_CHECK(LG_TAKE(arena, out->variances, n));
-    LG_CHECK(LG_TAKE(arena, out->partials, search->passer.sweeper.workers * width));
+    LG_CHECK(lg_sweeper_take(&search->passer.sweeper, width, arena, &out->partials));
     return LG_TAKE(arena, out->upper, search->basis.k * width);
 }
 

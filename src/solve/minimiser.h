@@ -33,9 +33,10 @@ typedef struct lg_minimiser {
     int64_t room; /* for normals */
     int reuses;   /* how many more steps may keep the factor that there is */
     lg_secants_t secants;
-    double *damping;                  /* added to the Hessian's diagonal; only without Firth */
-    double *pull;                     /* the penalty's part of the score */
-    double *upper, *partials, *spare; /* scratch */
+    double *damping;       /* added to the Hessian's diagonal; only without Firth */
+    double *pull;          /* the penalty's part of the score */
+    double *upper, *spare; /* scratch */
+    lg_shares_t partials;
 } lg_minimiser_t;
 
 /* From a search whose rank is decided, and whose sums hold the exact Hessian at its beta. It leaves

@@ -1,9 +1,13 @@
 #include "solve/survey.h"
 
+#include "kernel/step.h"
 #include "math/linalg.h"
 #include "solve/stored.h"
 
 #include <string.h>
+
+/* The places in a worker's partial sums. */
+enum { LOSS, CORRECT, MEANS = LG_PAD };
 
 typedef struct {
     lg_surveyor_t *surveyor;
@@ -24,33 +28,8 @@ logit_status_t lg_surveyor_new(const lg_rows_t *rows, const lg_basis_t *basis, b
     /* However many follow, each must be worth waking the threads for. */
     const double work = 2 * (double)LG_MIN(n_surveys, 6);
     LG_CHECK(lg_sweeper_new(rows, basis, work, "descending", team, arena, &out->sweeper));
-    LG_CHECK(LG_TAKE(arena, out->partials, out->sweeper.workers));
-    for (int w = 0; w < out->sweeper.workers; w++)
-        LG_CHECK(LG_TAKE(arena, out->partials[w].means, basis->width));
+    LG_CHECK(lg_sweeper_take(&out->sweeper, MEANS + basis->width, arena, &out->partials));
     return LG_TAKE(arena, out->found.means, basis->width);
-}
-
-static void clear(lg_findings_t *findings, int64_t width)
-{
-    findings->loss = findings->accuracy = 0;
-    memset(findings->means, 0, (size_t)width * sizeof(double));
-}
-
-/* The weight of the trials that are called correctly. */
-static double count_correct(const lg_rows_t *rows, const lg_visit_t *visit, const double *log_odds)
-{
-    const double *y = rows->outcomes.y + visit->first;
-    double correct = 0;
-    if (!rows->outcomes.weights && !rows->outcomes.trials) {
-        int64_t count = 0;
-        for (int64_t i = 0; i < visit->block.n_rows; i++) count += (log_odds[i] >= 0) == (y[i] > 0);
-        return (double)count;
-    }
-    for (int64_t i = 0, row = visit->first; i < visit->block.n_rows; i++, row++) {
-        const double by_call[] = {lg_rows_trials(rows, row) - y[i], y[i]};
-        correct += lg_rows_weight(rows, row) * by_call[log_odds[i] >= 0];
-    }
-    return correct;
 }
 
 static void add_squares(const lg_visit_t *visit, const double *factors, double *sum)
@@ -69,22 +48,22 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
     const survey_t *survey = context;
     const lg_rows_t *rows = survey->surveyor->sweeper.rows;
     const lg_block_t *block = &visit->block;
-    lg_findings_t *sums = &survey->surveyor->partials[visit->worker];
+    double *sums = lg_share(survey->surveyor->partials, visit->worker);
     double *products = visit->per_row[0], *factors = visit->per_row[1];
-    if (visit->starts_task) clear(sums, block->width);
+    if (visit->starts_task) memset(sums, 0, (size_t)(MEANS + block->width) * sizeof *sums);
     if (survey->vector) lg_visit_products(visit, survey->vector, NULL, NULL, products, NULL, NULL);
     if (survey->kind == LG_SURVEY_FIT) {
         const lg_loss_t loss = lg_link()->loss(&rows->outcomes, visit->first, block->n_rows,
                                                products, factors, visit->per_row[2]);
-        sums->loss += loss.value;
-        sums->accuracy += count_correct(rows, visit, products);
+        sums[LOSS] += loss.value;
+        sums[CORRECT] += lg_step()->correct(&rows->outcomes, visit->first, block->n_rows, products);
     } else {
         for (int64_t i = 0, row = visit->first; i < block->n_rows; i++, row++)
             factors[i] = lg_rows_weight(rows, row) * lg_rows_trials(rows, row) *
                          (survey->kind == LG_SURVEY_GRAM ? products[i] : 1);
     }
     (survey->kind == LG_SURVEY_SQUARES ? add_squares : lg_visit_add_rows)(visit, factors,
-                                                                          sums->means);
+                                                                          sums + MEANS);
     return LOGIT_OK;
 }
 
@@ -92,10 +71,10 @@ static logit_status_t merge(void *context, int64_t task, int worker)
 {
     (void)task;
     lg_surveyor_t *surveyor = ((const survey_t *)context)->surveyor;
-    const lg_findings_t *part = &surveyor->partials[worker];
-    surveyor->found.loss += part->loss;
-    surveyor->found.accuracy += part->accuracy;
-    lg_add_scaled(surveyor->sweeper.basis->k, 1, part->means, surveyor->found.means);
+    const double *part = lg_share(surveyor->partials, worker);
+    surveyor->found.loss += part[LOSS];
+    surveyor->found.accuracy += part[CORRECT];
+    lg_add_scaled(surveyor->sweeper.basis->k, 1, part + MEANS, surveyor->found.means);
     return LOGIT_OK;
 }
 
@@ -125,7 +104,9 @@ logit_status_t lg_survey(lg_surveyor_t *surveyor, lg_survey_kind_t kind, const d
     const double total = tally->events + tally->non_events;
     lg_findings_t *found = &surveyor->found;
     survey_t survey = {surveyor, kind, vector};
-    clear(found, basis->width);
+    found->loss = found->accuracy = 0;
+    memset(found->means, 0, (size_t)basis->width * sizeof(double));
+    surveyor->sweeper.skims = kind != LG_SURVEY_SQUARES && lg_beyond_cache(surveyor->sweeper.rows);
     LG_CHECK(surveyor->original ? sweep_stored(survey)
                                 : lg_sweep(&surveyor->sweeper, add_block, merge, &survey));
     found->loss /= total;

@@ -14,7 +14,7 @@ typedef enum {
 
 /* Each trial counts as often as its row's weight. */
 typedef struct lg_findings {
-    _Alignas(64) double loss;
+    double loss;
     double accuracy; /* calling a risk of 0.5 or more an event */
     double *means;
 } lg_findings_t;
@@ -25,8 +25,8 @@ typedef struct lg_surveyor {
     const lg_basis_t *basis; /* of vectors and findings */
     lg_basis_t raw;          /* the sweeper's, if it reads only the stored values */
     double *original;        /* the vector, as coefficients of the columns themselves */
-    lg_findings_t *partials; /* for each worker */
-    lg_findings_t found;     /* by the latest survey; it may not be finite */
+    lg_shares_t partials;
+    lg_findings_t found; /* by the latest survey; it may not be finite */
 } lg_surveyor_t;
 
 /*
