@@ -22,8 +22,8 @@ logit_diagnostics <- function(fit, ...) {
   table
 }
 
-# A function from the name of a diagnostic to its named values. The library leaves out rows of weight
-# 0, which have no residual or influence.
+# A function from the name of a diagnostic to its named values. The library leaves out rows of
+# weight 0, which have no residual or influence.
 training_diagnostics <- function(fit, dfbetas = FALSE) {
   table <- diagnose(fit, list(dfbetas = dfbetas))
   positions <- if (is.null(fit$rows[["path"]])) given_positions(fit) else table$row
@@ -52,9 +52,9 @@ unpadded_residuals <- function(fit, type) {
   if (type %in% c("deviance", "pearson")) {
     return(training_diagnostics(fit)(type) * sqrt(copies(fit)))
   }
-  predicted <- training_predictions(fit)
-  residuals <- observed_shares(fit) - predicted("risk")
-  if (type == "working") residuals / stats::dlogis(predicted("log_odds")) else residuals
+  residuals <- observed_shares(fit) - training_predictions(fit, "risk")
+  if (type == "response") return(residuals)
+  residuals / stats::dlogis(training_predictions(fit, "log_odds"))
 }
 
 residuals.logit_fit <- function(object, type = c("deviance", "pearson", "working", "response"),

@@ -91,7 +91,7 @@ logit_evaluate.logit_fit <- function(x, newdata, ...) {
     )))
   }
   values <- arguments$values
-  risks <- predict_new(x, newdata, list(values = only(values, c("offset", "threads"))))$risk
+  risks <- predict_new(x, newdata, list(values = only(values, c("offset", "threads"))), "risk")
   arguments$values <- c(without(values, "offset"), list(score = risks))
   arguments$expressions$score <- quote(`(risk)`)
   if (isTRUE(values[["errors"]]) && is.null(values[["predictors"]])) {

@@ -5,8 +5,8 @@
 `$.logit_fit` <- function(x, name) {
   switch(name,
     fitted = ,
-    fitted.values = training_predictions(x)("risk"),
-    linear.predictors = training_predictions(x)("log_odds"),
+    fitted.values = training_predictions(x, "risk"),
+    linear.predictors = training_predictions(x, "log_odds"),
     residuals = unpadded_residuals(x, "working"),
     y = observed_shares(x),
     prior.weights = prior_weights(x),

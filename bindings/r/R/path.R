@@ -45,7 +45,7 @@ predict.logit_path <- function(object, newdata = NULL, point = NULL,
     dataset <- open_rows(code_for_model(first, as_predictors(newdata), arguments))
     on.exit(release(dataset))
     options <- make_options("predict", without(arguments$values, "offset"))
-    scale <- c(response = 0L, link = 1L, class = 2L)[[type]] # logit_scale_t
+    scale <- scales[[type_columns[[type]]]]
     values <- .Call(C_path_predict, attr(object, "points"), dataset, scale, options)
     rownames(values) <- rownames(newdata)
     return(values)

@@ -1,52 +1,55 @@
-# Predictions.
+# Predictions. Where a function takes a `column`, it gives only those values, and otherwise a table.
 
-predict_rows <- function(fit, rows, keywords) {
+scales <- c(risk = 0L, log_odds = 1L, class = 2L) # logit_scale_t
+type_columns <- c(link = "log_odds", response = "risk", class = "class")
+
+predict_rows <- function(fit, rows, keywords = NULL, column = NULL) {
   dataset <- open_rows(rows)
   on.exit(release(dataset))
-  .Call(C_predict_dataset, model_of(fit), dataset, make_options("predict tabulate", keywords))
+  if (is.null(column)) {
+    .Call(C_predict_dataset, model_of(fit), dataset, make_options("predict tabulate", keywords))
+  } else {
+    options <- make_options("predict", keywords)
+    .Call(C_predict_values, model_of(fit), dataset, scales[[column]], options)
+  }
 }
 
-# A function from the name of a column to its named values.
-training_predictions <- function(fit) {
-  table <- predict_rows(fit, rows_of(fit), NULL)
-  function(column) stats::setNames(table[[column]], row_names(fit))
+training_predictions <- function(fit, column) {
+  stats::setNames(predict_rows(fit, rows_of(fit), column = column), row_names(fit))
 }
 
 has_formula <- function(fit) !is.null(fit$terms %||% fit$statistics[["formula"]])
 
-predict_new <- function(fit, newdata, arguments) {
+predict_new <- function(fit, newdata, arguments, column = NULL) {
   if (!reads_by_name(fit, newdata)) {
     rows <- code_for_model(fit, newdata, arguments)
-    table <- predict_rows(fit, rows, without(arguments$values, "offset"))
-    if (all(rows[["complete"]])) return(table)
-    return(list2DF(lapply(table, `[`, match(seq_along(rows$complete), which(rows$complete)))))
+    made <- predict_rows(fit, rows, without(arguments$values, "offset"), column)
+    if (all(rows[["complete"]])) return(made)
+    places <- match(seq_along(rows$complete), which(rows$complete))
+    return(if (is.null(column)) list2DF(lapply(made, `[`, places)) else made[places])
   }
   named <- name_columns(arguments, "offset", newdata)
   model <- model_of(fit)
   options <- make_options(steps_for(newdata, "predict tabulate apply"), named$keywords)
   source <- named_source(newdata, named$columns, .Call(C_predict_needs, model, options))
   on.exit(release(source))
-  .Call(C_predict, model, source, options)
-}
-
-prediction_table <- function(.fit, .newdata, .scope, ...) {
-  if (is.null(.newdata)) {
-    table <- predict_rows(.fit, rows_of(.fit), list(...))
-    if (!is.null(.fit$model)) row.names(table) <- attr(.fit$model, "row.names")
-    return(table)
-  }
-  newdata <- as_new_rows(.fit, .newdata)
-  arguments <- new_arguments(.fit, newdata, .scope, ...)
-  if (!is.data.frame(newdata)) return(predict_new(.fit, newdata, arguments))
-  kept <- pick(newdata, arguments$values[["keep"]]) # In R, so that they keep their classes.
-  arguments$values$keep <- NULL
-  table <- predict_new(.fit, newdata, arguments)
-  structure(c(kept, table), row.names = .row_names_info(newdata, 0L), class = "data.frame")
+  .Call(C_predict, model, source, column, options)
 }
 
 logit_predict <- function(fit, newdata = NULL, ...) {
   model_of(fit)
-  prediction_table(fit, newdata, parent.frame(), ...)
+  if (is.null(newdata)) {
+    table <- predict_rows(fit, rows_of(fit), list(...))
+    if (!is.null(fit$model)) row.names(table) <- attr(fit$model, "row.names")
+    return(table)
+  }
+  newdata <- as_new_rows(fit, newdata)
+  arguments <- new_arguments(fit, newdata, parent.frame(), ...)
+  if (!is.data.frame(newdata)) return(predict_new(fit, newdata, arguments))
+  kept <- pick(newdata, arguments$values[["keep"]]) # In R, so that they keep their classes.
+  arguments$values$keep <- NULL
+  table <- predict_new(fit, newdata, arguments)
+  structure(c(kept, table), row.names = .row_names_info(newdata, 0L), class = "data.frame")
 }
 
 predict.logit_fit <- function(object, newdata = NULL, type = c("link", "response", "class"),
@@ -56,15 +59,22 @@ predict.logit_fit <- function(object, newdata = NULL, type = c("link", "response
     refuse("predict() gives one value a row; logit_predict() adds intervals and columns")
   }
   if (se.fit && type == "class") refuse("a class has no standard error")
-  table <- prediction_table(object, newdata, parent.frame(), ..., interval = if (se.fit) TRUE)
-  by_row <- function(values) {
-    if (is.null(newdata)) {
-      return(stats::napredict(object$na.action, stats::setNames(values, row_names(object))))
+  column <- if (!se.fit) type_columns[[type]]
+  if (is.null(newdata)) {
+    made <- predict_rows(object, rows_of(object), list(..., interval = if (se.fit) TRUE), column)
+    by_row <- function(values) {
+      stats::napredict(object$na.action, stats::setNames(values, row_names(object)))
     }
-    stats::setNames(values, if (is.list(newdata)) row.names(table) else rownames(newdata))
+  } else {
+    newdata <- as_new_rows(object, newdata)
+    arguments <- new_arguments(object, newdata, parent.frame(), ..., interval = if (se.fit) TRUE)
+    made <- predict_new(object, newdata, arguments, column)
+    by_row <- function(values) `names<-`(values, rownames(newdata))
   }
-  values <- by_row(table[[c(link = "log_odds", response = "risk", class = "class")[[type]]]])
-  if (!se.fit) return(values)
-  slope <- if (type == "link") 1 else stats::dlogis(table$log_odds)
-  list(fit = values, se.fit = by_row(table$log_odds_se * slope), residual.scale = 1)
+  if (!se.fit) return(by_row(made))
+  slope <- if (type == "link") 1 else stats::dlogis(made$log_odds)
+  list(
+    fit = by_row(made[[type_columns[[type]]]]), se.fit = by_row(made$log_odds_se * slope),
+    residual.scale = 1
+  )
 }

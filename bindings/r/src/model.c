@@ -56,6 +56,15 @@ SEXP r_model_history(SEXP model)
     return from_table(logit_model_history(get(model, A_MODEL)));
 }
 
+SEXP r_predict_values(SEXP model, SEXP data, SEXP scale, SEXP options)
+{
+    const logit_dataset_t *rows = get(data, A_DATASET);
+    SEXP out = PROTECT(Rf_allocVector(REALSXP, logit_dataset_n_rows(rows)));
+    return finish(logit_predict(get(model, A_MODEL), rows, (logit_scale_t)Rf_asInteger(scale),
+                                get(options, OPTIONS), REAL(out)),
+                  options, out);
+}
+
 SEXP r_predict_dataset(SEXP model, SEXP data, SEXP options)
 {
     SEXP out = begin(A_TABLE, R_NilValue);
@@ -64,16 +73,23 @@ SEXP r_predict_dataset(SEXP model, SEXP data, SEXP options)
                         options, out);
 }
 
-SEXP r_predict(SEXP model, SEXP source, SEXP options)
+/* The table, or only the values of a `column` if that is not NULL. */
+SEXP r_predict(SEXP model, SEXP source, SEXP column, SEXP options)
 {
     const logit_model_t *fitted = get(model, A_MODEL);
     const logit_options_t *settings = get(options, OPTIONS);
-    SEXP out = begin(A_TABLE, R_NilValue);
-    return finish_table(
+    SEXP handle = begin(A_TABLE, R_NilValue);
+    const logit_status_t status =
         Rf_isString(source)
-            ? logit_predict_csv(fitted, file_name(source), settings, slot(out))
-            : logit_predict_frame(fitted, get(source, A_FRAME), settings, slot(out)),
-        options, out);
+            ? logit_predict_csv(fitted, file_name(source), settings, slot(handle))
+            : logit_predict_frame(fitted, get(source, A_FRAME), settings, slot(handle));
+    if (Rf_isNull(column)) return finish_table(status, options, handle);
+    check(status, options);
+    const logit_table_t *table = get(handle, A_TABLE);
+    SEXP out = from_doubles(logit_table_n_rows(table), logit_table_doubles(table, text(column)));
+    r_release(handle);
+    UNPROTECT(1);
+    return out;
 }
 
 SEXP r_predict_needs(SEXP model, SEXP options)
