@@ -40,7 +40,7 @@ void lg_team_stop(lg_team_t *team);
 /* Declares and starts a team that stops when the function returns. No LG_TRY may come before it. */
 #define LG_SCOPED_TEAM(name, options)                                                              \
     __attribute__((cleanup(lg_team_stop))) lg_team_t name;                                         \
-    lg_team_start(&name, options)
+    lg_team_start(&(name), options)
 
 /* How many workers suit a job that takes about this long on one. Within a task it is 1, so that
  * parallel code may call parallel code. */
