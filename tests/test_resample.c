@@ -132,19 +132,26 @@ START_TEST(the_short_route_to_the_calibration_line_ends_where_the_solver_does)
     for (int k = 0; k < 2 * LG_COUNT(stretches); k++) {
         double log_odds[N];
         for (int i = 0; i < N; i++) log_odds[i] = stretches[k / 2] * study.x[i] - 0.4;
-        const lg_log_odds_t rows = {{N, study.y, log_odds, k % 2 ? study.weights : NULL}};
+        const lg_scored_t rows = {N, study.y, log_odds, k % 2 ? study.weights : NULL};
         lg_calibration_line_t line;
-        lg_estimate_t intercept, slope;
-        assert_ok(lg_calibration_line(&rows.rows, &team, &line));
-        assert_ok(lg_calibration_intercept(&rows, &team, &intercept));
-        assert_ok(lg_calibration_slope(&rows, &team, &slope));
-        ck_assert_double_eq_tol(line.intercept, intercept.value, 1e-9);
-        assert_close(line.slope, slope.value, 1e-9);
+        logit_model_t *shifted, *turned;
+        assert_ok(lg_fit_outcomes(&rows, 0, NULL, log_odds, &team, &shifted));
+        assert_ok(lg_fit_outcomes(&rows, 1, &rows.score, NULL, &team, &turned));
+        for (int exact = 0; exact < 2; exact++) {
+            assert_ok(lg_calibration_line(&rows, exact, &team, &line));
+            ck_assert_double_eq_tol(line.intercept.value, shifted->coefficients[0], 1e-9);
+            assert_close(line.slope.value, turned->coefficients[1], 1e-9);
+            assert_close(line.joint_intercept, turned->coefficients[0], 1e-8);
+            assert_close(line.intercept.std_error, shifted->std_errors[0], exact ? 1e-8 : 1e-5);
+            assert_close(line.slope.std_error, turned->std_errors[1], exact ? 1e-8 : 1e-5);
+        }
+        logit_model_free(shifted);
+        logit_model_free(turned);
     }
     lg_calibration_line_t line;
     const double y[] = {0, 0, 1, 1}, separating[] = {-9, -8, 8, 9};
-    assert_ok(lg_calibration_line(&(lg_scored_t){4, y, separating}, &team, &line));
-    ck_assert(isnan(line.slope) && isnan(line.joint_intercept));
+    assert_ok(lg_calibration_line(&(lg_scored_t){4, y, separating}, true, &team, &line));
+    ck_assert(isnan(line.slope.value) && isnan(line.joint_intercept));
     lg_team_stop(&team);
     logit_dataset_free(study.data);
 }

@@ -71,32 +71,6 @@ logit_status_t lg_fit_outcomes(const lg_scored_t *rows, int64_t p, const double 
     return undefined ? LOGIT_OK : status;
 }
 
-/* The last coefficient, with the log odds as an offset (p = 0) or as the predictor (p = 1). */
-static logit_status_t fit_line(const lg_log_odds_t *log_odds, int64_t p, lg_team_t *team,
-                               lg_estimate_t *out)
-{
-    const lg_scored_t *rows = &log_odds->rows;
-    logit_model_t *model = NULL;
-    if (!log_odds->contradicted)
-        LG_CHECK(lg_fit_outcomes(rows, p, &rows->score, p ? NULL : rows->score, team, &model));
-    *out = model ? (lg_estimate_t){model->coefficients[p], model->std_errors[p]}
-                 : (lg_estimate_t){NAN, NAN};
-    logit_model_free(model);
-    return LOGIT_OK;
-}
-
-logit_status_t lg_calibration_intercept(const lg_log_odds_t *log_odds, lg_team_t *team,
-                                        lg_estimate_t *out)
-{
-    return fit_line(log_odds, 0, team, out);
-}
-
-logit_status_t lg_calibration_slope(const lg_log_odds_t *log_odds, lg_team_t *team,
-                                    lg_estimate_t *out)
-{
-    return fit_line(log_odds, 1, team, out);
-}
-
 static lg_risk_bin_t bin_of(const lg_ranking_t *ranking, int64_t top, int64_t bottom)
 {
     const double *risk = ranking->score, *tp = ranking->tp, *fp = ranking->fp;

@@ -32,13 +32,6 @@ logit_status_t lg_log_odds_of(const lg_scored_t *rows, lg_arena_t *arena, lg_log
 logit_status_t lg_fit_outcomes(const lg_scored_t *rows, int64_t p, const double *const *columns,
                                const double *offset, lg_team_t *team, logit_model_t **out);
 
-/* Cox (1958): the intercept with the slope fixed at 1, and the slope with a free intercept. NaN if
- * there is no finite estimate, as when a certainty was contradicted. */
-logit_status_t lg_calibration_intercept(const lg_log_odds_t *log_odds, lg_team_t *team,
-                                        lg_estimate_t *out);
-logit_status_t lg_calibration_slope(const lg_log_odds_t *log_odds, lg_team_t *team,
-                                    lg_estimate_t *out);
-
 typedef struct lg_risk_bin {
     double low, high; /* its least and greatest risk */
     double events, non_events, expected_events, expected_non_events;

@@ -1,4 +1,4 @@
-/* The calibration line alone, for callers that need it many times and without its errors. */
+/* The calibration line (Cox 1958): outcomes regressed on the log odds of their risks. */
 #ifndef LG_EVAL_LINE_H
 #define LG_EVAL_LINE_H
 
@@ -6,12 +6,14 @@
 
 /* NaN where there is no finite estimate. */
 typedef struct lg_calibration_line {
-    double intercept;              /* with the slope fixed at 1 */
-    double joint_intercept, slope; /* fitted together */
+    lg_estimate_t intercept; /* with the slope fixed at 1 */
+    lg_estimate_t slope;
+    double joint_intercept; /* the one that goes with that slope */
 } lg_calibration_line_t;
 
-/* The scores are log odds. */
-logit_status_t lg_calibration_line(const lg_scored_t *rows, lg_team_t *team,
+/* The scores are log odds. Unless `exact_errors`, standard errors are good to only five digits,
+ * which saves a pass or two. */
+logit_status_t lg_calibration_line(const lg_scored_t *rows, bool exact_errors, lg_team_t *team,
                                    lg_calibration_line_t *out);
 
 #endif

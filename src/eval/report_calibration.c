@@ -1,4 +1,5 @@
 /* Whether the risks can be taken at their word. */
+#include "eval/line.h"
 #include "eval/report.h"
 #include "eval/smooth.h"
 #include "math/distributions.h"
@@ -187,13 +188,13 @@ static logit_status_t add_distribution(const lg_report_t *report)
 static logit_status_t fit_lines(lg_report_t *report, const lg_log_odds_t *log_odds)
 {
     const lg_evaluation_t *evaluation = report->evaluation;
-    lg_estimate_t fit;
-    LG_CHECK(lg_calibration_intercept(log_odds, evaluation->team, &fit));
+    lg_calibration_line_t line;
+    if (log_odds->contradicted) return LOGIT_OK;
+    LG_CHECK(lg_calibration_line(&log_odds->rows, true, evaluation->team, &line));
     report->measures[LG_CALIBRATION_INTERCEPT] =
-        lg_wald(fit.value, fit.std_error, evaluation->critical);
-    LG_CHECK(lg_calibration_slope(log_odds, evaluation->team, &fit));
+        lg_wald(line.intercept.value, line.intercept.std_error, evaluation->critical);
     report->measures[LG_CALIBRATION_SLOPE] =
-        lg_wald(fit.value, fit.std_error, evaluation->critical);
+        lg_wald(line.slope.value, line.slope.std_error, evaluation->critical);
     return LOGIT_OK;
 }
 

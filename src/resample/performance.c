@@ -119,11 +119,11 @@ logit_status_t lg_measure_forecast(const lg_yardstick_t *yardstick, const lg_for
     lg_ranking_t ranking = forecast->ranking;
     lg_calibration_line_t line;
     if (replicate) LG_CHECK(reweigh(forecast, &risks, arena, &ranking));
-    LG_CHECK(lg_calibration_line(&log_odds, team, &line));
+    LG_CHECK(lg_calibration_line(&log_odds, false, team, &line));
     out[LG_BOOT_AUC] = lg_ranking_auc(&ranking).estimate;
     out[LG_BOOT_BRIER] = lg_risk_scores(&risks).brier;
-    out[LG_BOOT_INTERCEPT] = line.intercept;
-    out[LG_BOOT_SLOPE] = line.slope;
+    out[LG_BOOT_INTERCEPT] = line.intercept.value;
+    out[LG_BOOT_SLOPE] = line.slope.value;
     out[LG_BOOT_JOINT_INTERCEPT] = line.joint_intercept;
     out += LG_N_BOOT_SCORES;
     for (int64_t k = 0; k < yardstick->n_thresholds; k++)
