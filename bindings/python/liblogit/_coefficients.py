@@ -6,14 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from . import _dataset
-from ._library import (
-    Doubles,
-    Packable,
-    copy_array,
-    copy_texts,
-    declare,
-    take_text,
-)
+from ._library import Doubles, Packable, copy_array, copy_texts, declare, take_text
 
 _n_coefficients = declare("model_n_coefficients", c_int64, c_void_p)
 _names = declare("model_names", c_void_p, c_void_p)

@@ -11,16 +11,7 @@ from . import _frame
 from ._column import FrameHandle, is_missing
 from ._errors import UsageError
 from ._frame import add_column, column_names, is_path, make_frame
-from ._library import (
-    Handle,
-    address,
-    check,
-    declare,
-    encoded,
-    encoded_path,
-    text_array,
-    vector,
-)
+from ._library import Handle, address, check, declare, encoded, encoded_path, text_array, vector
 from ._matrix import as_matrix, borrow, own_names
 from ._options import OptionsHandle, make_options
 

@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _dataset, _validation
 from ._coefficients import ModelHandle
-from ._library import (
-    declare,
-)
+from ._library import declare
 from ._model import Model
 
 fit_monitored = declare("fit_monitored", c_int, *[c_void_p] * 4)

@@ -24,6 +24,7 @@ _from_sparse = declare(
 )
 
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+COMPRESSED = "csr", "csc"
 _USE_FORMULA = "use a formula, as in fit('dead ~ .', data)"
 
 
@@ -84,7 +85,7 @@ def as_matrix(X: Any) -> Any:
     matrix: Any = X if is_ready or is_sparse(X) else _as_dense(X)
     if matrix.ndim != 2:
         raise UsageError(f"X must have rows and columns, but its shape is {matrix.shape}")
-    if is_sparse(matrix) and getattr(matrix, "format", None) not in ("csr", "csc"):
+    if is_sparse(matrix) and getattr(matrix, "format", None) not in COMPRESSED:
         return matrix.tocsr()
     return matrix
 

@@ -11,16 +11,7 @@ from ._coefficients import ModelHandle
 from ._errors import UsageError
 from ._holdout import Holdout
 from ._infer import Inference
-from ._library import (
-    Doubles,
-    address,
-    check,
-    declare,
-    encoded_path,
-    text_array,
-    unpack,
-    vector,
-)
+from ._library import Doubles, address, check, declare, encoded_path, text_array, unpack, vector
 from ._plot import Plot
 from ._result import Result, ResultHandle, Summarized
 
@@ -34,9 +25,9 @@ _load = declare("model_load", c_int, c_char_p, c_void_p)
 class Model(Inference, Holdout, Summarized):
     """A logistic model. Arrays have the intercept first, and NaN for an aliased term.
 
-    Beside its properties, it has each column of its summary's coefficient table (`z`,
-    `p_value`, `ci_low`, `ci_high`, `odds_ratio`, `or_low`, `or_high`) and each of the summary's
-    other members (`deviance`, `aic`, ...). It comes from `fit`, `load` or `from_coefficients`.
+    Beside its properties, it has each column of its summary's coefficient table (`z`, `p_value`,
+    `ci_low`, `ci_high`, `odds_ratio`, `or_low`, `or_high`) and each of the summary's other members
+    (`deviance`, `aic`, ...). It comes from `fit`, `load` or `from_coefficients`.
     """
 
     z: Doubles

@@ -13,13 +13,7 @@ from . import _dataset
 from ._coefficients import Coefficients, ModelHandle
 from ._errors import UsageError
 from ._frame import copy_columns, is_path, options_for
-from ._library import (
-    Doubles,
-    address,
-    check,
-    declare,
-    encoded_path,
-)
+from ._library import Doubles, address, check, declare, encoded_path
 from ._matrix import is_sparse
 from ._options import make_options
 from ._table import Table, TableHandle

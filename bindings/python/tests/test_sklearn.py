@@ -204,6 +204,13 @@ def test_small_probabilities_of_either_class_keep_their_digits():
     assert_allclose(model.predict_proba([[-50], [50]])[[0, 1], [1, 0]], np.exp(-50), 1e-14)
 
 
+def test_coefficients_may_change_in_place_between_predictions():
+    model = LogisticRegression(fit_intercept=False).fit(X, y)
+    before = model.decision_function(X)
+    model.coef_ *= 2
+    assert_allclose(model.decision_function(X), 2 * before)
+
+
 def test_an_aliased_column_gets_zero_and_sparse_coefficients_predict_alike():
     twice = np.c_[X, X[:, 0]]
     model = LogisticRegression(C=np.inf).fit(twice, y)

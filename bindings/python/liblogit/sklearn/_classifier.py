@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -17,21 +18,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._errors import DataError, OutcomeError, UsageError
 from .._fit import fit
 from .._library import Doubles, vector
-from .._matrix import FLOATS, column_labels, frame_numbers, is_sparse
+from .._matrix import COMPRESSED, FLOATS, column_labels, frame_numbers, is_sparse
 from .._model import Model
 from .._predict import BOTH_RISKS, SCALES, predict_matrix
-from ._parameters import (
-    LARGEST_C,
-    is_positive,
-    is_strength,
-    is_word,
-    require,
-)
+from ._parameters import LARGEST_C, is_positive, is_strength, is_word, require
 
 _Self = TypeVar("_Self", bound="Classifier")
 
 _SOLVERS = "auto lbfgs liblinear newton-cd newton-cd-gram newton-cg newton-cholesky sag saga"
 _TIGHTEST_TOLERANCE, _FIT_TOLERANCE = 1e-12, 1e-8
+
+# Kept apart from the estimators, which must not change when they predict.
+_latest_models: WeakKeyDictionary["Classifier", tuple[Doubles, Model]] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -99,9 +97,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _read_matrix(self, X: Any, reset: bool) -> Any:
         """scikit-learn's checks outlast a small call, so what would plainly pass skips them."""
-        matrix = X if type(X) is np.ndarray else frame_numbers(X)
-        if matrix is None or matrix.dtype not in FLOATS or matrix.ndim != 2 or not matrix.size:
-            kinds = {"accept_sparse": ("csr", "csc"), "dtype": FLOATS}
+        is_matrix = type(X) is np.ndarray or (is_sparse(X) and X.format in COMPRESSED)
+        matrix = X if is_matrix else frame_numbers(X)
+        if matrix is None or matrix.dtype not in FLOATS or matrix.ndim != 2 or 0 in matrix.shape:
+            kinds = {"accept_sparse": COMPRESSED, "dtype": FLOATS}
             return validate_data(self, X, reset=reset, ensure_all_finite=False, **kinds)
         if reset or not self._has_fitted_columns(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
@@ -207,13 +206,21 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.coef_ = coef[None, : self.n_features_in_].astype(dtype)
         self.intercept_ = np.array([coef[-1] if self.fit_intercept else 0], dtype)
 
+    def _model(self, coef: NDArray[Any]) -> Model:
+        """Made again only if the caller has changed `coef_` or `intercept_`."""
+        values = np.concatenate([self.intercept_, coef], axis=None)
+        latest = _latest_models.get(self)
+        if latest is None or not np.array_equal(latest[0], values):
+            _latest_models[self] = latest = values, Model.from_coefficients(values)
+        return latest[1]
+
     def _predict(self, X: Any, scale: int) -> tuple[Doubles, Any]:
-        """Also the type that scikit-learn would answer in. Callers may have changed `coef_`."""
+        """Also the type that scikit-learn would answer in."""
         if not hasattr(self, "coef_"):
             check_is_fitted(self, "coef_")
         X = self._read_matrix(X, reset=False)
         coef = self.coef_.toarray() if is_sparse(self.coef_) else np.asarray(self.coef_)
-        model = Model.from_coefficients(np.concatenate([self.intercept_, coef], axis=None))
+        model = self._model(coef)
         with naming_missing_values(X):
             values = predict_matrix(model._handle, X, scale, None, {"threads": self._threads})
         return values, np.promote_types(X.dtype, coef.dtype)
