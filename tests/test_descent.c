@@ -1,5 +1,4 @@
 /* Gradient descent. The Python tests follow every update against numpy. */
-#include "base/team.h"
 #include "support/problem.h"
 
 static double last_of(const logit_model_t *model, const char *column)
@@ -113,35 +112,6 @@ START_TEST(divergence_and_cancelling_are_errors)
 }
 END_TEST
 
-typedef struct {
-    lg_team_t team;
-    atomic_bool begun;
-} relay_t;
-
-/* The owner's task ends without a report; the other's ends only once it is cancelled. */
-static logit_status_t outlast_the_owner(void *context, int64_t task, int worker)
-{
-    (void)task;
-    relay_t *relay = context;
-    if (worker) relay->begun = true;
-    while (worker ? lg_team_report(&relay->team, "testing", NAN) == LOGIT_OK : !relay->begun)
-        continue;
-    return LOGIT_OK;
-}
-
-START_TEST(a_call_can_be_cancelled_while_only_other_threads_have_work)
-{
-    logit_options_t *options = options_of("threads", "2", NULL);
-    relay_t relay = {0};
-    assert_ok(logit_options_set_progress(options, stop, NULL));
-    lg_team_start(&relay.team, options);
-    assert_fails(lg_team_run(&relay.team, 2, 2, outlast_the_owner, &relay), LOGIT_ERR_CANCELLED,
-                 "cancelled");
-    lg_team_stop(&relay.team);
-    logit_options_free(options);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_first_step_is_the_rate_times_the_mean_of_x_times_y_less_a_half,
@@ -151,5 +121,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests,
                    validating_on_the_training_rows_repeats_their_history_and_survives_saving);
     tcase_add_test(tests, divergence_and_cancelling_are_errors);
-    tcase_add_test(tests, a_call_can_be_cancelled_while_only_other_threads_have_work);
 }

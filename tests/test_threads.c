@@ -92,8 +92,44 @@ START_TEST(a_calls_own_threads_do_not_change_its_bits_even_if_some_cannot_start)
 }
 END_TEST
 
+static int stop(void *context, const char *stage, double fraction)
+{
+    (void)context, (void)stage, (void)fraction;
+    return 1;
+}
+
+typedef struct {
+    lg_team_t team;
+    atomic_bool begun;
+} relay_t;
+
+/* The owner's task ends without a report; the other's ends only once it is cancelled. */
+static logit_status_t outlast_the_owner(void *context, int64_t task, int worker)
+{
+    (void)task;
+    relay_t *relay = context;
+    if (worker) relay->begun = true;
+    while (worker ? lg_team_report(&relay->team, "testing", NAN) == LOGIT_OK : !relay->begun)
+        continue;
+    return LOGIT_OK;
+}
+
+START_TEST(a_call_can_be_cancelled_while_only_other_threads_have_work)
+{
+    logit_options_t *options = options_of("threads", "2", NULL);
+    relay_t relay = {0};
+    assert_ok(logit_options_set_progress(options, stop, NULL));
+    lg_team_start(&relay.team, options);
+    assert_fails(lg_team_run(&relay.team, 2, 2, outlast_the_owner, &relay), LOGIT_ERR_CANCELLED,
+                 "cancelled");
+    lg_team_stop(&relay.team);
+    logit_options_free(options);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_call_can_be_cancelled_while_only_other_threads_have_work);
     tcase_add_test(tests, callers_may_fit_at_once_and_share_models_datasets_and_frames);
     tcase_add_test(tests, a_calls_own_threads_do_not_change_its_bits_even_if_some_cannot_start);
 }

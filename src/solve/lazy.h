@@ -5,7 +5,7 @@
  *
  *     size * stored + drift * along,   where along = scale^2 * centre.
  *
- * Bottou (2012) does this for the penalty. If that differs among the slots, a step takes O(p) time.
+ * If the penalty differs among the slots, a step takes O(p) time.
  */
 #ifndef LG_SOLVE_LAZY_H
 #define LG_SOLVE_LAZY_H

@@ -100,8 +100,7 @@ static logit_status_t sweep_stored(survey_t survey)
 logit_status_t lg_survey(lg_surveyor_t *surveyor, lg_survey_kind_t kind, const double *vector)
 {
     const lg_basis_t *basis = surveyor->basis;
-    const lg_tally_t *tally = &surveyor->sweeper.rows->tally;
-    const double total = tally->events + tally->non_events;
+    const double total = lg_rows_total(surveyor->sweeper.rows);
     lg_findings_t *found = &surveyor->found;
     survey_t survey = {surveyor, kind, vector};
     found->loss = found->accuracy = 0;
