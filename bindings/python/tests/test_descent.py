@@ -6,32 +6,18 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from generator import uniforms
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import liblogit
 
-MASK = 2**64 - 1
-
 
 def shuffled(n, seed, epoch):
-    """Fisher and Yates's shuffle inside out, by xoshiro256++ seeded through SplitMix64."""
-
-    def mix(key):
-        key &= MASK
-        key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & MASK
-        key = (key ^ key >> 27) * 0x94D049BB133111EB & MASK
-        return key ^ key >> 31
-
-    def rotate(bits, by):
-        return (bits << by | bits >> 64 - by) & MASK
-
-    a, b, c, d = (mix((mix(seed + 1) ^ mix(~epoch)) + k * 0x9E3779B97F4A7C15) for k in (1, 2, 3, 4))
+    """Fisher and Yates's shuffle, inside out."""
     order = np.arange(n)
-    for i in range(n):
-        bits = rotate(a + d & MASK, 23) + a & MASK
-        a, b, c, d = a ^ d ^ b, b ^ c ^ a, c ^ a ^ b << 17 & MASK, rotate(d ^ b, 45)
-        place = int((bits >> 11) / 2**53 * (i + 1))
+    for i, uniform in enumerate(uniforms(seed, epoch, n)):
+        place = int(uniform * (i + 1))
         order[i], order[place] = order[place], i
     return order
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from generator import uniforms
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, logit
 from scipy.stats import mannwhitneyu
@@ -12,7 +13,6 @@ import liblogit
 DATA = Path(__file__).parents[3] / "examples/data"
 WDBC = pd.concat(pd.read_csv(DATA / f"wdbc-hard-{part}.csv") for part in ("train", "val"))
 MEASURES = ["auc", "brier", "calibration_intercept", "calibration_slope", "joint_intercept"]
-BITS = 2**64 - 1
 
 
 def simulate(seed, n=150):
@@ -21,21 +21,8 @@ def simulate(seed, n=150):
     return frame.assign(y=(rng.random(n) < expit(0.7 * frame.a - 2)).astype(int))
 
 
-def mix(key):
-    key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & BITS
-    key = (key ^ key >> 27) * 0x94D049BB133111EB & BITS
-    return key ^ key >> 31
-
-
-def draws(seed, stream, n):
-    """The library's xoshiro256++, so as to work on the same resamples."""
-    key = mix(seed + 1) ^ mix(~stream & BITS)
-    a, b, c, d = (mix(key + k * 0x9E3779B97F4A7C15 & BITS) for k in range(1, 5))
-    for _ in range(n):
-        total = a + d & BITS
-        yield int((((total << 23 | total >> 41) + a & BITS) >> 11) * 2.0**-53 * n)
-        a, b, c, d = a ^ d ^ b, b ^ c ^ a, c ^ a ^ b << 17 & BITS, d ^ b
-        d = (d << 45 | d >> 19) & BITS
+def draws(seed, replicate, n):
+    return [int(uniform * n) for uniform in uniforms(seed, replicate, n)]
 
 
 def newton(X, y, offset=0):
@@ -62,7 +49,7 @@ def test_it_is_the_plain_bootstrap_on_the_same_resamples(options, clustered):
     ids = np.arange(150) // 3 if clustered else np.arange(150)
     gaps, coefficients = [], []
     for replicate in range(1, 26):
-        picks = list(draws(7, replicate, ids[-1] + 1))
+        picks = draws(7, replicate, ids[-1] + 1)
         rows = frame.iloc[np.concatenate([np.flatnonzero(ids == pick) for pick in picks])]
         model = liblogit.fit(formula, rows, **options)
         gaps.append(plain_measures(model, rows) - plain_measures(model, frame))
