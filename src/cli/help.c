@@ -59,8 +59,8 @@ logit_status_t print_help(const command_t *command)
     logit_table_t *options;
     const logit_status_t status = logit_options_describe(command->steps, &options);
     if (status != LOGIT_OK) return status;
-    printf("Usage: logit %s %s [OPTION]...\n%c%s.\n\nOptions:\n", command->name, command->operands,
-           command->summary[0] - 'a' + 'A', command->summary + 1);
+    printf("Usage: logit %s %s%s[OPTION]...\n%c%s.\n\nOptions:\n", command->name, command->operands,
+           *command->operands ? " " : "", command->summary[0] - 'a' + 'A', command->summary + 1);
     for (const flag_t *flag = command->flags; flag < command->flags + MAX_FLAGS && flag->name;
          flag++)
         print_flag("", flag->name, flag->value, flag->help);

@@ -57,8 +57,10 @@ done:
 
 static logit_status_t dispatch(char **words)
 {
+    const bool help_first = !strcmp(words[0], "help") && words[1];
     for (const command_t *const *command = commands; *command; command++)
-        if (!strcmp(words[0], (*command)->name)) return run_command(*command, words + 1);
+        if (!strcmp(words[help_first], (*command)->name))
+            return help_first ? print_help(*command) : run_command(*command, words + 1);
     if (asks_for_help(words) || !strcmp(words[0], "help"))
         print_overview(stdout);
     else if (mentions(words, "--version"))

@@ -71,6 +71,7 @@ logit_status_t print_result(const arguments_t *arguments, const logit_result_t *
     const logit_status_t status =
         logit_result_format(result, arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_TEXT, &text);
     erase_progress();
+    if (status == LOGIT_OK && !arguments->json) spell_options_as_flags(arguments->command, text);
     if (status == LOGIT_OK) fputs(text, stdout);
     logit_free(text);
     return status;

@@ -42,7 +42,7 @@ static logit_status_t check_options(const logit_options_t *options)
     LG_CHECK(lg_option_needs(options, LG_OPT_permutations, shuffles, "option 'importance'"));
     LG_CHECK(lg_option_needs(options, LG_OPT_seed,
                              shuffles || lg_option_is(options, LG_OPT_solver, "sgd"),
-                             "option 'importance'"));
+                             "option 'importance', or the solver sgd"));
     return lg_option_needs(options, LG_OPT_at,
                            curve || lg_option_is_set(options, LG_OPT_contrast) ||
                                lg_option_is_set(options, LG_OPT_risk_difference),

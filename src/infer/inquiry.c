@@ -18,7 +18,7 @@ logit_status_t lg_inquiry_start(const logit_model_t *model, const logit_dataset_
     out->level = lg_option_is_set(options, LG_OPT_level) ? lg_option_number(options, LG_OPT_level)
                                                          : model->level;
     out->critical = lg_normal_critical(out->level);
-    LG_CHECK(lg_model_slots(model, &out->arena, &out->slots));
+    out->slots = model->slots;
     return lg_model_design(model, &out->design);
 }
 

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-/* Vectors of coefficients are in slots, as lg_model_slots() gives them. It points into itself. */
+/* Vectors of coefficients are in slots, as the model's own are. It points into itself. */
 typedef struct lg_inquiry {
     const logit_model_t *model;
     const logit_dataset_t *data; /* may be NULL */
@@ -20,7 +20,7 @@ typedef struct lg_inquiry {
     lg_team_t *team, own_team; /* tasks reach the team through a constant inquiry */
     double level, critical;
     int64_t width;
-    double *slots;
+    const double *slots;
 
     /* From lg_need_rows(). */
     lg_rows_t rows;

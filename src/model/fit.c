@@ -68,20 +68,19 @@ static logit_status_t fit(const logit_dataset_t *data, const logit_options_t *op
     lg_rows_t rows;
     lg_null_fit_t null;
     lg_search_t search;
-    double *guess = NULL;
+
     /* At a lambda of 0 the penalty's details change nothing, but they must still be valid. */
     if (lg_option_is_set(options, LG_OPT_lambda))
         LG_TRY(lg_read_penalty(data, options, 0, &arena, &(lg_penalty_t){0}));
     LG_TRY(lg_rows_from_anywhere(data, team, &arena, &rows));
     LG_TRY(lg_fit_null(&rows, intercept, team, &null));
-    if (start) LG_TRY(lg_model_slots(start, &arena, &guess));
 
     LG_TRY(lg_model_new(data->x.p, intercept, data->names, &model));
     model->design = lg_design_retain(data->design);
     model->has_offset = lg_rows_have_offset(&rows);
     model->level = lg_option_number(options, LG_OPT_level);
     LG_TRY(lg_choose_method(data, options, intercept, thorough, &model->method));
-    LG_TRY(lg_estimate(&rows, &null, guess, team, &arena, &search, model));
+    LG_TRY(lg_estimate(&rows, &null, start ? start->slots : NULL, team, &arena, &search, model));
     model->statistics = lg_fit_statistics(&rows, search.passer.sums.loss, null.loss);
     model->statistics.iterations = (double)search.iterations;
     LG_TRY(take_estimate(&search, data->clusters, model));

@@ -55,7 +55,13 @@ static double length_of(int64_t k, const double *v)
 logit_status_t lg_model_finish(logit_model_t *model)
 {
     const int64_t k = model->k;
-    for (int64_t j = 0; j < k; j++) model->odds_ratios[j] = exp(model->coefficients[j]);
+    if (!model->slots)
+        LG_CHECK(LG_TAKE_ZEROED(&model->arena, model->slots, lg_basis_width(model->p)));
+    for (int64_t j = 0; j < k; j++) {
+        const double beta = model->coefficients[j];
+        model->odds_ratios[j] = exp(beta);
+        model->slots[j + !model->intercept] = isnan(beta) ? 0 : beta;
+    }
     if (!model->covariance_root) return LOGIT_OK;
 
     if (!model->covariance) LG_CHECK(LG_TAKE(&model->arena, model->covariance, k * k));
@@ -69,14 +75,6 @@ logit_status_t lg_model_finish(logit_model_t *model)
                                    ? length_of(k, model->covariance_root + j * k)
                                    : sqrt(variance);
     }
-    return LOGIT_OK;
-}
-
-logit_status_t lg_model_slots(const logit_model_t *model, lg_arena_t *arena, double **out)
-{
-    LG_CHECK(LG_TAKE_ZEROED(arena, *out, lg_basis_width(model->p)));
-    for (int64_t j = 0; j < model->k; j++)
-        if (!isnan(model->coefficients[j])) (*out)[j + !model->intercept] = model->coefficients[j];
     return LOGIT_OK;
 }
 

@@ -57,6 +57,10 @@ struct logit_model {
     const char **names;
     double *coefficients, *odds_ratios, *std_errors;
 
+    /* The coefficients as kernels take them: the intercept in slot 0, 0 where aliased, and padded.
+     */
+    double *slots;
+
     /* k by k and row-major, or both NULL. The covariance is root * root', with NaN for an aliased
      * term where the root has 0. Take a variance x'Vx as |root' x|^2, which cancels only half as
      * many digits when columns are nearly collinear. */
@@ -78,9 +82,6 @@ struct logit_model {
 /* A model with names, and every number NaN. `names` are those of the p predictors, or NULL. */
 logit_status_t lg_model_new(int64_t p, bool intercept, const char *const *names,
                             logit_model_t **out);
-
-/* The coefficients as kernels take them: the intercept in slot 0, 0 where aliased, and padded. */
-logit_status_t lg_model_slots(const logit_model_t *model, lg_arena_t *arena, double **out);
 
 /* Once the coefficients and any covariance root are set, derives the other arrays from them. */
 logit_status_t lg_model_finish(logit_model_t *model);

@@ -196,14 +196,10 @@ logit_status_t lg_fit_penalized(const logit_dataset_t *data, const logit_options
 {
     logit_status_t status = LOGIT_OK;
     fitter_t fitter = {0};
-    double *guess;
     logit_path_t path = {1, .lambdas = &lambda};
     LG_TRY(start_fitter(data, options, true, team, &fitter));
     if (isnan(lambda)) lambda = lambda_of_c(&fitter, lg_option_number(options, LG_OPT_C));
-    if (start) {
-        LG_TRY(lg_model_slots(start, &fitter.arena, &guess));
-        LG_TRY(lg_tracer_guess(&fitter.tracer, lambda, guess));
-    }
+    if (start) LG_TRY(lg_tracer_guess(&fitter.tracer, lambda, start->slots));
     LG_TRY(fit_points(data, &fitter, &path));
     LG_TRY(take_point(&path, 0, path.null));
     *out = path.null;

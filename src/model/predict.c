@@ -10,7 +10,7 @@
 
 typedef struct {
     const lg_rows_t *rows;
-    double *slots;
+    const double *slots;
     lg_predictions_t out;
 } prediction_t;
 
@@ -72,15 +72,18 @@ logit_status_t lg_check_match(const logit_model_t *model, const logit_dataset_t 
     return LOGIT_OK;
 }
 
-static logit_status_t predict(const logit_model_t *model, prediction_t *prediction, lg_team_t *team)
+static logit_status_t predict(prediction_t *prediction, lg_team_t *team)
 {
     logit_status_t status = LOGIT_OK;
     lg_arena_t arena = {0};
     lg_basis_t basis;
     lg_sweeper_t sweeper;
-    LG_TRY(lg_model_slots(model, &arena, &prediction->slots));
-    LG_TRY(lg_basis_new_raw(model->p, &arena, &basis));
-    LG_TRY(lg_sweeper_new(prediction->rows, &basis, 1, "predicting", team, &arena, &sweeper));
+    /* Sparse rows are read where they lie, so their cost need not grow with the columns. */
+    const lg_matrix_t *x = &prediction->rows->x;
+    const bool sparse = lg_matrix_is_sparse(x);
+    LG_TRY(lg_basis_new_raw(sparse ? 0 : x->p, &arena, &basis));
+    LG_TRY(lg_sweeper_new(prediction->rows, &basis, sparse ? 1 + lg_matrix_row_size(x) / 4 : 1,
+                          "predicting", team, &arena, &sweeper));
     sweeper.skims = true;
     status = lg_sweep_stored(&sweeper, 0, predict_block, NULL, prediction);
     if (status == LOGIT_ERR_BAD_VALUE) status = lg_rows_blame(prediction->rows);
@@ -95,14 +98,14 @@ logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *dat
     LG_CHECK(lg_check_match(model, data));
     const lg_rows_t rows = {data->x, model->names + model->intercept, data->x.n,
                             .outcomes = {.offset = data->offset}};
-    return predict(model, &(prediction_t){&rows, NULL, out}, team);
+    return predict(&(prediction_t){&rows, model->slots, out}, team);
 }
 
 logit_status_t lg_predict_rows(const logit_model_t *model, const logit_dataset_t *data, int64_t n,
                                const int64_t *index, lg_team_t *team, double *out)
 {
     const lg_rows_t rows = {data->x, model->names + model->intercept, n, index};
-    LG_CHECK(predict(model, &(prediction_t){&rows, NULL, {.log_odds = out}}, team));
+    LG_CHECK(predict(&(prediction_t){&rows, model->slots, {.log_odds = out}}, team));
     for (int64_t i = 0; data->offset && i < n; i++) out[i] += data->offset[index ? index[i] : i];
     return LOGIT_OK;
 }

@@ -44,6 +44,8 @@ lacks $'\e'
 run 3 bash -c "logit fit '$melanoma' 'dead ~ age' >/dev/full"
 run 0 logit fit --help
 has '--level X +confidence level'
+run 0 logit help fit
+has '^Usage: logit fit '
 run 0 logit --version
 has '^kernels: '
 

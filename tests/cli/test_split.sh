@@ -43,3 +43,8 @@ run 1 logit split odd.csv y --prefix bad --header-line 2 --shares 0.98,0.01,0.01
 has 'would be empty'
 run 2 logit split - dead <m.csv
 [ ! -e bad-train.csv ] || fail "a failed split left a file"
+
+# A note names an option as it is typed.
+{ echo y,x && printf '0,1\n1,2\n%.0s' {1..20}; } >copies.csv
+run 0 logit split copies.csv y
+has 'split with --together'
