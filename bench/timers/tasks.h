@@ -12,7 +12,7 @@ typedef struct job {
     logit_options_t *options;
 
     /* Made before timing, if the task needs them. */
-    const double *x, *y; /* x is by row, or by column under a frame, or the values of a sparse matrix. */
+    const double *x, *y; /* x is by column under a frame, else by row or sparse. */
     const int32_t *starts, *indices;
     logit_frame_t *frame;
     logit_dataset_t *data;
