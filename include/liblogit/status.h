@@ -11,7 +11,7 @@
 #endif
 
 /** The version of these headers. logit_version() gives that of the library in use. */
-#define LOGIT_VERSION "0.1.0"
+#define LOGIT_VERSION "1.0.0"
 
 /**
  * What every fallible call returns. After a failure, logit_last_error() says why, and any handle

@@ -15,7 +15,7 @@ Doubles = NDArray[np.float64]
 _Handle = TypeVar("_Handle", bound="Handle")
 _Packable = TypeVar("_Packable", bound="Packable")
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 
 
 def _release(version: str) -> list[int]:
