@@ -21,6 +21,12 @@ SPECIALISED int64_t lanes_of(format_t format)
     return format == DOUBLES ? LANES : 2 * LANES;
 }
 
+/* With 16 registers, the products of shorts need one of their own. */
+SPECIALISED int vectors_of(format_t format)
+{
+    return format == SHORTS && REGISTERS == 16 ? 2 : TILE_VECTORS;
+}
+
 /* How many rows the panels hold. Shorts wait as floats, and are then rounded into half the lines.
  */
 SPECIALISED int64_t capacity(const lg_gram_t *gram, format_t format)
@@ -129,7 +135,7 @@ SPECIALISED void add_trimmed_tile(const lg_gram_t *gram, int64_t i, int64_t j, i
                                   format_t format)
 {
     const int64_t columns = i + rows - j;
-    if (columns > 2 * lanes_of(format))
+    if (vectors_of(format) > 2 && columns > 2 * lanes_of(format))
         add_tile(gram, i, j, rows, 3, format);
     else if (columns > lanes_of(format))
         add_tile(gram, i, j, rows, 2, format);
@@ -141,7 +147,7 @@ SPECIALISED void add_trimmed_tile(const lg_gram_t *gram, int64_t i, int64_t j, i
 SPECIALISED void add_tiles(const lg_gram_t *gram, format_t format)
 {
     if (format == SHORTS) round_to_shorts(gram);
-    for (int64_t j = 0; j < gram->k; j += TILE_VECTORS * lanes_of(format))
+    for (int64_t j = 0; j < gram->k; j += vectors_of(format) * lanes_of(format))
         for (int64_t i = j - j % TILE_ROWS; i < gram->k; i += TILE_ROWS) {
             if (gram->fetcher) lg_fetch(gram->fetcher, LINES_PER_TILE, gram->fetcher->far);
             if (gram->k - i > TILE_ROWS / 2)
