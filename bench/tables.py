@@ -44,6 +44,11 @@ def ours(row: Row) -> dict[str, Result]:
     return {job.language: result for job, result in row if not job.peer}
 
 
+def representative(row: Row) -> Result | None:
+    times = ours(row)
+    return times.get("python") or next(iter(times.values()), None)
+
+
 def label(job: Job) -> list[str]:
     size = f"{job.data.rows:,} \N{MULTIPLICATION SIGN} {job.data.columns:,}"
     return [f"`{job.case.name}`", job.case.title, size]
@@ -61,7 +66,7 @@ def comparison(rows: list[Row]) -> str:
         previous = None
         for row in rows:
             job, times = row[0][0], ours(row)
-            mine = times.get("python") or next(iter(times.values()), None)
+            mine = representative(row)
             peers = {job.peer: result for job, result in row if job.peer}
             name = min(peers, key=lambda name: peers[name].seconds, default="")
             peer = peers.get(name)
@@ -76,6 +81,22 @@ def comparison(rows: list[Row]) -> str:
 
     header = ["case", "task", "size", *INTERFACES.values(), "fastest peer", "its time", "ratio"]
     return markdown([*header, "MB", "its MB", "error", "its error"], lines())
+
+
+def close_races(rows: list[Row]) -> str:
+    """Every peer, for the cases that have several and in which one is not twice as slow."""
+
+    def lines() -> Iterator[list[str]]:
+        for row in rows:
+            mine, peers = representative(row), [pair for pair in row if pair[0].peer]
+            peers.sort(key=lambda pair: pair[1].seconds)
+            if mine and len(peers) > 1 and peers[0][1].seconds < 2 * mine.seconds:
+                name, _, size = label(row[0][0])
+                yield [name, size, "liblogit", milliseconds(mine), "", error(mine)]
+                for job, peer in peers:
+                    yield ["", "", job.peer, milliseconds(peer), ratio(peer, mine), error(peer)]
+
+    return markdown(["case", "size", "program", "time", "ratio", "error"], lines())
 
 
 def growth(rows: list[Row]) -> str:
@@ -98,7 +119,7 @@ def sections(results: Row) -> dict[str, str]:
     rows = [list(row) for _, row in groupby(results, lambda pair: (pair[0].case, pair[0].size))]
     compared = [row for row in rows if row[0][0].size != "tenfold"]
     tables = {s: comparison([row for row in compared if row[0][0].case.suite == s]) for s in SUITES}
-    return tables | {"growth": growth(rows)}
+    return tables | {"close": close_races(compared), "growth": growth(rows)}
 
 
 def machine(jobs: list[Job], timers: Timers) -> str:
