@@ -35,10 +35,15 @@ set.seed(1L)
 x <- matrix(rnorm(1e6), ncol = 20L)
 y <- rbinom(nrow(x), 1L, plogis(x[, 1L]))
 parent <- logit_fit(x, y, threads = 2L)
-children <- parallel::mclapply(1:2, function(threads) {
-  list(logit_fit(x, y, threads = threads, model = FALSE), predict(parent, x[1:9, ]))
-}, mc.cores = 2L)
-for (child in children) {
+for (threads in 1:2) {
+  job <- parallel::mcparallel(
+    list(logit_fit(x, y, threads = threads, model = FALSE), predict(parent, x[1:9, ]))
+  )
+  child <- parallel::mccollect(job, wait = FALSE, timeout = 60)[[1L]]
+  if (is.null(child)) {
+    tools::pskill(job$pid, tools::SIGKILL)
+    stop("a forked child hung")
+  }
   stopifnot(identical(predict(child[[1L]], x[1:9, ]), child[[2L]]))
 }
 
