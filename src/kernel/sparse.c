@@ -7,14 +7,20 @@
 #pragma GCC optimize("no-tree-vectorize")
 #endif
 
-enum { LENGTHS = 64 };
+enum { EXACT_LENGTHS = 64, LENGTHS = 128 };
 
 static inline int64_t matrix_row(const lg_row_range_t *source, int64_t i)
 {
     return source->index ? source->index[source->first + i] : source->first + i;
 }
 
-/* A counting sort, in which all long rows tie. */
+static inline int64_t length_class(int64_t length)
+{
+    const int64_t coarse = EXACT_LENGTHS + (length - EXACT_LENGTHS) / 8;
+    return length < EXACT_LENGTHS ? length : coarse < LENGTHS ? coarse : LENGTHS - 1;
+}
+
+/* A counting sort, which is rough for long rows. */
 static void list(const lg_row_range_t *source, lg_sparse_block_t *block)
 {
     const lg_row_range_t own = *source; /* so that stores cannot alias it */
@@ -22,7 +28,7 @@ static void list(const lg_row_range_t *source, lg_sparse_block_t *block)
     int32_t counts[LENGTHS] = {0}, ranks[LG_MAX_BLOCK_ROWS];
     for (int64_t i = 0; i < n; i++) {
         const int64_t row = matrix_row(&own, i), length = starts[row + 1] - starts[row];
-        ranks[i] = counts[length < LENGTHS ? length : LENGTHS - 1]++;
+        ranks[i] = counts[length_class(length)]++;
     }
     for (int32_t length = 0, before = 0; length < LENGTHS; length++) {
         const int32_t count = counts[length];
@@ -31,7 +37,7 @@ static void list(const lg_row_range_t *source, lg_sparse_block_t *block)
     }
     for (int64_t i = 0; i < n; i++) {
         const int64_t row = matrix_row(&own, i), length = starts[row + 1] - starts[row];
-        block->rows[counts[length < LENGTHS ? length : LENGTHS - 1] + ranks[i]] =
+        block->rows[counts[length_class(length)] + ranks[i]] =
             (lg_sparse_row_t){starts[row], (int32_t)length, (int32_t)i};
     }
     block->indices = own.x->indices;
@@ -118,13 +124,6 @@ static void products(const lg_sparse_block_t *block, const double *a, const doub
     }
 }
 
-static inline double total_of(int64_t n, const double *values)
-{
-    vec_t sum = {0};
-    for (int64_t i = 0; i < n; i += LANES) sum += vec_load_some(values + i, n - i);
-    return vec_sum(sum);
-}
-
 SPECIALISED void add_powers(const lg_sparse_block_t *block, const double *restrict factors,
                             double *restrict sum, bool squared, bool ones)
 {
@@ -138,7 +137,7 @@ SPECIALISED void add_powers(const lg_sparse_block_t *block, const double *restri
         }
     }
     sum[0] +=
-        block->intercept * (squared ? block->intercept : 1) * total_of(block->n_rows, factors);
+        block->intercept * (squared ? block->intercept : 1) * vec_total(block->n_rows, factors);
 }
 
 static void add_rows(const lg_sparse_block_t *block, const double *factors, double *sum)
@@ -192,7 +191,7 @@ SPECIALISED void some_gram(const lg_sparse_block_t *block, const double *weights
                 line[(int64_t)indices[other] + 1] += factor * value_at(block, other, ones);
         }
     }
-    sum[0] += scale * block->intercept * block->intercept * total_of(block->n_rows, weights);
+    sum[0] += scale * block->intercept * block->intercept * vec_total(block->n_rows, weights);
 }
 
 static void add_gram(const lg_sparse_block_t *block, const double *weights, double scale,

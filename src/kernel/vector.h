@@ -200,6 +200,13 @@ static inline double vec_sum(vec_t v)
     return sum;
 }
 
+static inline double vec_total(int64_t n, const double *values)
+{
+    vec_t sum = {0};
+    for (int64_t i = 0; i < n; i += LANES) sum += vec_load_some(values + i, n - i);
+    return vec_sum(sum);
+}
+
 static inline double vec_largest(vec_t v)
 {
     double largest = v[0];

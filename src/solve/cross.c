@@ -21,6 +21,7 @@ typedef struct {
     const double *factors;
     lg_team_t *team;
     double *out, *partials;
+    const lg_slices_t *slices;
 } cross_t;
 
 /* Several crosses of sparse rows are summed side by side, so that a value touches one cache line.
@@ -35,17 +36,6 @@ static int64_t partial_size(const cross_t *cross)
     return (is_interleaved(cross) ? LG_SPARSE_CROSSES : cross->count) * cross->basis->width;
 }
 
-static void add_squares(const lg_visit_t *visit, const double *factors, double *sum)
-{
-    const lg_block_t *block = &visit->block;
-    if (visit->sparse) {
-        lg_sparse()->add_squares(visit->sparse, factors, sum);
-        return;
-    }
-    for (int64_t at = 0; at < block->n_rows * block->width; at++) block->z[at] *= block->z[at];
-    lg_block()->add_rows(block, factors, sum);
-}
-
 static logit_status_t cross_block(void *context, const lg_visit_t *visit)
 {
     const cross_t *cross = context;
@@ -57,7 +47,7 @@ static logit_status_t cross_block(void *context, const lg_visit_t *visit)
         lg_sparse()->add_crosses(visit->sparse, cross->count, factors, n, sums);
     } else if (cross->moments) {
         lg_visit_add_rows(visit, factors, sums);
-        add_squares(visit, factors, sums + width);
+        lg_visit_add_squares(visit, factors, sums + width);
     } else {
         for (int64_t m = 0; m < cross->count; m++)
             lg_visit_add_rows(visit, factors + m * n, sums + m * width);
@@ -84,6 +74,7 @@ static logit_status_t sweep_rows(cross_t *cross, lg_arena_t *arena)
 {
     lg_sweeper_t sweeper;
     LG_CHECK(lg_sweeper_new(cross->rows, cross->basis, 1, "fitting", cross->team, arena, &sweeper));
+    sweeper.slices = cross->slices;
     LG_CHECK(LG_TAKE(arena, cross->partials, sweeper.workers * partial_size(cross)));
     memset(cross->out, 0, (size_t)(cross->count * cross->basis->width) * sizeof(double));
     return lg_sweep_stored(&sweeper, partial_size(cross), cross_block, merge, cross);
@@ -156,10 +147,9 @@ logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t 
     return run(&(cross_t){rows, basis, count, false, factors, team, out});
 }
 
-logit_status_t lg_cross_moments(const lg_rows_t *rows, const lg_basis_t *basis,
-                                const double *weights, lg_team_t *team, double *out)
+logit_status_t lg_cross_moments(const lg_sweeper_t *sweeper, const double *weights, double *out)
 {
-    return run(&(cross_t){rows, basis, 2, true, weights, team, out});
+    return run(&(cross_t){sweeper->rows, sweeper->basis, 2, true, weights, sweeper->team, out, .slices = sweeper->slices});
 }
 
 logit_status_t lg_row_moments(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
@@ -173,7 +163,7 @@ logit_status_t lg_row_moments(const lg_rows_t *rows, const lg_basis_t *basis, lg
     LG_TRY(LG_TAKE(&arena, padded, 2 * basis->width));
     for (int64_t i = 0; i < rows->n; i++)
         weights[i] = lg_rows_weight(rows, i) * lg_rows_trials(rows, i);
-    LG_TRY(lg_cross_moments(rows, basis, weights, team, padded));
+    LG_TRY(run(&(cross_t){rows, basis, 2, true, weights, team, padded}));
     memcpy(out, padded, (size_t)basis->k * sizeof *out);
     memcpy(out + basis->k, padded + basis->width, (size_t)basis->k * sizeof *out);
 done:

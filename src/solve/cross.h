@@ -2,9 +2,7 @@
 #ifndef LG_SOLVE_CROSS_H
 #define LG_SOLVE_CROSS_H
 
-#include "base/team.h"
-#include "kernel/sparse.h"
-#include "solve/basis.h"
+#include "solve/sweep.h"
 
 /* Reading the matrix costs about as much as this many products with it. */
 enum { LG_MAX_CROSSES = LG_SPARSE_CROSSES };
@@ -14,8 +12,7 @@ logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t 
                         const double *factors, lg_team_t *team, double *out);
 
 /* Two vectors, end to end: each slot's sum of weight * z, and of weight * z^2. */
-logit_status_t lg_cross_moments(const lg_rows_t *rows, const lg_basis_t *basis,
-                                const double *weights, lg_team_t *team, double *out);
+logit_status_t lg_cross_moments(const lg_sweeper_t *sweeper, const double *weights, double *out);
 
 /* The same, by the rows' own weights and trials, and with k numbers in each. The rows may be
  * remote. */

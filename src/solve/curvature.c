@@ -101,7 +101,7 @@ logit_status_t lg_curvature_renew(lg_curvature_t *model, lg_hessian_t kind)
     const lg_basis_t *basis = sweeper->basis;
     if (!model->held) {
         LG_CHECK(
-            lg_cross_moments(sweeper->rows, basis, model->of_rows, sweeper->team, model->means));
+            lg_cross_moments(sweeper, model->of_rows, model->means));
         centre_moments(model, PRODUCT_DAMPING);
         return lg_all_finite(basis->k, model->sizes) ? LOGIT_OK : LOGIT_ERR_BAD_VALUE;
     }

@@ -178,6 +178,7 @@ static lg_sweeper_t sweeper_for(const lg_passer_t *passer, bool hessian)
 {
     lg_sweeper_t sweeper = passer->sweeper;
     sweeper.skims = lg_beyond_cache(sweeper.rows) && (!hessian || sweeper.rows->x.rows_contiguous);
+    if (hessian) sweeper.slices = NULL;
     return sweeper;
 }
 

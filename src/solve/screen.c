@@ -190,6 +190,7 @@ static bool any_would_join(const lg_screen_t *screen, const lg_selection_t *cand
 static logit_status_t follow_tangent(lg_screen_t *screen, double lambda)
 {
     const lg_selection_t *working = screen->fit.selection;
+    if (lambda == screen->lambda) return LOGIT_OK;
     const double reach =
         log(lambda / screen->lambda) / log(screen->lambda / screen->earlier_lambda);
     if (!screen->fit.model.held && lambda < screen->lambda && reach > 0 && reach < 2)

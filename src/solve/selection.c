@@ -1,8 +1,11 @@
 #include "solve/selection.h"
 
-#include <math.h>
+#include "solve/stored.h"
 
-enum { TASK_ROWS = 128 };
+#include <math.h>
+#include <string.h>
+
+enum { TASK_ROWS = 128, SPARSE_TASK_ROWS = 1024 };
 
 logit_status_t lg_selector_start(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,
                                  lg_selector_t *out)
@@ -69,33 +72,83 @@ static logit_status_t select_dense(lg_selector_t *selector, lg_selection_t *out)
     return LOGIT_OK;
 }
 
-/* Copies the entries whose columns are chosen. Every entry is written, and kept only if it is,
- * since a branch on that could not be predicted. */
-static logit_status_t select_sparse(const lg_selection_t *within, const bool *chosen,
-                                    lg_selection_t *out)
+typedef struct {
+    int32_t *indices;
+    double *values; /* NULL if all are 1 */
+} entries_t;
+
+typedef struct {
+    const lg_rows_t *rows;
+    int32_t *places; /* of each column among those chosen, or -1 */
+    int64_t *starts;
+    entries_t all, of_worker[LG_MAX_THREADS];
+} filter_t;
+
+static logit_status_t take_entries(const lg_matrix_t *like, int64_t count, lg_arena_t *arena,
+                                   entries_t *out)
 {
-    const lg_rows_t rows = within->rows;
-    const int64_t most = rows.x.starts[rows.x.n] + 1;
-    int64_t *starts, kept = 0;
-    int32_t *places, *indices, p = 0;
-    double *values = NULL;
-    LG_CHECK(LG_TAKE(&out->arena, places, rows.x.p));
-    LG_CHECK(LG_TAKE(&out->arena, starts, rows.n + 1));
-    LG_CHECK(LG_TAKE(&out->arena, indices, most));
-    if (rows.x.values) LG_CHECK(LG_TAKE(&out->arena, values, most));
-    for (int64_t c = 0; c < rows.x.p; c++) places[c] = chosen[within->slots[c + 1]] ? p++ : -1;
-    for (int64_t i = 0; i < rows.n; i++) {
+    if (like->values) LG_CHECK(LG_TAKE(arena, out->values, count));
+    return LG_TAKE(arena, out->indices, count);
+}
+
+/* Every entry is written, and kept only if its column is chosen, since a branch on that could not
+ * be predicted. */
+static logit_status_t filter_rows(void *context, int64_t task, int worker)
+{
+    const filter_t *filter = context;
+    const lg_rows_t rows = *filter->rows;
+    const entries_t out = filter->of_worker[worker];
+    const int32_t *places = filter->places;
+    int64_t kept = 0;
+    for (int64_t i = task * SPARSE_TASK_ROWS; i < LG_MIN((task + 1) * SPARSE_TASK_ROWS, rows.n); i++) {
         const int64_t row = lg_rows_place(&rows, i), end = rows.x.starts[row + 1];
-        starts[i] = kept;
         for (int64_t at = rows.x.starts[row]; at < end; at++) {
-            const int32_t place = indices[kept] = places[rows.x.indices[at]];
-            if (values) values[kept] = rows.x.values[at];
+            const int32_t place = out.indices[kept] = places[rows.x.indices[at]];
+            if (out.values) out.values[kept] = rows.x.values[at];
             kept += place >= 0;
         }
+        filter->starts[i + 1] = kept;
     }
-    starts[rows.n] = kept;
-    out->rows.x = (lg_matrix_t){rows.n, p, .starts = starts, .indices = indices, .values = values};
     return LOGIT_OK;
+}
+
+static logit_status_t append_rows(void *context, int64_t task, int worker)
+{
+    const filter_t *filter = context;
+    const entries_t from = filter->of_worker[worker], to = filter->all;
+    const int64_t first = task * SPARSE_TASK_ROWS, before = filter->starts[first];
+    const int64_t end = LG_MIN(first + SPARSE_TASK_ROWS, filter->rows->n);
+    const size_t count = (size_t)filter->starts[end];
+    memcpy(to.indices + before, from.indices, count * sizeof *to.indices);
+    if (to.values) memcpy(to.values + before, from.values, count * sizeof *to.values);
+    for (int64_t i = first; i < end; i++) filter->starts[i + 1] += before;
+    return LOGIT_OK;
+}
+
+static logit_status_t select_sparse(const lg_selection_t *within, const bool *chosen,
+                                    lg_team_t *team, lg_selection_t *out)
+{
+    const lg_rows_t *rows = &within->rows;
+    const int64_t n_tasks = lg_divide_up(rows->n, SPARSE_TASK_ROWS);
+    int64_t total = 0, most = 0;
+    for (int64_t first = 0; first < rows->n; first += SPARSE_TASK_ROWS) {
+        const int64_t count = lg_count_stored(rows, first, SPARSE_TASK_ROWS);
+        total += count;
+        most = LG_MAX(most, count);
+    }
+    const int workers = (int)LG_MIN(lg_team_workers(team, (double)total), n_tasks);
+    filter_t filter = {rows};
+    LG_CHECK(LG_TAKE(&out->arena, filter.places, rows->x.p));
+    LG_CHECK(LG_TAKE(&out->arena, filter.starts, rows->n + 1));
+    LG_CHECK(take_entries(&rows->x, total, &out->arena, &filter.all));
+    for (int w = 0; w < workers; w++)
+        LG_CHECK(take_entries(&rows->x, most + 1, &out->arena, &filter.of_worker[w]));
+    int32_t p = 0;
+    for (int64_t c = 0; c < rows->x.p; c++) filter.places[c] = chosen[within->slots[c + 1]] ? p++ : -1;
+    filter.starts[0] = 0;
+    out->rows.x = (lg_matrix_t){rows->n, p, .starts = filter.starts, .indices = filter.all.indices,
+                                .values = filter.all.values};
+    return lg_team_fold(team, workers, n_tasks, filter_rows, append_rows, &filter);
 }
 
 logit_status_t lg_select(lg_selector_t *selector, const lg_selection_t *within, const bool *chosen,
@@ -121,7 +174,7 @@ logit_status_t lg_select(lg_selector_t *selector, const lg_selection_t *within, 
         out->rows.slots = out->slots;
         return LOGIT_OK;
     }
-    return lg_matrix_is_sparse(&whole->rows.x) ? select_sparse(within, chosen, out)
+    return lg_matrix_is_sparse(&whole->rows.x) ? select_sparse(within, chosen, selector->team, out)
                                                : select_dense(selector, out);
 }
 

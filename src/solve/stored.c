@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MIN_TASK_ROWS = 1024, MAX_TASKS = 32, WORK_PER_MERGED = 8, WORK_PER_ROW = 16 };
+enum { MIN_TASK_ROWS = 1024, MAX_TASKS = 32, WORK_PER_MERGED = 24, WORK_PER_ROW = 16 };
 
 typedef struct {
     const lg_sweeper_t *sweeper;
@@ -102,15 +102,19 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
     _Alignas(64) double scratch[LG_ROW_ARRAYS][LG_MAX_BLOCK_ROWS];
     lg_sparse_block_t block;
     room_t room = {0};
-    lg_visit_t visit = {worker, start, .block.width = sweeper->basis->width, .sparse = &block};
+    lg_visit_t visit = {worker, start, .block.width = sweeper->basis->width, .sparse = sweeper->slices ? NULL : &block};
     for (int a = 0; a < LG_ROW_ARRAYS; a++) visit.per_row[a] = scratch[a];
     block.intercept = sweeper->basis->scale[0];
     for (int64_t blocks = 0; visit.first < end; visit.first += LG_MAX_BLOCK_ROWS) {
         visit.block.n_rows = block.n_rows = LG_MIN(LG_MAX_BLOCK_ROWS, end - visit.first);
         visit.starts_task = visit.first == start;
         visit.ends_task = visit.first + block.n_rows == end;
-        lg_sparse()->list(&(lg_row_range_t){&rows->x, rows->index, visit.first}, &block);
-        if (!sweep->as_stored) LG_TRY(convert_block(sweep, &room, &block));
+        if (sweeper->slices) {
+            visit.slices = &sweeper->slices[visit.first / LG_MAX_BLOCK_ROWS];
+        } else {
+            lg_sparse()->list(&(lg_row_range_t){&rows->x, rows->index, visit.first}, &block);
+            if (!sweep->as_stored) LG_TRY(convert_block(sweep, &room, &block));
+        }
         LG_TRY(sweep->visit(sweep->context, &visit));
         if (blocks++ % 64 == 0) LG_TRY(lg_team_report(sweeper->team, sweeper->stage, NAN));
     }
@@ -141,10 +145,63 @@ logit_status_t lg_sweep_stored(const lg_sweeper_t *sweeper, int64_t merged, lg_v
     const lg_rows_t *rows = sweeper->rows;
     if (!lg_matrix_is_sparse(&rows->x)) return lg_sweep(sweeper, visit, merge, context);
     sweep_t sweep = {sweeper, visit, merge, context, task_rows(rows, merged)};
-    LG_CHECK(review_basis(&sweep));
+    if (!sweeper->slices) LG_CHECK(review_basis(&sweep));
     const logit_status_t status =
         lg_team_fold(sweeper->team, sweeper->workers, lg_divide_up(rows->n, sweep.task_rows),
                      run_task, merge ? merge_task : NULL, &sweep);
     lg_free(sweep.full);
     return status;
+}
+
+static logit_status_t cut_block(void *context, const lg_visit_t *visit)
+{
+    lg_slices()->cut(visit->sparse, (lg_slices_t *)context + visit->first / LG_MAX_BLOCK_ROWS);
+    return LOGIT_OK;
+}
+
+int64_t lg_count_stored(const lg_rows_t *rows, int64_t first, int64_t count)
+{
+    const int64_t *starts = rows->x.starts, end = LG_MIN(first + count, rows->n);
+    if (!rows->index) return starts[end] - starts[first];
+    int64_t total = 0;
+    for (int64_t i = first; i < end; i++) total += starts[rows->index[i] + 1] - starts[rows->index[i]];
+    return total;
+}
+
+logit_status_t lg_sweeper_slice(lg_sweeper_t *sweeper, lg_arena_t *arena)
+{
+    const lg_rows_t *rows = sweeper->rows;
+    if (!lg_matrix_is_sparse(&rows->x)) return LOGIT_OK;
+    sweep_t sweep = {sweeper};
+    LG_CHECK(review_basis(&sweep));
+    lg_free(sweep.full);
+    const int64_t n_blocks = lg_divide_up(rows->n, LG_MAX_BLOCK_ROWS);
+    lg_slices_t *blocks, room = {0};
+    LG_CHECK(LG_TAKE(arena, blocks, n_blocks));
+    for (int64_t b = 0; b < n_blocks; b++)
+        room.n_entries += blocks[b].n_entries = lg_count_stored(rows, b * LG_MAX_BLOCK_ROWS, LG_MAX_BLOCK_ROWS) + sweep.n_full * LG_MIN(LG_MAX_BLOCK_ROWS, rows->n);
+    LG_CHECK(LG_TAKE(arena, room.slots, room.n_entries));
+    LG_CHECK(LG_TAKE(arena, room.places, room.n_entries));
+    if (rows->x.values || !sweep.as_stored) LG_CHECK(LG_TAKE(arena, room.values, room.n_entries));
+    for (int64_t b = 0, at = 0; b < n_blocks; at += blocks[b++].n_entries) {
+        blocks[b].slots = room.slots + at;
+        blocks[b].places = room.places + at;
+        blocks[b].values = room.values ? room.values + at : NULL;
+    }
+    LG_CHECK(lg_sweep_stored(sweeper, 0, cut_block, NULL, blocks));
+    sweeper->slices = blocks;
+    return LOGIT_OK;
+}
+
+void lg_visit_add_squares(const lg_visit_t *visit, const double *factors, double *sum)
+{
+    const lg_block_t *block = &visit->block;
+    if (visit->slices) {
+        lg_slices()->add_squares(visit->slices, factors, sum);
+    } else if (visit->sparse) {
+        lg_sparse()->add_squares(visit->sparse, factors, sum);
+    } else {
+        for (double *z = block->z, *end = z + block->n_rows * block->width; z < end; z++) *z *= *z;
+        lg_block()->add_rows(block, factors, sum);
+    }
 }

@@ -6,7 +6,7 @@
 #define LG_SOLVE_SWEEP_H
 
 #include "base/team.h"
-#include "kernel/sparse.h"
+#include "kernel/slices.h"
 #include "solve/basis.h"
 
 enum { LG_ROW_ARRAYS = 5 };
@@ -18,6 +18,7 @@ typedef struct lg_visit {
     lg_block_t block;
     double *per_row[LG_ROW_ARRAYS];  /* scratch, padded */
     const lg_sparse_block_t *sparse; /* see stored.h */
+    const lg_slices_t *slices;
 } lg_visit_t;
 
 typedef logit_status_t lg_visitor_t(void *context, const lg_visit_t *visit);
@@ -45,6 +46,7 @@ typedef struct lg_sweeper {
      * of stored.h. */
     bool skims;
     lg_shares_t scratch;
+    const lg_slices_t *slices; /* of each block, or NULL; see stored.h */
 } lg_sweeper_t;
 
 /* `work_per_value` is what all the sweeps together will do with each value of the matrix, in units
