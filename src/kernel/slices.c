@@ -115,4 +115,48 @@ static void add_squares(const lg_slices_t *block, const double *factors, double 
     sum[0] += block->intercept * block->intercept * vec_total(block->n_rows, factors);
 }
 
-const lg_slices_kernels_t LG_KERNEL_TABLE(lg_slices) = {cut, products, add_rows, add_squares};
+/* Pairs one entry with the intercept, and with those of its row that are in the slice up to `last`. */
+SPECIALISED double *add_pairs(const lg_slices_t *block, double factor, int64_t at, int64_t first,
+                              int64_t last, int64_t width, double *restrict sum, int power)
+{
+    double *line = sum + block->slots[at] * width;
+    line[0] += factor * block->intercept;
+    for (int64_t other = first; other <= last; other += LG_PAD)
+        line[block->slots[other]] += times(factor, block->values, other, power);
+    return line;
+}
+
+SPECIALISED void some_gram(const lg_slices_t *block, const double *weights, double scale,
+                           int64_t width, double *restrict sum, int power)
+{
+    const double *values = block->values;
+    const uint8_t *places = block->places;
+    for (int64_t first = 0, start = 0, rest = block->n_sliced; first < block->n_rows; first += LG_PAD) {
+        const int64_t end = start + LG_PAD * (int64_t)block->lengths[first / LG_PAD];
+        for (int64_t r = 0; r < LG_PAD && first + r < block->n_rows; r++) {
+            const uint8_t place = block->order[first + r];
+            const double weight = scale * weights[place];
+            for (int64_t at = start + r; at < end; at += LG_PAD)
+                add_pairs(block, times(weight, values, at, power), at, start + r, at, width, sum, power);
+            for (const int64_t own = rest; rest < block->n_entries && *places == place; rest++, places++) {
+                const double factor = times(weight, values, rest, power);
+                double *line = add_pairs(block, factor, rest, start + r, end - 1, width, sum, power);
+                for (int64_t other = own; other <= rest; other++)
+                    line[block->slots[other]] += times(factor, values, other, power);
+            }
+        }
+        start = end;
+    }
+    sum[0] += scale * block->intercept * block->intercept * vec_total(block->n_rows, weights);
+}
+
+static void add_gram(const lg_slices_t *block, const double *weights, double scale, int64_t width,
+                     double *sum)
+{
+    if (block->values)
+        some_gram(block, weights, scale, width, sum, 1);
+    else
+        some_gram(block, weights, scale, width, sum, 0);
+}
+
+const lg_slices_kernels_t LG_KERNEL_TABLE(lg_slices) = {cut, products, add_rows, add_squares, add_gram};

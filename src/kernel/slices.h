@@ -27,6 +27,8 @@ typedef struct lg_slices_kernels {
     void (*products)(const lg_slices_t *block, const double *vector, double *out);
     void (*add_rows)(const lg_slices_t *block, const double *factors, double *sum);
     void (*add_squares)(const lg_slices_t *block, const double *factors, double *sum);
+    void (*add_gram)(const lg_slices_t *block, const double *weights, double scale, int64_t width,
+ double *sum);
 } lg_slices_kernels_t;
 
 LG_DECLARE_KERNELS(lg_slices_kernels_t, lg_slices)

@@ -169,11 +169,21 @@ static void add_crosses(const lg_sparse_block_t *block, int64_t count, const dou
     for (int64_t c = 0; c < LG_SPARSE_CROSSES; c++)
         for (int64_t i = 0; i < block->n_rows; i++)
             across[i][c] = c < count ? factors[c * stride + i] : 0;
-    for (int64_t m = 0; m < block->n_rows; m++) {
-        const lg_sparse_row_t row = block->rows[m];
-        add_to_slot(sums, 0, block->intercept, across[row.place]);
-        for (int64_t at = row.start; at < row.start + row.length; at++)
-            add_to_slot(sums, (int64_t)indices[at] + 1, values ? values[at] : 1, across[row.place]);
+    /* The sums are seldom in cache, so rows are read as they lie, and fetched one ahead. */
+    lg_sparse_row_t rows[LG_MAX_BLOCK_ROWS + 1];
+    const int64_t n = block->n_rows;
+    for (int64_t m = 0; m < n; m++) rows[block->rows[m].place] = block->rows[m];
+    rows[n] = (lg_sparse_row_t){0};
+    for (int64_t i = 0; i < n; i++) {
+        const lg_sparse_row_t row = rows[i], next = rows[i + 1];
+        double own[LG_SPARSE_CROSSES];
+        memcpy(own, across[i], sizeof own);
+        add_to_slot(sums, 0, block->intercept, own);
+        for (int64_t m = 0, at = row.start; m < row.length; m++, at++) {
+            if (m < next.length)
+                __builtin_prefetch(sums + ((int64_t)indices[next.start + m] + 1) * LG_SPARSE_CROSSES, 1);
+            add_to_slot(sums, (int64_t)indices[at] + 1, values ? values[at] : 1, own);
+        }
     }
 }
 

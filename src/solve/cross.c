@@ -20,8 +20,9 @@ typedef struct {
     bool moments;
     const double *factors;
     lg_team_t *team;
-    double *out, *partials;
+    double *out;
     const lg_slices_t *slices;
+    lg_shares_t partials;
 } cross_t;
 
 /* Several crosses of sparse rows are summed side by side, so that a value touches one cache line.
@@ -41,7 +42,7 @@ static logit_status_t cross_block(void *context, const lg_visit_t *visit)
     const cross_t *cross = context;
     const int64_t n = cross->rows->n, width = visit->block.width;
     const double *factors = cross->factors + visit->first;
-    double *sums = cross->partials + visit->worker * partial_size(cross);
+    double *sums = lg_share(cross->partials, visit->worker);
     if (visit->starts_task) memset(sums, 0, (size_t)partial_size(cross) * sizeof *sums);
     if (is_interleaved(cross)) {
         lg_sparse()->add_crosses(visit->sparse, cross->count, factors, n, sums);
@@ -60,7 +61,7 @@ static logit_status_t merge(void *context, int64_t task, int worker)
     (void)task;
     const cross_t *cross = context;
     const int64_t width = cross->basis->width;
-    const double *sums = cross->partials + worker * partial_size(cross);
+    const double *sums = lg_share(cross->partials, worker);
     if (!is_interleaved(cross))
         lg_add_scaled(cross->count * width, 1, sums, cross->out);
     else
@@ -75,7 +76,7 @@ static logit_status_t sweep_rows(cross_t *cross, lg_arena_t *arena)
     lg_sweeper_t sweeper;
     LG_CHECK(lg_sweeper_new(cross->rows, cross->basis, 1, "fitting", cross->team, arena, &sweeper));
     sweeper.slices = cross->slices;
-    LG_CHECK(LG_TAKE(arena, cross->partials, sweeper.workers * partial_size(cross)));
+    LG_CHECK(lg_sweeper_take(&sweeper, partial_size(cross), arena, &cross->partials));
     memset(cross->out, 0, (size_t)(cross->count * cross->basis->width) * sizeof(double));
     return lg_sweep_stored(&sweeper, partial_size(cross), cross_block, merge, cross);
 }
@@ -149,7 +150,7 @@ logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t 
 
 logit_status_t lg_cross_moments(const lg_sweeper_t *sweeper, const double *weights, double *out)
 {
-    return run(&(cross_t){sweeper->rows, sweeper->basis, 2, true, weights, sweeper->team, out, .slices = sweeper->slices});
+    return run(&(cross_t){sweeper->rows, sweeper->basis, 2, true, weights, sweeper->team, out, sweeper->slices});
 }
 
 logit_status_t lg_row_moments(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,

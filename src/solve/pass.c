@@ -91,7 +91,10 @@ static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *
     const bool exact = pass->request->hessian == LG_EXACT_HESSIAN;
     if (exact && pass->request->metric)
         partial->sums.largest_norm = lg_block()->largest(n, norms, partial->sums.largest_norm);
-    if (visit->sparse) { /* too cheap to sample */
+    if (visit->slices) {
+        lg_slices()->add_gram(visit->slices, curvatures, 1 / pass->unit, visit->block.width,
+                              partial->sums.hessian);
+    } else if (visit->sparse) { /* too cheap to sample */
         lg_sparse()->add_gram(visit->sparse, curvatures, 1 / pass->unit, visit->block.width,
                               partial->sums.hessian);
     } else if (!samples(pass->request)) {
@@ -178,7 +181,6 @@ static lg_sweeper_t sweeper_for(const lg_passer_t *passer, bool hessian)
 {
     lg_sweeper_t sweeper = passer->sweeper;
     sweeper.skims = lg_beyond_cache(sweeper.rows) && (!hessian || sweeper.rows->x.rows_contiguous);
-    if (hessian) sweeper.slices = NULL;
     return sweeper;
 }
 

@@ -62,7 +62,7 @@ static logit_status_t start_model(lg_proximal_t *fit, bool held, lg_team_t *team
     const lg_selection_t *selection = fit->selection;
     LG_CHECK((held ? lg_passer_new : lg_passer_new_without_hessian)(
         &selection->rows, &selection->basis, team, &fit->arena, &fit->passer));
-    if (!held) LG_CHECK(lg_sweeper_slice(&fit->passer.sweeper, &fit->arena));
+    LG_CHECK(lg_sweeper_slice(&fit->passer.sweeper, &fit->arena));
     LG_CHECK(lg_curvature_new(&fit->passer, held, &fit->arena, &fit->model));
     fit->probed_lambda = INFINITY;
     return renew_in_place(fit);
