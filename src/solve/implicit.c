@@ -46,45 +46,91 @@ static bool choose_face(const lg_implicit_t *solver, const lg_quadratic_t *probl
     return breached;
 }
 
-/* Leaves the `step`, and its product with the Hessian in `change`. Once a sign is lost it soon
+/* Frees the slots that the step so far would pull from 0. Returns their part of the square. */
+static double admit_on_the_way(const lg_implicit_t *solver, const lg_quadratic_t *problem)
+{
+    double square = 0;
+    for (int64_t j = 0; j < problem->k; j++) {
+        const double pull = problem->pull[j] - solver->change[j];
+        const bool eager = fabs(pull) > problem->l1[j] + problem->allowed[j];
+        if (!(eager & (solver->inverse[j] == 0)) || problem->l1[j] == 0) continue;
+        solver->inverse[j] = 1 / (solver->diagonal[j] + problem->l2[j]);
+        solver->signs[j] = copysign(1, pull);
+        solver->residual[j] = lg_breach(0, pull, problem->l1[j], 0);
+        square += solver->inverse[j] * solver->residual[j] * solver->residual[j];
+    }
+    return square;
+}
+
+/* The state of conjugate gradients. Squares are weighted by the preconditioner. */
+typedef struct {
+    double square; /* of the residual */
+    double gain;   /* the fall in the objective, if signs could be lost freely */
+    /* Over the slots that have lost their signs, of how far they are beyond 0. */
+    double overrun, overrun_square;
+    bool breached;
+} descent_t;
+
+static descent_t advance(const lg_implicit_t *solver, const lg_quadratic_t *problem, double length,
+                         descent_t before)
+{
+    const double *inverse = solver->inverse, *direction = solver->direction,
+                 *product = solver->product;
+    double *restrict residual = solver->residual, *restrict step = solver->step;
+    descent_t after = {.gain = before.gain + length * before.square / 2};
+    lg_add_scaled(problem->k, length, product, solver->change);
+    for (int64_t j = 0; j < problem->k; j++) {
+        step[j] += length * direction[j];
+        residual[j] -= length * (product[j] + problem->l2[j] * direction[j]);
+        after.square += inverse[j] * residual[j] * residual[j];
+        after.breached |= (inverse[j] != 0) & (fabs(residual[j]) > problem->allowed[j]);
+        const double beyond = -solver->signs[j] * (problem->beta[j] + step[j]);
+        if (!(beyond > 0)) continue;
+        after.overrun += beyond / sqrt(inverse[j]);
+        after.overrun_square += beyond * beyond / inverse[j];
+    }
+    return after;
+}
+
+/* Leaves the `step`, and its product with the Hessian in `change`. Once signs are lost it soon
  * stops, since the face is wrong. */
 static logit_status_t descend_on_face(lg_implicit_t *solver, const lg_quadratic_t *problem,
-                                      int64_t last_product, bool *crossed)
+                                      int64_t last_product, descent_t *now)
 {
     const int64_t k = problem->k;
-    const double *inverse = solver->inverse;
-    double *residual = solver->residual, *direction = solver->direction, *step = solver->step;
-    double *product = solver->product, square = 0;
+    double *direction = solver->direction;
+    *now = (descent_t){0};
     for (int64_t j = 0; j < k; j++) {
-        step[j] = solver->change[j] = 0;
-        direction[j] = inverse[j] * residual[j];
-        square += direction[j] * residual[j];
+        solver->step[j] = solver->change[j] = 0;
+        direction[j] = solver->inverse[j] * solver->residual[j];
+        now->square += direction[j] * solver->residual[j];
     }
     for (int64_t crossings = 0; solver->n_products < last_product;) {
-        LG_CHECK(multiply(solver, direction, product));
-        double bend = 0, next_square = 0;
+        LG_CHECK(multiply(solver, direction, solver->product));
+        double bend = 0;
         for (int64_t j = 0; j < k; j++)
-            bend += direction[j] * (product[j] + problem->l2[j] * direction[j]);
+            bend += direction[j] * (solver->product[j] + problem->l2[j] * direction[j]);
         if (!(bend > 0)) break;
-        const double length = square / bend;
-        bool breached = false;
-        *crossed = false;
-        for (int64_t j = 0; j < k; j++) {
-            step[j] += length * direction[j];
-            solver->change[j] += length * product[j];
-            if (inverse[j] == 0) continue;
-            residual[j] -= length * (product[j] + problem->l2[j] * direction[j]);
-            next_square += inverse[j] * residual[j] * residual[j];
-            breached |= fabs(residual[j]) > problem->allowed[j];
-            *crossed |= solver->signs[j] * (problem->beta[j] + step[j]) < 0;
-        }
-        if (!breached || (crossings += *crossed) > STEPS_AFTER_CROSSING) break;
-        const double kept = next_square / square;
+        const descent_t before = *now;
+        *now = advance(solver, problem, before.square / bend, before);
+        if (!now->breached || (crossings += now->overrun > 0) > STEPS_AFTER_CROSSING) break;
+        if (solver->hasty && now->overrun_square > now->square / 10) break;
+        const double kept = now->square / before.square;
+        if (solver->hasty) now->square += admit_on_the_way(solver, problem);
         for (int64_t j = 0; j < k; j++)
-            direction[j] = inverse[j] * residual[j] + kept * direction[j];
-        square = next_square;
+            direction[j] = solver->inverse[j] * solver->residual[j] + kept * direction[j];
     }
     return LOGIT_OK;
+}
+
+/* Stops at 0 the slots that would cross it. */
+static void clip(const lg_implicit_t *solver, const lg_quadratic_t *problem, double share,
+                 double *out)
+{
+    for (int64_t j = 0; j < problem->k; j++) {
+        const double beta = problem->beta[j], move = share * solver->step[j];
+        out[j] = solver->signs[j] * (beta + move) < 0 ? -beta : move;
+    }
 }
 
 /* Shortens the step until it lowers the objective with the slots that would cross held at 0. */
@@ -93,10 +139,7 @@ static logit_status_t project(lg_implicit_t *solver, const lg_quadratic_t *probl
     double *trial = solver->direction, share = 1;
     *lowered = false;
     for (int tries = 0; tries < MAX_SHORTENINGS && !*lowered; tries++, share /= 3) {
-        for (int64_t j = 0; j < problem->k; j++) {
-            const double beta = problem->beta[j], move = share * solver->step[j];
-            trial[j] = solver->signs[j] * (beta + move) < 0 ? -beta : move;
-        }
+        clip(solver, problem, share, trial);
         LG_CHECK(multiply(solver, trial, solver->change));
         double gain = 0;
         for (int64_t j = 0; j < problem->k; j++)
@@ -118,12 +161,17 @@ logit_status_t lg_implicit_solve(lg_implicit_t *solver, const lg_quadratic_t *pr
         if (!(crossed && choose_face(solver, problem, false)) &&
             !choose_face(solver, problem, true))
             break;
-        crossed = false;
-        LG_CHECK(descend_on_face(solver, problem, last_product, &crossed));
-        if (crossed) LG_CHECK(project(solver, problem, &lowered));
+        descent_t descent;
+        LG_CHECK(descend_on_face(solver, problem, last_product, &descent));
+        crossed = descent.overrun > 0;
+        /* By Cauchy and Schwarz, clipping then forfeits little of the gain, and needs no check. */
+        const bool last = crossed && solver->hasty && 4 * descent.overrun * descent.overrun < descent.gain;
+        if (last) clip(solver, problem, 1, solver->step);
+        if (crossed && !last) LG_CHECK(project(solver, problem, &lowered));
         if (!lowered) break;
         lg_add_scaled(problem->k, 1, solver->step, problem->beta);
         lg_add_scaled(problem->k, -1, solver->change, problem->pull);
+        if (last) break;
     }
     return LOGIT_OK;
 }

@@ -15,6 +15,9 @@ typedef struct lg_implicit {
     double *signs;          /* that each slot must keep; 0 if it has no l1 penalty */
     double *residual, *direction, *product, *step, *change;
     int64_t n_products;
+    /* Products cost as much as the caller's next look at the true pull. So it may stop early, and
+     * leave the pull inexact. */
+    bool hasty;
 } lg_implicit_t;
 
 logit_status_t lg_implicit_new(int64_t width, lg_multiply_t *multiply, void *context,

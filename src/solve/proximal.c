@@ -12,6 +12,8 @@ static const double BEST_RATE = 0.01;
 static const double LOG_ODDS_SHARE = 0.1;
 /* A bound on a score's rounding, relative to its terms; and the share of that which is usual. */
 static const double ROUNDING = 16 * DBL_EPSILON, TYPICAL_ROUNDING = 1e-3;
+/* A preconditioner serves until the log odds have typically moved this far. */
+static const double MOVE_BETWEEN_MOMENTS = 0.3;
 enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 100 };
 enum { POLISHING_STEPS = 4 };
 /* If conjugate gradients crawl, the Hessian is held after all. */
@@ -137,7 +139,7 @@ static breach_t measure_breach(const lg_proximal_t *fit, double tolerance)
 static logit_status_t choose_target(lg_proximal_t *fit, double breach, double rate)
 {
     const lg_basis_t *basis = &fit->selection->basis;
-    const double share = fmax(rate * breach, fmin(0.3, breach / 10));
+    const double share = fmax(rate * breach, fmin(fit->model.held ? 0.3 : 0.8, breach / 10));
     for (int64_t j = 0; j < basis->k; j++) {
         const double mean = 2 * fabs(fit->model.means[j]);
         fit->allowed[j] = LG_MAX(share * fit->limits[j], fit->roundings[j] / 4);
@@ -205,7 +207,7 @@ static double renewal_cost(const lg_proximal_t *fit)
     return lg_matrix_row_size(x) / 8 + k * k / (n * (lg_matrix_row_size(x) + 8));
 }
 
-/* `move` is how far the last step went, and then this one. */
+/* `move` is how far this step is expected to go, and then how far it went. */
 static logit_status_t take_step(lg_proximal_t *fit, breach_t breach, bool in_doubt, double *move)
 {
     const double rate = fit->model.held ? BEST_RATE / 2 : fmax(fmin(*move, 0.2), 1e-4);
@@ -213,7 +215,7 @@ static logit_status_t take_step(lg_proximal_t *fit, breach_t breach, bool in_dou
     LG_CHECK(choose_target(fit, breach.of_limit, rate));
     *move = typical_move(fit);
     const bool renew = in_doubt || *move > 0.2 || fit->waste >= renewal_cost(fit) ||
-                       (!fit->model.held && (fit->waste += *move) > 0.1);
+                       (!fit->model.held && (fit->waste += *move) > MOVE_BETWEEN_MOMENTS);
     LG_CHECK(search_line(fit, renew, &share));
     if (fit->stuck) return LOGIT_OK;
     if (!renew && breach.of_rounding > 1e3)
@@ -270,7 +272,8 @@ logit_status_t lg_proximal_extrapolate(lg_proximal_t *fit, double lambda, const 
         return renew_in_place(fit);
     memcpy(fit->beta, fit->trial, (size_t)k * sizeof(double));
     fit->extrapolated = true;
-    return adopt_sums(fit, (fit->waste += fit->passer.sums.moves.relative) > 0.5);
+    fit->waste += fit->passer.sums.moves.relative / 5; /* the largest move, as a typical one */
+    return adopt_sums(fit, fit->waste > MOVE_BETWEEN_MOMENTS);
 }
 
 logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance)
@@ -278,7 +281,7 @@ logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double toler
     set_lambda(fit, lambda);
     fit->model.products.n_products = 0;
     breach_t breach = measure_breach(fit, tolerance);
-    double move = fit->extrapolated ? BEST_RATE / 2 : 0.05,
+    double move = fit->extrapolated ? BEST_RATE / 3 : 0.05,
            furthest = fit->model.matrix.weak ? INFINITY : 0;
     fit->extrapolated = fit->stuck = false;
     for (int iteration = 0; iteration < MAX_ITERATIONS && !fit->stuck; iteration++) {
@@ -301,6 +304,7 @@ logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double toler
         LG_CHECK(take_step(fit, breach, in_doubt, &move));
         furthest = fit->passer.sums.moves.relative;
         breach = measure_breach(fit, tolerance);
+        move *= fmin(1, 10 * breach.of_limit / before); /* about the next one's */
         if (fit->model.held && breach.of_limit > 1)
             fit->waste += fmax(0, 1 - log(breach.of_limit / before) / log(BEST_RATE));
     }

@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-/* A column whose score is within this share of a coming lambda may well join before it. */
-static const double FORESIGHT = 0.85;
+/* A column may well join before a coming lambda if its score, drifting as far as it did over the
+ * last batch, could reach this share of it. */
+static const double FORESIGHT = 0.9;
 enum { BISECTIONS = 24, FEW_COLUMNS = 256, FEW_CANDIDATES = 64 };
 /* Rows for each column, from which a working set is chosen ahead. */
 enum { STEADY_ROWS = 30, STEADY_SPARSE_ROWS = 4 };
@@ -108,7 +109,10 @@ logit_status_t lg_screen_start(lg_screen_t *screen, bool everything, lg_arena_t 
     LG_CHECK(LG_TAKE(arena, screen->residuals, whole->rows.n));
     mark_support(screen, whole);
     LG_CHECK(work_on(screen, whole, false));
-    return score_candidates(screen, whole);
+    LG_CHECK(score_candidates(screen, whole));
+    LG_CHECK(LG_TAKE(arena, screen->score_before, whole->basis.k));
+    memcpy(screen->score_before, screen->score, (size_t)whole->basis.k * sizeof(double));
+    return LOGIT_OK;
 }
 
 void lg_screen_free(lg_screen_t *screen)
@@ -134,8 +138,11 @@ static logit_status_t work_ahead(lg_screen_t *screen, double lambda, bool *done)
     list_urges(screen, whole, lambda);
     const bool sparse = lg_matrix_is_sparse(&whole->rows.x); /* and so spare columns cost little */
     int64_t count = 0, n_kept = 0;
-    for (int64_t j = 0; j < whole->basis.k; j++)
-        count += screen->chosen[j] |= screen->urges[j] > FORESIGHT * lambda;
+    for (int64_t j = 0; j < whole->basis.k; j++) {
+        const double drift = lg_screen_urge(screen, j, screen->score[j] - screen->score_before[j]);
+        count += screen->chosen[j] |= screen->urges[j] + drift > FORESIGHT * lambda;
+        screen->score_before[j] = screen->score[j];
+    }
     if (!(*done = whole->rows.n >= (sparse ? STEADY_SPARSE_ROWS : STEADY_ROWS) * count))
         return LOGIT_OK;
     for (int64_t j = 0; j < screen->working.basis.k; j++)

@@ -13,6 +13,7 @@ typedef struct lg_screen {
     lg_charges_t charges;
     double *beta;
     double *score;     /* at beta, for the columns that were last looked at */
+    double *score_before; /* when the working set was last chosen ahead */
     double *residuals; /* of the rows at beta, unless every column is being worked on */
     lg_selection_t working;
     lg_proximal_t fit;                       /* on `working`, or on the whole */

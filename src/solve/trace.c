@@ -277,6 +277,9 @@ static logit_status_t check_batch(lg_tracer_t *tracer, const batch_t *batch,
            (size_t)k * sizeof(double));
     if (m == fitted) return LOGIT_OK;
     spread_out(&points[m], k, screen->beta);
+    if (m) spread_out(&points[m - 1], k, screen->earlier);
+    screen->earlier_lambda = points[m ? m - 1 : 0].lambda;
+    screen->lambda = points[m].lambda;
     return lg_screen_restart(screen, points[m].lambda);
 }
 
