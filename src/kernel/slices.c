@@ -7,6 +7,8 @@
 #pragma GCC optimize("no-tree-vectorize")
 #endif
 
+enum { FETCHED_AHEAD = 512 }; /* entries */
+
 _Static_assert(LG_MAX_BLOCK_ROWS - 1 <= UINT8_MAX, "a place must fit in a byte");
 
 static inline void copy_entry(const lg_sparse_block_t *from, int64_t at, const lg_slices_t *to,
@@ -48,7 +50,9 @@ static void cut(const lg_sparse_block_t *block, lg_slices_t *out)
 /* `factor` times this power of an entry. */
 SPECIALISED double times(double factor, const double *values, int64_t at, int power)
 {
-    return power == 0 ? factor : power == 1 ? factor * values[at] : factor * values[at] * values[at];
+    return power == 0   ? factor
+           : power == 1 ? factor * values[at]
+                        : factor * values[at] * values[at];
 }
 
 SPECIALISED void gather(const lg_slices_t *block, const double *restrict vector,
@@ -61,6 +65,7 @@ SPECIALISED void gather(const lg_slices_t *block, const double *restrict vector,
         double sums[LG_PAD];
         UNROLLED for (int r = 0; r < LG_PAD; r++) sums[r] = start;
         for (int32_t left = block->lengths[first / LG_PAD]; left; left--, at += LG_PAD) {
+            __builtin_prefetch(slots + at + FETCHED_AHEAD);
             UNROLLED for (int r = 0; r < LG_PAD; r++) sums[r] +=
                 times(vector[slots[at + r]], values, at + r, power);
         }
@@ -115,7 +120,8 @@ static void add_squares(const lg_slices_t *block, const double *factors, double 
     sum[0] += block->intercept * block->intercept * vec_total(block->n_rows, factors);
 }
 
-/* Pairs one entry with the intercept, and with those of its row that are in the slice up to `last`. */
+/* Pairs one entry with the intercept, and with those of its row that are in the slice up to `last`.
+ */
 SPECIALISED double *add_pairs(const lg_slices_t *block, double factor, int64_t at, int64_t first,
                               int64_t last, int64_t width, double *restrict sum, int power)
 {
@@ -131,16 +137,20 @@ SPECIALISED void some_gram(const lg_slices_t *block, const double *weights, doub
 {
     const double *values = block->values;
     const uint8_t *places = block->places;
-    for (int64_t first = 0, start = 0, rest = block->n_sliced; first < block->n_rows; first += LG_PAD) {
+    for (int64_t first = 0, start = 0, rest = block->n_sliced; first < block->n_rows;
+         first += LG_PAD) {
         const int64_t end = start + LG_PAD * (int64_t)block->lengths[first / LG_PAD];
         for (int64_t r = 0; r < LG_PAD && first + r < block->n_rows; r++) {
             const uint8_t place = block->order[first + r];
             const double weight = scale * weights[place];
             for (int64_t at = start + r; at < end; at += LG_PAD)
-                add_pairs(block, times(weight, values, at, power), at, start + r, at, width, sum, power);
-            for (const int64_t own = rest; rest < block->n_entries && *places == place; rest++, places++) {
+                add_pairs(block, times(weight, values, at, power), at, start + r, at, width, sum,
+                          power);
+            for (const int64_t own = rest; rest < block->n_entries && *places == place;
+                 rest++, places++) {
                 const double factor = times(weight, values, rest, power);
-                double *line = add_pairs(block, factor, rest, start + r, end - 1, width, sum, power);
+                double *line =
+                    add_pairs(block, factor, rest, start + r, end - 1, width, sum, power);
                 for (int64_t other = own; other <= rest; other++)
                     line[block->slots[other]] += times(factor, values, other, power);
             }
@@ -159,4 +169,5 @@ static void add_gram(const lg_slices_t *block, const double *weights, double sca
         some_gram(block, weights, scale, width, sum, 0);
 }
 
-const lg_slices_kernels_t LG_KERNEL_TABLE(lg_slices) = {cut, products, add_rows, add_squares, add_gram};
+const lg_slices_kernels_t LG_KERNEL_TABLE(lg_slices) = {cut, products, add_rows, add_squares,
+                                                        add_gram};

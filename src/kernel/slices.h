@@ -11,11 +11,11 @@
 
 typedef struct lg_slices {
     int64_t n_rows, n_sliced, n_entries;
-    double intercept; /* the value of slot 0 */
-    int32_t *slots;   /* of the entries: first those in slices, and then the rest */
-    double *values;   /* NULL if all are 1 */
-    uint8_t *places;  /* in the block, of the row of each of the rest */
-    uint8_t order[LG_MAX_BLOCK_ROWS];            /* the places of each slice's rows */
+    double intercept;                 /* the value of slot 0 */
+    int32_t *slots;                   /* of the entries: first those in slices, and then the rest */
+    double *values;                   /* NULL if all are 1 */
+    uint8_t *places;                  /* in the block, of the row of each of the rest */
+    uint8_t order[LG_MAX_BLOCK_ROWS]; /* the places of each slice's rows */
     int32_t lengths[LG_MAX_BLOCK_ROWS / LG_PAD]; /* of the slices, which have LG_PAD rows */
 } lg_slices_t;
 
@@ -28,7 +28,7 @@ typedef struct lg_slices_kernels {
     void (*add_rows)(const lg_slices_t *block, const double *factors, double *sum);
     void (*add_squares)(const lg_slices_t *block, const double *factors, double *sum);
     void (*add_gram)(const lg_slices_t *block, const double *weights, double scale, int64_t width,
- double *sum);
+                     double *sum);
 } lg_slices_kernels_t;
 
 LG_DECLARE_KERNELS(lg_slices_kernels_t, lg_slices)

@@ -181,7 +181,8 @@ static void add_crosses(const lg_sparse_block_t *block, int64_t count, const dou
         add_to_slot(sums, 0, block->intercept, own);
         for (int64_t m = 0, at = row.start; m < row.length; m++, at++) {
             if (m < next.length)
-                __builtin_prefetch(sums + ((int64_t)indices[next.start + m] + 1) * LG_SPARSE_CROSSES, 1);
+                __builtin_prefetch(
+                    sums + ((int64_t)indices[next.start + m] + 1) * LG_SPARSE_CROSSES, 1);
             add_to_slot(sums, (int64_t)indices[at] + 1, values ? values[at] : 1, own);
         }
     }

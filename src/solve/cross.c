@@ -150,7 +150,8 @@ logit_status_t lg_cross(const lg_rows_t *rows, const lg_basis_t *basis, int64_t 
 
 logit_status_t lg_cross_moments(const lg_sweeper_t *sweeper, const double *weights, double *out)
 {
-    return run(&(cross_t){sweeper->rows, sweeper->basis, 2, true, weights, sweeper->team, out, sweeper->slices});
+    return run(&(cross_t){sweeper->rows, sweeper->basis, 2, true, weights, sweeper->team, out,
+                          sweeper->slices});
 }
 
 logit_status_t lg_row_moments(const lg_rows_t *rows, const lg_basis_t *basis, lg_team_t *team,

@@ -102,8 +102,7 @@ logit_status_t lg_curvature_renew(lg_curvature_t *model, lg_hessian_t kind)
     const lg_sweeper_t *sweeper = &model->passer->sweeper;
     const lg_basis_t *basis = sweeper->basis;
     if (!model->held) {
-        LG_CHECK(
-            lg_cross_moments(sweeper, model->of_rows, model->means));
+        LG_CHECK(lg_cross_moments(sweeper, model->of_rows, model->means));
         centre_moments(model, PRODUCT_DAMPING);
         return lg_all_finite(basis->k, model->sizes) ? LOGIT_OK : LOGIT_ERR_BAD_VALUE;
     }

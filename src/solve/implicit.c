@@ -165,7 +165,8 @@ logit_status_t lg_implicit_solve(lg_implicit_t *solver, const lg_quadratic_t *pr
         LG_CHECK(descend_on_face(solver, problem, last_product, &descent));
         crossed = descent.overrun > 0;
         /* By Cauchy and Schwarz, clipping then forfeits little of the gain, and needs no check. */
-        const bool last = crossed && solver->hasty && 4 * descent.overrun * descent.overrun < descent.gain;
+        const bool last =
+            crossed && solver->hasty && 4 * descent.overrun * descent.overrun < descent.gain;
         if (last) clip(solver, problem, 1, solver->step);
         if (crossed && !last) LG_CHECK(project(solver, problem, &lowered));
         if (!lowered) break;

@@ -12,9 +12,9 @@ typedef struct lg_screen {
     lg_selector_t selector;
     lg_charges_t charges;
     double *beta;
-    double *score;     /* at beta, for the columns that were last looked at */
+    double *score;        /* at beta, for the columns that were last looked at */
     double *score_before; /* when the working set was last chosen ahead */
-    double *residuals; /* of the rows at beta, unless every column is being worked on */
+    double *residuals;    /* of the rows at beta, unless every column is being worked on */
     lg_selection_t working;
     lg_proximal_t fit;                       /* on `working`, or on the whole */
     double lambda, *earlier, earlier_lambda; /* the latest lambda, and the optimum before it */

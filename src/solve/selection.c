@@ -100,7 +100,8 @@ static logit_status_t filter_rows(void *context, int64_t task, int worker)
     const entries_t out = filter->of_worker[worker];
     const int32_t *places = filter->places;
     int64_t kept = 0;
-    for (int64_t i = task * SPARSE_TASK_ROWS; i < LG_MIN((task + 1) * SPARSE_TASK_ROWS, rows.n); i++) {
+    for (int64_t i = task * SPARSE_TASK_ROWS; i < LG_MIN((task + 1) * SPARSE_TASK_ROWS, rows.n);
+         i++) {
         const int64_t row = lg_rows_place(&rows, i), end = rows.x.starts[row + 1];
         for (int64_t at = rows.x.starts[row]; at < end; at++) {
             const int32_t place = out.indices[kept] = places[rows.x.indices[at]];
@@ -144,7 +145,8 @@ static logit_status_t select_sparse(const lg_selection_t *within, const bool *ch
     for (int w = 0; w < workers; w++)
         LG_CHECK(take_entries(&rows->x, most + 1, &out->arena, &filter.of_worker[w]));
     int32_t p = 0;
-    for (int64_t c = 0; c < rows->x.p; c++) filter.places[c] = chosen[within->slots[c + 1]] ? p++ : -1;
+    for (int64_t c = 0; c < rows->x.p; c++)
+        filter.places[c] = chosen[within->slots[c + 1]] ? p++ : -1;
     filter.starts[0] = 0;
     out->rows.x = (lg_matrix_t){rows->n, p, .starts = filter.starts, .indices = filter.all.indices,
                                 .values = filter.all.values};

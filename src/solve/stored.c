@@ -102,7 +102,8 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
     _Alignas(64) double scratch[LG_ROW_ARRAYS][LG_MAX_BLOCK_ROWS];
     lg_sparse_block_t block;
     room_t room = {0};
-    lg_visit_t visit = {worker, start, .block.width = sweeper->basis->width, .sparse = sweeper->slices ? NULL : &block};
+    lg_visit_t visit = {worker, start, .block.width = sweeper->basis->width,
+                        .sparse = sweeper->slices ? NULL : &block};
     for (int a = 0; a < LG_ROW_ARRAYS; a++) visit.per_row[a] = scratch[a];
     block.intercept = sweeper->basis->scale[0];
     for (int64_t blocks = 0; visit.first < end; visit.first += LG_MAX_BLOCK_ROWS) {
@@ -164,7 +165,8 @@ int64_t lg_count_stored(const lg_rows_t *rows, int64_t first, int64_t count)
     const int64_t *starts = rows->x.starts, end = LG_MIN(first + count, rows->n);
     if (!rows->index) return starts[end] - starts[first];
     int64_t total = 0;
-    for (int64_t i = first; i < end; i++) total += starts[rows->index[i] + 1] - starts[rows->index[i]];
+    for (int64_t i = first; i < end; i++)
+        total += starts[rows->index[i] + 1] - starts[rows->index[i]];
     return total;
 }
 
@@ -179,7 +181,9 @@ logit_status_t lg_sweeper_slice(lg_sweeper_t *sweeper, lg_arena_t *arena)
     lg_slices_t *blocks, room = {0};
     LG_CHECK(LG_TAKE(arena, blocks, n_blocks));
     for (int64_t b = 0; b < n_blocks; b++)
-        room.n_entries += blocks[b].n_entries = lg_count_stored(rows, b * LG_MAX_BLOCK_ROWS, LG_MAX_BLOCK_ROWS) + sweep.n_full * LG_MIN(LG_MAX_BLOCK_ROWS, rows->n);
+        room.n_entries += blocks[b].n_entries =
+            lg_count_stored(rows, b * LG_MAX_BLOCK_ROWS, LG_MAX_BLOCK_ROWS) +
+            sweep.n_full * LG_MIN(LG_MAX_BLOCK_ROWS, rows->n);
     LG_CHECK(LG_TAKE(arena, room.slots, room.n_entries));
     LG_CHECK(LG_TAKE(arena, room.places, room.n_entries));
     if (rows->x.values || !sweep.as_stored) LG_CHECK(LG_TAKE(arena, room.values, room.n_entries));

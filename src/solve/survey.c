@@ -32,17 +32,6 @@ logit_status_t lg_surveyor_new(const lg_rows_t *rows, const lg_basis_t *basis, b
     return LG_TAKE(arena, out->found.means, basis->width);
 }
 
-static void add_squares(const lg_visit_t *visit, const double *factors, double *sum)
-{
-    const lg_block_t *block = &visit->block;
-    if (visit->sparse) {
-        lg_sparse()->add_squares(visit->sparse, factors, sum);
-        return;
-    }
-    for (double *z = block->z, *end = z + block->n_rows * block->width; z < end; z++) *z *= *z;
-    lg_block()->add_rows(block, factors, sum);
-}
-
 static logit_status_t add_block(void *context, const lg_visit_t *visit)
 {
     const survey_t *survey = context;
@@ -62,8 +51,8 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
             factors[i] = lg_rows_weight(rows, row) * lg_rows_trials(rows, row) *
                          (survey->kind == LG_SURVEY_GRAM ? products[i] : 1);
     }
-    (survey->kind == LG_SURVEY_SQUARES ? add_squares : lg_visit_add_rows)(visit, factors,
-                                                                          sums + MEANS);
+    (survey->kind == LG_SURVEY_SQUARES ? lg_visit_add_squares : lg_visit_add_rows)(visit, factors,
+                                                                                   sums + MEANS);
     return LOGIT_OK;
 }
 
