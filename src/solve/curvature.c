@@ -53,9 +53,7 @@ logit_status_t lg_curvature_new(lg_passer_t *passer, bool held, lg_arena_t *aren
         return lg_explicit_new(basis->k, basis->width, out->diagonal, passer->sweeper.team, arena,
                                &out->matrix);
     LG_CHECK(LG_TAKE(arena, out->of_rows, passer->sweeper.rows->n));
-    LG_CHECK(lg_implicit_new(basis->width, multiply, out, out->diagonal, arena, &out->products));
-    out->products.hasty = true;
-    return LOGIT_OK;
+    return lg_implicit_new(basis->width, multiply, out, out->diagonal, arena, &out->products);
 }
 
 /* Turns each slot's sum and sum of squares into its mean, centred sum of squares and spread. */

@@ -16,8 +16,7 @@ static const double ROUNDING = 16 * DBL_EPSILON, TYPICAL_ROUNDING = 1e-3;
 static const double MOVE_BETWEEN_MOMENTS = 0.3;
 enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_DOUBT = 25, MAX_SHORTENINGS = 100 };
 enum { POLISHING_STEPS = 4 };
-/* If conjugate gradients crawl, the Hessian is held after all. */
-enum { PRODUCTS_BEFORE_DOUBT = 1000 };
+enum { PRODUCTS_BEFORE_DOUBT = 1000, HASTY_PRODUCTS = 20 };
 
 static lg_hessian_t hessian_kind(const lg_proximal_t *fit)
 {
@@ -276,6 +275,17 @@ logit_status_t lg_proximal_extrapolate(lg_proximal_t *fit, double lambda, const 
     return adopt_sums(fit, fit->waste > MOVE_BETWEEN_MOMENTS);
 }
 
+/* Whether the Hessian should be held after all: its products have cost as much as a dozen
+ * factorisations would. */
+static bool products_crawl(const lg_proximal_t *fit)
+{
+    const lg_rows_t *rows = &fit->selection->rows;
+    const double k = (double)fit->selection->basis.k,
+                 count = (double)fit->model.products.n_products;
+    const double each = (double)rows->n * lg_matrix_row_size(&rows->x) + 16 * k;
+    return k <= LG_MAX_HELD && count > PRODUCTS_BEFORE_DOUBT && count * each > k * k * k / 8;
+}
+
 logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance)
 {
     set_lambda(fit, lambda);
@@ -295,11 +305,12 @@ logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double toler
         }
         const bool in_doubt = iteration >= ITERATIONS_BEFORE_DOUBT || fit->model.matrix.weak;
         fit->exact |= in_doubt;
-        if (fit->model.products.n_products > PRODUCTS_BEFORE_DOUBT &&
-            fit->selection->basis.k <= LG_MAX_HELD) {
+        if (products_crawl(fit)) {
             LG_CHECK(start_model(fit, true, fit->passer.sweeper.team));
             breach = measure_breach(fit, tolerance);
         }
+        /* Haste wins if the support is nearly right. Otherwise it would zigzag. */
+        fit->model.products.hasty = fit->model.products.n_products < HASTY_PRODUCTS;
         const double before = breach.of_limit;
         LG_CHECK(take_step(fit, breach, in_doubt, &move));
         furthest = fit->passer.sums.moves.relative;
