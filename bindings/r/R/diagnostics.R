@@ -16,7 +16,9 @@ given_positions <- function(fit) {
 logit_diagnostics <- function(fit, ...) {
   table <- diagnose(fit, list(...))
   if (!is.null(fit$model)) {
-    row.names(table) <- attr(fit$model, "row.names")[match(table$row, given_positions(fit))]
+    names <- attr(fit$model, "row.names")
+    if (nrow(table) < length(names)) names <- names[match(table$row, given_positions(fit))]
+    attr(table, "row.names") <- names
   }
   table$row <- input_positions(fit, table$row)
   table

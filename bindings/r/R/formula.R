@@ -97,9 +97,10 @@ select_rows <- function(frame, subset, na.action) {
     frame <- frame[chosen, , drop = FALSE]
   }
   positions <- chosen
-  if (anyNA(unclass(frame), recursive = TRUE)) {
+  if (any(have_gaps <- .Call(C_have_gaps, frame))) {
     n <- nrow(frame)
-    frame <- drop_gaps(frame, match.fun(na.action %||% getOption("na.action", "na.omit")))
+    action <- match.fun(na.action %||% getOption("na.action", "na.omit"))
+    frame <- drop_gaps(frame, have_gaps, action)
     omitted <- attr(frame, "na.action")
     if (length(omitted)) positions <- (chosen %||% seq_len(n))[-omitted]
   }
@@ -107,15 +108,18 @@ select_rows <- function(frame, subset, na.action) {
 }
 
 # R's usual two actions, which on plain columns are done here in a fraction of their time.
-drop_gaps <- function(frame, action) {
+drop_gaps <- function(frame, have_gaps, action) {
   usual <- list(omit = stats::na.omit, exclude = stats::na.exclude)
   kind <- names(usual)[vapply(usual, identical, NA, action)]
   columns <- unclass(frame)
   if (!length(kind) || !all(vapply(columns, is_plain, NA))) return(action(frame))
-  has_gap <- Reduce(`|`, lapply(columns[vapply(columns, anyNA, NA)], is.na))
+  has_gap <- Reduce(`|`, lapply(columns[have_gaps], is.na))
   kept <- which(!has_gap)
   names <- attr(frame, "row.names")
-  structure(lapply(columns, `[`, kept),
+  take <- function(x) {
+    if (is.double(x) && is.null(attributes(x))) .Call(C_view_rows, x, kept) else x[kept]
+  }
+  structure(lapply(columns, take),
     terms = attr(frame, "terms"), row.names = names[kept], class = "data.frame",
     na.action = structure(which(has_gap), names = names[has_gap], class = kind)
   )

@@ -96,7 +96,7 @@ code_new_rows <- function(input, newdata, extras, with_outcome = FALSE, outcome 
     frame[[extra_name(name)]] <- extras[[name]]
   }
   complete <- rep(TRUE, nrow(frame))
-  if (anyNA(unclass(frame), recursive = TRUE)) {
+  if (any(.Call(C_have_gaps, frame))) {
     complete <- stats::complete.cases(frame)
     frame <- frame[complete, , drop = FALSE]
   }

@@ -40,7 +40,7 @@ logit_predict <- function(fit, newdata = NULL, ...) {
   model_of(fit)
   if (is.null(newdata)) {
     table <- predict_rows(fit, rows_of(fit), list(...))
-    if (!is.null(fit$model)) row.names(table) <- attr(fit$model, "row.names")
+    if (!is.null(fit$model)) attr(table, "row.names") <- attr(fit$model, "row.names")
     return(table)
   }
   newdata <- as_new_rows(fit, newdata)

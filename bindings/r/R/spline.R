@@ -8,8 +8,12 @@ rcs <- function(x, parms = 5) {
   }
   knots <- if (length(parms) == 1L) .Call(C_spline_knots, x, parms) else as.double(parms)
   basis <- .Call(C_spline_basis, x, knots)
-  colnames(basis) <- paste0(name, strrep("'", seq_len(ncol(basis)) - 1L))
-  structure(basis, knots = knots, class = c("logit_rcs", class(basis)))
+  names <- paste0(name, strrep("'", seq_along(knots[-1L]) - 1L))
+  attributes(basis) <- list(
+    dim = c(length(x), length(names)), dimnames = list(NULL, names), knots = knots,
+    class = c("logit_rcs", "matrix", "array")
+  )
+  basis
 }
 
 makepredictcall.logit_rcs <- function(var, call) {

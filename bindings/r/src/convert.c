@@ -2,7 +2,6 @@
 #include "glue.h"
 
 #include <limits.h>
-#include <math.h>
 
 static bool is_given(SEXP vector, int type, R_xlen_t n)
 {
@@ -40,15 +39,6 @@ const char *const *texts(SEXP strings, R_xlen_t n)
     return out;
 }
 
-SEXP from_doubles(int64_t n, const double *values)
-{
-    if (!values) return R_NilValue;
-    SEXP out = Rf_allocVector(REALSXP, n);
-    double *cells = REAL(out);
-    for (int64_t i = 0; i < n; i++) cells[i] = isnan(values[i]) ? NA_REAL : values[i];
-    return out;
-}
-
 SEXP from_texts(int64_t n, const char *const *values)
 {
     if (!values) return R_NilValue;
@@ -65,27 +55,36 @@ static SEXP from_integers(int64_t n, const int64_t *values)
     bool fit = true;
     for (int64_t i = 0; i < n; i++) fit &= values[i] >= -INT_MAX && values[i] <= INT_MAX;
     SEXP out = Rf_allocVector(fit ? INTSXP : REALSXP, n);
+    int *narrow = fit ? INTEGER(out) : NULL;
     for (int64_t i = 0; i < n; i++) {
         if (fit)
-            INTEGER(out)[i] = (int)values[i];
+            narrow[i] = (int)values[i];
         else
             REAL(out)[i] = (double)values[i];
     }
     return out;
 }
 
-static SEXP from_column(const logit_table_t *table, int64_t column)
+static bool is_long(const logit_table_t *table)
+{
+    return logit_table_n_rows(table) >= LONG_VECTOR;
+}
+
+static SEXP from_column(const logit_table_t *table, int64_t column, SEXP owner)
 {
     const int64_t n = logit_table_n_rows(table);
     const char *name = logit_table_name(table, column);
     switch (logit_table_type(table, column)) {
-    case LOGIT_DOUBLE: return from_doubles(n, logit_table_doubles(table, name));
+    case LOGIT_DOUBLE:
+        return is_long(table) && !Rf_isNull(owner)
+                   ? view_doubles(n, logit_table_doubles(table, name), owner)
+                   : from_doubles(n, logit_table_doubles(table, name));
     case LOGIT_INTEGER: return from_integers(n, logit_table_integers(table, name));
     default: return from_texts(n, logit_table_texts(table, name));
     }
 }
 
-SEXP from_table(const logit_table_t *table)
+SEXP from_table(const logit_table_t *table, SEXP owner)
 {
     if (!table) return R_NilValue;
     const int64_t n = logit_table_n_rows(table), p = logit_table_n_columns(table);
@@ -93,7 +92,7 @@ SEXP from_table(const logit_table_t *table)
     SEXP out = PROTECT(Rf_allocVector(VECSXP, p)), names = PROTECT(Rf_allocVector(STRSXP, p));
     for (int64_t j = 0; j < p; j++) {
         SET_STRING_ELT(names, j, Rf_mkCharCE(logit_table_name(table, j), CE_UTF8));
-        SET_VECTOR_ELT(out, j, from_column(table, j));
+        SET_VECTOR_ELT(out, j, from_column(table, j, owner));
     }
     SEXP compact_row_names = PROTECT(Rf_allocVector(INTSXP, 2));
     INTEGER(compact_row_names)[0] = NA_INTEGER;
@@ -114,8 +113,9 @@ static SEXP from_notes(const logit_result_t *result)
     return from_texts(n, notes);
 }
 
-/* The parts as they are; R/result.R lays them out by their shapes. */
-static SEXP from_result(const logit_result_t *result, bool with_text)
+/* The parts as they are; R/result.R lays them out by their shapes. A result that has an
+ * `owner` is one for the user, and so also has its text. */
+static SEXP from_result(const logit_result_t *result, SEXP owner)
 {
     enum { PARTS, NAMES, SHAPES, NOTES, PRINTED };
     const int64_t n = logit_result_n_parts(result);
@@ -130,12 +130,11 @@ static SEXP from_result(const logit_result_t *result, bool with_text)
         INTEGER(shapes)[k] = (int)shape;
         SET_STRING_ELT(names, k, Rf_mkCharCE(name, CE_UTF8));
         SET_VECTOR_ELT(parts, k,
-                       shape == LOGIT_CHILD
-                           ? from_result(logit_result_child(result, name), with_text)
-                           : from_table(logit_result_table(result, name)));
+                       shape == LOGIT_CHILD ? from_result(logit_result_child(result, name), owner)
+                                            : from_table(logit_result_table(result, name), owner));
     }
     SET_VECTOR_ELT(out, NOTES, from_notes(result));
-    if (with_text) {
+    if (!Rf_isNull(owner)) {
         SEXP printed = begin(A_TEXT, R_NilValue);
         const logit_status_t status = logit_result_format(result, LOGIT_FORMAT_TEXT, slot(printed));
         SET_VECTOR_ELT(out, PRINTED, finish_text(status, R_NilValue, printed));
@@ -144,16 +143,16 @@ static SEXP from_result(const logit_result_t *result, bool with_text)
     return out;
 }
 
-SEXP r_result_parts(SEXP result, SEXP with_text)
+SEXP r_result_parts(SEXP result, SEXP is_kept)
 {
-    return from_result(get(result, A_RESULT), Rf_asLogical(with_text) == TRUE);
+    return from_result(get(result, A_RESULT), Rf_asLogical(is_kept) == TRUE ? result : R_NilValue);
 }
 
 SEXP finish_table(logit_status_t status, SEXP options, SEXP table)
 {
     check(status, options);
-    SEXP out = from_table(get(table, A_TABLE));
-    r_release(table);
+    SEXP out = from_table(get(table, A_TABLE), table);
+    if (!is_long(get(table, A_TABLE))) r_release(table);
     UNPROTECT(1);
     return out;
 }

@@ -154,10 +154,11 @@ SEXP r_spline_knots(SEXP x, SEXP wanted)
     return from_doubles(count, knots);
 }
 
+/* Its columns, end to end. */
 SEXP r_spline_basis(SEXP x, SEXP knots)
 {
     const int n = Rf_length(x), count = Rf_length(knots);
-    SEXP out = PROTECT(Rf_allocMatrix(REALSXP, n, count - 1));
+    SEXP out = PROTECT(new_doubles((R_xlen_t)n * (count - 1)));
     return finish(logit_spline_basis(n, doubles(x, n), count, doubles(knots, count), REAL(out)),
                   R_NilValue, out);
 }

@@ -40,16 +40,24 @@ const char *text(SEXP string);
 const char *file_name(SEXP string);
 const char *const *texts(SEXP strings, R_xlen_t n);
 
-/* An undefined value becomes NA. */
+/* From this length, a vector is worth copying only if it is read. */
+enum { LONG_VECTOR = 16384 };
+
+SEXP new_doubles(R_xlen_t n);
+
+/* An undefined value becomes NA. Given the handle that owns the values, a long vector keeps it and
+ * copies them later, so it must not be released. Otherwise `owner` is R's NULL. */
 SEXP from_doubles(int64_t n, const double *values);
 SEXP from_texts(int64_t n, const char *const *values);
-SEXP from_table(const logit_table_t *table);
+SEXP from_table(const logit_table_t *table, SEXP owner);
+SEXP view_doubles(int64_t n, const double *values, SEXP owner);
 
-/* As finish(), but these convert the handle's object and release it. */
+/* As finish(), but these convert the handle's object and are done with it. */
 SEXP finish_table(logit_status_t status, SEXP options, SEXP table);
 SEXP finish_text(logit_status_t status, SEXP options, SEXP string);
 
 void register_model_bytes(DllInfo *library);
+void register_views(DllInfo *library);
 
 #define PARAMETERS_0 void
 #define PARAMETERS_1 SEXP

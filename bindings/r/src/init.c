@@ -14,4 +14,5 @@ attribute_visible void R_init_liblogit(DllInfo *library)
     R_useDynamicSymbols(library, FALSE);
     R_forceSymbols(library, TRUE);
     register_model_bytes(library);
+    register_views(library);
 }

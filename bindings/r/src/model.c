@@ -53,13 +53,13 @@ SEXP r_model_covariance(SEXP model)
 
 SEXP r_model_history(SEXP model)
 {
-    return from_table(logit_model_history(get(model, A_MODEL)));
+    return from_table(logit_model_history(get(model, A_MODEL)), R_NilValue);
 }
 
 SEXP r_predict_values(SEXP model, SEXP data, SEXP scale, SEXP options)
 {
     const logit_dataset_t *rows = get(data, A_DATASET);
-    SEXP out = PROTECT(Rf_allocVector(REALSXP, logit_dataset_n_rows(rows)));
+    SEXP out = PROTECT(new_doubles(logit_dataset_n_rows(rows)));
     return finish(logit_predict(get(model, A_MODEL), rows, (logit_scale_t)Rf_asInteger(scale),
                                 get(options, OPTIONS), REAL(out)),
                   options, out);

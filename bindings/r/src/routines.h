@@ -8,6 +8,10 @@ ROUTINE(about, 0)
 /* convert.c */
 ROUTINE(result_parts, 2)
 
+/* vectors.c */
+ROUTINE(view_rows, 2)
+ROUTINE(have_gaps, 1)
+
 /* options.c */
 ROUTINE(options_new, 0)
 ROUTINE(options_set, 3)
