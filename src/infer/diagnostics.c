@@ -2,23 +2,25 @@
 #include "infer/questions.h"
 #include "math/linalg.h"
 
+#include <string.h>
+
 enum { ROW, RISK, PEARSON, DEVIANCE, LEVERAGE, COOKS_DISTANCE, DFBETA };
 
-static logit_status_t new_table(lg_inquiry_t *inquiry, int64_t n_dfbetas, logit_table_t **out)
+static logit_status_t new_table(lg_inquiry_t *inquiry, int64_t n_columns, logit_table_t **out)
 {
     static const char *const names[] = {"row",      "risk",     "pearson",
                                         "deviance", "leverage", "cooks_distance"};
     const logit_model_t *model = inquiry->model;
     lg_column_t *columns;
-    LG_CHECK(LG_TAKE(&inquiry->arena, columns, DFBETA + n_dfbetas));
-    for (int64_t c = 0; c < DFBETA + n_dfbetas; c++) {
+    LG_CHECK(LG_TAKE(&inquiry->arena, columns, n_columns));
+    for (int64_t c = 0; c < n_columns; c++) {
         lg_text_t text = {0};
         lg_text_printf(&text, c < DFBETA ? "%s" : "dfbeta_%s",
                        c < DFBETA ? names[c] : model->names[c - DFBETA]);
         columns[c] = (lg_column_t){.type = c == ROW ? LOGIT_INTEGER : LOGIT_DOUBLE};
         LG_CHECK(lg_text_keep(&text, &inquiry->arena, &columns[c].name));
     }
-    return lg_table_new(DFBETA + n_dfbetas, columns, inquiry->rows.n, out);
+    return lg_table_new(n_columns, columns, inquiry->rows.n, out);
 }
 
 /* Sets each dfbeta to the row's part of H^-1 Z', on the scale of the caller's columns. */
@@ -39,6 +41,23 @@ static logit_status_t start_dfbetas(lg_inquiry_t *inquiry, logit_table_t *table)
     for (int64_t j = first; j < k; j++) out[j] = lg_table_doubles(table, DFBETA + j - first);
     return lg_row_products(&search->passer.sweeper, k - first, inverse + first * width,
                            out + first);
+}
+
+/* Without a covariance there is no search to ask, and there are no variances. */
+static logit_status_t facts_from_log_odds(lg_inquiry_t *inquiry, lg_row_facts_t *out)
+{
+    enum { BLOCK = 256 };
+    const int64_t n = inquiry->rows.n;
+    lg_outcomes_t outcomes = inquiry->rows.outcomes;
+    outcomes.offset = NULL;
+    LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, out->log_odds, n + BLOCK));
+    LG_CHECK(LG_TAKE(&inquiry->arena, out->residuals, n + BLOCK));
+    LG_CHECK(LG_TAKE(&inquiry->arena, out->curvatures, n + BLOCK));
+    memcpy(out->log_odds, inquiry->log_odds, (size_t)n * sizeof(double));
+    for (int64_t i = 0; i < n; i += BLOCK)
+        lg_link()->loss(&outcomes, i, LG_MIN(BLOCK, n - i), out->log_odds + i, out->residuals + i,
+                        out->curvatures + i);
+    return LOGIT_OK;
 }
 
 typedef struct {
@@ -65,8 +84,6 @@ static double describe_row(const diagnosis_t *diagnosis, int64_t i)
     const double y = rows->outcomes.y[i], trials = lg_rows_trials(rows, i);
     const double eta = facts->log_odds[i], e = exp(-fabs(eta)), softplus = log1p(e);
     const double residual = facts->residuals[i] / copies, curvature = facts->curvatures[i] / copies;
-    const double leverage = fmin(curvature * facts->variances[i], 1);
-    const double change = leverage < 1 - 1e-10 ? residual / (1 - leverage) : NAN;
     const double half_deviance =
         surprise(y, trials, eta, softplus) + surprise(trials - y, trials, -eta, softplus);
     lg_table_integers(table, ROW)[i] = lg_given_row(diagnosis->inquiry, i) + 1;
@@ -74,6 +91,10 @@ static double describe_row(const diagnosis_t *diagnosis, int64_t i)
     lg_table_doubles(table, PEARSON)[i] = residual == 0 ? 0 : residual / sqrt(curvature);
     lg_table_doubles(table, DEVIANCE)[i] =
         copysign(sqrt(fmax(2 * half_deviance * weight / copies, 0)), residual);
+    if (!facts->variances) return NAN;
+
+    const double leverage = fmin(curvature * facts->variances[i], 1);
+    const double change = leverage < 1 - 1e-10 ? residual / (1 - leverage) : NAN;
     lg_table_doubles(table, LEVERAGE)[i] = leverage;
     lg_table_doubles(table, COOKS_DISTANCE)[i] =
         change * change * facts->variances[i] / diagnosis->rank;
@@ -93,16 +114,32 @@ static void describe_rows(void *context, int64_t first, int64_t end)
     }
 }
 
+static logit_status_t start_residuals(lg_inquiry_t *inquiry, diagnosis_t *diagnosis)
+{
+    if (lg_option_is_set(inquiry->options, LG_OPT_dfbetas) &&
+        lg_option_flag(inquiry->options, LG_OPT_dfbetas))
+        LG_CHECK(lg_need_covariance(inquiry, "option 'dfbetas'"));
+    LG_CHECK(lg_need_rows(inquiry, "a table of diagnostics"));
+    LG_CHECK(facts_from_log_odds(inquiry, &diagnosis->facts));
+    return new_table(inquiry, LEVERAGE, &diagnosis->table);
+}
+
+static logit_status_t start_influence(lg_inquiry_t *inquiry, diagnosis_t *diagnosis)
+{
+    LG_CHECK(lg_need_search(inquiry, "a table of diagnostics"));
+    LG_CHECK(lg_row_facts(&inquiry->search, true, &diagnosis->facts));
+    diagnosis->rank = (double)lg_basis_size(&inquiry->search.basis);
+    const bool has_dfbetas = lg_option_flag(inquiry->options, LG_OPT_dfbetas);
+    LG_CHECK(new_table(inquiry, DFBETA + (has_dfbetas ? inquiry->model->k : 0), &diagnosis->table));
+    return has_dfbetas ? start_dfbetas(inquiry, diagnosis->table) : LOGIT_OK;
+}
+
 logit_status_t lg_diagnose(lg_inquiry_t *inquiry, logit_table_t **out)
 {
     logit_status_t status = LOGIT_OK;
     diagnosis_t diagnosis = {inquiry};
-    LG_TRY(lg_need_search(inquiry, "a table of diagnostics"));
-    LG_TRY(lg_row_facts(&inquiry->search, true, &diagnosis.facts));
-    diagnosis.rank = (double)lg_basis_size(&inquiry->search.basis);
-    const bool has_dfbetas = lg_option_flag(inquiry->options, LG_OPT_dfbetas);
-    LG_TRY(new_table(inquiry, has_dfbetas ? inquiry->model->k : 0, &diagnosis.table));
-    if (has_dfbetas) LG_TRY(start_dfbetas(inquiry, diagnosis.table));
+    LG_TRY(inquiry->model->covariance_root ? start_influence(inquiry, &diagnosis)
+                                           : start_residuals(inquiry, &diagnosis));
     LG_TRY(
         lg_team_share(inquiry->team, "diagnosing", inquiry->rows.n, 60, describe_rows, &diagnosis));
     *out = diagnosis.table;

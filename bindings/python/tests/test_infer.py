@@ -257,11 +257,23 @@ def test_a_sparse_matrix_gives_what_a_dense_one_does(options):
     assert repr(got) == repr(want)
 
 
-def test_a_penalised_model_has_only_importance():
+def test_a_penalised_model_has_importance_but_no_margins():
     fit = liblogit.fit("y ~ age + dose + bmi", TRIAL, lambda_=0.03, alpha=1)
     assert list(fit.importance(TRIAL).importance.log_loss_rise != 0) == [True, True, False]
     with pytest.raises(LogitError, match="needs a model with a covariance"):
         fit.margins(TRIAL)
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+def test_a_penalised_model_has_residuals_but_no_influence(form):
+    X, y = form(TRIAL[["age", "dose"]].to_numpy()), TRIAL.y.to_numpy()
+    fit = liblogit.fit(X, y, lambda_=0.03)
+    table, risk = fit.diagnostics(X, y), fit.predict(X)
+    assert list(table) == ["row", "risk", "pearson", "deviance"]
+    assert_allclose(table.pearson, (y - risk) / np.sqrt(risk * (1 - risk)), rtol=1e-12)
+    assert_allclose(table.deviance**2, -2 * np.log(np.where(y, risk, 1 - risk)), rtol=1e-12)
+    with pytest.raises(LogitError, match="'dfbetas' needs a model with a covariance"):
+        fit.diagnostics(X, y, dfbetas=True)
 
 
 def test_other_rows_are_refused():

@@ -33,11 +33,11 @@ augment.logit_fit <- function(x, data = NULL, newdata = NULL, type.predict = c("
   predicted <- stats::predict(x, newdata, match.arg(type.predict), se.fit = se_fit)
   added <- list(.fitted = predicted)
   if (se_fit) added <- list(.fitted = predicted$fit, .se.fit = predicted$se.fit)
+  type <- match.arg(type.residuals)
+  if (is.null(newdata)) added$.resid <- stats::residuals(x, type)
   if (is.null(newdata) && !anyNA(x$table$std_error[1L])) {
-    type <- match.arg(type.residuals)
-    added[c(".resid", ".std.resid", ".hat", ".cooksd")] <- list(
-      stats::residuals(x, type), stats::rstandard(x, type), stats::hatvalues(x),
-      stats::cooks.distance(x)
+    added[c(".std.resid", ".hat", ".cooksd")] <- list(
+      stats::rstandard(x, type), stats::hatvalues(x), stats::cooks.distance(x)
     )
   }
   check_length(added$.fitted, nrow(table), "the fitted values")

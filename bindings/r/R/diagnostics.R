@@ -27,10 +27,10 @@ logit_diagnostics <- function(fit, ...) {
 # A function from the name of a diagnostic to its named values. The library leaves out rows of
 # weight 0, which have no residual or influence.
 training_diagnostics <- function(fit, dfbetas = FALSE) {
-  table <- diagnose(fit, list(dfbetas = dfbetas))
+  table <- diagnose(fit, list(dfbetas = if (!dfbetas) FALSE))
   positions <- if (is.null(fit$rows[["path"]])) given_positions(fit) else table$row
   function(column) {
-    values <- table[[column]]
+    values <- table[[column]] %||% refuse_covariance()
     if (length(values) < length(positions)) {
       values <- replace(double(length(positions)), match(table$row, positions), values)
     }

@@ -51,9 +51,12 @@ print.logit_fit <- function(x, ...) {
 
 as.data.frame.logit_fit <- function(x, row.names = NULL, optional = FALSE, ...) x$table
 
+refuse_covariance <- function() {
+  refuse("this model has no covariance; only maximum likelihood and Firth's method give one")
+}
+
 vcov.logit_fit <- function(object, complete = TRUE, ...) {
-  values <- .Call(C_model_covariance, model_of(object)) %||%
-    refuse("this model has no covariance; only maximum likelihood and Firth's method give one")
+  values <- .Call(C_model_covariance, model_of(object)) %||% refuse_covariance()
   names <- names(object$coefficients)
   keep <- complete | !is.na(object$coefficients)
   matrix(values, length(names), dimnames = list(names, names))[keep, keep, drop = FALSE]
@@ -83,6 +86,11 @@ statistic <- function(fit, name) {
 }
 
 has_intercept <- function(fit) identical(names(fit$coefficients)[1L], "(Intercept)")
+
+predictor_names <- function(fit) {
+  names <- names(fit[["coefficients"]])
+  names[names != "(Intercept)"]
+}
 
 nobs.logit_fit <- function(object, ...) statistic(object, "df_null") + has_intercept(object)
 
@@ -114,7 +122,9 @@ frame_of <- function(fit) {
 
 # The model's rows as a matrix, whoever coded them.
 coded_rows <- function(fit) {
-  if (is_coded(rows_of(fit))) fit$rows else frame_rows(unclass(fit), frame_of(fit))
+  if (is_coded(rows_of(fit))) return(fit$rows)
+  frame <- frame_of(fit)
+  frame_rows(unclass(fit), frame)
 }
 
 # Their y, trials and weights alone.

@@ -86,7 +86,22 @@ same_numbers(anova(aliased), anova(expected, test = "Chisq"))
 penalised <- update(fit, lambda = 0.1)
 fails(vcov(penalised), "logit_argument", "no covariance")
 fails(anova(penalised), "logit_argument", "no covariance")
+fails(hatvalues(penalised), "logit_argument", "no covariance")
+fails(dfbeta(penalised), "logit_argument", "no covariance")
 close_to(sum(residuals(penalised, "response")), 0, 1e-6)
+for (shrunk in list(
+  logit_fit(y ~ age + site, with_gaps(d), weights = w - 1, offset = dose / 3, lambda = 0.1),
+  logit_fit(cbind(ncases, ncontrols) ~ agegp + alcohol, e, lambda = 0.01, alpha = 1),
+  logit_fit(y ~ age + dose, d, solver = "gd", epochs = 3)
+)) {
+  risk <- fitted(shrunk)
+  squares <- binomial()$dev.resids(shrunk$y, risk, weights(shrunk))
+  same_numbers(residuals(shrunk), sign(shrunk$y - risk) * sqrt(squares))
+  close_to(sum(residuals(shrunk)^2), deviance(shrunk))
+  close_to(
+    residuals(shrunk, "pearson"), (shrunk$y - risk) * sqrt(weights(shrunk) / (risk * (1 - risk)))
+  )
+}
 
 table <- logit_predict(fit, d[1:5, ], interval = TRUE, keep = "seen")
 stopifnot(identical(table["seen"], d[1:5, "seen", drop = FALSE]), table$risk_low < table$risk)
@@ -97,6 +112,7 @@ for (model in list(full, fits[[2L]])) {
 }
 
 if (requireNamespace("broom", quietly = TRUE)) {
+  same_numbers(broom::augment(penalised)$.resid, residuals(penalised))
   expected <- as_glm(larger)
   close_to(
     broom::tidy(larger, exponentiate = TRUE), broom::tidy(expected, exponentiate = TRUE), 1e-6
