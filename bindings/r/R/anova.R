@@ -6,7 +6,7 @@ term_layout <- function(fit) {
   stats::vcov(fit) # Refuses a model that has no likelihood to test.
   rows <- coded_rows(fit)
   if (is.null(fit$terms)) {
-    labels <- setdiff(names(fit$coefficients), "(Intercept)")
+    labels <- predictor_names(fit)
     return(list(rows = rows, labels = labels, term_of = seq_along(labels)))
   }
   term_of <- attr(rows$x, "assign")

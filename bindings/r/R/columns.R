@@ -23,8 +23,10 @@ as_column <- function(x, name) {
 
 make_frame <- function(columns, n = length(columns[[1L]])) {
   for (j in seq_along(columns)) {
+    x <- columns[[j]]
+    if (is.double(x) && is.null(attributes(x)) && length(x) == n) next
     name <- names(columns)[j]
-    columns[[j]] <- as_column(columns[[j]], name)
+    columns[[j]] <- as_column(x, name)
     check_length(columns[[j]], n, name)
   }
   .Call(C_frame, columns, n)
@@ -70,6 +72,7 @@ per_row <- c(
 # The values of `...`, with their expressions. As in glm(), one that has a value for each row may be
 # written in terms of the data's columns.
 read_arguments <- function(.data, .scope, ...) {
+  if (!...length()) return(list(values = list(), expressions = list()))
   expressions <- as.list(substitute(list(...)))[-1L]
   check_named(expressions)
   values <- list()
@@ -105,7 +108,7 @@ given_columns <- function(arguments, name, data) {
 name_columns <- function(arguments, names, data) {
   keywords <- arguments$values
   columns <- list()
-  for (name in if (!is_path(data)) intersect(names, names(keywords))) {
+  for (name in if (!is_path(data)) names[names %in% names(keywords)]) {
     given <- given_columns(arguments, name, data)
     columns <- add_columns(columns, given)
     keywords[[name]] <- names(given)

@@ -63,7 +63,7 @@ library_outcome <- function(input, everything, data) {
     return(made(counts_of(y, weights), "counts"))
   }
   simple <- c("==", "!=", "<", "<=", ">", ">=", "cbind", "I", "(", "+", "-", "factor", "as.factor")
-  if (all(setdiff(all.names(written), all.vars(written)) %in% simple)) {
+  if (all(all.names(written) %in% c(all.vars(written), simple))) {
     columns <- source_columns(list(written), data, environment(input$terms), NROW(y))
     if (!is.null(columns)) return(list(written = written, columns = columns))
   }
@@ -100,7 +100,7 @@ library_rows <- function(input, data, everything, keywords) {
 # What model.matrix() would call the columns. It is slow, so main effects are named here.
 r_column_names <- function(terms, frame) {
   labels <- attr(terms, "term.labels")
-  columns <- predictors_of(frame)
+  columns <- only(predictors_of(frame), labels[attr(terms, "order") == 1L])
   if (attr(terms, "intercept") && identical(labels, names(columns)) &&
     all(vapply(columns, is_plain, NA))) {
     names <- as.list(labels)

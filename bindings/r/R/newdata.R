@@ -23,28 +23,26 @@ new_arguments <- function(.fit, .newdata, .scope, ...) {
 
 # New rows as a matrix, for a model that does not read them by name.
 code_for_model <- function(fit, newdata, arguments, outcome = NULL) {
-  names <- intersect(c("weights", "offset"), names(arguments$values))
-  extras <- lapply(stats::setNames(nm = names), function(name) {
-    given_columns(arguments, name, newdata)[[1L]]
-  })
+  extras <- only(arguments$values, c("weights", "offset"))
+  for (name in names(extras)) extras[[name]] <- given_columns(arguments, name, newdata)[[1L]]
   if (isTRUE(fit$coded_by_r)) {
     rows <- code_new_rows(unclass(fit), newdata, extras, outcome = outcome)
     rows$weights <- as_numbers(extras[["weights"]][rows$complete], nrow(rows$x), "weights")
     return(rows)
   }
-  predictors <- setdiff(names(fit$coefficients), "(Intercept)")
-  unnamed <- identical(predictors, paste0("x", seq_along(predictors))) &&
-    !all(predictors %in% colnames(newdata))
-  rows <- matrix_rows(if (unnamed) newdata else match_columns(newdata, predictors), outcome,
-    extras = extras
-  )
-  without(rows, "names")
+  predictors <- predictor_names(fit)
+  given <- colnames(newdata)
+  in_order <- is.null(given) || identical(given, predictors) ||
+    !all(predictors %in% given) && identical(predictors, paste0("x", seq_along(predictors)))
+  if (!in_order) newdata <- match_columns(newdata, predictors)
+  matrix_rows(newdata, outcome, extras = extras, names = NULL)
 }
 
 # A frame of the columns that `needs` lists, beside any that arguments gave; or the file itself.
 named_source <- function(newdata, columns, needs) {
   if (is_path(newdata)) return(as_path(newdata))
-  make_frame(c(columns, pick(newdata, setdiff(needs$name, names(columns)))), nrow(newdata))
+  others <- pick(newdata, needs$name[!needs$name %in% names(columns)])
+  make_frame(c(columns, others), nrow(newdata))
 }
 
 # By name if both sides have names, and otherwise by position.

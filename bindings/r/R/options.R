@@ -76,8 +76,9 @@ make_options <- function(steps, keywords = NULL, inherited = NULL) {
 }
 
 check_named <- function(keywords) {
+  if (!length(keywords)) return()
   given <- names(keywords)
-  if (length(keywords) && (is.null(given) || !all(nzchar(given)))) {
+  if (is.null(given) || !all(nzchar(given))) {
     refuse("give each further argument by name, as in weights = w")
   }
   if (anyDuplicated(given)) refuse("'", given[anyDuplicated(given)], "' is given twice")

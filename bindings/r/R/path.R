@@ -38,6 +38,8 @@ coef.logit_path <- function(object, point = NULL, ...) {
 predict.logit_path <- function(object, newdata = NULL, point = NULL,
                                type = c("link", "response", "class"), ...) {
   type <- match.arg(type)
+  # glmnet's argument, which R would take for the start of se.fit.
+  if ("s" %in% ...names()) refuse("give a 'point', a position in the path's lambda, and not 's'")
   attr(object, "points") <- points_of(object)
   is_matrix <- is.matrix(newdata) || is_sparse(newdata)
   if (is.null(point) && is_matrix && !has_formula(first <- logit_point(object, 1L))) {

@@ -67,7 +67,8 @@ predict.logit_fit <- function(object, newdata = NULL, type = c("link", "response
     }
   } else {
     newdata <- as_new_rows(object, newdata)
-    arguments <- new_arguments(object, newdata, parent.frame(), ..., interval = if (se.fit) TRUE)
+    arguments <- new_arguments(object, newdata, parent.frame(), ...)
+    if (se.fit) arguments$values$interval <- TRUE
     made <- predict_new(object, newdata, arguments, column)
     by_row <- function(values) `names<-`(values, rownames(newdata))
   }

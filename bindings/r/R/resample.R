@@ -50,6 +50,7 @@ logit_sample_size <- function(...) {
 }
 
 logit_split <- function(data, outcome, ..., prefix = NULL) {
+  if (missing(outcome)) refuse("give the 'outcome' to stratify by, or NULL for none")
   if (!is_path(data)) data <- as.data.frame(if (is_sparse(data)) as.matrix(data) else data)
   arguments <- read_arguments(data, parent.frame(), ...)
   written <- arguments$expressions$outcome <- substitute(outcome)
@@ -71,7 +72,8 @@ logit_split <- function(data, outcome, ..., prefix = NULL) {
   on.exit(release(frame))
   made <- .Call(C_split_frame, frame, outcome, options)
   result <- as_result(made$result, main = "parts")
-  result$part <- factor(made$parts, 0:2, c("train", "validation", "test")) # logit_part_t
-  result[levels(result$part)] <- split(seq_along(result$part), result$part)
+  parts <- c(train = 0L, validation = 1L, test = 2L) # logit_part_t
+  result$part <- structure(made$parts + 1L, levels = names(parts), class = "factor")
+  result[names(parts)] <- lapply(parts, function(part) which(made$parts == part))
   result
 }

@@ -11,7 +11,11 @@ lay_out <- function(raw) {
     if (shape != "fields") members <- c(members, stats::setNames(list(part), raw$names[k]))
     if (shape == "fields") members <- c(members, part)
     if (shape == "members") {
-      rows <- lapply(seq_len(nrow(part)), function(i) list2DF(lapply(part[-1L], `[`, i)))
+      columns <- unclass(part)[-1L]
+      one_row <- list(names = names(columns), class = "data.frame", row.names = c(NA, -1L))
+      rows <- lapply(seq_len(nrow(part)), function(i) {
+        `attributes<-`(lapply(columns, `[`, i), one_row)
+      })
       members <- c(without(members, part[[1L]]), stats::setNames(rows, part[[1L]]))
     }
   }

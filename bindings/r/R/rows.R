@@ -21,11 +21,12 @@ as_predictors <- function(x) {
   x
 }
 
-matrix_rows <- function(x, y = NULL, event = NULL, extras = NULL, skipped = 0L) {
+matrix_rows <- function(x, y = NULL, event = NULL, extras = NULL, skipped = 0L,
+                        names = colnames(x)[seq_len(ncol(x)) > skipped]) {
   n <- nrow(x)
   numbers <- function(name) as_numbers(extras[[name]], n, name)
   rows <- list(x = x, skipped = skipped, offset = numbers("offset"))
-  rows$names <- colnames(x)[seq_len(ncol(x)) > skipped]
+  rows$names <- names
   if (!is.null(cluster <- extras[["cluster"]])) {
     check_length(cluster, n, "cluster")
     if (anyNA(cluster)) fail("bad_value", "a cluster is missing; leave that row out")

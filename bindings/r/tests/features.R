@@ -116,6 +116,7 @@ for (f in c(y ~ age * sex + dose, y ~ age * sex + cbind(dose))) {
   free <- logit_fit(f, complete, alpha = 1, lambda = 10, unpenalized = "sex")
   stopifnot(identical(names(which(coef(free) != 0)), c("(Intercept)", "sexmale")))
 }
+fails(predict(path, d, s = 0.1), "logit_argument", "'point'")
 fails(logit_point(path, 21L), "logit_argument", "1 to 20")
 
 # Cross-validation: each held-out risk is that of glm() without its fold.
@@ -163,6 +164,7 @@ write.csv2(d, file, row.names = FALSE)
 close_to(
   logit_split(file, "state", cluster = "id", shares = c(0.7, 0.3))$parts$n, parts$parts$n, 0.1
 )
+fails(logit_split(d), "logit_argument", "'outcome'")
 written <- logit_split(file, "y", prefix = file.path(folder, "part"))
 stopifnot(length(written$files$path) == 3L, file.exists(written$files$path))
 plain <- logit_fit(state ~ age + sex, d)
