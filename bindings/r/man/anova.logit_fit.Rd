@@ -26,7 +26,7 @@
 }
 \details{
   With Firth's method the statistic is that of the penalised likelihood, and so is not the change in
-  the residual deviance.
+  the residual deviance. A penalised model is refused, as are tests under a robust covariance.
 }
 \value{A data frame of class \code{anova}.}
 \examples{

@@ -8,6 +8,15 @@
   Start with \code{\link{logit_fit}}, which takes the place of \code{glm(family = binomial)}. All
   the arithmetic is done by the liblogit C library, so the numbers are those of its \command{logit}
   command and its Python package.
+
+  \tabular{ll}{
+    Test and interpret \tab \code{\link{logit_infer}}, \code{\link{logit_diagnostics}}\cr
+    Penalise \tab \code{\link{logit_path}}, \code{\link{logit_cv}}\cr
+    Predict and evaluate \tab \code{\link{logit_predict}}, \code{\link{logit_evaluate}},
+      \code{\link{logit_validate}}\cr
+    Plan and split \tab \code{\link{logit_sample_size}}, \code{\link{logit_split}}\cr
+    Share \tab \code{\link{logit_report}}, \code{\link{logit_save}}
+  }
 }
 \usage{
 logit_options(steps = NULL)
@@ -18,9 +27,10 @@ logit_version()
   \item{steps}{the steps whose options to list, such as \code{"fit"}; by default, all.}
 }
 \section{Options}{
-  Each function takes the library's options as further arguments. They are the command's flags:
+  The \code{logit_} functions take the library's options as further arguments. They are the
+  command's flags:
   \option{--target-sensitivity 0.8} is \code{target_sensitivity = 0.8}. \code{NULL} is the default,
-  and an option that is unknown, or would have no effect, is an error. Every function takes
+  and an option that is unknown, or would have no effect, is an error. Every function that takes options takes
   \code{threads}, which never changes a result.
 }
 \section{Errors}{
@@ -30,7 +40,8 @@ logit_version()
   to an interrupt and to \code{\link{setTimeLimit}}.
 }
 \value{
-  \code{logit_options}: a data frame of each option's name, type, default, range, steps and meaning.
+  \code{logit_options}: a data frame of each option's \code{name}, \code{type}, \code{default},
+  \code{allowed} values, \code{steps} and \code{help}.
 
   \code{logit_version}: the library's version, and the instruction set and BLAS that it is using.
 }

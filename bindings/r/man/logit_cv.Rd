@@ -5,8 +5,8 @@
 \alias{predict.logit_resampled}
 \title{Cross-Validation and the Optimism Bootstrap}
 \description{
-  \code{logit_cv} cross-validates a model. Given a grid, or \code{alpha} with no strength, it chooses
-  a penalty. \code{logit_validate} repeats the whole procedure on bootstrap samples, and corrects
+  \code{logit_cv} cross-validates a model. Given \code{lambdas}, or \code{alpha} with no
+  \code{lambda}, it chooses a penalty. \code{logit_validate} repeats the whole procedure on bootstrap samples, and corrects
   the model's performance for optimism.
 }
 \usage{
@@ -17,7 +17,7 @@ logit_validate(formula, data, ...)
 \arguments{
   \item{formula, data}{as for \code{\link{logit_fit}}.}
   \item{\dots}{the arguments of \code{\link{logit_fit}} and \code{\link{logit_path}}, and
-    \code{\link{logit_options}(c("folds", "tuning", "cv", "validate"))}. \code{folds} is their
+    \code{\link{logit_options}(c("folds", "tuning", "cv", "validate", "size"))}. \code{folds} is their
     number, a label for each row, or the name of a column. In their place, \code{logit_cv} takes
     \code{validation}, rows to hold out. A \code{cluster} stays whole.}
 }
@@ -31,6 +31,8 @@ logit_validate(formula, data, ...)
 \value{
   A \link[=logit_result]{result} whose \code{model} is fitted to all the rows; \code{coef} and
   \code{predict} use that. Its main table is \code{curve}, or after the bootstrap \code{performance}.
+  If a penalty was chosen, \code{logit_cv} also gives \code{lambda_best}, \code{lambda_1se}, and the
+  \code{lambda} that its \code{rule} picked for the model.
 }
 \examples{
 cv <- logit_cv(case ~ age + parity + induced + spontaneous, infert,

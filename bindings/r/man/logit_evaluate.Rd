@@ -8,7 +8,8 @@
 \description{
   \code{logit_evaluate} gives discrimination, the measures at a threshold, calibration and net
   benefit, for a model on new rows or for scores from anywhere. A higher score always means the
-  event. Rows that miss a value are dropped and counted.
+  event. Calibration and net benefit need scores that are risks, from 0 to 1. Rows that miss a value
+  are dropped and counted.
 
   \code{logit_auc} gives the area under the ROC curve alone, and refuses a missing value.
   \code{logit_recalibrate} fits a model's intercept, and with \code{slope = TRUE} its scale, to new
@@ -26,22 +27,27 @@ logit_auc(outcome, score, weights = NULL, interval = FALSE, ...)
 logit_recalibrate(fit, newdata = NULL, ...)
 }
 \arguments{
-  \item{x}{a model; or outcomes, or the name of their column in \code{data}.}
+  \item{x}{a model; or outcomes, or in quotes the name of their column in \code{data}.}
   \item{fit}{a model.}
   \item{newdata}{a data frame, a matrix or the path of a CSV file. If the model has no formula, give
     the \code{outcome} too.}
   \item{outcome}{0 or 1, logical, or a factor whose second level is the event.}
-  \item{score}{scores, or the name of their column in \code{data}.}
+  \item{score}{scores, or in quotes the name of their column in \code{data}.}
   \item{data}{a data frame, or the path of a CSV file.}
   \item{weights}{frequency weights.}
   \item{interval}{whether to add DeLong's standard error and interval.}
   \item{\dots}{\code{\link{logit_options}("eval")}, or those of \code{"recalibrate"}. \code{weights},
     \code{by} and \code{compare} are vectors, expressions in the data's columns, or names of columns.
-    \code{apply_thresholds} may be an earlier result. \code{curves} is \code{TRUE} by default.}
+    \code{apply_thresholds} may be an earlier result. \code{curves} is \code{TRUE} by default;
+    \code{FALSE} saves memory on many rows. \code{logit_auc} takes only \code{level} and \code{threads}.}
 }
 \value{
   \code{logit_evaluate}: a \link[=logit_result]{result}, which \code{\link[=plot.logit_evaluation]{plot}}
-  draws. \code{logit_auc}: a number, or with \code{interval} a data frame. \code{logit_recalibrate}:
+  draws. Among its members are \code{auc}, \code{sensitivity}, \code{specificity}, \code{confusion},
+  \code{calibration}, \code{brier}, \code{roc} and \code{net_benefit}; with \code{by}, \code{groups};
+  and with \code{compare}, \code{comparisons}.
+
+  \code{logit_auc}: a number, or with \code{interval} a data frame. \code{logit_recalibrate}:
   a model.
 }
 \examples{

@@ -47,8 +47,15 @@ logit_diagnostics(fit, ...)
   \item{\dots}{for \code{logit_diagnostics}, \code{dfbetas} and \code{threads}.}
 }
 \details{
-  A penalised model has no covariance, and so no intervals, tests or influence, and only
-  response and working residuals.
+  A model from a penalty or from gradient descent has no covariance, and so no intervals, tests or
+  influence. It has every type of residual. A penalised model's \code{AIC} is \code{NA}.
+
+  Since weights are frequencies, \code{nobs} is their sum, where for a \code{glm} it counts rows.
+
+  A model that was fitted to a file reads it again when it needs the rows. It has no model frame, so
+  it lacks \code{model.matrix}, \code{weights}, \code{drop1}, \code{anova} of a single model, and
+  response and working residuals; and if it is weighted, the other residuals and \code{hatvalues}.
+  Use \code{\link{logit_infer}} and \code{logit_diagnostics}.
 
   \code{logit_diagnostics}, \code{cooks.distance} and \code{dfbeta} describe one copy of a weighted
   row; \code{residuals} and \code{hatvalues} describe all its copies together, as for a \code{glm}.
@@ -56,7 +63,8 @@ logit_diagnostics(fit, ...)
 }
 \value{
   \code{logit_diagnostics}: a data frame of each row's position in the data, risk, residuals,
-  leverage, Cook's distance and dfbetas.
+  leverage, Cook's distance and, unless \code{dfbetas = FALSE}, dfbetas. With no covariance it stops
+  at the residuals. Rows of weight 0 are left out.
 }
 \examples{
 fit <- logit_fit(case ~ spontaneous + induced, infert)

@@ -10,9 +10,11 @@
 logit_fit(formula, data, ...)
 }
 \arguments{
-  \item{formula}{any model formula. Or the predictors, with no column for the intercept, as a
-    numeric matrix or a sparse one such as a \code{dgCMatrix}.}
-  \item{data}{a data frame, or the path of a CSV file. After a matrix, the outcomes.}
+  \item{formula}{any model formula, or its text. Or the predictors, with no column for the
+    intercept, as a numeric matrix, a data frame of numbers or a sparse matrix such as a
+    \code{dgCMatrix}.}
+  \item{data}{a data frame, or the path of a CSV file; by default, the formula's environment. After
+    a matrix, the outcomes.}
   \item{\dots}{the arguments below, by name.}
 }
 \section{Further arguments}{
@@ -33,11 +35,18 @@ logit_fit(formula, data, ...)
       by \code{\link{logit_save}}.}
     \item{\code{validation}}{rows for \code{solver = "gd"} or \code{"sgd"} to score after each
       epoch: a data frame, a file, or after a matrix \code{list(x, y)}.}
-    \item{\code{firth}, \code{ci}, \code{cov}, \code{lambda}, \code{alpha}, \code{level}}{and the
-      rest of \code{\link{logit_options}("fit")}. A file also takes those of step \code{"read"},
-      and \code{stream = TRUE} if it is larger than memory. Such a model gives no residuals or
-      profiles, so use \code{confint(fit, method = "wald")}.}
+    \item{\code{firth}}{\code{TRUE} for Firth's method, whose estimates are finite even under
+      separation.}
+    \item{\code{ci}, \code{level}}{the intervals in the model's \code{table}, \code{"wald"} or
+      \code{"profile"}, and their level.}
+    \item{\code{cov}}{a robust covariance, such as \code{"hc3"}.}
+    \item{\code{lambda}, \code{alpha}}{a penalty's strength, on glmnet's scale, and its mix: from 0
+      for ridge, the default, to 1 for the lasso.}
+    \item{\code{stream}}{\code{TRUE} for a file that is larger than memory. The model then gives no
+      residuals or profiles, so use \code{confint(fit, method = "wald")}.}
   }
+  \code{\link{logit_options}("fit")} lists the rest, and a file also takes those of step
+  \code{"read"}. There is no \code{control} or \code{start}.
 }
 \section{Outcomes}{
   The outcome is 0 or 1, logical, a factor whose second level is the event,
@@ -50,18 +59,18 @@ logit_fit(formula, data, ...)
   \code{abs}, \code{pmin}, \code{pmax}, \code{scale}, \code{factor}, \code{relevel}, \code{offset}
   and \code{rcs}. \code{\link{model.matrix}} codes any other, such as one with \code{poly} or an
   ordered factor, and the model's \code{coded_by_r} is then \code{TRUE}. That matters only to
-  \code{\link{logit_infer}}, \code{\link{logit_cv}}, \code{\link{logit_save}} and
-  \code{\link{logit_report}}, whose pages say how.
+  \code{\link{logit_infer}}, \code{\link{logit_cv}}, \code{\link{logit_save}},
+  \code{\link{logit_report}} and \code{\link[=predict.logit_fit]{predict}}, whose pages say how.
 
   \code{rcs(x, 4)} is Harrell's restricted cubic spline with 4 knots, and \code{rcs(x, c(30, 50,
-  70))} gives the knots. It needs no other package. Where the library codes it, the knots are learnt
+  70))} gives the knots; the default is 5. It needs no other package. Where the library codes it, the knots are learnt
   from the subset, and a weight counts as that many rows.
 
   With a file, the formula is read by the library alone.
 }
 \value{
-  A list of class \code{logit_fit}, with the \link[=logit_fit-methods]{methods of a model}. Beside
-  the usual members of a \code{glm}, it has \code{table}, a data frame of the coefficients with
+  A list of class \code{logit_fit}, with the \link[=logit_fit-methods]{methods of a model}. It is
+  not of class \code{glm}, but beside the usual members of one it has \code{table}, a data frame of the coefficients with
   their odds ratios and intervals; \code{statistics}; and after gradient descent, \code{history}.
   It survives \code{\link{saveRDS}} and \code{parallel::mclapply}.
 }

@@ -23,7 +23,8 @@ logit_point(path, point)
   \item{\dots}{the arguments of \code{\link{logit_fit}} that describe rows, and
     \code{\link{logit_options}("path")}. For \code{predict}, those of \code{\link{predict.logit_fit}}.}
   \item{path, object}{a path.}
-  \item{point}{positions along it; by default, all.}
+  \item{point}{positions in its \code{lambda}; by default, all. There is no interpolation, as by
+    glmnet's \code{s}. \code{logit_point} takes one.}
   \item{newdata, type}{as for \code{\link{predict.logit_fit}}.}
 }
 \value{

@@ -13,13 +13,17 @@ logit_svg(x, kinds = NULL, file = NULL, ...)
 }
 \arguments{
   \item{formula, data}{as for \code{\link{logit_fit}}. The formula must be one that the library codes.}
-  \item{\dots}{for a report, the arguments of \code{\link{logit_cv}} and
+  \item{\dots}{for a report, the arguments of \code{\link{logit_fit}}, those with which
+    \code{\link{logit_cv}} chooses a penalty, and
     \code{\link{logit_options}("report")}; for a plot, those of \code{"plot"}.}
   \item{file}{where to write it: a path that ends in \file{.html}, or \file{.svg}.}
   \item{test}{held-out rows, of the same kind as \code{data}.}
   \item{by}{a column of subgroups.}
   \item{x}{a model, a path, or a whole result that has not been saved and read back.}
-  \item{kinds}{the panels, such as \code{c("roc", "decision")}; by default, all that \code{x} has.}
+  \item{kinds}{the panels; by default, all that \code{x} has. For a model, \code{"forest"}, and after
+    gradient descent \code{"training"}; for an evaluation, \code{"roc"}, \code{"precision_recall"},
+    \code{"calibration"}, \code{"threshold"}, \code{"decision"} and \code{"confusion"}; and for a
+    path, a choice of penalty and a \code{risk_curve}, \code{"path"}, \code{"cv"} and \code{"risk"}.}
 }
 \value{The HTML or SVG as a string; invisibly, if it was written to \code{file}.}
 \examples{

@@ -12,8 +12,8 @@
   command, and it prints as that command does. What is undefined is \code{NA}.
 
   With the \pkg{broom} package, a model answers \code{tidy}, \code{glance} and \code{augment} with
-  the arguments and columns of a \code{glm}. For a result, \code{tidy} gives its main table and
-  \code{glance} its single numbers.
+  the arguments and columns of a \code{glm}, but for \code{.sigma}. For a result, \code{tidy} gives its
+  main table, or a path's coefficients, and \code{glance} its single values.
 }
 \usage{
 \method{as.data.frame}{logit_result}(x, row.names = NULL, optional = FALSE, ...,

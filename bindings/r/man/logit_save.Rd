@@ -21,6 +21,9 @@ logit_from_coefficients(coefficients)
   \item{coefficients}{the intercept, and then a coefficient for each predictor, by name.}
 }
 \details{
+  A model that was loaded predicts, and can be evaluated and recalibrated. With no rows it has no
+  residuals, profiles or likelihood-ratio tests, so use \code{confint(fit, method = "wald")}.
+
   If R coded the formula (see \code{\link{logit_fit}}), the file has no formula, and the model that is
   read from it predicts from the columns of the model matrix.
 }

@@ -15,13 +15,16 @@ logit_sample_size(...)
 \arguments{
   \item{data}{a data frame, a matrix or the path of a CSV file.}
   \item{outcome}{a column, its name or a vector; \code{NULL} not to stratify.}
-  \item{\dots}{\code{\link{logit_options}("split")}, such as \code{shares}, \code{cluster} and
-    \code{seed}; or for a sample size, those of \code{"plan"} and \code{"size"}.}
+  \item{\dots}{\code{\link{logit_options}("split")}, such as \code{cluster}, \code{seed} and
+    \code{shares}, which is \code{c(0.6, 0.2, 0.2)} by default; two shares give train and test. For a
+    sample size, those of \code{"plan"} and \code{"size"}: the number of \code{parameters}, the
+    \code{prevalence}, and an expected performance such as \code{expected_auc}.}
   \item{prefix}{with a file, write the parts to \file{PREFIX-train.csv} and so on.}
 }
 \value{
   A \link[=logit_result]{result}. Unless a split is written to files, it has each row's \code{part},
-  and the positions of the rows in \code{train}, \code{validation} and \code{test}.
+  and the positions of the rows in \code{train}, \code{validation} and \code{test}. A sample size has
+  \code{n}, \code{events} and the table \code{criteria}.
 }
 \examples{
 parts <- logit_split(infert, case, cluster = stratum)

@@ -23,7 +23,7 @@
 }
 \arguments{
   \item{x}{what to draw. One of an evaluation's \code{groups} will do. \code{\link{logit_validate}}
-    needs \code{curves = TRUE}.}
+    needs \code{curves = TRUE}, and \code{\link{logit_cv}} must have chosen a penalty.}
   \item{which, measure}{the curve.}
   \item{label}{whether to name the eight largest coefficients.}
   \item{\dots}{for \code{\link{plot.default}}, such as \code{main} and \code{xlim}.}

@@ -15,9 +15,12 @@ logit_predict(fit, newdata = NULL, ...)
 \arguments{
   \item{object, fit}{a model.}
   \item{newdata}{a data frame, a matrix or the path of a CSV file; by default, the model's own rows.
-    Columns are matched by name, if both they and the model's predictors have names.}
-  \item{type}{log odds, risks, or 1 where the risk is at least \code{threshold}.}
-  \item{se.fit}{whether to give standard errors too.}
+    Columns are matched by name, if both they and the model's predictors have names. A file
+    needs a formula that the library codes (see \code{\link{logit_fit}}).}
+  \item{type}{log odds, risks, or 1 where the risk is at least \code{threshold}, which is 0.5
+    by default.}
+  \item{se.fit}{whether to give standard errors too. They and intervals need a covariance, which a
+    penalised model lacks.}
   \item{\dots}{\code{threshold}, and \code{offset} if \code{newdata} lacks the model's. For
     \code{logit_predict}, also \code{interval = TRUE}, \code{level}, and \code{keep}, the names of
     columns to carry over.}
