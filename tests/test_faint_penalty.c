@@ -60,6 +60,26 @@ START_TEST(so_does_a_path_on_sparse_rows)
 }
 END_TEST
 
+/* The indicator's one row is an event, so at the optimum its risk falls short of 1 by b / C. The
+ * last step of lambda changes the slopes far too little to move the other rows. */
+START_TEST(a_path_follows_a_separated_row_in_short_steps)
+{
+    const double indicator[] = {0, 0, 1}, y[] = {0, 1, 1}, weights[] = {1000, 1000, 1};
+    logit_options_t *options = options_of("Cs", "1e8,2e8", NULL);
+    logit_dataset_t *data;
+    logit_path_t *path;
+    double beta[2][2];
+    assert_ok(logit_dataset_from_dense(3, 1, indicator, LOGIT_ROW_MAJOR, y, &data));
+    assert_ok(logit_dataset_set_weights(data, weights));
+    assert_ok(logit_path(data, options, &path));
+    assert_ok(logit_path_coefficients(path, &beta[0][0]));
+    assert_close(beta[1][1] * (1 + exp(beta[1][0] + beta[1][1])), 2e8, 1e-2);
+    logit_path_free(path);
+    logit_dataset_free(data);
+    logit_options_free(options);
+}
+END_TEST
+
 START_TEST(a_penalty_that_is_lost_in_rounding_is_refused)
 {
     logit_model_t *model;
@@ -100,6 +120,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, separated_groups_reach_the_optimum, 0, n_instruction_sets());
     tcase_add_loop_test(tests, so_does_a_path_on_sparse_rows, 0, 2);
+    tcase_add_test(tests, a_path_follows_a_separated_row_in_short_steps);
     tcase_add_loop_test(tests, a_penalty_that_is_lost_in_rounding_is_refused, 0, 2);
     tcase_add_loop_test(tests, repeated_columns_share_as_the_penalty_says, 0, 4);
 }

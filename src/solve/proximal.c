@@ -9,7 +9,7 @@
 /* The share of the error that a step on a new Hessian is expected to leave. */
 static const double BEST_RATE = 0.01;
 /* Of the tolerance: how far any one slot may still want to move the log odds. */
-static const double LOG_ODDS_SHARE = 0.1;
+static const double LOG_ODDS_SHARE = 0.1, LOOSEST_COEFFICIENT = 1e-3;
 /* A bound on a score's rounding, relative to its terms; and the share of that which is usual. */
 static const double ROUNDING = 16 * DBL_EPSILON, TYPICAL_ROUNDING = 1e-3;
 /* A preconditioner serves until the log odds have typically moved this far. */
@@ -101,13 +101,14 @@ static double unit_score(const lg_proximal_t *fit, int64_t slot)
     return fit->model.spreads[slot] * fit->curvature;
 }
 
-/* The same, but no more than would move the coefficient itself by 1 / LG_WEAK_SHARE. Without a
- * Hessian to probe, any penalised slot may be held by its penalty alone. */
-static double unit_pull(const lg_proximal_t *fit, int64_t slot)
+/* The score that it would remove by moving its own coefficient by 1. Without a Hessian to probe,
+ * any penalised slot may be held by its penalty alone; and an old Hessian overstates the curvature
+ * of rows that are still separating. */
+static double unit_hold(const lg_proximal_t *fit, int64_t slot)
 {
-    const double penalty = fit->l1[slot] + fit->l2[slot];
-    const double hold = penalty + (fit->model.held || penalty == 0 ? fit->model.diagonal[slot] : 0);
-    return LG_MIN(unit_score(fit, slot), hold / LG_WEAK_SHARE);
+    const double penalty = fit->l1[slot] + fit->l2[slot], curvature = fit->model.diagonal[slot];
+    if (penalty == 0) return curvature;
+    return fit->model.held ? penalty + LG_MIN(curvature, 1e3 * penalty) : penalty;
 }
 
 /* Also sets the limits and the roundings. */
@@ -118,10 +119,15 @@ static breach_t measure_breach(const lg_proximal_t *fit, double tolerance)
     double terms = 1; /* the size of those that cancel in a log odds */
     for (int64_t j = 0; j < k; j++) terms += fabs(fit->beta[j]) * sizes[j];
     const double noise = fit->curvature * terms + fit->loss;
+    /* Where rows are separated, a coefficient can move far and barely change the log odds that
+     * count. It may be left this many times as far off as they are. */
+    const double leeway = fmin(1 / LG_WEAK_SHARE,
+                               fmax(tolerance, LOOSEST_COEFFICIENT) / (LOG_ODDS_SHARE * tolerance));
     breach_t worst = {0};
     for (int64_t j = 0; j < k; j++) {
         const double l1 = fit->l1[j], ridge = fit->l2[j] * fabs(fit->beta[j]);
-        const double scope = LOG_ODDS_SHARE * (unit_pull(fit, j) + ridge);
+        const double scope =
+            LOG_ODDS_SHARE * (LG_MIN(unit_score(fit, j), leeway * unit_hold(fit, j)) + ridge);
         const double rounding =
             ROUNDING * (sizes[j] * noise + ridge + fabs(fit->score[j])) + DBL_MIN;
         const double limit = tolerance * (l1 > 0 ? LG_MIN(l1, scope) : scope);
@@ -327,7 +333,7 @@ logit_status_t lg_proximal_polish(lg_proximal_t *fit)
 {
     for (int steps = 0; steps < POLISHING_STEPS && !fit->stuck; steps++) {
         double move = 0;
-        measure_breach(fit, 0);
+        measure_breach(fit, DBL_MIN);
         for (int64_t j = 0; j < fit->selection->basis.k; j++)
             fit->limits[j] = fit->roundings[j] *= TYPICAL_ROUNDING;
         LG_CHECK(take_step(fit, (breach_t){1, 1}, true, &move));

@@ -180,8 +180,10 @@ static logit_status_t choose_working_set(lg_screen_t *screen, const lg_selection
     return work_on(screen, candidates, candidates->basis.k == k && is_most(screen, count));
 }
 
-logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda)
+logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda, double earlier_lambda)
 {
+    screen->lambda = lambda;
+    screen->earlier_lambda = earlier_lambda;
     return choose_working_set(screen, &screen->selector.whole, lambda, false);
 }
 

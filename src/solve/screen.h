@@ -42,8 +42,8 @@ static inline double lg_screen_urge(const lg_screen_t *screen, int64_t slot, dou
 logit_status_t lg_screen_candidates(lg_screen_t *screen, double lambda, lg_selection_t *room,
                                     const lg_selection_t **out);
 
-/* Call this after changing beta and the score. */
-logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda);
+/* Call this after setting beta and the score to those of `lambda`, and `earlier` likewise. */
+logit_status_t lg_screen_restart(lg_screen_t *screen, double lambda, double earlier_lambda);
 
 /* Finds the optimum over the candidates, which must include the working set. */
 logit_status_t lg_screen_solve(lg_screen_t *screen, const lg_selection_t *candidates, double lambda,

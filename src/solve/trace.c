@@ -277,10 +277,9 @@ static logit_status_t check_batch(lg_tracer_t *tracer, const batch_t *batch,
            (size_t)k * sizeof(double));
     if (m == fitted) return LOGIT_OK;
     spread_out(&points[m], k, screen->beta);
-    if (m) spread_out(&points[m - 1], k, screen->earlier);
-    screen->earlier_lambda = points[m ? m - 1 : 0].lambda;
-    screen->lambda = points[m].lambda;
-    return lg_screen_restart(screen, points[m].lambda);
+    const lg_point_t *earlier = &points[LG_MAX(m - 1, 0)];
+    spread_out(earlier, k, screen->earlier);
+    return lg_screen_restart(screen, points[m].lambda, earlier->lambda);
 }
 
 /* Fits some of the first `count` points, and says how many. */

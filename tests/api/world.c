@@ -119,6 +119,7 @@ static void make_datasets(world_t *w)
     assert_ok(logit_dataset_from_sparse(n, P, LOGIT_ROW_MAJOR, w->starts, w->indices, LOGIT_INT64,
                                         x, LOGIT_FLOAT64, y, &data[SPARSE]));
     assert_ok(logit_dataset_from_frame(w->frame, FORMULA, NULL, &data[CODED]));
+    assert_ok(logit_dataset_from_frame(w->frame, "y ~ x1 + I(2 * x1)", NULL, &data[REPEATED]));
     read_dataset(w, CLUSTERED, "cluster", "id");
     read_dataset(w, STREAMED, "stream", "true");
     assert_ok(logit_dataset_from_blocks(P, world_read_block, w, &data[BLOCKS]));

@@ -15,6 +15,7 @@ enum {
     NARROW,
     SPARSE,
     CODED,
+    REPEATED,
     CLUSTERED,
     STREAMED,
     BLOCKS,
