@@ -3,6 +3,8 @@
 
 #include <liblogit/sparse.h>
 
+enum { BAND_ENTRIES = 1 << 17 };
+
 /* A line is a row of CSR or a column of CSC. */
 typedef struct {
     int64_t n_lines, length;
@@ -74,11 +76,14 @@ static bool all_ones(const compressed_t *x)
     return true;
 }
 
-/* A counting sort by index, so the result's indices rise. */
-static logit_status_t transpose(const compressed_t *x, lg_arena_t *arena, compressed_t *out)
+/* A counting sort by index, so the result's indices rise. If those of x are `tidy`, and so rise
+ * too, it is written a band at a time, which stays in cache. */
+static logit_status_t transpose(const compressed_t *x, bool tidy, lg_arena_t *arena,
+                                lg_arena_t *scratch, compressed_t *out)
 {
     const int64_t count = x->starts[x->n_lines];
-    int64_t *starts;
+    const int64_t n_bands = tidy ? 1 + count / LG_MAX(BAND_ENTRIES, 32 * x->n_lines) : 1;
+    int64_t *starts, *next;
     int32_t *indices;
     double *values = NULL;
     if (x->n_lines > INT32_MAX)
@@ -86,14 +91,24 @@ static logit_status_t transpose(const compressed_t *x, lg_arena_t *arena, compre
     LG_CHECK(LG_TAKE_ZEROED(arena, starts, x->length + 2));
     LG_CHECK(LG_TAKE(arena, indices, count));
     if (x->values) LG_CHECK(LG_TAKE(arena, values, count));
+    LG_CHECK(LG_TAKE(scratch, next, x->n_lines));
+    for (int64_t line = 0; line < x->n_lines; line++) next[line] = x->starts[line];
     for (int64_t at = 0; at < count; at++) starts[integer_at(x->indices, at, x->wide) + 2]++;
     for (int64_t line = 0; line < x->length; line++) starts[line + 2] += starts[line + 1];
-    for (int64_t line = 0; line < x->n_lines; line++)
-        for (int64_t at = x->starts[line]; at < x->starts[line + 1]; at++) {
-            const int64_t to = starts[integer_at(x->indices, at, x->wide) + 1]++;
-            indices[to] = (int32_t)line;
-            if (values) values[to] = value_at(x, at);
+    for (int64_t band = 1; band <= n_bands; band++) {
+        const int64_t end = band * (x->length / n_bands + 1);
+        for (int64_t line = 0; line < x->n_lines; line++) {
+            int64_t at = next[line];
+            for (const int64_t last = x->starts[line + 1]; at < last; at++) {
+                const int64_t index = integer_at(x->indices, at, x->wide);
+                if (index >= end) break;
+                const int64_t to = starts[index + 1]++;
+                indices[to] = (int32_t)line;
+                if (values) values[to] = value_at(x, at);
+            }
+            next[line] = at;
         }
+    }
     *out = (compressed_t){x->length, x->n_lines, starts, indices, values};
     return LOGIT_OK;
 }
@@ -142,8 +157,8 @@ static logit_status_t make_rows(compressed_t *x, bool by_row, lg_arena_t *arena,
     if (!tidy) LG_CHECK(check_range(x));
     if (all_ones(x)) x->values = NULL;
     if (tidy && by_row) return convert_types(x, arena);
-    if (by_row) LG_CHECK(transpose(x, scratch, x));
-    LG_CHECK(transpose(x, arena, x));
+    if (by_row) LG_CHECK(transpose(x, false, scratch, scratch, x));
+    LG_CHECK(transpose(x, tidy, arena, scratch, x));
     return tidy || rises_in_range(x) ? LOGIT_OK : add_up_repeats(x, arena);
 }
 

@@ -155,3 +155,11 @@ def test_a_path_of_a_formula_predicts_from_named_columns():
     data = {"y": [0, 1, 0, 1, 1], "x": [1, 2, 3, 4, 5]}
     path = liblogit.path("y ~ x", data, lambdas=[1, 0.1])
     assert_allclose(path.predict({"x": [2]}, "log_odds"), path.coef @ [[1], [2]])
+
+
+def test_a_long_matrix_of_compressed_columns_keeps_every_entry():
+    rng = np.random.default_rng(5)
+    X = rng.normal(size=(20_011, 40)) * (rng.random((20_011, 40)) < 0.6)  # several bands
+    model = liblogit.fit(X, rng.random(len(X)) < 0.4, lambda_=0.01)
+    got = model.predict(scipy.sparse.csc_array(X), "log_odds")
+    assert_allclose(got, model.coef[0] + X @ model.coef[1:], atol=1e-13)
