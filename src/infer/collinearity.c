@@ -44,10 +44,18 @@ static logit_status_t take_root_from_rows(lg_inquiry_t *inquiry, roots_t *roots)
     return LOGIT_OK;
 }
 
+/* The answer is about the fitted rows, so any others are refused even when none are needed. */
+static logit_status_t check_given_rows(lg_inquiry_t *inquiry)
+{
+    const bool comparable = inquiry->data && !lg_dataset_is_remote(inquiry->data);
+    return comparable ? lg_need_rows(inquiry, "option 'vif'") : LOGIT_OK;
+}
+
 static logit_status_t take_roots(lg_inquiry_t *inquiry, roots_t *roots)
 {
     const int64_t k = roots->k = inquiry->model->p + 1;
     LG_CHECK(lg_need_covariance(inquiry, "option 'vif'"));
+    LG_CHECK(check_given_rows(inquiry));
     LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, roots->information, k * k));
     LG_CHECK(LG_TAKE_ZEROED(&inquiry->arena, roots->covariance, k * k));
     LG_CHECK(LG_TAKE(&inquiry->arena, roots->spare, k * inquiry->width));

@@ -281,8 +281,9 @@ def test_other_rows_are_refused():
     edited = TRIAL.copy()
     edited.loc[7, "age"] += 1
     for rows in (TRIAL[1:], edited, TRIAL.assign(y=TRIAL.y[::-1].to_numpy())):
-        with pytest.raises(LogitError, match="not the data that the model was fitted to"):
-            fit.margins(rows)
+        for question in (fit.margins, fit.vif):
+            with pytest.raises(LogitError, match="not the data that the model was fitted to"):
+                question(rows)
     with pytest.raises(LogitError, match="not the data"):
         fit.anova(TRIAL, weights="copies")
     assert_allclose(fit.anova(TRIAL[::-1]).anova.chi2, fit.anova(TRIAL).anova.chi2)
