@@ -23,6 +23,11 @@ read_input <- function(formula, data, ...) {
   }
   input$dataset <- input[["dataset"]] %||% open_rows(input$rows, values[["threads"]])
   input$keeps_rows <- !isFALSE(values[["model"]])
+  # setkey() and := write into a data.table's columns, whoever else holds them.
+  if (input$keeps_rows && inherits(data, "data.table")) {
+    kept <- only(input, row_members)
+    input[names(kept)] <- .Call(C_deep_copy, kept)
+  }
   input$validation <- values[["validation"]]
   input
 }

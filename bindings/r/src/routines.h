@@ -11,6 +11,7 @@ ROUTINE(result_parts, 2)
 /* vectors.c */
 ROUTINE(view_rows, 2)
 ROUTINE(have_gaps, 1)
+ROUTINE(deep_copy, 1)
 
 /* options.c */
 ROUTINE(options_new, 0)

@@ -155,3 +155,8 @@ SEXP r_have_gaps(SEXP columns)
     UNPROTECT(2);
     return out;
 }
+
+SEXP r_deep_copy(SEXP object)
+{
+    return Rf_duplicate(object);
+}

@@ -40,3 +40,16 @@ for (row in c(1:9, 96:101)) {
   few$dose[row] <- if (row %% 2L) NA else NaN
   for (f in c(y ~ dose, y ~ rcs(dose, 3))) same_numbers(logit_fit(f, few)$na.action, row)
 }
+
+# A data.table is changed in place, so a model must share no column with it.
+if (capabilities("profmem")) {
+  address <- function(x) {
+    on.exit(untracemem(x))
+    tracemem(x)
+  }
+  table <- structure(patients(), class = c("data.table", "data.frame"))
+  fit <- logit_fit(y ~ age + site, table, weights = w)
+  held <- vapply(c(fit$model, fit$rows$columns), address, "")
+  stopifnot(length(held) == 8L, !held %in% vapply(table, address, ""))
+  close_to(fitted(fit), fitted(as_glm(fit)))
+}
