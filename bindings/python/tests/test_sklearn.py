@@ -211,6 +211,15 @@ def test_coefficients_may_change_in_place_between_predictions():
     assert_allclose(model.decision_function(X), 2 * before)
 
 
+def test_a_subclass_need_not_be_hashable():
+    class Comparable(LogisticRegression):
+        __hash__ = None
+
+    assert_allclose(
+        Comparable().fit(X, y).predict_proba(X), LogisticRegression().fit(X, y).predict_proba(X)
+    )
+
+
 def test_an_aliased_column_gets_zero_and_sparse_coefficients_predict_alike():
     twice = np.c_[X, X[:, 0]]
     model = LogisticRegression(C=np.inf).fit(twice, y)

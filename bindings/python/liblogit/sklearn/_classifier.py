@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import finalize
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -28,8 +28,9 @@ _Self = TypeVar("_Self", bound="Classifier")
 _SOLVERS = "auto lbfgs liblinear newton-cd newton-cd-gram newton-cg newton-cholesky sag saga"
 _TIGHTEST_TOLERANCE, _FIT_TOLERANCE = 1e-12, 1e-8
 
-# Kept apart from the estimators, which must not change when they predict.
-_latest_models: WeakKeyDictionary["Classifier", tuple[Doubles, Model]] = WeakKeyDictionary()
+# Kept apart from the estimators, which must not change when they predict. The keys are their
+# ids, since a subclass need not be hashable.
+_latest_models: dict[int, tuple[Doubles, Model]] = {}
 
 
 @contextmanager
@@ -209,9 +210,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _model(self, coef: NDArray[Any]) -> Model:
         """Made again only if the caller has changed `coef_` or `intercept_`."""
         values = np.concatenate([self.intercept_, coef], axis=None)
-        latest = _latest_models.get(self)
+        latest = _latest_models.get(id(self))
+        if latest is None:
+            finalize(self, _latest_models.pop, id(self), None)
         if latest is None or not np.array_equal(latest[0], values):
-            _latest_models[self] = latest = values, Model.from_coefficients(values)
+            _latest_models[id(self)] = latest = values, Model.from_coefficients(values)
         return latest[1]
 
     def _predict(self, X: Any, scale: int) -> tuple[Doubles, Any]:
