@@ -15,6 +15,12 @@ static inline int64_t lesser(int64_t a, int64_t b)
 /* Each kernel prefetches its share of the next block, in sixteenths, every FETCH_SPAN slots. */
 enum { PACK_SHARE = 5, PRODUCTS_SHARE = 7, ADD_SHARE = 5, FETCH_SPAN = 64 };
 
+/* If the block is not packed, the other two kernels take over that share. */
+SPECIALISED int for_pack(storage_t storage)
+{
+    return storage == PACKED ? 0 : PACK_SHARE / 2;
+}
+
 SPECIALISED void pack_rows(const lg_block_t *block, storage_t storage)
 {
     const reader_t reader = reader_of(block, storage);
@@ -122,7 +128,7 @@ SPECIALISED void some_products(const lg_block_t *block, const double *a, const d
         for (int64_t j = 0; j < width; j += LANES) {
             if (j % FETCH_SPAN == 0)
                 fetch_for(block, LANES * lesser(width, FETCH_SPAN),
-                          PRODUCTS_SHARE + (storage == PACKED ? 0 : PACK_SHARE / 2));
+                          PRODUCTS_SHARE + for_pack(storage));
             read_slots(&reader, rows, LANES, j, v, storage);
             UNROLLED for (int k = 0; k < LANES; k++)
             {
@@ -166,8 +172,7 @@ SPECIALISED void add_stored_rows(const lg_block_t *block, const double *factors,
         }
         for (int64_t j = 0; j < width; j += LANES) {
             if (j % FETCH_SPAN == 0)
-                fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN),
-                          ADD_SHARE + (storage == PACKED ? 0 : PACK_SHARE / 2));
+                fetch_for(block, LG_PAD * lesser(width, FETCH_SPAN), ADD_SHARE + for_pack(storage));
             read_slots(&reader, rows, LG_PAD, j, v, storage);
             vec_t even = factor[0] * v[0], odd = factor[1] * v[1];
             UNROLLED for (int k = 2; k < LG_PAD; k += 2)

@@ -162,7 +162,7 @@ static logit_status_t descend(descent_t *descent, double sample_size)
 }
 
 /* Fits the sample, and leaves in `descent->error` how far that should be from the optimum. */
-static logit_status_t fit_sample(descent_t *descent, const lg_sample_t *sample)
+static logit_status_t fit_sample(descent_t *descent, const lg_subsample_t *sample)
 {
     lg_search_t *search = descent->search;
     const lg_basis_t *basis = &search->basis;
@@ -189,7 +189,7 @@ logit_status_t lg_approach(lg_search_t *search, const lg_null_fit_t *null, bool 
     LG_CHECK(LG_TAKE(search->arena, descent.steps, MAX_STEPS * k));
     LG_CHECK(LG_TAKE(search->arena, descent.falls, MAX_STEPS * k));
 
-    lg_sample_t sample = {0};
+    lg_subsample_t sample = {0};
     if (!warm) LG_CHECK(lg_sample_rows(rows, search->arena, &sample));
     if (sample.rows.n) {
         search->passer.sweeper.rows = &sample.rows;

@@ -17,7 +17,7 @@ typedef struct {
     lg_sweeper_t sweeper;
     lg_arena_t arena;
     double *ones, *out;
-    double **scratch; /* for each worker */
+    lg_shares_t scratch;
     const double *direction;
     int64_t count;
     objector_t *objectors; /* `count` for each worker */
@@ -30,11 +30,9 @@ static logit_status_t start_scan(const lg_rows_t *rows, const lg_basis_t *basis,
                             &scan->sweeper));
     LG_CHECK(LG_TAKE(&scan->arena, scan->ones, basis->width));
     for (int64_t j = 0; j < basis->width; j++) scan->ones[j] = 1;
-    LG_CHECK(LG_TAKE(&scan->arena, scan->scratch, scan->sweeper.workers));
-    for (int w = 0; w < scan->sweeper.workers; w++) {
-        LG_CHECK(LG_TAKE(&scan->arena, scan->scratch[w], scratch_size));
-        for (int64_t j = 0; j < scratch_size; j++) scan->scratch[w][j] = fill;
-    }
+    LG_CHECK(lg_sweeper_take(&scan->sweeper, scratch_size, &scan->arena, &scan->scratch));
+    for (int w = 0; w < scan->sweeper.workers; w++)
+        for (int64_t j = 0; j < scratch_size; j++) lg_share(scan->scratch, w)[j] = fill;
     return LOGIT_OK;
 }
 
@@ -51,7 +49,7 @@ static logit_status_t widen_by_block(void *context, const lg_visit_t *visit)
 {
     const scan_t *scan = context;
     const int64_t k = scan->sweeper.basis->k;
-    double *own = scan->scratch[visit->worker];
+    double *own = lg_share(scan->scratch, visit->worker);
     for (int64_t i = 0; i < visit->block.n_rows; i++) {
         const double *z = visit->block.z + i * visit->block.width;
         if (lg_rows_has_event(scan->sweeper.rows, visit->first + i))
@@ -73,7 +71,8 @@ logit_status_t lg_class_extremes(const lg_rows_t *rows, const lg_basis_t *basis,
     LG_TRY(lg_sweep(&scan.sweeper, widen_by_block, NULL, &scan));
     for (int64_t at = 0; at < length; at++) {
         out[at] = -INFINITY;
-        for (int w = 0; w < scan.sweeper.workers; w++) out[at] = fmax(out[at], scan.scratch[w][at]);
+        for (int w = 0; w < scan.sweeper.workers; w++)
+            out[at] = fmax(out[at], lg_share(scan.scratch, w)[at]);
     }
 done:
     lg_arena_free(&scan.arena);
@@ -84,7 +83,7 @@ static logit_status_t sum_block(void *context, const lg_visit_t *visit)
 {
     const scan_t *scan = context;
     const lg_rows_t *rows = scan->sweeper.rows;
-    double *sum = scan->scratch[visit->worker], *factors = visit->per_row[0],
+    double *sum = lg_share(scan->scratch, visit->worker), *factors = visit->per_row[0],
            *norms = visit->per_row[1];
     if (visit->starts_task) memset(sum, 0, (size_t)visit->block.width * sizeof *sum);
     lg_visit_products(visit, scan->ones, NULL, scan->ones, factors, NULL, norms);
@@ -101,7 +100,7 @@ static logit_status_t merge_sum(void *context, int64_t task, int worker)
 {
     (void)task;
     const scan_t *scan = context;
-    lg_add_scaled(scan->sweeper.basis->k, 1, scan->scratch[worker], scan->out);
+    lg_add_scaled(scan->sweeper.basis->k, 1, lg_share(scan->scratch, worker), scan->out);
     return LOGIT_OK;
 }
 
@@ -123,7 +122,7 @@ static logit_status_t measure_block(void *context, const lg_visit_t *visit)
     const lg_rows_t *rows = scan->sweeper.rows;
     objector_t *own = scan->objectors + visit->worker * scan->count;
     double *products = visit->per_row[0], *norms = visit->per_row[1],
-           *clearest = scan->scratch[visit->worker];
+           *clearest = lg_share(scan->scratch, visit->worker);
     lg_visit_products(visit, scan->direction, NULL, scan->ones, products, NULL, norms);
     for (int64_t i = 0, hand = visit->first % scan->count; i < visit->block.n_rows; i++) {
         const int64_t row = visit->first + i;
@@ -181,7 +180,8 @@ logit_status_t lg_find_objectors(const lg_rows_t *rows, const lg_basis_t *basis,
     LG_TRY(LG_TAKE_ZEROED(&scan.arena, scan.objectors, scan.sweeper.workers * count));
     LG_TRY(lg_sweep_stored(&scan.sweeper, 0, measure_block, NULL, &scan));
     out[0] = 0;
-    for (int w = 0; w < scan.sweeper.workers; w++) out[0] = fmax(out[0], *scan.scratch[w]);
+    for (int w = 0; w < scan.sweeper.workers; w++)
+        out[0] = fmax(out[0], *lg_share(scan.scratch, w));
     for (int64_t hand = 0; hand < count; hand++)
         write_objector(&scan, strongest_objector(&scan, hand), out + 1 + hand * record_length);
 done:

@@ -1,7 +1,6 @@
 #include "solve/rows.h"
 
 #include "data/design.h"
-
 #include "math/distributions.h"
 #include "solve/remote.h"
 

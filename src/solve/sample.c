@@ -48,7 +48,7 @@ static logit_status_t reweigh(const lg_rows_t *whole, lg_arena_t *arena, lg_rows
     return LOGIT_OK;
 }
 
-logit_status_t lg_sample_rows(const lg_rows_t *rows, lg_arena_t *arena, lg_sample_t *out)
+logit_status_t lg_sample_rows(const lg_rows_t *rows, lg_arena_t *arena, lg_subsample_t *out)
 {
     const lg_tally_t *tally = &rows->tally;
     const int64_t n = rows->n, k = rows->x.p + 1, size = LG_MAX(n / USUAL_SHARE, ROWS_PER_SLOT * k);
@@ -71,6 +71,6 @@ logit_status_t lg_sample_rows(const lg_rows_t *rows, lg_arena_t *arena, lg_sampl
     const double information = 0.75 / (mean_weight / drawn.events + mean_weight / drawn.non_events);
     if (information < 3 * (double)k) return LOGIT_OK;
     LG_CHECK(reweigh(rows, arena, &sample));
-    *out = (lg_sample_t){sample, information};
+    *out = (lg_subsample_t){sample, information};
     return LOGIT_OK;
 }

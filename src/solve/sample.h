@@ -4,12 +4,12 @@
 
 #include "solve/rows.h"
 
-typedef struct lg_sample {
+typedef struct lg_subsample {
     lg_rows_t rows;     /* each class weighs what it does in the whole */
     double information; /* about 1 over the variance of the sample's intercept */
-} lg_sample_t;
+} lg_subsample_t;
 
 /* Leaves `out` empty if no sample would be both cheap and useful. */
-logit_status_t lg_sample_rows(const lg_rows_t *rows, lg_arena_t *arena, lg_sample_t *out);
+logit_status_t lg_sample_rows(const lg_rows_t *rows, lg_arena_t *arena, lg_subsample_t *out);
 
 #endif
