@@ -66,7 +66,8 @@ logit_status_t check_files(const arguments_t *arguments);
 logit_status_t show_progress(logit_options_t *options);
 void erase_progress(void);
 
-/* From now on, Ctrl-C ends the process with status 130. */
+/* From now on, Ctrl-C ends the process with status 130. It, SIGHUP and SIGTERM wait for any file
+ * that is being written. */
 void exit_on_interrupt(bool json);
 
 /* As text; as JSON after --json; or, after --table NAME, that table as CSV. */

@@ -86,6 +86,11 @@ static void on_interrupt(int number)
         return;
     }
     erase_progress();
+    if (number != SIGINT) {
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
     if (wants_json)
         put(STDOUT_FILENO,
             "{\"error\": {\"code\": \"cancelled\", \"message\": \"interrupted\"}}\n");
@@ -94,13 +99,20 @@ static void on_interrupt(int number)
     _exit(130);
 }
 
-void exit_on_interrupt(bool json)
+static void catch_signal(int number)
 {
     struct sigaction action;
-    sigaction(SIGINT, NULL, &action);
-    if (action.sa_handler == SIG_IGN) return; /* as in a script's background job */
+    sigaction(number, NULL, &action);
+    if (action.sa_handler == SIG_IGN) return; /* as under nohup, or in a script's background job */
+    action = (struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+    sigaction(number, &action, NULL);
+}
+
+void exit_on_interrupt(bool json)
+{
     main_thread = pthread_self();
     wants_json = json;
-    action = (struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
+    catch_signal(SIGINT);
+    catch_signal(SIGHUP);
+    catch_signal(SIGTERM);
 }

@@ -1,4 +1,4 @@
-/* Making Ctrl-C wait, so that a signal handler that exits leaves nothing half written. */
+/* Making Ctrl-C, a hang-up or `kill` wait, so that the process leaves nothing half written. */
 #ifndef LG_IO_INTERRUPT_H
 #define LG_IO_INTERRUPT_H
 
@@ -10,6 +10,8 @@ static inline sigset_t lg_hold_interrupt(void)
     sigset_t interrupt, before;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
+    sigaddset(&interrupt, SIGHUP);
+    sigaddset(&interrupt, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &interrupt, &before);
     return before;
 }

@@ -34,6 +34,7 @@ static int append_to(const char *path, const lg_source_t *source)
 /* A whole file that waits under a temporary name. That is empty if there is no such file. */
 typedef struct {
     char path[PATH_MAX], temporary[PATH_MAX];
+    bool direct; /* it needs no draft */
 } draft_t;
 
 /* `old` describes the file to be replaced, or is NULL. */
@@ -80,7 +81,6 @@ static int start_draft(draft_t *draft, const lg_source_t *source)
 {
     const char *path = source->name;
     struct stat old;
-    if (is_written_directly(path)) return append_to(path, source);
     if (stat(path, &old) == 0) {
         if (access(path, W_OK) != 0 || !realpath(path, draft->path)) return errno;
         return write_draft(draft, &old, source);
@@ -102,9 +102,15 @@ logit_status_t lg_sources_save(int count, const lg_source_t *sources)
     draft_t *drafts;
     LG_CHECK(LG_NEW_ZEROED(drafts, count));
     logit_status_t status = LOGIT_OK;
+    for (int k = 0; k < count && status == LOGIT_OK; k++) {
+        const char *path = sources[k].name;
+        drafts[k].direct = is_written_directly(path);
+        if (drafts[k].direct) status = check_written(path, append_to(path, &sources[k]));
+    }
     const sigset_t before = lg_hold_interrupt();
     for (int k = 0; k < count && status == LOGIT_OK; k++)
-        status = check_written(sources[k].name, start_draft(&drafts[k], &sources[k]));
+        if (!drafts[k].direct)
+            status = check_written(sources[k].name, start_draft(&drafts[k], &sources[k]));
     for (int k = 0; k < count; k++) {
         const draft_t *draft = &drafts[k];
         if (!*draft->temporary) continue;
@@ -122,7 +128,6 @@ logit_status_t lg_sources_save(int count, const lg_source_t *sources)
 logit_status_t lg_source_save(const lg_source_t *source, const char *path)
 {
     if (!path) return check_written(NULL, lg_source_send(source, STDOUT_FILENO));
-    if (is_written_directly(path)) return check_written(path, append_to(path, source));
     lg_source_t named = *source;
     named.name = path;
     return lg_sources_save(1, &named);

@@ -67,3 +67,19 @@ done
 run 0 logit split rows.csv dead --prefix kept/part
 keeps_files 2 'split rows.csv dead --prefix kept/part --overwrite --shares 0.1,0.9'
 has part-test.csv
+
+# A signal that comes while a draft of patients' rows exists waits until that is in its place.
+awk 'BEGIN { print "y,x"; for (i = 0; i < 1000000; i++) print i % 2 "," i }' >long.csv
+for signal in TERM HUP; do
+    env --default-signal logit split long.csv y --prefix "$signal" >output &
+    until compgen -G '.logit-*' >/dev/null || ! kill -0 $! 2>/dev/null; do :; done
+    kill -s "$signal" $! 2>/dev/null || true
+    wait $! 2>/dev/null || [ "$(kill -l $?)" = "$signal" ] || fail "SIG$signal was not the cause"
+    ! compgen -G '.logit-*' >output || fail "SIG$signal left a draft"
+    [ "$(cat "$signal"-*.csv | wc -l)" = 1000003 ] || fail "SIG$signal left the parts unfinished"
+done
+
+# It does not wait for a pipe that no one reads.
+mkfifo unread-test.csv
+run 124 timeout -k 20 1 logit split long.csv y --prefix unread --overwrite
+! compgen -G '.logit-*' >output || fail "a draft was left"
