@@ -37,7 +37,7 @@ static double column_product(int64_t n, int64_t width, const double *z, int64_t 
 START_TEST(a_rough_gram_has_four_digits_at_any_scale)
 {
     use_instruction_set(_i);
-    const int64_t n = 255, orders[] = {9, 96, 101, 136};
+    const int64_t n = 255, orders[] = {9, 32, 101, 136};
     lg_random_t random = lg_random_new(1, 0);
     for (int o = 0; o < LG_COUNT(orders); o++) {
         const int64_t k = orders[o], width = lg_round_up(k, LG_PAD);

@@ -12,7 +12,7 @@ typedef enum { DOUBLES, FLOATS, SHORTS } format_t;
 enum { TILE_ROWS = REGISTERS / 4, TILE_VECTORS = 3 };
 
 enum { LINES_PER_TILE = 32 }; /* of coming rows, to prefetch */
-enum { FLOATS_PER_LINE = LG_LINE / sizeof(float), LEAST_COLUMNS_FOR_SHORTS = 96 };
+enum { FLOATS_PER_LINE = LG_LINE / sizeof(float), LEAST_COLUMNS_FOR_SHORTS = 32 };
 
 #define FOR_TILE UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int v = 0; v < vectors; v++)
 

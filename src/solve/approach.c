@@ -64,19 +64,27 @@ static double passes_left(const descent_t *descent, double error, double rate)
     return ceil(log(descent->goal / error) / log(fmin(rate, 0.9)));
 }
 
-/* How many rows to sample for a new Hessian at the end of the coming step; 0 to keep the old. */
-static double plan_hessian(const descent_t *descent)
+/* Of reaching the goal, if the first pass is this far from it and sums a new Hessian. */
+static double cost_of_renewing(const descent_t *descent, double error)
 {
     const double k = (double)descent->search->basis.k;
     const double n = (double)descent->search->passer.sweeper.rows->n;
-    const double error = descent->error * descent->rate, rows = useful_sample(descent, error);
+    const double rows = useful_sample(descent, error);
+    const double rate = sampling_error(k, rows, n) + descent->bend * error;
+    return hessian_cost(k) * fmin(rows / n, 1) + factoring_cost(k, n) +
+           passes_left(descent, error, rate);
+}
+
+/* How many rows to sample for a new Hessian at the end of the coming step; 0 to keep the old. */
+static double plan_hessian(const descent_t *descent)
+{
+    const double error = descent->error * descent->rate;
     const double old_rate = fmax(
         descent->rate, descent->sampling_error + descent->bend * (descent->drift + descent->error));
-    const double new_rate = sampling_error(k, rows, n) + descent->bend * error;
-    const double saved =
-        passes_left(descent, error, old_rate) - passes_left(descent, error, new_rate);
-    const double cost = hessian_cost(k) * fmin(rows / n, 1) + factoring_cost(k, n);
-    return old_rate > 0.5 || saved > cost ? rows : 0;
+    const double now = cost_of_renewing(descent, error);
+    const double later = 1 + cost_of_renewing(descent, error * old_rate);
+    const double never = passes_left(descent, error, old_rate);
+    return old_rate > 0.5 || now < fmin(later, never) ? useful_sample(descent, error) : 0;
 }
 
 /* The two-loop recursion of L-BFGS (Nocedal 1980), from the factored Hessian. */

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { NARROW = 128 }; /* slots */
+
 /* One worker's sums over its current task. */
 typedef struct lg_partial {
     _Alignas(64) lg_sums_t sums;
@@ -23,7 +25,7 @@ typedef struct {
 
 static int64_t panel_depth(const lg_rows_t *rows, int64_t width)
 {
-    return LG_MIN(width <= 128 ? 64 : 256, rows->n);
+    return LG_MIN(width <= NARROW ? 64 : 256, rows->n);
 }
 
 static partial_t *partial_of(const lg_passer_t *passer, int worker)
@@ -176,11 +178,12 @@ static logit_status_t merge(void *context, int64_t task, int worker)
     return LOGIT_OK;
 }
 
-/* Packing pays for itself in cache, and a Hessian needs whole rows. */
+/* Packing pays for itself in cache, and for a Hessian unless the rows are long and contiguous. */
 static lg_sweeper_t sweeper_for(const lg_passer_t *passer, bool hessian)
 {
     lg_sweeper_t sweeper = passer->sweeper;
-    sweeper.skims = lg_beyond_cache(sweeper.rows) && (!hessian || sweeper.rows->x.rows_contiguous);
+    const bool long_rows = sweeper.rows->x.rows_contiguous && sweeper.basis->width > NARROW;
+    sweeper.skims = lg_beyond_cache(sweeper.rows) && (!hessian || long_rows);
     return sweeper;
 }
 
