@@ -4,7 +4,9 @@
 
 static const double NS_PER_VALUE = 0.25;
 enum { GAP_BETWEEN_SHARES = 8192 }; /* doubles */
-enum { VALUES_IN_CACHE = 1 << 17, WIDE = 256 /* a task may then take seconds */ };
+enum { VALUES_IN_CACHE = 1 << 17 };
+/* Past this width, merging is slow, and a task may take so long that it must report on the way. */
+enum { WIDE = 256, ROWS_BETWEEN_REPORTS = 256 };
 
 bool lg_beyond_cache(const lg_rows_t *rows)
 {
@@ -25,9 +27,10 @@ static int64_t block_rows(const lg_rows_t *rows, int64_t width, bool packed)
 static int64_t task_rows(const lg_sweeper_t *sweeper)
 {
     const int64_t n = sweeper->rows->n;
+    const int64_t n_tasks = sweeper->basis->width > WIDE ? 16 : 32;
     const bool few_but_wide = n < 2048 && n * sweeper->basis->width > VALUES_IN_CACHE;
     const int64_t rows =
-        LG_MAX(few_but_wide ? lg_divide_up(n, 2) : 1024, LG_MIN(lg_divide_up(n, 32), 32768));
+        LG_MAX(few_but_wide ? lg_divide_up(n, 2) : 1024, LG_MIN(lg_divide_up(n, n_tasks), 32768));
     return lg_round_up(rows, sweeper->block_rows);
 }
 
@@ -103,7 +106,8 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
         if (!visit.block.unpacked)
             lg_basis_load(basis, rows, visit.first, &visit.block, visit.per_row[0]);
         LG_CHECK(sweep->visit(sweep->context, &visit));
-        if (visit.block.width > WIDE) LG_CHECK(lg_team_report(sweeper->team, sweeper->stage, NAN));
+        if (basis->width > WIDE && (visit.first - start) % ROWS_BETWEEN_REPORTS == 0)
+            LG_CHECK(lg_team_report(sweeper->team, sweeper->stage, NAN));
     }
     return lg_team_report(sweeper->team, sweeper->stage, NAN);
 }
