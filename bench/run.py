@@ -48,7 +48,7 @@ def time_jobs(jobs: list[Job], timers: Timers, store: Store, smoke: bool, limit:
         if time.monotonic() > deadline:
             break
         store.path(job).parent.mkdir(parents=True, exist_ok=True)
-        seconds = 0 if smoke else job.case.seconds / (4 if job.size == "tenfold" else 1)
+        seconds = 0 if smoke else job.case.seconds * (2 if job.size == "tenfold" else 1)
         print(f"{job.case.name:22}{job.data.rows:12,}  {job.contender:32}", end="", file=sys.stderr)
         try:
             result = timers.time(job, store.path(job, "bin"), seconds)
