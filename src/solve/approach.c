@@ -11,6 +11,8 @@
 #include <string.h>
 
 enum { HESSIAN_BUDGET = 5 }; /* in passes */
+enum { PLANNED_PASSES = 3, LEAST_SAMPLE_PER_SLOT = 12 };
+static const double SAMPLING_COST = 0.1; /* of choosing rows, as a share of summing them all */
 enum { MAX_STEPS = 24, MAX_CRAWLS = 3, MIN_ROWS = 2000, MIN_ROWS_PER_SLOT = 4 };
 
 /* A step this short in every slot moves only outliers far, and the loss shows if that was wrong. */
@@ -55,7 +57,8 @@ static double useful_sample(const descent_t *descent, double error)
     const double care = hessian_cost(k) < 1 ? 3 : 1;
     const double staleness = descent->bend * error;
     const double affordable = HESSIAN_BUDGET * n / hessian_cost(k);
-    const double rows = fmax(fmin(care * k / (staleness * staleness), affordable), 12 * k);
+    const double rows =
+        fmax(fmin(care * k / (staleness * staleness), affordable), LEAST_SAMPLE_PER_SLOT * k);
     return rows > 0.7 * n ? INFINITY : rows;
 }
 
@@ -64,15 +67,29 @@ static double passes_left(const descent_t *descent, double error, double rate)
     return ceil(log(descent->goal / error) / log(fmin(rate, 0.9)));
 }
 
-/* Of reaching the goal, if the first pass is this far from it and sums a new Hessian. */
-static double cost_of_renewing(const descent_t *descent, double error)
+typedef struct {
+    double cost;
+    double rows; /* that its first pass samples for a new Hessian; 0 to keep the old */
+} plan_t;
+
+/* The cheapest way from this error to the goal, given the old Hessian's rate. Each of the next
+ * `depth` passes may keep that, or renew it from a useful sample or from a smaller one. */
+static plan_t cheapest_plan(const descent_t *descent, double error, double rate, int depth)
 {
+    if (error <= descent->goal) return (plan_t){0};
+    if (!depth) return (plan_t){passes_left(descent, error, rate)};
     const double k = (double)descent->search->basis.k;
     const double n = (double)descent->search->passer.sweeper.rows->n;
-    const double rows = useful_sample(descent, error);
-    const double rate = sampling_error(k, rows, n) + descent->bend * error;
-    return hessian_cost(k) * fmin(rows / n, 1) + factoring_cost(k, n) +
-           passes_left(descent, error, rate);
+    const double useful = useful_sample(descent, error), sizes[] = {useful, 0.4 * fmin(useful, n)};
+    plan_t best = {1 + cheapest_plan(descent, error * rate, rate, depth - 1).cost};
+    for (int m = 0; m < LG_COUNT(sizes) && sizes[m] >= LEAST_SAMPLE_PER_SLOT * k; m++) {
+        const double fresh = sampling_error(k, sizes[m], n) + descent->bend * error;
+        const double cost = 1 + hessian_cost(k) * fmin(sizes[m] / n + SAMPLING_COST, 1) +
+                            factoring_cost(k, n) +
+                            cheapest_plan(descent, error * fresh, fresh, depth - 1).cost;
+        if (cost < best.cost) best = (plan_t){cost, sizes[m]};
+    }
+    return best;
 }
 
 /* How many rows to sample for a new Hessian at the end of the coming step; 0 to keep the old. */
@@ -81,10 +98,8 @@ static double plan_hessian(const descent_t *descent)
     const double error = descent->error * descent->rate;
     const double old_rate = fmax(
         descent->rate, descent->sampling_error + descent->bend * (descent->drift + descent->error));
-    const double now = cost_of_renewing(descent, error);
-    const double later = 1 + cost_of_renewing(descent, error * old_rate);
-    const double never = passes_left(descent, error, old_rate);
-    return old_rate > 0.5 || now < fmin(later, never) ? useful_sample(descent, error) : 0;
+    return old_rate > 0.5 ? useful_sample(descent, error)
+                          : cheapest_plan(descent, error, old_rate, PLANNED_PASSES).rows;
 }
 
 /* The two-loop recursion of L-BFGS (Nocedal 1980), from the factored Hessian. */
@@ -214,7 +229,7 @@ logit_status_t lg_approach(lg_search_t *search, const lg_null_fit_t *null, bool 
         search->beta[0] = null->intercept;
         LG_CHECK(lg_search_measure(search, LG_SAMPLED_HESSIAN, sample_size));
     }
-    /* The furthest row moves several times as far as the typical one. */
-    descent.goal = LG_TOLERANCE / 10;
+    /* The bound on the furthest row's move is about this many times the typical move. */
+    descent.goal = LG_TOLERANCE / 20;
     return descend(&descent, sample_size);
 }
