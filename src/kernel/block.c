@@ -2,11 +2,6 @@
 
 #include "kernel/reader.h"
 
-static inline int64_t matrix_row(const lg_row_range_t *source, int64_t position)
-{
-    return source->index ? source->index[position] : position;
-}
-
 static inline int64_t lesser(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -83,7 +78,7 @@ SPECIALISED void pack_columns(const lg_row_range_t *source, const double *centre
             } else {
                 UNROLLED for (int k = 0; k < LANES; k++)
                 {
-                    at[k] = matrix_row(source, source->first + lesser(i + k, n - 1)) * x.row_step;
+                    at[k] = lg_range_row(source, lesser(i + k, n - 1)) * x.row_step;
                     adjacent &= at[k] == at[0] + k;
                 }
             }

@@ -19,6 +19,12 @@ typedef struct lg_row_range {
     int64_t first;
 } lg_row_range_t;
 
+/* Where row i of the range lies in the matrix. */
+static inline int64_t lg_range_row(const lg_row_range_t *range, int64_t i)
+{
+    return range->index ? range->index[range->first + i] : range->first + i;
+}
+
 /* Slot 0 of a row is for the intercept, and slot j for column j - 1. */
 typedef struct lg_block {
     int64_t n_rows, width;

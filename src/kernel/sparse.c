@@ -9,11 +9,6 @@
 
 enum { EXACT_LENGTHS = 64, LENGTHS = 128 };
 
-static inline int64_t matrix_row(const lg_row_range_t *source, int64_t i)
-{
-    return source->index ? source->index[source->first + i] : source->first + i;
-}
-
 static inline int64_t length_class(int64_t length)
 {
     const int64_t coarse = EXACT_LENGTHS + (length - EXACT_LENGTHS) / 8;
@@ -27,7 +22,7 @@ static void list(const lg_row_range_t *source, lg_sparse_block_t *block)
     const int64_t *starts = own.x->starts, n = block->n_rows;
     int32_t counts[LENGTHS] = {0}, ranks[LG_MAX_BLOCK_ROWS];
     for (int64_t i = 0; i < n; i++) {
-        const int64_t row = matrix_row(&own, i), length = starts[row + 1] - starts[row];
+        const int64_t row = lg_range_row(&own, i), length = starts[row + 1] - starts[row];
         ranks[i] = counts[length_class(length)]++;
     }
     for (int32_t length = 0, before = 0; length < LENGTHS; length++) {
@@ -36,7 +31,7 @@ static void list(const lg_row_range_t *source, lg_sparse_block_t *block)
         before += count;
     }
     for (int64_t i = 0; i < n; i++) {
-        const int64_t row = matrix_row(&own, i), length = starts[row + 1] - starts[row];
+        const int64_t row = lg_range_row(&own, i), length = starts[row + 1] - starts[row];
         block->rows[counts[length_class(length)] + ranks[i]] =
             (lg_sparse_row_t){starts[row], (int32_t)length, (int32_t)i};
     }
@@ -51,7 +46,7 @@ static void pack(const lg_row_range_t *source, const double *centre, const doubl
     const int64_t n = block->n_rows, width = block->width;
     double *z = block->z;
     for (int64_t i = 0; i < n || i % LG_PAD; i++, z += width) {
-        const int64_t row = matrix_row(source, i < n ? i : n - 1);
+        const int64_t row = lg_range_row(source, i < n ? i : n - 1);
         for (int64_t j = 0; j < width; j += LANES)
             vec_store(z + j, (0 - vec_load(centre + j)) * vec_load(scale + j));
         for (int64_t at = x->starts[row]; at < x->starts[row + 1]; at++) {

@@ -24,7 +24,7 @@ static lg_hessian_t hessian_kind(const lg_proximal_t *fit)
     return !fit->model.held ? LG_NO_HESSIAN : exact ? LG_EXACT_HESSIAN : LG_SAMPLED_HESSIAN;
 }
 
-/* Sums at `beta`, and says whether they are finite. A Hessian in floats takes every row. */
+/* Sums at `beta`, and says whether they are finite. A rough Hessian takes every row. */
 static logit_status_t pass(lg_proximal_t *fit, const double *beta, const double *step, bool renew,
                            bool *finite)
 {
@@ -201,7 +201,7 @@ static logit_status_t search_line(lg_proximal_t *fit, bool renew, double *share)
     return renew_in_place(fit);
 }
 
-/* In passes, as the time to sum a Hessian of floats over that of a pass and a solution. */
+/* In passes, as the time to sum a rough Hessian over that of a pass and a solution. */
 static double renewal_cost(const lg_proximal_t *fit)
 {
     const double k = (double)fit->selection->basis.k, n = (double)fit->selection->rows.n;
