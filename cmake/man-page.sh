@@ -20,7 +20,8 @@ function entry(name, text) {
 }
 verbatim && !/^ / { print ".EE\n.RE"; verbatim = 0 }
 /^Usage: / { print ".B"; put(substr($0, 8)); print ".PP"; next }
-/^(Commands|Options):$/ { listing = 1; next }
+/^Commands:$/ { listing = 1; next }
+/^[A-Z][-a-z ]*:$/ && !/^(Example|Tables):/ { listing = 1; print ".I"; put($0); next }
 /^$/ { listing = 0; print ".PP"; next }
 listing && /^   / { sub(/^ +/, ""); put($0); next }
 listing && /^  --/ {

@@ -63,7 +63,8 @@ LOGIT_API logit_status_t logit_options_share(logit_options_t *options, const cha
  * Lists the options of some steps, or all of them if `steps` is NULL.
  *
  * @param out  Text columns `name`, `type` (flag, integer, number, choice, text, numbers, names),
- *             `default`, `allowed`, `steps` and `help`. Release with logit_table_free().
+ *             `default`, `allowed`, `steps`, `help` and `subject`. Release with
+ *             logit_table_free().
  */
 LOGIT_API logit_status_t logit_options_describe(const char *steps, logit_table_t **out);
 

@@ -55,7 +55,7 @@ LOGIT_API logit_status_t logit_predict_csv(const logit_model_t *model, const cha
  * temporary file in TMPDIR.
  *
  * @param output  Written as by logit_write_file(); "-" is standard output.
- * @param format  LOGIT_FORMAT_CSV or LOGIT_FORMAT_JSON.
+ * @param format  Any but LOGIT_FORMAT_TEXT.
  */
 LOGIT_API logit_status_t logit_predict_file(const logit_model_t *model, const char *path,
                                             const char *output, logit_format_t format,

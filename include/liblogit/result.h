@@ -31,7 +31,8 @@ typedef enum logit_shape {
 typedef enum logit_format {
     LOGIT_FORMAT_TEXT = 0, /**< Aligned and rounded, for people. Control characters are escaped. */
     LOGIT_FORMAT_JSON = 1, /**< Exact. NaN is null; infinities are "Inf" and "-Inf". */
-    LOGIT_FORMAT_CSV = 2   /**< Exact; for tables only. An undefined value is an empty field. */
+    LOGIT_FORMAT_CSV = 2,  /**< Exact; for tables only. An undefined value is an empty field. */
+    LOGIT_FORMAT_HTML = 3  /**< A rounded page, whose tables paste into a word processor. */
 } logit_format_t;
 
 /* What an accessor returns belongs to the handle. Indices count from 0. */
@@ -92,7 +93,7 @@ LOGIT_API double logit_result_number(const logit_result_t *result, const char *m
 /** Sentences that a reader should see, such as which terms are aliased. NULL after the last. */
 LOGIT_API const char *logit_result_note(const logit_result_t *result, int64_t index);
 
-/** Writes a result as text or JSON. Release the string with logit_free(). */
+/** Writes a result as text, JSON or HTML. Release the string with logit_free(). */
 LOGIT_API logit_status_t logit_result_format(const logit_result_t *result, logit_format_t format,
                                              char **out);
 

@@ -20,7 +20,7 @@ static const char *const type_names[] = {"flag", "integer", "number", "choice",
 #define CHOICE(value, words) .type = LG_A_CHOICE, .number = NAN, .text = (value), .choices = (words)
 #define TEXT .type = LG_A_TEXT, .number = NAN
 #define NAMES .type = LG_SOME_NAMES, .number = NAN
-#define OPTION(name, steps, type, help) {#name, steps, help, type},
+#define OPTION(name, steps, type, help) {#name, steps, help, SUBJECT, type},
 
 const lg_option_spec_t lg_option_specs[LG_N_OPTIONS] = {
 #include "base/options/all.def"
@@ -111,6 +111,7 @@ logit_status_t logit_options_describe(const char *steps, logit_table_t **out)
     static const lg_column_t columns[] = {
         {"name", LOGIT_TEXT},    {"type", LOGIT_TEXT},  {"default", LOGIT_TEXT},
         {"allowed", LOGIT_TEXT}, {"steps", LOGIT_TEXT}, {"help", LOGIT_TEXT},
+        {"subject", LOGIT_TEXT},
     };
     LG_REQUIRE_OUT(out);
     logit_status_t status = LOGIT_OK;
@@ -126,7 +127,8 @@ logit_status_t logit_options_describe(const char *steps, logit_table_t **out)
                                describe_default(spec, number),
                                describe_allowed(spec, allowed),
                                spec->steps,
-                               spec->help};
+                               spec->help,
+                               spec->subject};
         for (int c = 0; c < LG_COUNT(cells); c++)
             LG_TRY(lg_table_set_text(table, c, row, cells[c]));
         row++;

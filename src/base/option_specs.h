@@ -15,7 +15,7 @@ typedef enum {
 } lg_spec_type_t;
 
 typedef struct {
-    const char *name, *steps, *help;
+    const char *name, *steps, *help, *subject;
     lg_spec_type_t type;
     double number; /* the default */
     const char *text, *choices;

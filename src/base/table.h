@@ -6,11 +6,12 @@
 
 #include <liblogit/result.h>
 
-/* How people see a column of doubles. Programs always get every digit. */
+/* How people see a column. Programs always get every digit. */
 typedef enum {
     LG_SIGNIFICANT, /* about four significant digits; whole numbers in full */
     LG_P_VALUE,     /* three, and significance stars as in R */
-    LG_IF_DEFINED   /* as the first; a row that would show only such values, all NaN, is left out */
+    LG_IF_DEFINED,  /* as the first; a row that would show only such values, all NaN, is left out */
+    LG_FIGURES      /* text that is numbers already rounded, and so is set to the right */
 } lg_style_t;
 
 typedef struct lg_column {

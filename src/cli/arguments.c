@@ -104,6 +104,9 @@ logit_status_t parse_arguments(char **words, arguments_t *arguments)
         } else if (!strcmp(*words, "--json")) {
             arguments->json = true;
             words++;
+        } else if (!strcmp(*words, "--html") && !command->writes_page) {
+            arguments->html = true;
+            words++;
         } else {
             TRY(read_flag(&words, options, arguments));
         }
@@ -113,6 +116,8 @@ logit_status_t parse_arguments(char **words, arguments_t *arguments)
                  command->name, command->operands));
     if (arguments->json && flag_value(arguments, "table"))
         TRY(fail(LOGIT_ERR_BAD_OPTION, "--table writes CSV, so it cannot go with --json"));
+    if (arguments->json && arguments->html)
+        TRY(fail(LOGIT_ERR_BAD_OPTION, "give --json or --html, not both"));
     TRY(logit_options_share(arguments->options, command->steps));
 done:
     logit_table_free(options);

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { MAX_OPERANDS = 4, MAX_FLAGS = 12 };
+enum { MAX_OPERANDS = 4, MAX_FLAGS = 16 };
 
 /* What the command does with the file that a flag names. Only a PIPED output may be "-". */
 typedef enum { NOT_A_FILE, INPUT, OUTPUT, PIPED } file_role_t;
@@ -28,7 +28,8 @@ typedef struct command {
     int n_inputs;      /* how many of the first operands are files to read */
     const char *steps; /* the library options of these steps become flags */
     flag_t flags[MAX_FLAGS];
-    const char *details; /* ends the help */
+    const char *examples, *details; /* start the help; the second may be NULL */
+    bool writes_page;               /* so it has no --html */
     logit_status_t (*run)(const arguments_t *arguments);
 } command_t;
 
@@ -37,7 +38,7 @@ struct arguments {
     int n_operands;
     const char *operands[MAX_OPERANDS];
     const char *flag_values[MAX_FLAGS];
-    bool json;
+    bool json, html;
     logit_options_t *options; /* shared among the command's steps */
 };
 
@@ -66,7 +67,15 @@ logit_status_t check_files(const arguments_t *arguments);
 /* Draws a bar on standard error, if that is a terminal, once the run has lasted a moment. */
 logit_status_t show_progress(logit_options_t *options);
 
-/* As text; as JSON after --json; or, after --table NAME, that table as CSV. */
+#define TABLE_FLAG                                                                                 \
+    {                                                                                              \
+        "table", "NAME", "print only this table, as CSV unless --html is given"                    \
+    }
+
+/* What --json or --html asks for, or else `usual`. */
+logit_format_t chosen_format(const arguments_t *arguments, logit_format_t usual);
+
+/* All of it, or the table that --table names. */
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result);
 
 /* The flags of a command that can draw its result. `what` says what it draws. */

@@ -40,13 +40,12 @@ const command_t cv_command = {
     .steps = "read design fit path folds tuning cv",
     .flags = {{"validation", "FILE", "hold out this file's rows, in place of folds", INPUT},
               {"save", "MODEL", "write the model, fitted to all the rows, to this file", OUTPUT},
-              {"table", "NAME", "write one table as CSV, in place of the report"},
+              TABLE_FLAG,
               PLOT_FLAGS("the held-out loss against the penalty")},
-    .details =
-        "A penalty is chosen if you give --alpha without a strength, or a grid.\n"
-        "Tables: curve, choices, out_of_fold (--out-of-fold)\n\n"
-        "Examples:\n"
+    .examples =
         "  logit cv visits.csv 'dead ~ .' --alpha 1 --cluster patient --save model.json\n"
         "  logit cv train.csv 'dead ~ .' --Cs 0.01,0.1,1 --validation val.csv --measure auc\n",
+    .details = "A penalty is chosen if you give --alpha without a strength, or a grid.\n"
+               "Tables: curve, choices, out_of_fold (--out-of-fold)\n",
     .run = run,
 };

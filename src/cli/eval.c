@@ -131,24 +131,22 @@ const command_t eval_command = {
               {"model", "FILE", "a saved model, whose risks are the scores", INPUT},
               {"thresholds-from", "JSON", "apply the thresholds of an earlier 'logit eval --json'",
                INPUT},
-              {"table", "NAME", "write one table as CSV, in place of the report"},
+              TABLE_FLAG,
               {"group", "VALUE", "the subgroup whose table or plot to write"},
               {"class", "LEVEL",
                "report just this class against the rest, or this level or higher"},
               PLOT_FLAGS("the curves and the confusion matrix"),
               {"plot-min-count", "N", "the fewest people, and clusters, behind a point or a bar"}},
+    .examples = "  logit eval scored.csv --outcome dead --score risk --net-benefit 0.1,0.2,0.3\n"
+                "  logit eval test.csv --model model.json --by sex --target-sensitivity 0.8\n"
+                "  logit eval visits.csv --outcome dead --score risk --cluster patient\n"
+                "  logit eval scored.csv --outcome grade --family ordinal --risks p_1,p_2,p_3\n",
     .details =
         "Tables:\n"
         "  proportions, calibration_table, useful_thresholds, thresholds (--thresholds),\n"
         "  roc, precision_recall and calibration_curve (--curves), comparisons (--compare),\n"
         "  net_benefit (--net-benefit), group_summary and gaps (--by), rows and errors\n"
         "  (--errors)\n"
-        "  With several levels: confusion_matrix, classes, pairs and level_calibration\n"
-        "\n"
-        "Examples:\n"
-        "  logit eval scored.csv --outcome dead --score risk --net-benefit 0.1,0.2,0.3\n"
-        "  logit eval test.csv --model model.json --by sex --target-sensitivity 0.8\n"
-        "  logit eval visits.csv --outcome dead --score risk --cluster patient\n"
-        "  logit eval scored.csv --outcome grade --family ordinal --risks p_1,p_2,p_3\n",
+        "  With several levels: confusion_matrix, classes, pairs and level_calibration\n",
     .run = run,
 };

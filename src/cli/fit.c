@@ -55,18 +55,20 @@ const command_t fit_command = {
                OUTPUT},
               {"diagnostics", "FILE",
                "write each row's residuals and influence to this file, as CSV", OUTPUT},
+              TABLE_FLAG,
               PLOT_FLAGS("the odds ratios, and any groups, history or risk curve")},
+    .examples = "  logit fit melanoma.csv 'dead ~ sex + age + thickness + ulcer'\n"
+                "  logit fit nhanes.csv 'HI_CHOL ~ age' --weights WTMEC2YR --strata SDMVSTRA \\\n"
+                "      --cluster SDMVPSU --domain 'age > 1'\n"
+                "  logit fit melanoma.csv 'dead ~ sex + ulcer' --family poisson\n"
+                "  logit fit pbc.csv 'stage ~ age + log(bili)' --family ordinal\n",
     .details = "FILE is CSV or TSV, or - for standard input. FORMULA is as in R:\n"
                "  a + b    a:b    a * b    (a + b + c)^2    . - id    - 1    `heart rate`\n"
                "  factor(x)    I(x^2)    I(x > 5)    log(x)    scale(x)    rcs(x, 4)    offset(x)\n"
                "  strata(set)    for matched sets: conditional logistic regression\n"
-               "  (1 | centre)   a random intercept for each centre or patient\n\n"
+               "  (1 | centre)   a random intercept for each centre or patient\n"
+               "\n"
                "For GEE, add --correlation to --cluster. An outcome with more than two levels\n"
-               "needs --family ordinal or --family multinomial.\n\n"
-               "Example:\n  logit fit melanoma.csv 'dead ~ sex + age + thickness + ulcer'\n"
-               "  logit fit nhanes.csv 'HI_CHOL ~ age' --weights WTMEC2YR --strata SDMVSTRA \\\n"
-               "      --cluster SDMVPSU --domain 'age > 1'\n"
-               "  logit fit melanoma.csv 'dead ~ sex + ulcer' --family poisson\n"
-               "  logit fit pbc.csv 'stage ~ age + log(bili)' --family ordinal\n",
+               "needs --family ordinal or --family multinomial.\n",
     .run = run,
 };

@@ -59,14 +59,22 @@ logit_status_t print_help(const command_t *command)
     logit_table_t *options;
     const logit_status_t status = logit_options_describe(command->steps, &options);
     if (status != LOGIT_OK) return status;
-    printf("Usage: logit %s %s%s[OPTION]...\n%c%s.\n\nOptions:\n", command->name, command->operands,
-           *command->operands ? " " : "", command->summary[0] - 'a' + 'A', command->summary + 1);
+    printf("Usage: logit %s %s%s[OPTION]...\n%c%s.\n\nExample:\n%s\n", command->name,
+           command->operands, *command->operands ? " " : "", command->summary[0] - 'a' + 'A',
+           command->summary + 1, command->examples);
+    if (command->details) printf("%s\n", command->details);
+    puts("Input and output:");
     for (const flag_t *flag = command->flags; flag < command->flags + MAX_FLAGS && flag->name;
          flag++)
         print_flag("", flag->name, flag->value, flag->help);
-    for (int64_t row = 0; row < logit_table_n_rows(options); row++) print_option(options, row);
+    if (!command->writes_page)
+        print_flag("", "html", NULL, "print HTML, whose tables paste into a word processor");
     print_flag("", "json", NULL, "print JSON, for programs; errors too");
-    printf("\n%s", command->details);
+    const char *const *subjects = logit_table_texts(options, "subject");
+    for (int64_t row = 0; row < logit_table_n_rows(options); row++) {
+        if (!row || strcmp(subjects[row], subjects[row - 1]) != 0) printf("\n%s:\n", subjects[row]);
+        print_option(options, row);
+    }
     logit_table_free(options);
     return LOGIT_OK;
 }

@@ -17,9 +17,11 @@ static logit_status_t run(const arguments_t *arguments)
 {
     const char *output = flag_value(arguments, "output");
     const bool piped = output && !strcmp(output, "-");
-    if (piped && (arguments->json || flag_value(arguments, "table")))
+    if (piped && (arguments->json || arguments->html || flag_value(arguments, "table")))
         return fail(LOGIT_ERR_BAD_OPTION, "--output - writes the copies, so it cannot go with %s",
-                    arguments->json ? "--json" : "--table");
+                    arguments->json   ? "--json"
+                    : arguments->html ? "--html"
+                                      : "--table");
     logit_status_t status = LOGIT_OK;
     logit_result_t *result = NULL;
     TRY(logit_impute_csv(arguments->operands[0], arguments->operands[1], output, arguments->options,
@@ -44,15 +46,14 @@ const command_t impute_command = {
     .steps = "read design impute_file",
     .flags = {{"output", "FILE", "write the stacked copies here, or to - for standard output",
                PIPED},
-              {"table", "NAME", "write one table as CSV, in place of the summary"},
+              TABLE_FLAG,
               PLOT_FLAGS("the patterns, the imputed values and the chains")},
-    .details =
-        "Without --impute it only counts what is missing: in FORMULA's columns, or in all.\n"
-        "With it, the copies are those that 'logit fit --impute' pools. Their cells and\n"
-        "separator are FILE's own, after the columns .imp (the copy) and .id (the row).\n"
-        "Tables: columns, patterns; with --impute, imputed, levels, distributions, traces\n"
-        "Plots: missing; with --impute, imputed, trace\n\n"
-        "Example:\n"
+    .examples =
         "  logit impute flchain.csv 'dead ~ age + creatinine' --impute 20 --output copies.csv\n",
+    .details = "Without --impute it only counts what is missing: in FORMULA's columns, or in all.\n"
+               "With it, the copies are those that 'logit fit --impute' pools. Their cells and\n"
+               "separator are FILE's own, after the columns .imp (the copy) and .id (the row).\n"
+               "Tables: columns, patterns; with --impute, imputed, levels, distributions, traces\n"
+               "Plots: missing; with --impute, imputed, trace\n",
     .run = run,
 };

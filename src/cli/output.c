@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static char own_message[1024];
 
@@ -69,15 +70,42 @@ int report_failure(logit_status_t status, bool json)
     return exit_status(status);
 }
 
+logit_format_t chosen_format(const arguments_t *arguments, logit_format_t usual)
+{
+    return arguments->json ? LOGIT_FORMAT_JSON : arguments->html ? LOGIT_FORMAT_HTML : usual;
+}
+
+/* The tables of a result's children are called as in model/coefficients. */
+static const logit_table_t *find_table(const logit_result_t *result, const char *name)
+{
+    const logit_table_t *table = logit_result_table(result, name);
+    for (int64_t k = 0; !table && k < logit_result_n_parts(result); k++) {
+        const char *part = logit_result_name(result, k);
+        const size_t length = strlen(part);
+        if (!strncmp(name, part, length) && name[length] == '/')
+            table = find_table(logit_result_child(result, part), name + length + 1);
+    }
+    return table;
+}
+
 static logit_status_t print_table(const arguments_t *arguments, const logit_result_t *result,
                                   const char *name)
 {
-    const logit_table_t *table = logit_result_table(result, name);
-    if (table) return logit_table_save(table, "-", LOGIT_FORMAT_CSV, arguments->options);
+    const logit_table_t *table = find_table(result, name);
+    if (table)
+        return logit_table_save(table, "-", chosen_format(arguments, LOGIT_FORMAT_CSV),
+                                arguments->options);
+    char list[sizeof own_message] = "";
+    for (int64_t k = 0; k < logit_result_n_parts(result); k++) {
+        const size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%s%s", k ? ", " : "",
+                 logit_result_name(result, k),
+                 logit_result_shape(result, k) == LOGIT_CHILD ? "/..." : "");
+    }
     return fail(LOGIT_ERR_BAD_OPTION,
-                "this result has no table '%s'; 'logit %s --help' lists the tables and "
-                "the options that make them",
-                name, arguments->command->name);
+                "this result has no table '%s'. It has %s; 'logit %s --help' lists the options "
+                "that make others",
+                name, list, arguments->command->name);
 }
 
 logit_status_t print_result(const arguments_t *arguments, const logit_result_t *result)
@@ -86,7 +114,7 @@ logit_status_t print_result(const arguments_t *arguments, const logit_result_t *
     if (table) return print_table(arguments, result, table);
     char *text;
     const logit_status_t status =
-        logit_result_format(result, arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_TEXT, &text);
+        logit_result_format(result, chosen_format(arguments, LOGIT_FORMAT_TEXT), &text);
     erase_progress();
     if (status == LOGIT_OK && !arguments->json) spell_options_as_flags(arguments->command, text);
     if (status == LOGIT_OK) print_text(stdout, text);

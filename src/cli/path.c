@@ -25,7 +25,9 @@ static logit_status_t run(const arguments_t *arguments)
                                &data));
     TRY(logit_path(data, arguments->options, &path));
     const bool drawn = flag_value(arguments, "plot");
-    TRY(logit_path_summary(path, output || drawn || (arguments->json && !point), &summary));
+    TRY(logit_path_summary(
+        path, output || drawn || ((arguments->json || flag_value(arguments, "table")) && !point),
+        &summary));
     if (point) TRY(take_point(path, point, &model));
     if (point) TRY(logit_model_summary(model, &model_summary));
     if (output)
@@ -55,9 +57,9 @@ const command_t path_command = {
                OUTPUT},
               {"point", "N", "print the model at this point of the path, counting from 1"},
               {"save", "MODEL", "write that model to this file, for 'logit predict'", OUTPUT},
+              TABLE_FLAG,
               PLOT_FLAGS("the coefficients against the penalty")},
-    .details =
-        "FILE and FORMULA are as for 'logit fit'.\n\n"
-        "Example:\n  logit path melanoma.csv 'dead ~ sex + age + thickness + ulcer' --alpha 1\n",
+    .examples = "  logit path melanoma.csv 'dead ~ sex + age + thickness + ulcer' --alpha 1\n",
+    .details = "FILE and FORMULA are as for 'logit fit'.\n",
     .run = run,
 };

@@ -9,8 +9,7 @@ static logit_status_t run(const arguments_t *arguments)
     logit_model_t *model = NULL;
     TRY(logit_model_load(arguments->operands[0], &model));
     TRY(logit_predict_file(model, arguments->operands[1], output ? output : "-",
-                           arguments->json ? LOGIT_FORMAT_JSON : LOGIT_FORMAT_CSV,
-                           arguments->options));
+                           chosen_format(arguments, LOGIT_FORMAT_CSV), arguments->options));
 done:
     logit_model_free(model);
     return status;
@@ -25,12 +24,12 @@ const command_t predict_command = {
     .n_inputs = 2,
     .steps = "read predict tabulate apply",
     .flags = {{"output", "FILE", "write to this file, not to standard output", PIPED}},
+    .examples = "  logit fit old.csv 'dead ~ sex + age' --save model.json\n"
+                "  logit predict model.json new.csv --keep id --interval\n",
     .details = "The columns are risk, log_odds and class, empty where a predictor is missing.\n"
                "A model that was fitted with --impute scores such rows with --fill-missing.\n"
                "Unless the link is the logit, linear_predictor takes the place of log_odds.\n"
                "A multinomial or ordinal model gives risk:LEVEL for each level, and the\n"
-               "likeliest class; an ordinal one also at_least:LEVEL and the median.\n\n"
-               "Example:\n  logit fit old.csv 'dead ~ sex + age' --save model.json\n"
-               "  logit predict model.json new.csv --keep id --interval\n",
+               "likeliest class; an ordinal one also at_least:LEVEL and the median.\n",
     .run = run,
 };

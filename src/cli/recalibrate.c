@@ -42,9 +42,9 @@ const command_t recalibrate_command = {
     .n_inputs = 2,
     .steps = "read holdout recalibrate",
     .flags = {{"save", "FILE", "write the new model to this file", OUTPUT},
-              {"outcome", "COLUMN", "the observed outcomes, if not the formula's"}},
-    .details = "Examples:\n"
-               "  logit recalibrate model.json local.csv --slope --save local.json\n"
-               "  logit recalibrate balanced.json --prevalence 0.02 --save population.json\n",
+              {"outcome", "COLUMN", "the observed outcomes, if not the formula's"},
+              TABLE_FLAG},
+    .examples = "  logit recalibrate model.json local.csv --slope --save local.json\n"
+                "  logit recalibrate balanced.json --prevalence 0.02 --save population.json\n",
     .run = run,
 };

@@ -49,10 +49,10 @@ const command_t report_command = {
     .steps = "read design fit path folds tuning size report",
     .flags = {{"output", "PAGE", "the HTML file to write, or - for standard output", PIPED},
               {"test", "FILE", "held-out rows to test the model on", INPUT}},
-    .details =
-        "FILE and FORMULA are as for 'logit fit'. With --alpha but no strength, or a grid,\n"
-        "the penalty is chosen by cross-validation.\n\n"
-        "Example:\n"
+    .examples =
         "  logit report melanoma.csv 'dead ~ sex + age + ulcer' --by sex --output report.html\n",
+    .details = "FILE and FORMULA are as for 'logit fit'. With --alpha but no strength, or a grid,\n"
+               "the penalty is chosen by cross-validation.\n",
+    .writes_page = true,
     .run = run,
 };

@@ -14,7 +14,7 @@ const command_t sample_size_command = {
     .operands = "",
     .summary = "the least sample on which to develop a model, by Riley's criteria",
     .steps = "plan size",
-    .details =
-        "Example:\n  logit sample-size --parameters 24 --prevalence 0.174 --expected-auc 0.8\n",
+    .flags = {TABLE_FLAG},
+    .examples = "  logit sample-size --parameters 24 --prevalence 0.174 --expected-auc 0.8\n",
     .run = run,
 };

@@ -21,10 +21,11 @@ const command_t split_command = {
     .max_operands = 2,
     .n_inputs = 1,
     .steps = "read split split_file",
-    .flags = {{"prefix", "PREFIX", "write PREFIX-train.csv and so on; else FILE's own name"}},
+    .flags = {{"prefix", "PREFIX", "write PREFIX-train.csv and so on; else FILE's own name"},
+              TABLE_FLAG},
+    .examples = "  logit split visits.csv dead --cluster patient --shares 0.8,0.2\n",
     .details =
         "Each part gets its share of each value of the column OUTCOME. Rows are copied byte\n"
-        "for byte, and FILE is never changed.\n\n"
-        "Example:\n  logit split visits.csv dead --cluster patient --shares 0.8,0.2\n",
+        "for byte, and FILE is never changed.\n",
     .run = run,
 };

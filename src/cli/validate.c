@@ -19,12 +19,11 @@ const command_t validate_command = {
     .steps = "read design fit path folds tuning validate size",
     .flags = {{"save", "MODEL", "write the model to this file; with --shrink, the shrunk one",
                OUTPUT},
-              {"table", "NAME", "write one table as CSV, in place of the report"},
+              TABLE_FLAG,
               PLOT_FLAGS("the corrected calibration and decision curves")},
+    .examples = "  logit validate melanoma.csv 'dead ~ sex + age + ulcer' --shrink --save m.json\n",
     .details = "With --alpha but no strength, or a grid, each replicate chooses its own penalty.\n"
                "Tables: performance, coefficients, failures, net_benefit (--net-benefit),\n"
-               "  calibration_curve (--curves)\n\n"
-               "Example:\n"
-               "  logit validate melanoma.csv 'dead ~ sex + age + ulcer' --shrink --save m.json\n",
+               "  calibration_curve (--curves)\n",
     .run = run,
 };

@@ -70,15 +70,15 @@ logit_status_t logit_predict_file(const logit_model_t *model, const char *path, 
     LG_REQUIRE(model);
     LG_REQUIRE(path);
     LG_REQUIRE(output);
-    if (format != LOGIT_FORMAT_CSV && format != LOGIT_FORMAT_JSON)
-        return lg_fail(LOGIT_ERR_ARGUMENT, "predictions can be written as CSV or JSON");
+    if (!lg_row_format(format))
+        return lg_fail(LOGIT_ERR_ARGUMENT, "predictions can be written as CSV, JSON or HTML");
     if (strcmp(output, "-") != 0 && logit_same_file(output, path))
         return lg_fail(LOGIT_ERR_WRITE, "%.500s is the input; give the output another name",
                        output);
     logit_status_t status = LOGIT_OK;
     lg_csv_t *csv = NULL;
-    writer_t writer = {.rows = {format == LOGIT_FORMAT_JSON ? &lg_json_rows : &lg_csv_rows,
-                                lg_source_empty("a temporary file", LG_HOLD_LITTLE)}};
+    writer_t writer = {
+        .rows = {lg_row_format(format), lg_source_empty("a temporary file", LG_HOLD_LITTLE)}};
     lg_frame_predictor_t *job = &writer.job;
     LG_TRY(lg_frame_predictor_start(model, options, STEPS, job));
     LG_TRY(lg_csv_open_large(path, options, &job->dialect, &csv));

@@ -2,8 +2,8 @@
 #ifndef LG_PLOT_CANVAS_H
 #define LG_PLOT_CANVAS_H
 
+#include "base/markup.h"
 #include "plot/label.h"
-#include "plot/markup.h"
 
 #define LG_PANEL_WIDTH 440.0
 #define LG_MARGIN 10.0

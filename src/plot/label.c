@@ -1,6 +1,6 @@
 #include "plot/label.h"
 
-#include "plot/markup.h"
+#include "base/markup.h"
 
 #include <math.h>
 #include <string.h>

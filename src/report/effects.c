@@ -9,11 +9,6 @@ double lg_cell(const logit_table_t *table, const char *column, int64_t row)
     return values ? values[row] : NAN;
 }
 
-const char *lg_p_value(lg_page_t *page, double p)
-{
-    return p < 0.001 ? "<0.001" : lg_plain(page, "%s", lg_fixed(p, p < 0.1 ? 3 : 2).text);
-}
-
 static void write_coefficient(lg_page_t *page, int64_t equation, int64_t column)
 {
     const logit_table_t *table = logit_result_table(page->summary, "coefficients");
@@ -32,7 +27,7 @@ static void write_coefficient(lg_page_t *page, int64_t equation, int64_t column)
         lg_add_row(page, name,
                    LG_TEXTS(lg_plain(page, "%s (%s)", estimate.text,
                                      lg_significant(lg_cell(table, "std_error", row), 3).text),
-                            effect.text, lg_p_value(page, lg_cell(table, "p_value", row))));
+                            effect.text, lg_p_value_text(lg_cell(table, "p_value", row)).text));
     else
         lg_add_row(
             page, name,

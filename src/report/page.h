@@ -2,6 +2,7 @@
 #ifndef LG_REPORT_PAGE_H
 #define LG_REPORT_PAGE_H
 
+#include "base/markup.h"
 #include "base/options.h"
 #include "base/result.h"
 #include "data/dataset.h"
@@ -9,7 +10,6 @@
 #include "eval/levels/scores.h"
 #include "model/mixed.h"
 #include "model/polytomous.h"
-#include "plot/markup.h"
 #include "report/headcount.h"
 #include "report/levels/shown.h"
 
@@ -246,9 +246,8 @@ bool lg_is_indicator(const logit_dataset_t *data, const lg_series_t *series);
 void lg_write_interpretation(lg_page_t *page, int64_t equation, int64_t column, double low,
                              double high);
 
-/* A number from a table, or NaN if it lacks the column; and a p-value for readers. */
+/* A number from a table, or NaN if it lacks the column. */
 double lg_cell(const logit_table_t *table, const char *column, int64_t row);
-const char *lg_p_value(lg_page_t *page, double p);
 
 /* For a polytomous outcome */
 

@@ -99,30 +99,16 @@ static void end_line(lg_text_t *text)
     lg_text_add(text, "\n");
 }
 
-static bool is_left_out(const logit_table_t *table, int64_t n_shown, const layout_t *shown,
-                        int64_t row)
-{
-    int64_t n_optional = 0;
-    for (int64_t k = 0; k < n_shown; k++) {
-        const lg_column_t *column = &table->columns[shown[k].column];
-        if (column->type == LOGIT_TEXT) continue;
-        if (column->style != LG_IF_DEFINED || !isnan(lg_table_doubles(table, shown[k].column)[row]))
-            return false;
-        n_optional++;
-    }
-    return n_optional > 0;
-}
-
 static void write_rows(const logit_table_t *table, int64_t n_shown, const layout_t *shown,
                        lg_text_t *text)
 {
     for (int64_t row = -1; row < table->n_rows; row++) {
-        if (row >= 0 && is_left_out(table, n_shown, shown, row)) continue;
+        if (row >= 0 && lg_is_left_out(table, row)) continue;
         for (const layout_t *layout = shown; layout < shown + n_shown; layout++) {
             char cell[CELL_SIZE];
             format_cell(table, layout, row, cell);
             const int64_t padding = layout->width - lg_display_width(cell);
-            const bool left = table->columns[layout->column].type == LOGIT_TEXT;
+            const bool left = lg_is_set_left(&table->columns[layout->column]);
             lg_text_repeat(text, ' ', left ? 0 : padding);
             lg_text_add(text, cell);
             lg_text_repeat(text, ' ', GAP + (left ? padding : 0));
@@ -152,37 +138,31 @@ static void write_record(const logit_table_t *table, int64_t n_shown, const layo
     }
 }
 
-static void write_table(const logit_table_t *table, const char *columns, bool is_record,
-                        lg_text_t *text)
+static void write_table(const logit_table_t *table, bool is_record, lg_text_t *text)
 {
     layout_t *shown;
-    int64_t n_shown = 0;
     if (LG_NEW(shown, table->n_columns) != LOGIT_OK) {
         text->failed = true;
         return;
     }
-    for (int64_t c = 0; c < table->n_columns; c++)
-        if (!columns || lg_words_meet(columns, table->columns[c].name))
-            shown[n_shown++] = lay_out(table, c);
-    (is_record ? write_record : write_rows)(table, n_shown, shown, text);
+    for (int64_t c = 0; c < table->n_columns; c++) shown[c] = lay_out(table, c);
+    (is_record ? write_record : write_rows)(table, table->n_columns, shown, text);
     lg_free(shown);
 }
 
 void lg_write_table_text(const logit_table_t *table, lg_text_t *text)
 {
-    write_table(table, NULL, false, text);
+    write_table(table, false, text);
 }
 
-static void write_part(const lg_part_t *part, const lg_passage_t *passage, lg_text_t *text)
+static void write_part(const logit_result_t *result, const lg_passage_t *passage, lg_text_t *text)
 {
     LG_SCOPED_ARENA(arena);
     logit_table_t shown;
-    const int64_t first = passage->first_row;
-    if (lg_table_slice(part->table, first, part->table->n_rows - first, &arena, &shown) != LOGIT_OK)
+    if (lg_shown_table(result, passage, &arena, &shown) != LOGIT_OK)
         text->failed = true;
     else
-        write_table(&shown, passage->columns,
-                    part->shape == LOGIT_RECORD || part->shape == LOGIT_FIELDS, text);
+        write_table(&shown, lg_is_one_row(&result->parts[passage->part]), text);
 }
 
 static void end_paragraph(lg_text_t *text)
@@ -204,6 +184,6 @@ void lg_write_result_text(const logit_result_t *result, lg_text_t *text)
         if (part->child)
             lg_write_result_text(part->child, text);
         else
-            write_part(part, passage, text);
+            write_part(result, passage, text);
     }
 }

@@ -63,16 +63,25 @@ logit_status_t lg_end_rows(lg_row_writer_t *writer)
     return lg_source_append(&writer->output, ending, (int64_t)strlen(ending));
 }
 
+const lg_row_format_t *lg_row_format(logit_format_t format)
+{
+    switch (format) {
+    case LOGIT_FORMAT_CSV: return &lg_csv_rows;
+    case LOGIT_FORMAT_JSON: return &lg_json_rows;
+    case LOGIT_FORMAT_HTML: return &lg_html_rows;
+    default: return NULL;
+    }
+}
+
 static logit_status_t write_table(const logit_table_t *table, logit_format_t format,
                                   lg_thread_pool_t *pool, lg_row_writer_t *writer)
 {
-    if (format == LOGIT_FORMAT_CSV || format == LOGIT_FORMAT_JSON) {
-        writer->format = format == LOGIT_FORMAT_CSV ? &lg_csv_rows : &lg_json_rows;
+    if ((writer->format = lg_row_format(format))) {
         LG_CHECK(lg_append_rows(writer, table, pool));
         return lg_end_rows(writer);
     }
     if (format != LOGIT_FORMAT_TEXT)
-        return lg_fail(LOGIT_ERR_ARGUMENT, "a table can be written as text, JSON or CSV");
+        return lg_fail(LOGIT_ERR_ARGUMENT, "a table can be written as text, JSON, CSV or HTML");
     lg_text_t text = {0};
     lg_write_table_text(table, &text);
     const logit_status_t status = append_text(&writer->output, &text);
@@ -122,7 +131,8 @@ logit_status_t logit_result_format(const logit_result_t *result, logit_format_t 
     switch (format) {
     case LOGIT_FORMAT_TEXT: lg_write_result_text(result, &text); break;
     case LOGIT_FORMAT_JSON: lg_write_result_json(result, &text); break;
-    default: return lg_fail(LOGIT_ERR_ARGUMENT, "a result can be written as text or JSON");
+    case LOGIT_FORMAT_HTML: lg_write_result_html(result, &text); break;
+    default: return lg_fail(LOGIT_ERR_ARGUMENT, "a result can be written as text, JSON or HTML");
     }
     return lg_text_finish(&text, out);
 }

@@ -27,7 +27,7 @@ static void write_tests(lg_page_t *page, const logit_table_t *table)
         lg_add_row(page, logit_table_texts(table, "term")[t],
                    LG_TEXTS(lg_fixed(lg_cell(table, by_f ? "f" : "chi2", t), 2).text,
                             lg_count(lg_cell(table, "df", t)).text,
-                            lg_p_value(page, lg_cell(table, "p_value", t))));
+                            lg_p_value_text(lg_cell(table, "p_value", t)).text));
     lg_end_table(page);
     lg_say_unlisted(page, table->n_rows, "terms");
 }
@@ -78,7 +78,7 @@ static logit_status_t write_check(lg_page_t *page, const logit_result_t *result)
                 page,
                 "<b>The %ss differ between the cuts of the outcome</b> (p %s%s). Each is then an "
                 "average over the cuts, and the risks of single levels may be off.",
-                effect, p < 0.001 ? "" : "= ", lg_p_value(page, p));
+                effect, p < 0.001 ? "" : "= ", lg_p_value_text(p).text);
     }
     for (int64_t k = 0; logit_result_note(result, k); k++)
         lg_html(page, "<p class=\"note\">%s</p>\n", logit_result_note(result, k));

@@ -1,20 +1,8 @@
-/* Writing SVG and HTML, in which users' text must stay text. */
-#ifndef LG_PLOT_MARKUP_H
-#define LG_PLOT_MARKUP_H
+/* Numbers as a paper prints them. */
+#ifndef LG_BASE_READABLE_H
+#define LG_BASE_READABLE_H
 
-#include "base/memory.h"
 #include "base/text.h"
-
-/* As lg_text_printf(), but the format is markup and every %s is escaped, for content and for
- * attributes in double quotes. It knows %s, %d, %lld, %f, %g and %%, with flags and precision. */
-void lg_markup(lg_text_t *text, const char *format, ...) LG_PRINTF(2);
-
-/* Reads the character that markup shows for the next bytes, and steps over them: U+FFFD for bad
- * UTF-8, for what XML forbids, and for what would reorder the text around it. */
-int32_t lg_next_shown(const char **at);
-
-/* Plain text in `arena`. If there is no memory it is "", and `owner` is marked as failed. */
-const char *lg_phrase(lg_text_t *owner, lg_arena_t *arena, const char *format, ...) LG_PRINTF(3);
 
 /* A number for readers, with a true minus sign; a dash if it is undefined. */
 typedef struct lg_formatted {
@@ -33,5 +21,7 @@ lg_formatted_t lg_percent(double share);
 lg_formatted_t lg_count(double count);
 /* "10⁻⁶", or "2.5×10⁸". */
 lg_formatted_t lg_power_of_ten(double value, int digits);
+/* "0.031", or "<0.001". */
+lg_formatted_t lg_p_value_text(double p);
 
 #endif
