@@ -29,6 +29,7 @@ logit_status_t lg_design_name_columns(lg_design_t *design, const logit_options_t
     LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_strata), &design->strata));
     LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_fpc), &design->fpc));
     LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_domain), &design->domain));
+    LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_subset), &design->subset));
     LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_lonely_psu), &design->lonely_psu));
     LG_CHECK(keep_text(design, lg_option_text(options, LG_OPT_time), &design->time));
     return keep_text(design, lg_option_text(options, LG_OPT_trials), &design->trials);
@@ -340,7 +341,7 @@ static logit_status_t set_clusters(lg_design_t *design, lg_model_frame_t *t, log
     LG_CHECK(LG_TAKE(&data->arena, codes, t->cases.n));
     LG_CHECK(LG_TAKE_ZEROED(&t->cases.arena, absent, factor.n_levels));
     for (int64_t row = 0; row < t->frame->n_rows; row++)
-        if (factor.codes[row] >= 0) absent[factor.codes[row]] = true;
+        if (factor.codes[row] >= 0 && is_eligible(t, row)) absent[factor.codes[row]] = true;
     for (int64_t i = 0; i < t->cases.n; i++)
         absent[codes[i] = factor.codes[lg_frame_row(&t->cases, i)]] = false;
     for (int64_t g = 0; g < factor.n_levels; g++) design->n_absent_clusters += absent[g];
@@ -404,6 +405,7 @@ logit_status_t lg_build_dataset(lg_design_t *design, const logit_frame_t *frame,
            : lg_design_counts(design) ? set_counts(&t, data)
                                       : learn_classes(design, &t, options, data));
     if (t.imputation.count) LG_TRY(lg_imputation_finish(&t, options, data));
+    LG_TRY(lg_learn_case_mix(design, data, pool));
     *out = data;
     data = NULL;
 done:
@@ -414,12 +416,14 @@ done:
 }
 
 static logit_status_t code_rows(const lg_design_t *design, const logit_frame_t *frame,
-                                bool with_gaps, lg_thread_pool_t *pool, logit_dataset_t **out)
+                                const logit_options_t *options, bool with_gaps,
+                                lg_thread_pool_t *pool, logit_dataset_t **out)
 {
     logit_status_t status = LOGIT_OK;
     lg_model_frame_t t;
     logit_dataset_t *data = NULL;
     LG_TRY(lg_model_frame_start(design, frame, &t));
+    LG_TRY(lg_find_domain(frame, options, &t.cases.arena, &t.cases.eligible));
     if (with_gaps) LG_TRY(lg_allow_gaps(&t));
     LG_TRY(lg_cases_select(&t.cases, pool));
     LG_TRY((with_gaps ? lg_design_blank_matrix : lg_design_matrix)(design, &t.cases, t.offset, pool,
@@ -441,7 +445,7 @@ done:
 logit_status_t lg_design_recode_part(const lg_design_t *design, const logit_frame_t *frame,
                                      lg_thread_pool_t *pool, logit_dataset_t **out)
 {
-    return code_rows(design, frame, false, pool, out);
+    return code_rows(design, frame, NULL, false, pool, out);
 }
 
 static logit_status_t recode(const lg_design_t *design, const logit_frame_t *frame,
@@ -457,7 +461,7 @@ static logit_status_t recode(const lg_design_t *design, const logit_frame_t *fra
                        "them afterwards, with their own design");
     LG_TRY(lg_frame_reread(frame, &design->dialect, options, true, &read));
     LG_TRY(lg_check_new_codes(design, read, true));
-    LG_TRY(code_rows(design, read, with_gaps, pool, &data));
+    LG_TRY(code_rows(design, read, options, with_gaps, pool, &data));
     if (!data->x.n) LG_FAIL(LOGIT_ERR_NO_ROWS, "no row has all the values in use");
     *out = data;
     data = NULL;

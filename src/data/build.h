@@ -50,6 +50,10 @@ logit_status_t lg_design_recode_with_gaps(const lg_design_t *design, const logit
 logit_status_t lg_design_recode_part(const lg_design_t *design, const logit_frame_t *frame,
                                      lg_thread_pool_t *pool, logit_dataset_t **out);
 
+/* From the rows of a dataset that is otherwise finished. */
+logit_status_t lg_learn_case_mix(lg_design_t *design, const logit_dataset_t *data,
+                                 lg_thread_pool_t *pool);
+
 /* The steps of lg_build_dataset(), which a schema shares. */
 
 /* As in R: the columns that a model reads, on the complete cases. */

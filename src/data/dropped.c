@@ -57,7 +57,8 @@ logit_status_t lg_dataset_of_term(const logit_dataset_t *data, int64_t term, log
     const char *const settings[][2] = {{"event", design->event},
                                        {"weights", design->weights},
                                        {"trials", design->trials},
-                                       {"domain", design->domain}};
+                                       {"domain", design->domain},
+                                       {"subset", design->subset}};
     logit_status_t status = LOGIT_OK;
     logit_options_t *options = NULL;
     char *formula = NULL, message[LG_MESSAGE_SIZE];

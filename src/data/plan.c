@@ -81,8 +81,7 @@ static logit_status_t find_needs(lg_design_t *design, const logit_options_t *opt
     /* After '.', which still stands for these. */
     const char **tested;
     int64_t n_tested;
-    LG_CHECK(lg_domain_columns(lg_option_text(options, LG_OPT_domain), &design->arena, &n_tested,
-                               &tested));
+    LG_CHECK(lg_domain_columns(lg_row_test(options), &design->arena, &n_tested, &tested));
     for (int64_t k = 0; k < n_tested; k++) {
         LG_CHECK(lg_names_find(header, tested[k], &j));
         needs[j] = LOGIT_NEED_VALUES;

@@ -23,6 +23,10 @@ logit_status_t lg_check_sampling_options(const logit_options_t *options)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "strata, a population correction or a domain make the weights sampling "
                        "weights; drop option 'weight_kind'");
+    if (lg_states_design(options) && lg_option_is_set(options, LG_OPT_subset))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "a survey's other rows must stay in its design, so give the test as option "
+                       "'domain', in place of option 'subset'");
     return lg_option_needs(options, LG_OPT_lonely_psu, lg_option_is_set(options, LG_OPT_strata),
                            "option 'strata'");
 }

@@ -68,10 +68,17 @@ bool lg_schema_is_final(const lg_schema_t *schema)
 
 static logit_status_t check_is_summable(lg_design_t *design, const logit_options_t *options)
 {
-    static const lg_option_t by_row[] = {
-        LG_OPT_cluster,    LG_OPT_time,      LG_OPT_fold_column,       LG_OPT_impute,
-        LG_OPT_imputation, LG_OPT_auxiliary, LG_OPT_impute_iterations, LG_OPT_strata,
-        LG_OPT_fpc,        LG_OPT_domain};
+    static const lg_option_t by_row[] = {LG_OPT_cluster,
+                                         LG_OPT_time,
+                                         LG_OPT_fold_column,
+                                         LG_OPT_impute,
+                                         LG_OPT_imputation,
+                                         LG_OPT_auxiliary,
+                                         LG_OPT_impute_iterations,
+                                         LG_OPT_strata,
+                                         LG_OPT_fpc,
+                                         LG_OPT_domain,
+                                         LG_OPT_subset};
     for (int k = 0; k < LG_COUNT(by_row); k++)
         if (lg_option_is_set(options, by_row[k]))
             return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s'" LG_NEEDS_ALL_ROWS,

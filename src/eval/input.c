@@ -42,7 +42,7 @@ logit_status_t lg_option_columns(const logit_options_t *options, lg_arena_t *are
     for (int k = 0; k < LG_COUNT(naming); k++)
         total += counts[k] = lg_option_names(options, naming[k], &names[k]);
     const char **tested;
-    LG_CHECK(lg_domain_columns(lg_option_text(options, LG_OPT_domain), arena, n, &tested));
+    LG_CHECK(lg_domain_columns(lg_row_test(options), arena, n, &tested));
     LG_CHECK(LG_TAKE(arena, *out, *n + total));
     for (int64_t i = 0; i < *n; i++) (*out)[i] = tested[i];
     for (int k = 0; k < LG_COUNT(naming); k++)
@@ -155,7 +155,8 @@ static logit_status_t select_sample(const reader_t *reader)
     lg_eval_input_t *input = reader->input;
     const char *strata = lg_option_text(reader->options, LG_OPT_strata);
     if (!input->source.frame)
-        return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN, "a survey design needs a frame with its columns");
+        return lg_fail(LOGIT_ERR_UNKNOWN_COLUMN,
+                       "a subset or a survey design needs a frame with its columns");
     if (strata) LG_CHECK(read_factor(reader, &strata, &(lg_factor_t){0}));
     LG_CHECK(
         lg_find_domain(input->source.frame, reader->options, reader->arena, &input->in_domain));
@@ -261,7 +262,7 @@ logit_status_t lg_eval_input_read(const lg_eval_source_t *source, const logit_op
     if (out->by) LG_CHECK(read_factor(&reader, &out->by, &out->groups));
     if (out->cluster && !source->rows.clusters) LG_CHECK(read_clusters(&reader));
     LG_CHECK(lg_check_sampling_options(options));
-    if (lg_states_design(options)) LG_CHECK(select_sample(&reader));
+    if (lg_states_design(options) || lg_row_test(options)) LG_CHECK(select_sample(&reader));
     if (source->outcome) LG_CHECK(read_outcome(&reader));
     if (lg_states_design(options)) LG_CHECK(read_survey(&reader));
     LG_CHECK(keep_used(&reader));

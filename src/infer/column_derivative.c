@@ -1,6 +1,7 @@
 /* Derivatives of a design's columns, by the chain rule. Differences would trip on a row that lies
  * on a threshold, and would need a step to suit every scale. */
 #include "infer/counterfactual.h"
+#include "math/distributions.h"
 
 #include <string.h>
 
@@ -61,6 +62,7 @@ static double slope_of_call(const lg_function_t *function, dual_t x, const dual_
     if (f == log || f == log2 || f == log10) return f(M_E) * x.slope / x.value;
     if (f == log1p) return x.slope / (1 + x.value);
     if (f == exp) return exp(x.value) * x.slope;
+    if (f == lg_sigmoid) return f(x.value) * f(-x.value) * x.slope;
     if (f == sqrt) return chain(0.5 / sqrt(x.value), x.slope);
     if (f == fabs) return ((x.value > 0) - (x.value < 0)) * x.slope;
     return !strcmp(function->name, "as.numeric") ? x.slope : NAN;

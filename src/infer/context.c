@@ -31,6 +31,10 @@ logit_status_t lg_infer_context_start(const logit_model_t *model, const logit_da
                                                          : model->level;
     out->critical = lg_t_critical(out->level, model->df);
     out->slots = model->slots;
+    if (lg_is_selected(model))
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "the model's terms were selected, so it has no valid tests, intervals or "
+                       "diagnostics; use a model that was stated beforehand");
     out->estimability = model->relations;
     if (!data || !data->coder.code) return lg_model_design(model, &out->design);
     out->design = lg_design_retain(data->coder.design);

@@ -49,14 +49,14 @@ static logit_status_t keep_spellings(const lg_node_t *node, int64_t n_wanted,
     return LOGIT_OK;
 }
 
-/* A domain may test its columns as numbers or as text, even if they are ids. */
+/* A domain or subset may test its columns as numbers or as text, even if they are ids. */
 static logit_status_t keep_design_spellings(const logit_options_t *options, int64_t n_wanted,
                                             const char *const *wanted, lg_reading_t *readings)
 {
     LG_SCOPED_ARENA(arena);
     const char *strata = lg_option_text(options, LG_OPT_strata), **tested;
     int64_t n_tested, place;
-    LG_CHECK(lg_domain_columns(lg_option_text(options, LG_OPT_domain), &arena, &n_tested, &tested));
+    LG_CHECK(lg_domain_columns(lg_row_test(options), &arena, &n_tested, &tested));
     for (int64_t k = strata ? -1 : 0; k < n_tested; k++) {
         LG_CHECK(lg_name_find(n_wanted, wanted, k < 0 ? strata : tested[k], &place));
         readings[place] = LG_AS_CODES;

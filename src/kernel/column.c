@@ -141,5 +141,19 @@ static int64_t count_within(int64_t n, const double *x, double low, double high)
     return count;
 }
 
-const lg_column_kernels_t LG_KERNEL_TABLE(lg_column) = {cross, products, add_rows, range,
-                                                        count_within};
+static lg_power_sums_t power_sums(int64_t n, const double *x, const double *weights, double centre)
+{
+    const vec_t none = {0};
+    vec_t total = none, sum = none, squares = none;
+    for (int64_t i = 0; i < n; i += LANES) {
+        const vec_t gap = vec_load_some(x + i, n - i) - centre;
+        const mask_t present = vec_abs(gap) >= 0;
+        const vec_t weight = vec_choose(present, vec_load_or_ones(weights, i, n - i), none);
+        const vec_t d = vec_choose(present, gap, none);
+        total += weight, sum += weight * d, squares += weight * d * d;
+    }
+    return (lg_power_sums_t){vec_sum(total), vec_sum(sum), vec_sum(squares)};
+}
+
+const lg_column_kernels_t LG_KERNEL_TABLE(lg_column) = {cross, products,     add_rows,
+                                                        range, count_within, power_sums};

@@ -15,6 +15,11 @@ typedef struct lg_range {
     bool all_finite;
 } lg_range_t;
 
+/* Weighted sums of 1, d and d^2, where d is a value's distance from some centre. */
+typedef struct lg_power_sums {
+    double weight, sum, squares;
+} lg_power_sums_t;
+
 typedef struct lg_column_kernels {
     /* The sum of factors * (x - centre) * scale. */
     double (*cross)(int64_t n, const double *x, double centre, double scale, const double *factors);
@@ -28,6 +33,9 @@ typedef struct lg_column_kernels {
 
     /* How many values are from `low` to `high`. */
     int64_t (*count_within)(int64_t n, const double *x, double low, double high);
+
+    /* Of the values that are not NaN. `weights` may be NULL. */
+    lg_power_sums_t (*power_sums)(int64_t n, const double *x, const double *weights, double centre);
 } lg_column_kernels_t;
 
 LG_DECLARE_KERNELS(lg_column_kernels_t, lg_column)

@@ -246,12 +246,31 @@ const lg_rule_t lg_rules[] = {
      .message = "option '%s' needs an intercept to refit, and no offset, which it could not "
                 "shrink; use a ridge penalty instead"},
 
+    /* Selection, and internal-external validation. */
+    {{LG_SETS_SELECTION}, .unless = {LG_USES_SELECTION},
+     .message = "option '%s' has no effect without option 'select'"},
+    {{LG_USES_SELECTION, LG_USES_CENTRES}, {LG_USES_MATRIX},
+     .message = "option '%s' needs a formula that the library codes, and its data"},
+    {{LG_USES_SELECTION}, {LG_USES_REMOTE_ROWS}, .message = "option '%s'" LG_NEEDS_ALL_ROWS},
+    {{LG_USES_FIRTH, LG_USES_PENALTY, LG_USES_POISSON, LG_USES_CORRELATION}, {LG_USES_SELECTION},
+     .message = "option '%s' leaves no AIC to select by; a lasso (alpha 1) selects without one"},
+    {{DESCENT, LG_USES_LIMIT, LG_USES_NO_INTERCEPT}, {LG_USES_SELECTION},
+     .message = "option '%s' does not go with option 'select'"},
+    {{LG_USES_SELECTION}, {MIXED}, .message = "option '%s' does not go with a random intercept"},
+    {{LG_USES_CI, LG_USES_COV}, {LG_USES_SELECTION},
+     .message = "option '%s' has no effect: selection leaves no valid standard errors or intervals"},
+    {{LG_USES_CENTRES}, {POLYTOMOUS, MATCHED},
+     .message = "option '%s' is only for a model that gives one risk for each row"},
+    {{LG_USES_CENTRES}, {LG_USES_SURVEY},
+     .message = "option '%s' does not go with a survey design, which a centre's rows would lose"},
+
     /* These come last, as they may be known only once the rows have been read. */
     {{LG_USES_SAMPLING}, {MATCHED}, .message = NO_SAMPLED_LIKELIHOOD("matched sets")},
     {{LG_USES_SAMPLING}, {MIXED}, .message = NO_SAMPLED_LIKELIHOOD("a random intercept")},
     {{LG_USES_CORRELATION}, {LG_USES_SAMPLING},
      .message = "option '%s' does not go with sampling weights; drop it, as design-based errors "
                 "already allow for the clusters"},
+    {{LG_USES_SAMPLING}, {LG_USES_SELECTION}, .message = NO_SAMPLED_LIKELIHOOD("selection by AIC")},
     {{LG_USES_SAMPLING}, {LG_USES_FIRTH}, .message = NO_SAMPLED_LIKELIHOOD("Firth's method")},
     {{LG_USES_SAMPLING}, {LG_USES_PROFILE}, .message = NO_SAMPLED_LIKELIHOOD("profile intervals")},
     {{LG_USES_SAMPLING}, {LG_USES_LEARNT_SCALE}, {LG_USES_REMOTE_ROWS},

@@ -14,6 +14,7 @@ typedef enum {
     LG_USES_BOOTSTRAP,
     LG_USES_TUNING, /* cross-validation or the bootstrap chooses the penalty */
     LG_USES_MONITORING,
+    LG_USES_CENTRES,
     LG_USES_RISKS,    /* resampling is asked for something that needs them */
     LG_USES_ONE_RISK, /* or for something that needs one risk for each row */
 
@@ -38,6 +39,7 @@ typedef enum {
     LG_USES_SGD,
     LG_USES_NO_INTERCEPT,
     LG_USES_SHRINKAGE,
+    LG_USES_SELECTION,
 
     /* Standard errors and intervals. */
     LG_USES_CI,
@@ -48,6 +50,7 @@ typedef enum {
     LG_USES_JACKKNIFE,
 
     /* The rows. */
+    LG_USES_MATRIX, /* they have no formula */
     LG_USES_WEIGHTS,
     LG_USES_SAMPLING,
     LG_USES_CLUSTERS,
@@ -71,6 +74,7 @@ typedef enum {
     /* Any option that only has a meaning for one method. */
     LG_SETS_SINGLE_FIT,
     LG_SETS_PENALTY,
+    LG_SETS_SELECTION,
     LG_SETS_DESCENT,
     LG_SETS_SGD,
     LG_SETS_TUNING,

@@ -12,6 +12,7 @@
 #include "model/path.h"
 #include "model/penalty.h"
 #include "model/pooled.h"
+#include "model/selection.h"
 #include "model/separation.h"
 #include "solve/mle/gee.h"
 
@@ -176,6 +177,16 @@ logit_status_t lg_fit_to_limit(const logit_dataset_t *data, const lg_fit_spec_t 
     return fit_by_newton(data, &bare, start, pool, arena, separated, out);
 }
 
+static logit_status_t select_and_fit(const logit_dataset_t *data, const lg_fit_spec_t *spec,
+                                     lg_thread_pool_t *pool, logit_model_t **out)
+{
+    lg_selected_t selected = {0};
+    logit_status_t status = lg_select_terms(data, spec, pool, &selected);
+    if (status == LOGIT_OK) status = lg_fit_selected(&selected, spec, pool, out);
+    lg_selected_free(&selected);
+    return status;
+}
+
 logit_status_t logit_fit_monitored(const logit_dataset_t *data, const logit_dataset_t *validation,
                                    const logit_options_t *options, logit_model_t **out)
 {
@@ -186,6 +197,7 @@ logit_status_t logit_fit_monitored(const logit_dataset_t *data, const logit_data
     LG_CHECK(
         lg_fit_spec_read(data, options, validation ? LG_TASK_MONITORED_FIT : LG_TASK_FIT, &spec));
     LG_SCOPED_POOL(pool, options);
+    if (spec.selects) return select_and_fit(data, &spec, &pool, out);
     return validation ? lg_fit_by_descent(data, validation, &spec, &pool, out)
                       : lg_fit(data, &spec, NULL, &pool, out);
 }

@@ -33,6 +33,13 @@ static inline const logit_model_t *lg_finite_model(const logit_model_t *model)
 /* How many parameters the rows can tell apart, finite or not. */
 double lg_model_rank(const logit_model_t *model);
 
+/* Those that are no intercept, for a rule about sample size. Selection's candidates all count. */
+static inline double lg_candidate_parameters(const logit_model_t *model)
+{
+    return lg_is_selected(model) ? (double)model->selection.n_candidates
+                                 : lg_model_rank(model) - model->intercept;
+}
+
 /* Turns the finished fit to the remaining rows into the limit. Only `with_inference` does it label
  * the levels and profile. */
 logit_status_t lg_take_limit(const logit_dataset_t *data, const lg_separated_t *separated,

@@ -339,3 +339,9 @@ double logit_model_deviance(const logit_model_t *model)
 {
     return model && lg_has_deviance(model) ? model->statistics.deviance : NAN;
 }
+
+void lg_drop_covariance(logit_model_t *model)
+{
+    model->covariance = model->covariance_root = NULL;
+    for (int64_t j = 0; j < model->k; j++) model->std_errors[j] = NAN;
+}

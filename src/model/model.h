@@ -104,6 +104,14 @@ typedef struct lg_filling {
     double shift, slope;
 } lg_filling_t;
 
+/* All 0 unless backward selection chose the terms, which leaves the model no covariance. */
+typedef struct lg_selection {
+    int64_t n_candidates; /* the columns that it started from */
+    int64_t n_dropped;
+    const char **dropped; /* the terms, in turn */
+    double *aic;          /* at the start, and after each of them */
+} lg_selection_t;
+
 struct logit_model {
     int64_t p; /* predictors */
     int64_t k; /* coefficients: the thresholds, and p + intercept for each equation */
@@ -151,6 +159,7 @@ struct logit_model {
     lg_pooling_t pooling;
     lg_filling_t filling;
     lg_model_penalty_t penalty;
+    lg_selection_t selection;
     lg_recalibration_t recalibration;
     /* Only a model from gradient descent has these, and it is not the optimum. */
     lg_schedule_t schedule;
@@ -237,6 +246,11 @@ static inline bool lg_is_pooled(const logit_model_t *model)
     return model->pooling.count;
 }
 
+static inline bool lg_is_selected(const logit_model_t *model)
+{
+    return model->selection.aic;
+}
+
 /* Each imputed copy has its own, and the pooled model has none. */
 static inline bool lg_has_deviance(const logit_model_t *model)
 {
@@ -262,6 +276,8 @@ bool lg_needs_unknown_variance(const logit_model_t *model, const double *slots);
 
 /* For a model with the same terms, whose coefficients are set and differ by constants. */
 logit_status_t lg_model_copy_covariance(const logit_model_t *from, logit_model_t *to);
+
+void lg_drop_covariance(logit_model_t *model);
 
 /* Once the coefficients and any covariance root are set, derives the other arrays from them. */
 logit_status_t lg_model_finish(logit_model_t *model);

@@ -113,13 +113,6 @@ static void merge_statistics(logit_model_t *pooled, const logit_model_t *copy, i
     pooled->method.chi2 = NAN;
 }
 
-/* Rubin's rules give Wald limits, which cover too seldom just where Firth's method is needed. */
-static void drop_covariance(logit_model_t *model)
-{
-    model->covariance = model->covariance_root = NULL;
-    for (int64_t j = 0; j < model->k; j++) model->std_errors[j] = NAN;
-}
-
 static logit_status_t merge_copy(void *context, int64_t m, int worker)
 {
     job_t *job = context;
@@ -129,7 +122,8 @@ static logit_status_t merge_copy(void *context, int64_t m, int worker)
     if (!m) {
         job->pooled = copy, job->fits[worker] = NULL;
         LG_CHECK(LG_TAKE(&copy->arena, copy->pooling.estimates, job->count * k));
-        if (copy->method.firth) drop_covariance(copy);
+        /* Rubin's Wald limits would cover too seldom just where Firth's method is needed. */
+        if (copy->method.firth) lg_drop_covariance(copy);
         if (copy->covariance_root) LG_CHECK(LG_NEW_ZEROED(job->root, k * lg_root_columns(copy)));
     }
     logit_model_t *pooled = job->pooled;

@@ -71,7 +71,8 @@ static logit_status_t list_columns(recall_t *recall, int64_t *count, const char 
                                   design->fpc,     pooling->copy_column};
     const char **tested;
     int64_t n_tested;
-    LG_CHECK(lg_domain_columns(design->domain, &recall->arena, &n_tested, &tested));
+    LG_CHECK(lg_domain_columns(design->domain ? design->domain : design->subset, &recall->arena,
+                               &n_tested, &tested));
     LG_CHECK(LG_TAKE(&recall->arena, *out,
                      design->formula.n_names + n_tested + LG_COUNT(others) + pooling->n_columns));
     for (*count = 0; *count < design->formula.n_names; ++*count)
@@ -152,6 +153,7 @@ static logit_status_t recall_all(recall_t *recall, const char *formula)
     LG_CHECK(set_column(recall, LG_OPT_strata, design->strata));
     LG_CHECK(set_column(recall, LG_OPT_fpc, design->fpc));
     LG_CHECK(set_column(recall, LG_OPT_domain, design->domain));
+    LG_CHECK(set_text(recall, LG_OPT_subset, design->subset));
     if (lg_option_is_set(recall->options, LG_OPT_strata))
         LG_CHECK(set_text(recall, LG_OPT_lonely_psu, design->lonely_psu));
     if (design->weight_kind && lg_option_is_set(recall->options, LG_OPT_weights))

@@ -62,6 +62,7 @@ static void read_dataset(const logit_dataset_t *data, const logit_options_t *opt
            LG_N_OPTIONS);
     choose(spec, LG_USES_TIMES, data->times, LG_OPT_time);
     choose(spec, LG_USES_TRIALS, data->trials, LG_OPT_trials);
+    choose(spec, LG_USES_MATRIX, !data->design, LG_N_OPTIONS);
     choose(spec, LG_USES_OFFSET, data->offset, LG_OPT_offset);
     choose(spec, LG_USES_LEARNT_SCALE, lg_dataset_has_transforms(data), LG_N_OPTIONS);
     if (!data->imputation.count) return;
@@ -108,6 +109,9 @@ static void read_estimator(const logit_options_t *options, lg_fit_spec_t *spec)
     if (choose_if_flag(spec, LG_USES_FIRTH, options, LG_OPT_flic)) spec->estimator = LG_FLIC;
     choose_if_flag(spec, LG_USES_FLIC, options, LG_OPT_flic);
     spec->to_limit = choose_if_word(spec, LG_USES_LIMIT, options, LG_OPT_separation, "limit");
+    spec->selects = choose_if_set(spec, LG_USES_SELECTION, options, LG_OPT_select);
+    spec->n_forced = lg_option_names(options, LG_OPT_force, &spec->forced);
+    choose_if_set(spec, LG_SETS_SELECTION, options, LG_OPT_force);
 
     penalty->lambda = lg_option_number(options, LG_OPT_lambda);
     penalty->c = lg_option_number(options, LG_OPT_C);
@@ -211,7 +215,9 @@ static void read_resampling(const logit_options_t *options, lg_fit_task_t task, 
     choose_if_flag(spec, LG_USES_ONE_RISK, options, LG_OPT_curves);
     choose_if_set(spec, LG_USES_ONE_RISK, options, lg_first_option(options, "size", ""));
     spec->whole_rows = choose_if_flag(spec, LG_USES_WHOLE_ROWS, options, LG_OPT_whole_rows);
-    if (task == LG_TASK_BOOTSTRAP) choose_if_flag(spec, LG_USES_SHRINKAGE, options, LG_OPT_shrink);
+    if (task != LG_TASK_BOOTSTRAP) return;
+    choose_if_flag(spec, LG_USES_SHRINKAGE, options, LG_OPT_shrink);
+    choose_if_set(spec, LG_USES_CENTRES, options, LG_OPT_centres);
 }
 
 static logit_status_t check_seed(const logit_options_t *options, const lg_fit_spec_t *spec)

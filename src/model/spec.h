@@ -61,6 +61,10 @@ typedef struct lg_fit_spec {
     bool profile;
     double level;
 
+    bool selects; /* its terms, which lg_fit() leaves to its caller: see selection.h */
+    int64_t n_forced;
+    const char *const *forced;
+
     lg_penalty_spec_t penalty;
     lg_grid_spec_t grid;
     lg_schedule_t schedule;

@@ -162,7 +162,7 @@ logit_status_t lg_write_sample_size(lg_page_t *page)
     if (page->n_samples > 1) warn_of_test_size(page, &page->samples[1]);
     const lg_sample_t *sample = page->samples;
     const double rarer = fmin(sample->events.people, sample->non_events.people);
-    const double parameters = lg_model_rank(page->model) - page->model->intercept;
+    const double parameters = lg_candidate_parameters(page->model);
     if (!parameters) {
         lg_html(page, "<p>The model has no predictor.</p>\n");
         return LOGIT_OK;

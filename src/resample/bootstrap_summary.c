@@ -342,7 +342,7 @@ static logit_status_t add_sample_size(const lg_validation_t *validation, logit_r
     const logit_model_t *model = validation->procedure.model;
     const double events = subjects->sample_events, size = subjects->sample_size;
     const double rarer = fmin(events, size - events);
-    const double parameters = lg_model_rank(model) - model->intercept;
+    const double parameters = lg_candidate_parameters(model);
     const lg_field_t field = {{"events_per_parameter", LOGIT_DOUBLE},
                               parameters ? rarer / parameters : NAN};
     lg_result_add_fields(result, "events", LOGIT_FIELDS, 1, &field);

@@ -240,8 +240,7 @@ static logit_status_t describe_rows(const lg_holdout_t *holdout, const lg_eval_i
     lg_text_t text = {0};
     lg_text_printf(&text, "Recalibrated to %lld rows",
                    (long long)(holdout->frame->n_rows - input->n_outside - n_dropped));
-    if (input->in_domain)
-        lg_text_printf(&text, " with %s", lg_option_text(holdout->options, LG_OPT_domain));
+    if (input->in_domain) lg_text_printf(&text, " with %s", lg_row_test(holdout->options));
     if (holdout->lacks_domain)
         lg_text_add(&text, " (not only the model's domain, as they lack a column that it tests)");
     if (holdout->counts) lg_text_add(&text, " of counts");

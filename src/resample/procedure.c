@@ -11,9 +11,7 @@ static logit_status_t fit_without_covariance(lg_procedure_t *procedure, lg_threa
 {
     LG_CHECK(lg_fit_coefficients(&procedure->view.data, &procedure->spec, NULL, pool,
                                  &procedure->model));
-    logit_model_t *model = procedure->model;
-    model->covariance = model->covariance_root = NULL;
-    for (int64_t j = 0; j < model->k; j++) model->std_errors[j] = NAN;
+    lg_drop_covariance(procedure->model);
     return LOGIT_OK;
 }
 
@@ -22,6 +20,10 @@ static logit_status_t fit_once(lg_procedure_t *procedure, lg_thread_pool_t *pool
 {
     const lg_fit_spec_t *spec = &procedure->spec;
     const logit_dataset_t *data = procedure->subjects.data;
+    if (spec->selects) {
+        LG_CHECK(lg_view_select(&procedure->view, spec, pool));
+        return lg_fit_selected(&procedure->view.selected, spec, pool, &procedure->model);
+    }
     if (lg_spec_is_firth(spec) && data->clusters) return fit_without_covariance(procedure, pool);
     return lg_fit(data, spec, NULL, pool, &procedure->model);
 }

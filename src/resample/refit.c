@@ -147,8 +147,10 @@ logit_status_t lg_refit(lg_view_t *view, const lg_fit_spec_t *spec, const logit_
 {
     const logit_dataset_t *data = &view->data;
     const lg_fit_spec_t own = lg_view_spec(view, spec);
+    if (spec->selects) LG_CHECK(lg_view_select(view, spec, pool));
     if (data->imputation.count) return lg_refit_copies(data, &own, whole, pool, &view->arena, out);
-    const bool alike = whole->p == data->x.p && !view->kept.n_lost; /* knots may be fewer */
+    /* Knots may be fewer. */
+    const bool alike = whole->p == data->x.p && !view->kept.n_lost && !spec->selects;
     return lg_refit_from(data, &own, whole, alike ? whole : NULL, pool, &view->arena, out);
 }
 

@@ -249,11 +249,20 @@ logit_status_t lg_view_new(const lg_subjects_t *subjects, const double *weights,
     return LOGIT_OK;
 }
 
+logit_status_t lg_view_select(lg_view_t *view, const lg_fit_spec_t *spec, lg_thread_pool_t *pool)
+{
+    const lg_fit_spec_t own = lg_view_spec(view, spec);
+    LG_CHECK(lg_select_terms(&view->data, &own, pool, &view->selected));
+    view->data = view->selected.submodel.data;
+    return LOGIT_OK;
+}
+
 void lg_view_free(lg_view_t *view)
 {
     const lg_imputation_t *imputation = &view->data.imputation;
     for (int64_t m = 0; view->weights && imputation->donors && m < imputation->count; m++)
         lg_free(imputation->donors[m]);
+    lg_selected_free(&view->selected);
     logit_dataset_free(view->rebuilt);
     lg_arena_free(&view->arena);
 }

@@ -11,7 +11,7 @@
 #include "base/thread_pool.h"
 #include "eval/levels/scores.h"
 #include "math/sort.h"
-#include "model/spec.h"
+#include "model/selection.h"
 #include "resample/duplicate_rows.h"
 #include "resample/levels/lost_levels.h"
 
@@ -88,6 +88,7 @@ typedef struct lg_view {
     const double *weights;    /* of the cells; NULL for their own */
     logit_dataset_t *rebuilt; /* the columns, if knots or scaling were learnt again */
     lg_kept_levels_t kept;    /* of a polytomous outcome */
+    lg_selected_t selected;   /* from lg_view_select() */
     lg_arena_t arena;
 } lg_view_t;
 
@@ -103,5 +104,8 @@ static inline lg_fit_spec_t lg_view_spec(const lg_view_t *view, const lg_fit_spe
 logit_status_t lg_view_new(const lg_subjects_t *subjects, const double *weights,
                            lg_thread_pool_t *pool, lg_view_t *out);
 void lg_view_free(lg_view_t *view);
+
+/* Leaves the view with only the terms that selection keeps on its rows. */
+logit_status_t lg_view_select(lg_view_t *view, const lg_fit_spec_t *spec, lg_thread_pool_t *pool);
 
 #endif

@@ -44,6 +44,7 @@ logit_status_t lg_design_with_dialect(const lg_design_t *old, const lg_dialect_t
     memcpy((char *)design + start, (const char *)old + start, sizeof *design - start);
     atomic_init(&design->owners, 1);
     design->base = lg_design_retain(old);
+    design->whole = NULL;
     design->arena = (lg_arena_t){0};
     design->dialect = (lg_dialect_t){0};
     *out = design;
@@ -63,6 +64,7 @@ void lg_design_release(const lg_design_t *design)
     if (!own || atomic_fetch_sub(&own->owners, 1) > 1) return;
     if (!own->base) lg_formula_free(&own->formula);
     lg_design_release(own->base);
+    lg_design_release(own->whole);
     lg_arena_free(&own->arena);
     lg_free(own);
 }

@@ -11,6 +11,7 @@
 #define LG_DATA_FORMULA_DESIGN_H
 
 #include "base/thread_pool.h"
+#include "data/formula/case_mix.h"
 #include "data/formula/evaluate.h"
 #include "data/formula/formula.h"
 #include "data/frame/levels.h"
@@ -48,8 +49,8 @@ typedef struct lg_design {
 
     /* How the training rows were read. Each text may be NULL. */
     const char *event, *non_event, *weights, *trials, *time, *cluster;
-    const char *strata, *fpc, *domain, *lonely_psu;
-    int64_t n_outside;            /* the rows outside the domain, which do not count as dropped */
+    const char *strata, *fpc, *domain, *lonely_psu, *subset;
+    int64_t n_outside;            /* rows outside the domain or subset; they are not "dropped" */
     lg_weight_kind_t weight_kind; /* as stated, or as found if all the rows were at hand */
     int64_t n_absent_clusters;    /* those whose rows were all dropped */
     int64_t n_dropped, n_gaps;
@@ -59,7 +60,10 @@ typedef struct lg_design {
     int64_t n_left_out;
     const char **left_out; /* the row names that '.' passed over */
 
-    const struct lg_design *base; /* NULL, or a shared design that this one is a copy of */
+    lg_case_mix_t case_mix;
+
+    const struct lg_design *base;  /* NULL, or a shared design that this one is a copy of */
+    const struct lg_design *whole; /* NULL, or one with more terms, from which this one borrows */
 
     lg_arena_t arena;
 } lg_design_t;
@@ -81,6 +85,12 @@ logit_status_t lg_design_blank(const lg_design_t *old, lg_design_t **out);
  * failure. */
 logit_status_t lg_design_with_dialect(const lg_design_t *old, const lg_dialect_t *later,
                                       lg_design_t **out);
+
+/* A finished design with only some of its terms. Release it even after a failure. */
+logit_status_t lg_design_with_terms(const lg_design_t *whole, const bool *kept, lg_design_t **out);
+
+/* Spells the formula of those terms, or of all if `kept` is NULL. */
+void lg_write_formula(const lg_formula_t *formula, const bool *kept, lg_text_t *text);
 
 /* Learns from every row whose value is present, as R does. `weights` is NULL, or repeats each of
  * the frame's rows. `transforms` receives one for each of the formula's. */

@@ -1,6 +1,7 @@
 #include "data/formula/expression.h"
 
 #include "data/formula/spline.h"
+#include "math/distributions.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,6 +34,7 @@ static const lg_function_t functions[] = {
     {"log10", LG_CALL_ARITHMETIC, 1, {"x"}, log10},
     {"log1p", LG_CALL_ARITHMETIC, 1, {"x"}, log1p},
     {"exp", LG_CALL_ARITHMETIC, 1, {"x"}, exp},
+    {"plogis", LG_CALL_ARITHMETIC, 1, {"q"}, lg_sigmoid},
     {"sqrt", LG_CALL_ARITHMETIC, 1, {"x"}, sqrt},
     {"abs", LG_CALL_ARITHMETIC, 1, {"x"}, fabs},
     {"as.numeric", LG_CALL_ARITHMETIC, 1, {"x"}, same},

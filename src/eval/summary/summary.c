@@ -111,6 +111,8 @@ static void say_survey(const lg_eval_summary_t *summary)
 
 void lg_say_sampling(const lg_eval_summary_t *summary)
 {
+    const char *subset = lg_option_text(summary->evaluation->options, LG_OPT_subset);
+    if (subset && !summary->group) lg_result_say(summary->result, "Subset: %s", subset);
     const lg_evaluation_t *evaluation = summary->evaluation;
     logit_result_t *result = summary->result;
     if (summary->group) {

@@ -100,6 +100,7 @@ static logit_status_t read_row_columns(const json_t *record, lg_design_t *design
     LG_CHECK(lg_member_text(record, "fpc", &design->arena, &design->fpc));
     LG_CHECK(lg_member_text(record, "lonely_psu", &design->arena, &design->lonely_psu));
     LG_CHECK(lg_member_text(record, "domain", &design->arena, &design->domain));
+    LG_CHECK(lg_member_text(record, "subset", &design->arena, &design->subset));
     LG_CHECK(lg_member_count(record, "n_outside", LG_LARGEST_COUNT, &design->n_outside));
     return lg_member_text(record, "cluster", &design->arena, &design->cluster);
 }
@@ -148,5 +149,6 @@ logit_status_t lg_read_design(const json_t *file, const char *formula, const lg_
     LG_CHECK(read_transforms(file, "scaling", LG_CALL_SCALE, design));
     LG_CHECK(read_training(file, design));
     LG_CHECK(lg_read_dialect(file, design));
+    LG_CHECK(lg_read_case_mix(file, design));
     return lg_design_lay_out(design);
 }

@@ -104,6 +104,12 @@ void lg_write_moments(lg_json_t *json, const logit_model_t *model);
 logit_status_t lg_read_moments(const json_t *file, logit_model_t *model);
 
 /* The member "descent", of a model that has a history. */
+void lg_write_case_mix(lg_json_t *json, const lg_design_t *design);
+logit_status_t lg_read_case_mix(const json_t *file, lg_design_t *design);
+
+void lg_write_selection(lg_json_t *json, const logit_model_t *model);
+logit_status_t lg_read_selection(const json_t *file, logit_model_t *model);
+
 void lg_write_descent(lg_json_t *json, const logit_model_t *model);
 logit_status_t lg_read_descent(const json_t *file, logit_model_t *model);
 

@@ -24,10 +24,10 @@ static logit_status_t check_format(const json_t *file)
     if (format < 1 || format != floor(format)) return lg_damaged("there is no format %g", format);
     if (!json_is_object(json_object_get(file, "coefficients")))
         return lg_damaged("it has no object \"coefficients\", so it is not a model");
-    return lg_check_members(file, json_object_get(file, "formula") ? COMMON_MEMBERS
-                                      " event non_event levels knots scaling reading moments"
-                                                                   : COMMON_MEMBERS
-                                      " named event reading");
+    return lg_check_members(
+        file, json_object_get(file, "formula") ? COMMON_MEMBERS
+                  " event non_event levels knots scaling reading moments selection case_mix"
+                                               : COMMON_MEMBERS " named event reading");
 }
 
 /* With no formula, the predictors are "columns", or else the coefficients in the order written. */
@@ -145,7 +145,7 @@ static logit_status_t read_recalibration(const json_t *file, logit_model_t *mode
     *out = (lg_recalibration_t){true, .intercept = 0, .slope = 1};
     LG_CHECK(lg_check_members(record,
                               "intercept slope shrunk rows weights weight_kind trials cluster "
-                              "strata fpc lonely_psu domain n_outside"));
+                              "strata fpc lonely_psu domain subset n_outside"));
     LG_CHECK(lg_member_flag(record, "shrunk", &out->shrunk));
     LG_CHECK(lg_member_text(record, "rows", &model->arena, &out->rows));
     LG_CHECK(lg_member_number(record, "intercept", &out->intercept));
@@ -235,6 +235,7 @@ static logit_status_t read_model(json_t *file, const json_error_t *error, const 
     LG_TRY(read_penalty(file, model));
     LG_TRY(read_recalibration(file, model));
     LG_TRY(lg_read_descent(file, model));
+    LG_TRY(lg_read_selection(file, model));
     LG_TRY(lg_member(file, "covariance", JSON_OBJECT, &covariance));
     LG_TRY(lg_read_covariance(covariance, model));
     LG_TRY(lg_read_limit(file, model));

@@ -77,6 +77,7 @@ static void write_row_columns(lg_json_t *json, const lg_design_t *design)
     write_text_if_any(json, "fpc", design->fpc);
     write_text_if_any(json, "lonely_psu", design->lonely_psu);
     write_text_if_any(json, "domain", design->domain);
+    write_text_if_any(json, "subset", design->subset);
     if (design->n_outside) lg_json_integer(json, "n_outside", design->n_outside);
 }
 
@@ -158,6 +159,8 @@ static void write_model(lg_json_t *json, const logit_model_t *model)
     if (lg_is_pooled(model)) lg_write_pooling(json, model);
     if (lg_has_covariance(model)) lg_write_covariance(json, lg_finite_model(model));
     lg_write_moments(json, model);
+    lg_write_selection(json, model);
+    if (model->design) lg_write_case_mix(json, model->design);
     lg_json_close(json, '}');
 }
 

@@ -61,6 +61,9 @@ static logit_status_t say_dropped(const logit_model_t *model, logit_result_t *re
     static const lg_column_t columns[] = {{"column", LOGIT_TEXT}, {"n_missing", LOGIT_INTEGER}};
     const lg_field_t count = {{"n_dropped", LOGIT_DOUBLE}, (double)design->n_dropped};
     lg_result_add_fields(result, "rows", LOGIT_FIELDS, 1, &count);
+    if (design->subset)
+        lg_result_say(result, "Subset: %s; %lld other rows are left out", design->subset,
+                      (long long)design->n_outside);
     logit_table_t *table = lg_result_new_table(result, "dropped", LOGIT_KEYED, LG_COUNT(columns),
                                                columns, design->n_gaps);
     LG_CHECK(LG_GOT(table));

@@ -65,4 +65,6 @@ bool lg_is_spline_piece(const logit_model_t *model, const lg_term_map_t *map, in
 logit_status_t lg_add_spline_tests(const logit_model_t *model, const lg_term_map_t *map,
                                    logit_result_t *result);
 
+logit_status_t lg_say_selection(const logit_model_t *model, logit_result_t *result);
+
 #endif

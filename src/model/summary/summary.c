@@ -207,8 +207,10 @@ static logit_status_t add_statistics(const logit_model_t *model, logit_result_t 
     const lg_fit_statistics_t *fit = &model->statistics;
     const bool sampled = lg_is_sampled(model),
                by_wald = model->method.covariance != LG_FISHER || lg_is_pooled(model);
-    /* A penalty or an early stop leaves no count of parameters, nor anything that rests on one. */
-    const double rank = model->penalty.present || model->history ? NAN : lg_model_rank(model);
+    /* A penalty, selection or an early stop leaves no count of parameters. */
+    const double rank = model->penalty.present || lg_is_selected(model) || model->history
+                            ? NAN
+                            : lg_model_rank(model);
     const double n_intercepts =
                      (double)(model->n_thresholds + model->n_equations * model->intercept),
                  df_model = rank - n_intercepts;
@@ -321,6 +323,7 @@ logit_status_t lg_model_summary(const logit_model_t *model, const lg_term_map_t 
     if (model->mixed) LG_TRY(lg_say_random_intercepts(model, result));
     if (fitted) LG_TRY(add_statistics(model, result));
     if (model->penalty.present) LG_TRY(lg_add_penalized_statistics(model, result));
+    if (lg_is_selected(model)) LG_TRY(lg_say_selection(model, result));
     if (model->history) LG_TRY(lg_say_descent(model, result));
 done:
     return lg_result_finish(status, result, out);
