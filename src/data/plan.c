@@ -6,9 +6,9 @@
 #include "data/given_copies.h"
 #include "data/value_checks.h"
 
-const lg_option_t lg_column_options[] = {LG_OPT_weights,    LG_OPT_offset, LG_OPT_trials,
-                                         LG_OPT_cluster,    LG_OPT_time,   LG_OPT_fold_column,
-                                         LG_OPT_imputation, LG_OPT_strata, LG_OPT_fpc};
+const lg_option_t lg_column_options[] = {
+    LG_OPT_weights,     LG_OPT_offset,     LG_OPT_trials, LG_OPT_cluster, LG_OPT_time,
+    LG_OPT_fold_column, LG_OPT_imputation, LG_OPT_strata, LG_OPT_fpc,     LG_OPT_centres};
 const int lg_n_column_options = LG_COUNT(lg_column_options);
 
 logit_status_t lg_design_leave_out(lg_design_t *design, const char *column)

@@ -2,17 +2,12 @@
 #include "infer/analyses.h"
 #include "infer/effect_profile.h"
 #include "infer/effect_table.h"
+#include "infer/grid.h"
 #include "infer/pooled.h"
 #include "infer/settings.h"
+#include "infer/terms.h"
 #include "math/distributions.h"
-#include "math/linalg.h"
-#include "math/sort.h"
 #include "model/mixed.h"
-
-enum { GRID_POINTS = 25 };
-
-/* The default grid leaves out this share of the rows at each end. */
-static const double TAIL = 0.01;
 
 static logit_status_t prepare(lg_infer_context_t *context, lg_option_t option, const char *text,
                               lg_arena_t *arena, lg_setting_pair_t *pair,
@@ -37,39 +32,108 @@ static void say_conditions(const lg_infer_context_t *context, logit_result_t *re
     lg_result_say(result, "These risks are at %s.", list);
 }
 
+/* The subgroups of the option "within"; or else one, of everyone. */
+typedef struct {
+    int64_t name; /* -1 for everyone */
+    lg_levels_t levels;
+} subgroups_t;
+
+static logit_status_t read_subgroups(const lg_infer_context_t *context, subgroups_t *out)
+{
+    static const char *indicator[] = {"0", "1"};
+    const char *text = lg_option_text(context->options, LG_OPT_within);
+    *out = (subgroups_t){-1, {1}};
+    if (!text) return LOGIT_OK;
+    LG_CHECK(lg_find_predictor(context->design, text, "within", &out->name));
+    const lg_levels_t *levels = lg_levels_of_name(context->design, out->name);
+    out->levels = levels ? *levels : (lg_levels_t){2, indicator};
+    return LOGIT_OK;
+}
+
+/* Makes averages run over one subgroup. The shares live in `arena`. */
+static logit_status_t enter_subgroup(lg_infer_context_t *context, const subgroups_t *subgroups,
+                                     int64_t level, lg_arena_t *arena)
+{
+    const lg_rows_t *rows = &context->rows;
+    LG_SCOPED_COUNTERFACTUAL(counterfactual);
+    logit_frame_t frame;
+    const lg_series_t *series;
+    lg_factor_t factor;
+    double *shares, total = 0;
+    LG_CHECK(lg_counterfactual_start(context, rows->n, 0, NULL, &counterfactual));
+    LG_CHECK(lg_observed_series(&counterfactual, subgroups->name, &frame, &series));
+    LG_CHECK(lg_series_factor(&frame, series, arena, &factor));
+    for (int64_t k = 0; series->numbers && k < factor.n_levels; k++)
+        if (lg_find_level(&subgroups->levels, factor.levels[k]) < 0)
+            return lg_fail(LOGIT_ERR_BAD_OPTION,
+                           "option 'within' takes a factor of the model, or a variable of 0 and 1");
+    const int64_t code =
+        lg_level_find(factor.n_levels, factor.levels, subgroups->levels.names[level]);
+    LG_CHECK(LG_TAKE(arena, shares, rows->n));
+    for (int64_t i = 0; i < rows->n; i++)
+        total += shares[i] = factor.codes[i] == code ? lg_rows_size(rows, i) : 0;
+    for (int64_t i = 0; i < rows->n; i++) shares[i] /= total;
+    context->shares = shares;
+    return LOGIT_OK;
+}
+
 static logit_status_t measure_differences(lg_infer_context_t *context, const void *arg,
                                           lg_comparison_t *out)
 {
-    (void)arg;
+    const subgroups_t *subgroups = arg;
     const char *const *texts;
     const int64_t count = lg_option_names(context->options, LG_OPT_risk_difference, &texts);
-    for (int64_t row = 0; row < count; row++) {
+    const int64_t n_levels = subgroups->levels.count;
+    for (int64_t row = 0; row < count * n_levels; row++) {
         LG_SCOPED_ARENA(arena);
         lg_setting_pair_t pair;
         lg_changed_columns_t changed;
         lg_effect_t reference;
-        LG_CHECK(prepare(context, LG_OPT_risk_difference, texts[row], &arena, &pair, &changed));
+        LG_CHECK(prepare(context, LG_OPT_risk_difference, texts[row / n_levels], &arena, &pair,
+                         &changed));
+        if (subgroups->name >= 0)
+            LG_CHECK(enter_subgroup(context, subgroups, row % n_levels, &arena));
         const lg_scenario_t to = {pair.count, pair.to, -1}, from = {pair.count, pair.from, -1};
         LG_CHECK(lg_average_risk(context, &from, &changed, &arena, &reference));
         LG_CHECK(lg_compare_scenarios(context, &changed, &to, &from, &reference, &out[row]));
+        context->shares = NULL;
     }
     return LOGIT_OK;
+}
+
+/* Such as "smoke=1:0 within sex=male". */
+static logit_status_t label_difference(lg_infer_context_t *context, const char *change,
+                                       const subgroups_t *subgroups, int64_t level,
+                                       const char **out)
+{
+    lg_text_t text = {0};
+    lg_text_add(&text, change);
+    if (subgroups->name >= 0)
+        lg_text_printf(&text, " within %s=%s", context->design->formula.names[subgroups->name].text,
+                       subgroups->levels.names[level]);
+    return lg_text_keep(&text, &context->arena, out);
 }
 
 logit_status_t lg_add_risk_differences(lg_infer_context_t *context, logit_result_t *result)
 {
     const char *const *texts;
-    const int64_t count = lg_option_names(context->options, LG_OPT_risk_difference, &texts);
+    subgroups_t subgroups;
     lg_comparison_t *effects;
-    LG_CHECK(lg_measure_effects(context, "option 'risk_difference'", measure_differences, NULL,
-                                count, &effects));
+    LG_CHECK(read_subgroups(context, &subgroups));
+    const int64_t n_levels = subgroups.levels.count;
+    const int64_t count =
+        n_levels * lg_option_names(context->options, LG_OPT_risk_difference, &texts);
+    LG_CHECK(lg_measure_effects(context, "option 'risk_difference'", measure_differences,
+                                &subgroups, count, &effects));
     logit_table_t *table =
         lg_new_effects(context, result, "risk_differences", "contrast",
                        LG_WITH_TEST | LG_WITH_RISKS | LG_WITH_OUTCOME, count * context->n_risks);
     LG_CHECK(LG_GOT(table));
-    for (int64_t m = 0; m < count; m++)
-        LG_CHECK(
-            lg_set_effects(context, table, m * context->n_risks, texts[m], effects + m, count));
+    for (int64_t m = 0; m < count; m++) {
+        const char *label;
+        LG_CHECK(label_difference(context, texts[m / n_levels], &subgroups, m % n_levels, &label));
+        LG_CHECK(lg_set_effects(context, table, m * context->n_risks, label, effects + m, count));
+    }
     lg_result_show(
         result, "Adjusted risk differences:", "contrast estimate std_error p_value ci_low ci_high");
     lg_result_show(result, NULL, "contrast risk reference_risk risk_ratio rr_low rr_high");
@@ -81,76 +145,9 @@ logit_status_t lg_add_risk_differences(lg_infer_context_t *context, logit_result
 
 enum { VALUE, RISK, N_CURVE_COLUMNS = RISK + 4 };
 
-/* Where a variable's risk curve is measured. */
-typedef struct {
-    const char *name;
-    int64_t count;
-    const double *numbers; /* NULL for levels */
-    const char *const *texts;
-    double grid[GRID_POINTS + 1]; /* the default numbers */
-} points_t;
-
-/* The value that has TAIL of the weight before it, going from `start` by `step`. */
-static double tail_value(const lg_sorted_t *sorted, double total, int64_t start, int64_t step)
-{
-    double seen = 0;
-    while ((seen += sorted->weights ? sorted->weights[start] : 1) <= TAIL * total) start += step;
-    return sorted->values[start];
-}
-
-/* Every value that occurs, if they are few; otherwise equal steps. */
-static logit_status_t make_grid(lg_infer_context_t *context, const double *values, points_t *points)
-{
-    const lg_rows_t *rows = &context->rows;
-    lg_sorted_t sorted;
-    double *grid = points->grid;
-    if (!lg_all_finite(rows->n, values))
-        return lg_fail(LOGIT_ERR_BAD_OPTION, "the variable misses values, so give option 'grid'");
-    LG_CHECK(lg_sort_values(rows->n, values, rows->outcomes.weights, &context->arena, &sorted));
-    points->numbers = grid;
-    for (int64_t i = 0; i < sorted.n && points->count <= GRID_POINTS; i++)
-        if (!i || sorted.values[i] != sorted.values[i - 1])
-            grid[points->count++] = sorted.values[i];
-    if (points->count <= GRID_POINTS) return LOGIT_OK;
-    const double low = tail_value(&sorted, rows->tally.observations, 0, 1);
-    const double high = tail_value(&sorted, rows->tally.observations, sorted.n - 1, -1);
-    points->count = low < high ? GRID_POINTS : 1;
-    for (int m = 0; m < GRID_POINTS; m++) grid[m] = low + (high - low) * m / (GRID_POINTS - 1);
-    return LOGIT_OK;
-}
-
-static logit_status_t take_observed_points(lg_infer_context_t *context, int64_t name,
-                                           points_t *points)
-{
-    const lg_node_t node = {LG_NODE_NAME, .slot = name};
-    LG_SCOPED_COUNTERFACTUAL(counterfactual);
-    logit_frame_t frame;
-    lg_scope_t scope;
-    LG_CHECK(lg_counterfactual_start(context, context->rows.n, 0, NULL, &counterfactual));
-    LG_CHECK(lg_counterfactual_bind(&counterfactual, &node, &frame, &scope));
-    const lg_series_t *series = scope.series[node.slot];
-    points->texts = series->factor.levels;
-    points->count = series->factor.n_levels;
-    if (series->numbers) LG_CHECK(make_grid(context, series->numbers, points));
-    return LOGIT_OK;
-}
-
-static logit_status_t choose_points(lg_infer_context_t *context, void *arg)
-{
-    points_t *points = arg;
-    lg_setting_pair_t pair;
-    LG_CHECK(lg_need_averages(context, "option 'risk_curve'"));
-    LG_CHECK(lg_read_pair(context, LG_OPT_risk_curve, points->name, &pair));
-    const lg_levels_t *levels = lg_levels_of_name(context->design, pair.to->name);
-    if (!levels) return take_observed_points(context, pair.to->name, points);
-    points->texts = levels->names;
-    points->count = levels->count;
-    return LOGIT_OK;
-}
-
 typedef struct {
     lg_infer_context_t *context;
-    const points_t *points;
+    const lg_grid_t *points;
     lg_comparison_t *risks; /* each is a `difference` from 0 */
     lg_setting_pair_t pair;
     lg_changed_columns_t changed;
@@ -182,7 +179,7 @@ static logit_status_t measure_point(void *arg, int64_t row, int worker)
 static logit_status_t measure_curve(lg_infer_context_t *context, const void *arg,
                                     lg_comparison_t *out)
 {
-    const points_t *points = arg;
+    const lg_grid_t *points = arg;
     curve_t curve = {context, points, out};
     LG_SCOPED_ARENA(arena);
     LG_CHECK(
@@ -208,7 +205,7 @@ static lg_profile_t wald_limits(const lg_infer_context_t *context, const lg_comp
                           lg_risk_of_eta(family, eta + margin)};
 }
 
-static logit_table_t *new_curve(const lg_infer_context_t *context, const points_t *points,
+static logit_table_t *new_curve(const lg_infer_context_t *context, const lg_grid_t *points,
                                 logit_result_t *result)
 {
     char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
@@ -224,9 +221,7 @@ static logit_table_t *new_curve(const lg_infer_context_t *context, const points_
     if (lg_is_polytomous(context->model))
         columns[count++] = (lg_column_t){"outcome", LOGIT_TEXT, "Outcome"};
     if (context->model->n_thresholds) columns[count++] = (lg_column_t){"cumulative", LOGIT_INTEGER};
-    const lg_field_t level = {{"level", LOGIT_DOUBLE}, context->level};
-    if (isnan(logit_result_number(result, "level", NULL)))
-        lg_result_add_fields(result, "confidence", LOGIT_FIELDS, 1, &level);
+    lg_record_level(context, result);
     return lg_result_new_table(result, "risk_curve", LOGIT_ROWS, count, columns,
                                points->count * context->n_risks);
 }
@@ -242,13 +237,9 @@ static logit_status_t name_outcome(logit_table_t *table, int64_t row, const lg_r
 logit_status_t lg_add_risk_curve(lg_infer_context_t *context, logit_result_t *result)
 {
     const char *const what = "option 'risk_curve'";
-    points_t points = {lg_option_text(context->options, LG_OPT_risk_curve)};
+    lg_grid_t points;
     lg_comparison_t *risks;
-    points.count = lg_option_numbers(context->options, LG_OPT_grid, &points.numbers);
-    if (!points.count) {
-        points.numbers = NULL;
-        LG_CHECK(lg_in_first_copy(context, what, choose_points, &points));
-    }
+    LG_CHECK(lg_choose_grid(context, LG_OPT_risk_curve, &points));
     LG_CHECK(lg_measure_effects(context, what, measure_curve, &points, points.count, &risks));
     logit_table_t *table = new_curve(context, &points, result);
     LG_CHECK(LG_GOT(table));

@@ -70,6 +70,8 @@ typedef struct lg_infer_context {
     int64_t n_risks;
     lg_risk_t *risks, risk;
 
+    const double *shares; /* of the rows in an average; NULL unless that is of a subgroup */
+
     bool *in_offset; /* for each of the formula's names, from lg_need_offset_variables() */
 
     lg_arena_t arena;
@@ -135,6 +137,12 @@ static inline bool lg_is_aliased(const lg_infer_context_t *context, int64_t colu
 static inline const char *lg_coefficient_name(const lg_infer_context_t *context, int64_t column)
 {
     return context->model->predictors[column];
+}
+
+static inline double lg_row_share(const lg_infer_context_t *context, int64_t i)
+{
+    const lg_rows_t *rows = &context->rows;
+    return context->shares ? context->shares[i] : lg_rows_size(rows, i) / lg_rows_total(rows);
 }
 
 /* Where a row is among those that the user gave, from 0. */

@@ -1,9 +1,8 @@
-/* Differences in the linear predictor between two settings of some variables: log odds ratios, or
- * log risk ratios. Other terms cancel, so only profile limits need the rows. */
+#include "infer/contrast.h"
+
 #include "infer/analyses.h"
 #include "infer/effect_table.h"
 #include "infer/limit.h"
-#include "infer/settings.h"
 #include "infer/terms.h"
 #include "math/linalg.h"
 #include "solve/mle/profile.h"
@@ -12,25 +11,7 @@
 
 enum { MAX_CONTRASTS = 10000 };
 
-typedef struct {
-    const char *label, *outcome; /* the second only for a multinomial model */
-    const double *weights;       /* by slot */
-    lg_comparison_t effect;
-    bool needs_profile;
-} contrast_t;
-
-typedef struct {
-    lg_infer_context_t *context;
-    int64_t count;
-    contrast_t *contrasts;
-    lg_hash_map_t labels;
-    /* Of the contrast in hand. */
-    const char *text;
-    lg_setting_pair_t pair;
-    lg_changed_columns_t changed;
-} contrasts_t;
-
-static bool changed_terms_mention(const contrasts_t *job, int64_t name)
+static bool changed_terms_mention(const lg_contrasts_t *job, int64_t name)
 {
     const lg_design_t *design = job->context->design;
     for (int64_t m = 0; m < job->changed.count; m++)
@@ -54,7 +35,7 @@ static bool is_linear(const lg_design_t *design, int64_t name)
     return true;
 }
 
-static bool meets_another_change(const contrasts_t *job, int64_t change)
+static bool meets_another_change(const lg_contrasts_t *job, int64_t change)
 {
     const lg_design_t *design = job->context->design;
     const lg_setting_t *to = job->pair.to;
@@ -66,7 +47,7 @@ static bool meets_another_change(const contrasts_t *job, int64_t change)
     return false;
 }
 
-static logit_status_t start_steps_at_zero(contrasts_t *job)
+static logit_status_t start_steps_at_zero(lg_contrasts_t *job)
 {
     lg_infer_context_t *context = job->context;
     for (int64_t m = 0; m < job->pair.n_changed; m++) {
@@ -84,8 +65,8 @@ static logit_status_t start_steps_at_zero(contrasts_t *job)
     return LOGIT_OK;
 }
 
-static logit_status_t add_columns(const contrasts_t *job, const lg_setting_t *settings, double sign,
-                                  double *gradient)
+static logit_status_t add_columns(const lg_contrasts_t *job, const lg_setting_t *settings,
+                                  double sign, double *gradient)
 {
     LG_SCOPED_COUNTERFACTUAL(counterfactual);
     LG_CHECK(lg_counterfactual_start(job->context, 1, job->pair.count, settings, &counterfactual));
@@ -99,7 +80,7 @@ static logit_status_t add_columns(const contrasts_t *job, const lg_setting_t *se
 }
 
 /* Such as "age=75:55 at sex=male". */
-static logit_status_t make_label(const contrasts_t *job, const char **out)
+static logit_status_t make_label(const lg_contrasts_t *job, const char **out)
 {
     lg_text_t text = {0};
     const char *joint = " at ";
@@ -116,7 +97,7 @@ static logit_status_t make_label(const contrasts_t *job, const char **out)
 
 /* The model's profile of one coefficient serves any multiple of it, but its limits only at the
  * model's level. */
-static void take_stored_profile(const contrasts_t *job, contrast_t *contrast)
+static void take_stored_profile(const lg_contrasts_t *job, lg_contrast_t *contrast)
 {
     const lg_infer_context_t *context = job->context;
     double weight;
@@ -132,13 +113,13 @@ static void take_stored_profile(const contrasts_t *job, contrast_t *contrast)
 }
 
 /* `change` is that in the columns, by slot. */
-static logit_status_t add_in_equation(contrasts_t *job, const char *label, const double *change,
+static logit_status_t add_in_equation(lg_contrasts_t *job, const char *label, const double *change,
                                       int64_t equation)
 {
     lg_infer_context_t *context = job->context;
     const logit_model_t *model = context->model;
     lg_effect_t effect;
-    contrast_t contrast = {label};
+    lg_contrast_t contrast = {label, label + strlen(job->text)};
     lg_estimate_t *estimate = &contrast.effect.difference;
     if (job->count == MAX_CONTRASTS)
         return lg_fail(LOGIT_ERR_LIMIT,
@@ -166,7 +147,7 @@ static logit_status_t add_in_equation(contrasts_t *job, const char *label, const
     return LOGIT_OK;
 }
 
-static logit_status_t add_contrast(contrasts_t *job)
+static logit_status_t add_contrast(lg_contrasts_t *job)
 {
     const lg_infer_context_t *context = job->context;
     const int64_t n_equations = context->model->n_equations;
@@ -185,7 +166,7 @@ static logit_status_t add_contrast(contrasts_t *job)
 }
 
 /* The variables that the changed ones interact with need values. A factor takes each in turn. */
-static logit_status_t fix_partners(contrasts_t *job, int64_t name)
+static logit_status_t fix_partners(lg_contrasts_t *job, int64_t name)
 {
     const lg_design_t *design = job->context->design;
     lg_setting_pair_t *pair = &job->pair;
@@ -208,10 +189,10 @@ static logit_status_t fix_partners(contrasts_t *job, int64_t name)
     return LOGIT_OK;
 }
 
-static logit_status_t read_contrast(contrasts_t *job)
+logit_status_t lg_contrasts_add(lg_contrasts_t *job, const char *text, lg_setting_pair_t pair)
 {
     lg_infer_context_t *context = job->context;
-    LG_CHECK(lg_read_pair(context, LG_OPT_contrast, job->text, &job->pair));
+    job->text = text, job->pair = pair;
     LG_CHECK(start_steps_at_zero(job));
     LG_CHECK(lg_find_changed_columns(context, job->pair.n_changed, job->pair.to, &context->arena,
                                      &job->changed));
@@ -221,8 +202,7 @@ static logit_status_t read_contrast(contrasts_t *job)
     return fix_partners(job, 0);
 }
 
-/* Finds the profiles that the model does not hold. Without the rows, it sets `lacking`. */
-static logit_status_t profile_contrasts(contrasts_t *job, bool *lacking)
+logit_status_t lg_contrasts_profile(lg_contrasts_t *job, logit_result_t *result)
 {
     lg_infer_context_t *context = job->context;
     const logit_model_t *model = context->model;
@@ -232,8 +212,11 @@ static logit_status_t profile_contrasts(contrasts_t *job, bool *lacking)
     LG_CHECK(LG_TAKE(&context->arena, rows, job->count));
     for (int64_t row = 0; row < job->count; row++)
         if (job->contrasts[row].needs_profile) rows[count++] = row;
-    *lacking = count && !context->data;
-    if (!count || *lacking) return LOGIT_OK;
+    if (count && !context->data)
+        lg_result_note(result,
+                       "Some limits are undefined: the model holds only the profile of each "
+                       "coefficient, at its own level. Give the data that it was fitted to.");
+    if (!count || !context->data) return LOGIT_OK;
     LG_CHECK(lg_need_optimum(context, "the profile of a contrast"));
     const int64_t width = context->optimum->state->basis.width;
     LG_CHECK(LG_TAKE_ZEROED(&context->arena, weights, count * width));
@@ -249,6 +232,17 @@ static logit_status_t profile_contrasts(contrasts_t *job, bool *lacking)
     return LOGIT_OK;
 }
 
+logit_status_t lg_need_ratios(const logit_model_t *model, const char *what)
+{
+    if (model->outcome_kind == LG_MULTINOMIAL)
+        return lg_fail(LOGIT_ERR_BAD_OPTION,
+                       "%s does not apply to a multinomial model, which has a ratio for each class",
+                       what);
+    if (lg_is_logit(model->family) || !model->family->binomial) return LOGIT_OK;
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "%s needs odds or risk ratios, and the %s link has none",
+                   what, model->family->link_name);
+}
+
 static const char *title_of(const logit_model_t *model)
 {
     return model->method.profile ? "Contrasts, with profile intervals:"
@@ -261,18 +255,18 @@ logit_status_t lg_add_contrasts(lg_infer_context_t *context, logit_result_t *res
     const char *const *texts;
     const int64_t count = lg_option_names(context->options, LG_OPT_contrast, &texts);
     logit_status_t status = LOGIT_OK;
-    contrasts_t job = {context};
+    lg_contrasts_t job = {context};
     const lg_family_t *family = context->model->family;
     const int groups = LG_WITH_TEST | LG_WITH_ODDS_RATIO |
                        (family->binomial ? 0 : LG_WITH_RISK_RATIO) |
                        (context->model->outcome_kind == LG_MULTINOMIAL ? LG_WITH_OUTCOME : 0);
-    bool lacking = false;
     LG_TRY(lg_need_covariance(context, "option 'contrast'"));
     for (int64_t m = 0; m < count; m++) {
-        job.text = texts[m];
-        LG_TRY(read_contrast(&job));
+        lg_setting_pair_t pair;
+        LG_TRY(lg_read_pair(context, LG_OPT_contrast, texts[m], &pair));
+        LG_TRY(lg_contrasts_add(&job, texts[m], pair));
     }
-    if (context->model->method.profile) LG_TRY(profile_contrasts(&job, &lacking));
+    LG_TRY(lg_contrasts_profile(&job, result));
     logit_table_t *table =
         lg_new_effects(context, result, "contrasts", "contrast", groups, job.count);
     LG_TRY(LG_GOT(table));
@@ -292,10 +286,6 @@ logit_status_t lg_add_contrasts(lg_infer_context_t *context, logit_result_t *res
                       context->model->levels.names[0]);
     else if (context->model->n_thresholds && lg_is_logit(family))
         lg_result_say(result, "Each is of the odds of a higher level, and is common to all cuts.");
-    if (lacking)
-        lg_result_note(result,
-                       "Some limits are undefined: the model holds only the profile of each "
-                       "coefficient, at its own level. Give the data that it was fitted to.");
     lg_note_undefined(table, "it rests on an aliased term", result);
 done:
     lg_hash_map_free(&job.labels);

@@ -134,9 +134,8 @@ static logit_status_t set_influence(const lg_infer_context_t *context, const dou
         return lg_fail(LOGIT_ERR_ARGUMENT, "the data must have the fit's own survey design");
     memset(effect->influence, 0, (size_t)effect->n_units * sizeof(double));
     for (int64_t i = 0; i < rows->n; i++) {
-        const double share = lg_rows_size(rows, i) / lg_rows_total(rows);
         const int64_t unit = lg_rows_unit(rows, context->data->clusters, i);
-        effect->influence[unit] += parts[i] - share * effect->value;
+        effect->influence[unit] += parts[i] - lg_row_share(context, i) * effect->value;
     }
     return LOGIT_OK;
 }

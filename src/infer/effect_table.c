@@ -2,6 +2,13 @@
 
 #include "math/distributions.h"
 
+void lg_record_level(const lg_infer_context_t *context, logit_result_t *result)
+{
+    const lg_field_t level = {{"level", LOGIT_DOUBLE}, context->level};
+    if (isnan(logit_result_number(result, "level", NULL)))
+        lg_result_add_fields(result, "confidence", LOGIT_FIELDS, 1, &level);
+}
+
 logit_table_t *lg_new_effects(const lg_infer_context_t *context, logit_result_t *result,
                               const char *name, const char *key, int groups, int64_t n_rows)
 {
@@ -87,12 +94,17 @@ static lg_profile_t wald_limits(const lg_infer_context_t *context, lg_estimate_t
     return (lg_profile_t){estimate.value - margin, estimate.value + margin};
 }
 
+lg_profile_t lg_effect_limits(const lg_infer_context_t *context, const lg_comparison_t *effect)
+{
+    return effect->profiled ? effect->profile
+                            : wald_limits(context, effect->difference, effect->error);
+}
+
 void lg_set_effect(const lg_infer_context_t *context, logit_table_t *table, int64_t row,
                    lg_comparison_t effect)
 {
     const double value = effect.difference.value, error = effect.difference.std_error;
-    const lg_profile_t limits =
-        effect.profiled ? effect.profile : wald_limits(context, effect.difference, effect.error);
+    const lg_profile_t limits = lg_effect_limits(context, &effect);
     const lg_profile_t ratio = effect.profiled
                                    ? effect.ratio_profile
                                    : wald_limits(context, effect.log_ratio, effect.ratio_error);

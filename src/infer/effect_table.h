@@ -7,6 +7,12 @@
 /* The multiple of a standard error that gives limits at the context's level. */
 double lg_critical_value(const lg_infer_context_t *context, lg_pooled_error_t error);
 
+/* Of its `difference`. */
+lg_profile_t lg_effect_limits(const lg_infer_context_t *context, const lg_comparison_t *effect);
+
+/* Adds the field `level`, unless the result has it. */
+void lg_record_level(const lg_infer_context_t *context, logit_result_t *result);
+
 /* The groups of columns that a table of effects may have, in this order after its key. */
 enum {
     LG_WITH_TEST = 1,

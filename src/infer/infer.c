@@ -16,6 +16,8 @@ static const struct {
     {LG_OPT_joint, false, lg_add_joint},
     {LG_OPT_proportional_odds, true, lg_add_proportional_odds},
     {LG_OPT_contrast, false, lg_add_contrasts},
+    {LG_OPT_ratio_curve, false, lg_add_ratio_curve},
+    {LG_OPT_reri, false, lg_add_reri},
     {LG_OPT_margins, true, lg_add_margins, true},
     {LG_OPT_risk_difference, false, lg_add_risk_differences, true},
     {LG_OPT_risk_curve, false, lg_add_risk_curve, true},
@@ -46,10 +48,13 @@ static bool asks_for_risks(const logit_options_t *options)
 
 static logit_status_t check_options(const logit_model_t *model, const logit_options_t *options)
 {
-    const bool curve = lg_option_is_set(options, LG_OPT_risk_curve);
+    const bool curve = lg_option_is_set(options, LG_OPT_risk_curve) ||
+                       lg_option_is_set(options, LG_OPT_ratio_curve);
+    const bool differences = lg_option_is_set(options, LG_OPT_risk_difference);
     const bool shuffles = lg_option_flag(options, LG_OPT_importance);
     LG_CHECK(lg_options_check(options, "infer"));
-    LG_CHECK(lg_option_needs(options, LG_OPT_grid, curve, "option 'risk_curve'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_grid, curve, "option 'risk_curve' or 'ratio_curve'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_within, differences, "option 'risk_difference'"));
     LG_CHECK(lg_option_needs(options, LG_OPT_permutations, shuffles, "option 'importance'"));
     LG_CHECK(lg_option_needs(options, LG_OPT_seed,
                              shuffles || model->pooling.iterations ||
@@ -59,10 +64,11 @@ static logit_status_t check_options(const logit_model_t *model, const logit_opti
                              "the family multinomial or ordinal"));
     LG_CHECK(lg_option_needs(options, LG_OPT_risk_levels, asks_for_risks(options),
                              "option 'margins', 'risk_difference', 'risk_curve' or 'importance'"));
-    return lg_option_needs(options, LG_OPT_at,
-                           curve || lg_option_is_set(options, LG_OPT_contrast) ||
-                               lg_option_is_set(options, LG_OPT_risk_difference),
-                           "option 'contrast', 'risk_difference' or 'risk_curve'");
+    return lg_option_needs(
+        options, LG_OPT_at,
+        curve || lg_option_is_set(options, LG_OPT_contrast) || differences ||
+            lg_option_is_set(options, LG_OPT_reri),
+        "option 'contrast', 'risk_difference', 'risk_curve', 'ratio_curve' or 'reri'");
 }
 
 static logit_status_t run(const logit_model_t *model, const logit_dataset_t *data,

@@ -110,22 +110,24 @@ logit_status_t lg_row_risks(const lg_infer_context_t *context, double *eta, lg_a
     return LOGIT_OK;
 }
 
-static void take_shares(const lg_rows_t *rows, double *values)
+static void take_shares(const lg_infer_context_t *context, double *values)
 {
-    const double unit = 1 / lg_rows_total(rows);
-    for (int64_t i = 0; i < rows->n; i++) values[i] *= unit * lg_rows_size(rows, i);
+    const lg_rows_t *rows = &context->rows;
+    const double unit = 1 / lg_rows_total(rows), *shares = context->shares;
+    for (int64_t i = 0; i < rows->n; i++)
+        values[i] *= shares ? shares[i] : unit * lg_rows_size(rows, i);
 }
 
 void lg_share_row_risks(const lg_infer_context_t *context, lg_row_risks_t *risks)
 {
     const lg_rows_t *rows = &context->rows;
-    take_shares(rows, risks->risks);
+    take_shares(context, risks->risks);
     for (int64_t e = 0; e < context->model->n_equations; e++)
-        take_shares(rows, risks->first + e * rows->n);
-    if (risks->second) take_shares(rows, risks->second);
+        take_shares(context, risks->first + e * rows->n);
+    if (risks->second) take_shares(context, risks->second);
     for (int m = 0; m < risks->n_others; m++) {
-        take_shares(rows, risks->others[m].first);
-        take_shares(rows, risks->others[m].cross);
+        take_shares(context, risks->others[m].first);
+        take_shares(context, risks->others[m].cross);
     }
 }
 

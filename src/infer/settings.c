@@ -22,13 +22,19 @@ static char *cut(char *text, char mark, const lg_levels_t *levels)
     return at;
 }
 
+/* A curve's option has just the name. */
+static bool is_bare(lg_option_t option)
+{
+    return option == LG_OPT_risk_curve || option == LG_OPT_ratio_curve;
+}
+
 /* Adds the name before the "=" to both counterfactuals, and gives what follows it. */
 static logit_status_t read_name(const lg_infer_context_t *context, lg_option_t option, char *text,
                                 lg_setting_pair_t *pair, char **rest)
 {
     int64_t name;
-    *rest = option == LG_OPT_risk_curve ? NULL : cut(text, '=', NULL);
-    if (!*rest && option != LG_OPT_risk_curve)
+    *rest = is_bare(option) ? NULL : cut(text, '=', NULL);
+    if (!*rest && !is_bare(option))
         return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' needs a value for %.200s, as in %s",
                        lg_option_name(option), text,
                        option == LG_OPT_at ? "age=60" : "age=75:55 or age=+10");
@@ -116,13 +122,14 @@ logit_status_t lg_read_pair(lg_infer_context_t *context, lg_option_t option, con
     LG_CHECK(read_fixed(context, &fixed));
     LG_CHECK(new_pair(context, out));
     for (; change; change = next, out->n_changed++) {
-        next = option == LG_OPT_risk_curve ? NULL : cut_change(change);
+        next = is_bare(option) ? NULL : cut_change(change);
         LG_CHECK(read_name(context, option, change, out, &values));
         if (values)
             LG_CHECK(read_values(context, option, values, &fixed, &out->to[out->n_changed],
                                  &out->from[out->n_changed]));
     }
     for (const lg_setting_t *setting = fixed.to; setting < fixed.to + fixed.count; setting++) {
+        if (option == LG_OPT_ratio_curve && setting->name == out->from->name) *out->from = *setting;
         if (lg_find_setting(out->n_changed, out->to, setting->name)) continue;
         out->to[out->count] = out->from[out->count] = *setting;
         out->count++;

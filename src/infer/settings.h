@@ -12,7 +12,8 @@ typedef struct lg_setting_pair {
 } lg_setting_pair_t;
 
 /* In "age=+10", `from` is the value in "at" if there is one; otherwise both have no text, and `to`
- * is a shift. A bare name is a change with no values. */
+ * is a shift. A bare name is a change with no values, except that a curve of ratios is `from` its
+ * value in "at". */
 logit_status_t lg_read_pair(lg_infer_context_t *context, lg_option_t option, const char *text,
                             lg_setting_pair_t *out);
 

@@ -31,6 +31,11 @@ double lg_sigmoid(double log_odds);
 /* Its inverse. */
 double lg_logit(double risk);
 
+static inline double lg_identity(double x)
+{
+    return x;
+}
+
 /* log(1 + exp(x)): the loss of a row whose log odds are x on the wrong side. */
 double lg_softplus(double x);
 

@@ -40,3 +40,45 @@ logit_status_t lg_plot_corrected_decision(const lg_plot_t *plot)
     lg_draw_decision_chart(&chart, 0);
     return LOGIT_OK;
 }
+
+/* Each run of `size` people becomes its mean. Any left over join the last run. */
+static logit_status_t average_runs(lg_canvas_t *canvas, int64_t size, lg_curve_t *curve)
+{
+    const double **columns[] = {&curve->x, &curve->y, &curve->low, &curve->high};
+    const int64_t n_runs = curve->n / size;
+    for (int c = 0; c < LG_COUNT(columns); c++) {
+        double *means;
+        LG_CHECK(LG_TAKE_ZEROED(&canvas->arena, means, n_runs));
+        for (int64_t i = 0; n_runs && i < curve->n; i++) {
+            const int64_t run = LG_MIN(i / size, n_runs - 1);
+            means[run] +=
+                (*columns[c])[i] / (double)(run < n_runs - 1 ? size : curve->n - run * size);
+        }
+        *columns[c] = means;
+    }
+    curve->n = n_runs;
+    return LOGIT_OK;
+}
+
+logit_status_t lg_plot_instability(const lg_plot_t *plot)
+{
+    lg_canvas_t *canvas = plot->canvas;
+    lg_chart_t chart = {canvas, {"Risk from the model", .percent = true}, .square = true};
+    lg_mark_t mark = {LG_DOTS, .curve = lg_curve_of(plot->table, "predicted", "predicted")};
+    mark.curve.low = logit_table_doubles(plot->table, "low");
+    mark.curve.high = logit_table_doubles(plot->table, "high");
+    if (plot->min_count) LG_CHECK(average_runs(canvas, (int64_t)plot->min_count, &mark.curve));
+    mark.label = lg_words(
+        canvas, "%s: %.6g%% of the replicates' risks",
+        plot->min_count ? lg_words(canvas, "Means of %.0f people", plot->min_count) : "One person",
+        100 * logit_result_number(plot->result, "level", NULL));
+    lg_chart_add(&chart, mark);
+    lg_axis_include(&chart.x, mark.curve.n, mark.curve.high);
+    chart.y = chart.x;
+    chart.y.label = "Risks from the replicates' models";
+    chart.note = lg_words(
+        canvas, "A risk moves by %s percentage points on average.",
+        lg_fixed(100 * logit_result_number(plot->result, "mean_risk_shift", NULL), 1).text);
+    lg_chart_draw(&chart);
+    return LOGIT_OK;
+}

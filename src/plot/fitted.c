@@ -1,4 +1,4 @@
-/* Curves that come with a fit: its descent, and its adjusted risks. */
+/* Curves that come with a fit: its descent, its adjusted risks and its ratios. */
 #include "plot/plots.h"
 
 #include <string.h>
@@ -70,6 +70,38 @@ logit_status_t lg_plot_risk(const lg_plot_t *plot)
     LG_CHECK(logit_table_texts(plot->table, "outcome")
                  ? add_outcomes(plot, &chart)
                  : add_risk_curve(plot->table, (lg_mark_t){LG_CURVE, 0, label}, &chart));
+    lg_chart_fit_x(&chart);
+    lg_chart_fit_y(&chart);
+    lg_chart_draw(&chart);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_plot_ratio_curve(const lg_plot_t *plot)
+{
+    lg_canvas_t *canvas = plot->canvas;
+    const logit_table_t *table = plot->table;
+    const char *const *at = logit_table_texts(table, "at"), *ratio = table->columns[1].label;
+    lg_chart_t chart = {
+        canvas,
+        {table->columns[0].label, .tight = true, LG_EMPTY_RANGE},
+        {lg_words(canvas, "%s (log scale)", ratio), .log = true, .low = 1, .high = 1}};
+    int64_t n_points = 1;
+    while (n_points < table->n_rows && !strcmp(at[n_points], at[0])) n_points++;
+    lg_chart_add(&chart, (lg_mark_t){LG_HORIZONTAL_LINE, LG_PEN_GUIDE, .at = 1});
+    for (int k = 0; k < LG_MIN(table->n_rows / n_points, LG_N_DATA_PENS); k++) {
+        logit_table_t own;
+        LG_CHECK(lg_table_slice(table, k * n_points, n_points, &canvas->arena, &own));
+        lg_mark_t mark = {LG_CURVE, (lg_pen_t)k, **at ? at[k * n_points] : NULL,
+                          lg_curve_of(&own, "value", "ratio")};
+        lg_curve_add_interval(&mark.curve, &own, "ci_low", "ci_high");
+        LG_CHECK(lg_curve_sort(canvas, &mark.curve));
+        lg_chart_add(&chart, mark);
+    }
+    canvas->title = lg_words(canvas, "%s along a variable", ratio);
+    chart.note =
+        lg_words(canvas, "Against a value of %.6g. Shaded: %s.%s",
+                 *logit_table_doubles(table, "reference"), lg_interval_name(plot),
+                 table->n_rows / n_points > LG_N_DATA_PENS ? " Some curves are left out." : "");
     lg_chart_fit_x(&chart);
     lg_chart_fit_y(&chart);
     lg_chart_draw(&chart);

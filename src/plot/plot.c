@@ -9,6 +9,7 @@
 #define CURVES "an evaluation with the option 'curves'"
 #define RISK_CURVES "a validation, or an evaluation of risks from 0 to 1, with the option 'curves'"
 #define IMPUTED "the result of imputing, with the option 'impute'"
+#define CENTRES "a validation with the option 'centres'"
 #define HEADING_SCALE 1.3 /* bold is wider */
 
 enum { MAX_PANELS = 12 };
@@ -41,15 +42,23 @@ static const kind_t known[] = {
     {"training", "Training", "history", "loss", "a fit with the solver gd or sgd",
      lg_plot_training},
     {"risk", "Adjusted risk", "risk_curve", "risk", "the option 'risk_curve'", lg_plot_risk},
+    {"ratio", NULL, "ratio_curve", "ratio", "the option 'ratio_curve'", lg_plot_ratio_curve},
     {"missing", "Missing values", "patterns", "share", "a description of missing values",
      lg_plot_missing},
     {"imputed", "Observed and imputed values", "distributions", "imputed", IMPUTED,
      lg_plot_imputed},
     {"trace", "Traces of the chains", "traces", "mean", IMPUTED, lg_plot_traces},
-    /* The same names again, for a validation. */
+    /* A validation has two of those names again. */
     {"calibration", "Calibration", "calibration_curve", "corrected", NULL,
      lg_plot_corrected_calibration},
     {"decision", "Decision curve", "net_benefit", "corrected", NULL, lg_plot_corrected_decision},
+    {"instability", "Instability of risks", "instability", "low",
+     "a validation with the option 'curves'", lg_plot_instability},
+    {"centre_auc", "AUC in each centre", "centres", "auc", CENTRES, lg_plot_centre_auc},
+    {"centre_slope", "Calibration slope in each centre", "centres", "slope", CENTRES,
+     lg_plot_centre_slope},
+    {"centre_oe", "Observed / expected in each centre", "centres", "oe_ratio", CENTRES,
+     lg_plot_centre_ratio},
     /* And for an evaluation of several levels. */
     {"roc", "ROC curves", "roc", "fpr", NULL, lg_plot_level_roc, true},
     {"calibration", "Calibration", "calibration_curve", "observed", NULL, lg_plot_level_calibration,

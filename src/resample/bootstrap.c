@@ -1,6 +1,7 @@
 #include "resample/bootstrap.h"
 
 #include "base/options.h"
+#include "data/formula/design.h"
 #include "infer/recalibrate.h"
 #include "model/limit.h"
 #include "resample/sample_size.h"
@@ -36,7 +37,8 @@ done:
  * number of knots, or the outcome has lost a level. */
 static int64_t place_of(const lg_validation_t *validation, const logit_model_t *model, int64_t j)
 {
-    return validation->terms.count ? lg_hash_map_find_text(&validation->terms, model->names[j]) : j;
+    const bool named = validation->procedure.subjects.data->design || model->outcome_kind;
+    return named ? lg_hash_map_find_text(&validation->terms, model->names[j]) : j;
 }
 
 /* If a replicate alone aliases a column, as when it lacks the reference level, the coefficients in
@@ -68,6 +70,10 @@ static void keep_coefficients(const lg_validation_t *validation, const lg_replic
     if (model->outcome_kind == LG_MULTINOMIAL && levels->n_lost &&
         (model->penalty.present || levels->sizes[0] == 0))
         return;
+    if (replicate->view.selected.kept) {
+        const logit_model_t *whole = validation->procedure.model;
+        for (int64_t j = 0; j < whole->k - whole->n_thresholds; j++) kept->coefficients[j] = 0;
+    }
     for (int64_t j = model->n_thresholds; j < model->k; j++) {
         const int64_t place = place_of(validation, model, j);
         if (place >= 0) kept->coefficients[place] = model->coefficients[j];
@@ -86,6 +92,19 @@ static logit_status_t draw_replicate(void *context, lg_replicate_t *replicate)
     return lg_view_new(subjects, weights, validation->pool, &replicate->view);
 }
 
+logit_status_t lg_repeat_procedure(const lg_validation_t *validation, lg_replicate_t *replicate)
+{
+    const lg_procedure_t *procedure = &validation->procedure;
+    return procedure->spec.tuned ? tune_again(validation, replicate)
+                                 : lg_refit(&replicate->view, &procedure->spec, procedure->model,
+                                            validation->pool, &replicate->fit);
+}
+
+static int64_t n_selectable(const lg_procedure_t *procedure)
+{
+    return procedure->spec.selects ? procedure->subjects.data->design->formula.n_terms : 0;
+}
+
 static logit_status_t fit_replicate(void *context, lg_replicate_t *replicate)
 {
     const lg_validation_t *validation = context;
@@ -95,15 +114,16 @@ static logit_status_t fit_replicate(void *context, lg_replicate_t *replicate)
     lg_thread_pool_t *pool = validation->pool;
     lg_view_t *view = &replicate->view;
     lg_cell_predictions_t predictions;
-    LG_CHECK(procedure->spec.tuned
-                 ? tune_again(validation, replicate)
-                 : lg_refit(view, &procedure->spec, procedure->model, pool, &replicate->fit));
+    LG_CHECK(lg_repeat_procedure(validation, replicate));
     LG_CHECK(lg_predict_cells(&procedure->subjects, &replicate->fit, view, validation->options,
                               pool, &view->arena, &predictions));
     LG_CHECK(lg_compute_metrics(metrics, &predictions, view->weights, pool, &view->arena,
                                 kept->training));
     LG_CHECK(lg_compute_metrics(metrics, &predictions, NULL, pool, &view->arena, kept->test));
     keep_coefficients(validation, replicate, kept);
+    for (int64_t t = 0; t < n_selectable(procedure); t++)
+        kept->selected[t] = view->selected.kept[t];
+    if (validation->n_probes) lg_keep_probes(validation, predictions.risks, kept);
     return LOGIT_OK;
 }
 
@@ -112,7 +132,9 @@ static logit_status_t make_estimates(lg_validation_t *validation)
     const logit_model_t *model = validation->procedure.model;
     const int64_t count = validation->loop.count;
     const int64_t n_kept = model->k - model->n_thresholds;
-    const int64_t length = validation->metrics.length, each = 2 * length + n_kept;
+    const int64_t length = validation->metrics.length,
+                  n_terms = n_selectable(&validation->procedure);
+    const int64_t each = 2 * length + n_kept + n_terms + validation->n_probes;
     if ((double)count * (double)each > MAX_NUMBERS)
         return lg_fail(LOGIT_ERR_LIMIT,
                        "with this many terms and thresholds, the limit is %.0f replicates",
@@ -122,8 +144,13 @@ static logit_status_t make_estimates(lg_validation_t *validation)
     LG_CHECK(LG_TAKE(&validation->arena, validation->estimates, count));
     for (int64_t k = 0; k < count * each; k++) numbers[k] = NAN;
     for (int64_t b = 0; b < count; b++, numbers += each)
-        validation->estimates[b] =
-            (lg_bootstrap_estimates_t){numbers, numbers + length, numbers + 2 * length, NAN};
+        validation->estimates[b] = (lg_bootstrap_estimates_t){numbers,
+                                                              numbers + length,
+                                                              numbers + 2 * length,
+                                                              NAN,
+                                                              numbers + 2 * length + n_kept,
+                                                              numbers + each - validation->n_probes,
+                                                              NAN};
 
     return validation->procedure.subjects.data->design || model->outcome_kind
                ? lg_hash_map_fill(&validation->terms, n_kept, model->names + model->n_thresholds)
@@ -157,6 +184,7 @@ static logit_status_t run_replicates(lg_validation_t *validation)
         .seed = (uint64_t)lg_option_integer(options, LG_OPT_seed),
         .most_failures =
             (int64_t)(lg_option_number(options, LG_OPT_max_failures) * (double)count + 1e-9)};
+    LG_CHECK(lg_choose_probes(validation));
     LG_CHECK(make_estimates(validation));
     LG_CHECK(warm_allocator(subjects->n_cells));
     const logit_status_t status = lg_replicates_run(loop, validation->pool);
@@ -213,27 +241,6 @@ static void free_validation(lg_validation_t *validation)
     lg_procedure_free(&validation->procedure);
     lg_hash_map_free(&validation->terms);
     lg_arena_free(&validation->arena);
-}
-
-lg_optimism_t lg_optimism(const lg_validation_t *validation, int64_t measure)
-{
-    const lg_bootstrap_estimates_t *first = validation->estimates,
-                                   *end = first + validation->loop.count;
-    double count = 0, training = 0, test = 0, squares = 0;
-    for (const lg_bootstrap_estimates_t *r = first; r < end; r++) {
-        if (isnan(r->training[measure] - r->test[measure])) continue;
-        count++;
-        training += r->training[measure];
-        test += r->test[measure];
-    }
-    const double apparent = validation->apparent[measure], optimism = (training - test) / count;
-    for (const lg_bootstrap_estimates_t *r = first; r < end; r++) {
-        const double gap = r->training[measure] - r->test[measure] - optimism;
-        if (!isnan(gap)) squares += gap * gap;
-    }
-    const double mc_error = count > 1 ? sqrt(squares / (count * (count - 1))) : NAN;
-    return (lg_optimism_t){
-        apparent, training / count, test / count, optimism, apparent - optimism, mc_error, count};
 }
 
 /* Uniform shrinkage (van Houwelingen and le Cessie 1990), with the intercept refitted. */

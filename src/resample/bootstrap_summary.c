@@ -4,15 +4,13 @@
 #include "data/formula/design.h"
 #include "eval/net_benefit.h"
 #include "eval/summary/summary.h"
-#include "math/distributions.h"
-#include "math/sort.h"
 #include "model/limit.h"
 #include "resample/bootstrap.h"
 #include "resample/sample_size.h"
 
 #include <math.h>
 
-enum { MAX_ROWS_SHOWN = 20, N_OPTIMISM_COLUMNS = 7 };
+enum { MAX_ROWS_SHOWN = 20, N_OPTIMISM_COLUMNS = 9 };
 
 /* A table of `n` measures from the `first`, after some leading columns that the caller fills. */
 static logit_table_t *add_optimism(const lg_validation_t *validation, const char *name,
@@ -25,17 +23,20 @@ static logit_table_t *add_optimism(const lg_validation_t *validation, const char
                                                         {"optimism", LOGIT_DOUBLE, "Optimism"},
                                                         {"corrected", LOGIT_DOUBLE, "Corrected"},
                                                         {"mc_error", LOGIT_DOUBLE, "MC error"},
-                                                        {"replicates", LOGIT_DOUBLE, "Replicates"}};
+                                                        {"replicates", LOGIT_DOUBLE, "Replicates"},
+                                                        {"ci_low", LOGIT_DOUBLE},
+                                                        {"ci_high", LOGIT_DOUBLE}};
     lg_column_t columns[2 + N_OPTIMISM_COLUMNS];
+    const int n_own = N_OPTIMISM_COLUMNS - (first ? 2 : 0); /* a curve has no intervals */
     memcpy(columns, leading, (size_t)n_leading * sizeof *columns);
     memcpy(columns + n_leading, own, sizeof own);
-    logit_table_t *table =
-        lg_result_new_table(result, name, shape, n_leading + N_OPTIMISM_COLUMNS, columns, n);
+    logit_table_t *table = lg_result_new_table(result, name, shape, n_leading + n_own, columns, n);
     for (int64_t k = 0; table && k < n; k++) {
         const lg_optimism_t o = lg_optimism(validation, first + k);
-        const double row[] = {o.apparent,  o.training, o.test,      o.optimism,
-                              o.corrected, o.mc_error, o.replicates};
-        lg_set_cells(table, k, n_leading, N_OPTIMISM_COLUMNS, row);
+        const lg_interval_t limits = lg_corrected_interval(validation, first + k);
+        const double row[] = {o.apparent, o.training,   o.test,     o.optimism, o.corrected,
+                              o.mc_error, o.replicates, limits.low, limits.high};
+        lg_set_cells(table, k, n_leading, n_own, row);
     }
     return table;
 }
@@ -68,8 +69,12 @@ static logit_status_t add_scores(const lg_validation_t *validation, logit_result
         add_optimism(validation, "performance", LOGIT_MEMBERS, 1, &key, 0, count, result);
     LG_CHECK(LG_GOT(table));
     memcpy(lg_table_texts(table, 0), names, (size_t)count * sizeof *names);
-    lg_result_say(result, "%-21s %9s %9s %9s %9s", "", "Apparent", "Optimism", "Corrected",
-                  "MC error");
+    char heading[LG_NUMBER_SIZE] = "";
+    if (labels == of_risks)
+        lg_format(heading, sizeof heading, "  %.6g%% CI",
+                  100 * lg_option_number(validation->options, LG_OPT_level));
+    lg_result_say(result, "%-21s %9s %9s %9s %9s%s", "", "Apparent", "Optimism", "Corrected",
+                  "MC error", heading);
     for (int k = 0; k < count; k++) {
         if (!labels[k]) continue;
         const lg_optimism_t o = lg_optimism(validation, k);
@@ -78,8 +83,12 @@ static logit_status_t add_scores(const lg_validation_t *validation, logit_result
         for (int c = 0; c < 4; c++)
             if (!isnan(values[c]))
                 lg_format(cells[c], LG_NUMBER_SIZE, "%.4f", fabs(values[c]) < 5e-5 ? 0 : values[c]);
-        lg_result_say(result, "%-21s %9s %9s %9s %9s", labels[k], cells[0], cells[1], cells[2],
-                      cells[3]);
+        const lg_interval_t limits = lg_corrected_interval(validation, k);
+        char interval[2 * LG_NUMBER_SIZE] = "";
+        if (!isnan(limits.low))
+            lg_format(interval, sizeof interval, "  %.3f to %.3f", limits.low, limits.high);
+        lg_result_say(result, "%-21s %9s %9s %9s %9s%s", labels[k], cells[0], cells[1], cells[2],
+                      cells[3], interval);
     }
     const double lacking = (double)(validation->loop.count - validation->loop.n_failed) -
                            lg_optimism(validation, LG_BOOT_SLOPE).replicates;
@@ -135,150 +144,6 @@ static logit_status_t add_curves(const lg_validation_t *validation, logit_result
     memcpy(lg_table_doubles(table, 0), metrics->risks, (size_t)metrics->n_risks * sizeof(double));
     lg_result_heading(result,
                       "The corrected curves are the tables calibration_curve and net_benefit.");
-    return LOGIT_OK;
-}
-
-enum {
-    TERM,
-    ESTIMATE,
-    MEAN,
-    STD_ERROR,
-    CI_LOW,
-    CI_HIGH,
-    SAME_SIGN,
-    SELECTED,
-    REPLICATES,
-    N_SPREAD
-};
-
-/* B replicates cut a distribution into B + 1 equal parts, and R's usual quantile sees B - 1 of them
- * (Davison and Hinkley 1997, section 2.2). */
-static double level_among(const lg_validation_t *validation, double count)
-{
-    const double level = lg_option_number(validation->options, LG_OPT_level);
-    return count > 1 ? fmin(level * (count + 1) / (count - 1), 1) : level;
-}
-
-/* Percentiles act as normal limits around a variance with divisor G, where G units call for t
- * limits and the divisor G - 1 (Hesterberg 2015). A survey's replicates have the right divisor, and
- * lose a degree of freedom to each stratum. */
-static void widen(const lg_validation_t *validation, double row[N_SPREAD])
-{
-    const double level = lg_option_number(validation->options, LG_OPT_level);
-    const lg_subjects_t *subjects = &validation->procedure.subjects;
-    const bool survey = subjects->data->survey;
-    const double units = (double)subjects->n_drawn;
-    const double df = units - (survey ? validation->procedure.model->method.n_strata : 1);
-    const double factor =
-        lg_t_critical(level, df) / lg_normal_critical(level) * (survey ? 1 : sqrt(units / df));
-    const double extra = (factor - 1) * (row[CI_HIGH] - row[CI_LOW]) / 2;
-    if (!isfinite(extra)) return;
-    row[CI_LOW] -= extra;
-    row[CI_HIGH] += extra;
-}
-
-/* Of coefficient j over the replicates, or of lambda if j is negative. `values` is scratch. */
-static logit_status_t measure_spread(const lg_validation_t *validation, int64_t j, double *values,
-                                     double row[N_SPREAD])
-{
-    const logit_model_t *model = validation->procedure.model;
-    const double estimate = row[ESTIMATE] = j < 0 ? model->penalty.lambda : model->coefficients[j];
-    double sum = 0, squares = 0, same = 0, selected = 0;
-    int64_t n = 0;
-    for (int64_t b = 0; b < validation->loop.count; b++) {
-        const lg_bootstrap_estimates_t *replicate = &validation->estimates[b];
-        const double value =
-            j < 0 ? replicate->lambda : replicate->coefficients[j - model->n_thresholds];
-        if (isnan(value)) continue;
-        sum += values[n++] = value;
-        same += estimate > 0 ? value > 0 : value < 0;
-        selected += value != 0;
-    }
-    const double count = row[REPLICATES] = (double)n;
-    row[MEAN] = sum / count;
-    for (int64_t b = 0; b < n; b++) squares += (values[b] - row[MEAN]) * (values[b] - row[MEAN]);
-    row[STD_ERROR] = n > 1 ? sqrt(squares / (count - 1)) : NAN;
-    row[SAME_SIGN] = fabs(estimate) > 0 ? same / count : NAN;
-    row[SELECTED] = selected / count;
-    /* A replicate that has the one cluster behind a coefficient repeats the estimate. */
-    if (j >= 0 && lg_has_unknown_variance(model, j)) {
-        row[STD_ERROR] = row[SAME_SIGN] = NAN;
-        n = 0;
-    }
-    if (isinf(estimate)) n = 0; /* no replicate can have the outcome that the level lacks */
-    LG_CHECK(
-        lg_percentiles(n, values, level_among(validation, count), &row[CI_LOW], &row[CI_HIGH]));
-    if (!model->penalty.present && validation->procedure.subjects.units.of) widen(validation, row);
-    return LOGIT_OK;
-}
-
-static logit_status_t fill_spreads(const lg_validation_t *validation, int64_t first,
-                                   logit_table_t *table)
-{
-    const logit_model_t *model = validation->procedure.model;
-    logit_status_t status = LOGIT_OK;
-    double *scratch = NULL;
-    LG_TRY(LG_GOT(table));
-    LG_TRY(LG_NEW(scratch, validation->loop.count));
-    for (int64_t k = 0; k < table->n_rows; k++) {
-        double row[N_SPREAD];
-        LG_TRY(measure_spread(validation, first + k, scratch, row));
-        LG_TRY(lg_table_set_text(table, TERM, k, first < 0 ? "lambda" : model->names[first + k]));
-        lg_set_cells(table, k, ESTIMATE, table->n_columns - 1, row + ESTIMATE);
-    }
-done:
-    lg_free(scratch);
-    return status;
-}
-
-static logit_status_t note_unestimated(const lg_validation_t *validation, const double *counts,
-                                       logit_result_t *result)
-{
-    const logit_model_t *model = validation->procedure.model;
-    const int64_t first = model->n_thresholds, n = model->k - first;
-    bool *rare, any = false;
-    char list[LG_LIST_SIZE];
-    LG_CHECK(LG_NEW(rare, n));
-    for (int64_t j = 0; j < n; j++)
-        any |= rare[j] = !isnan(model->coefficients[first + j]) &&
-                         counts[j] < (double)(validation->loop.count - validation->loop.n_failed);
-    lg_list_names(n, model->names + first, rare, list);
-    lg_free(rare);
-    if (any)
-        lg_result_note(result, "Some replicates could not estimate, and so left out: %s.", list);
-    return LOGIT_OK;
-}
-
-static logit_status_t add_spreads(const lg_validation_t *validation, logit_result_t *result)
-{
-    const logit_model_t *model = validation->procedure.model;
-    const double level = lg_option_number(validation->options, LG_OPT_level);
-    char low[LG_NUMBER_SIZE], high[LG_NUMBER_SIZE];
-    lg_limit_labels(level, low, high);
-    const lg_column_t columns[N_SPREAD] = {
-        {"term", LOGIT_TEXT, ""},
-        {"estimate", LOGIT_DOUBLE, "Estimate"},
-        {"mean", LOGIT_DOUBLE, "Mean"},
-        {"std_error", LOGIT_DOUBLE, "SD"},
-        {"ci_low", LOGIT_DOUBLE, low},
-        {"ci_high", LOGIT_DOUBLE, high},
-        {"sign_stability", LOGIT_DOUBLE, "Same sign"},
-        {"selection_frequency", LOGIT_DOUBLE, "Selected"},
-        {"replicates", LOGIT_DOUBLE},
-    };
-    logit_table_t *table = lg_result_new_table(result, "coefficients", LOGIT_KEYED, N_SPREAD,
-                                               columns, model->k - model->n_thresholds);
-    LG_CHECK(fill_spreads(validation, model->n_thresholds, table));
-    lg_result_show(result, "Coefficients over the replicates:",
-                   model->penalty.alpha > 0
-                       ? "term estimate std_error ci_low ci_high sign_stability selection_frequency"
-                       : "term estimate std_error ci_low ci_high sign_stability");
-    LG_CHECK(note_unestimated(validation, lg_table_doubles(table, REPLICATES), result));
-    if (!validation->procedure.spec.tuned) return LOGIT_OK;
-    table = lg_result_new_table(result, "lambda", LOGIT_RECORD, CI_HIGH + 1, columns, 1);
-    LG_CHECK(fill_spreads(validation, -1, table));
-    lg_result_say(result, "Each replicate chose its own lambda: %.6g%% were from %.3g to %.3g.",
-                  100 * level, *lg_table_doubles(table, CI_LOW), *lg_table_doubles(table, CI_HIGH));
     return LOGIT_OK;
 }
 
@@ -383,7 +248,9 @@ logit_status_t lg_describe_validation(const lg_validation_t *validation, logit_r
                        validation->loop.count, "replicates", result);
     LG_CHECK(add_failures(validation, result));
     LG_CHECK(add_curves(validation, result));
-    LG_CHECK(add_spreads(validation, result));
+    LG_CHECK(lg_add_instability(validation, result));
+    LG_CHECK(lg_add_centres(validation, result));
+    LG_CHECK(lg_add_spreads(validation, result));
     /* Its criteria are those of a model of one risk. */
     const logit_model_t *model = validation->procedure.model;
     return model->conditional || model->outcome_kind ? LOGIT_OK

@@ -131,13 +131,31 @@ logit_status_t lg_sample_size(const logit_options_t *options, double parameters,
     return lg_result_finish(status, result, out);
 }
 
+static logit_status_t check_purpose(const logit_options_t *options)
+{
+    static const lg_option_t to_validate[] = {LG_OPT_oe_width, LG_OPT_slope_width, LG_OPT_auc_width,
+                                              LG_OPT_net_benefit};
+    const bool external = lg_option_flag(options, LG_OPT_external);
+    for (int k = 0; k < LG_COUNT(to_validate); k++)
+        LG_CHECK(lg_option_needs(options, to_validate[k], external, "option 'external'"));
+    LG_CHECK(lg_option_needs(options, LG_OPT_parameters, !external, "a model to develop"));
+    return lg_option_needs(options, LG_OPT_target_shrinkage, !external, "a model to develop");
+}
+
 logit_status_t logit_sample_size(const logit_options_t *options, logit_result_t **out)
 {
     LG_REQUIRE_OUT(out);
     LG_CHECK(lg_options_check(options, "plan size"));
     LG_CHECK(lg_check_expected_performance(options));
+    LG_CHECK(check_purpose(options));
     const double parameters = lg_option_number(options, LG_OPT_parameters);
     const double prevalence = lg_option_number(options, LG_OPT_prevalence);
+    const double auc = lg_option_number(options, LG_OPT_expected_auc);
+    if (lg_option_flag(options, LG_OPT_external))
+        return isnan(prevalence + auc)
+                   ? lg_fail(LOGIT_ERR_BAD_OPTION,
+                             "option 'external' needs options 'prevalence' and 'expected_auc'")
+                   : lg_validation_size(options, prevalence, auc, out);
     if (isnan(parameters + prevalence))
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "a sample size needs options 'parameters' and 'prevalence'");

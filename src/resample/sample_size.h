@@ -14,4 +14,8 @@ logit_status_t lg_check_expected_performance(const logit_options_t *options);
 logit_status_t lg_sample_size(const logit_options_t *options, double parameters, double prevalence,
                               double observed_auc, logit_result_t **out);
 
+/* The result of logit_sample_size() with the option "external". */
+logit_status_t lg_validation_size(const logit_options_t *options, double prevalence, double auc,
+                                  logit_result_t **out);
+
 #endif

@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static double same(double x)
-{
-    return x;
-}
-
 static double log_to_base(double x, double base)
 {
     return base == 10 ? log10(x) : base == 2 ? log2(x) : log(x) / log(base);
@@ -37,7 +32,7 @@ static const lg_function_t functions[] = {
     {"plogis", LG_CALL_ARITHMETIC, 1, {"q"}, lg_sigmoid},
     {"sqrt", LG_CALL_ARITHMETIC, 1, {"x"}, sqrt},
     {"abs", LG_CALL_ARITHMETIC, 1, {"x"}, fabs},
-    {"as.numeric", LG_CALL_ARITHMETIC, 1, {"x"}, same},
+    {"as.numeric", LG_CALL_ARITHMETIC, 1, {"x"}, lg_identity},
     {"pmin", LG_CALL_ARITHMETIC, 2, {"x", "y"}, NULL, lesser},
     {"pmax", LG_CALL_ARITHMETIC, 2, {"x", "y"}, NULL, greater},
     {"scale", LG_CALL_SCALE, 1, {"x", "center", "scale"}},

@@ -7,18 +7,40 @@
 
 enum { CURVE_POINTS = 101, HISTOGRAM_BINS = 50 };
 
-static void add_scores(logit_result_t *result, lg_risk_scores_t scores)
+static void add_scores(logit_result_t *result, lg_risk_scores_t scores, lg_interval_t brier)
 {
     const lg_field_t fields[] = {{{"brier", LOGIT_DOUBLE}, scores.brier},
+                                 {{"brier_low", LOGIT_DOUBLE}, brier.low},
+                                 {{"brier_high", LOGIT_DOUBLE}, brier.high},
                                  {{"scaled_brier", LOGIT_DOUBLE}, scores.scaled_brier},
                                  {{"log_loss", LOGIT_DOUBLE}, scores.log_loss}};
     lg_result_add_fields(result, "scores", LOGIT_FIELDS, LG_COUNT(fields), fields);
 }
 
+/* A mean of squared errors, with limits on its log odds since those are skewed. */
+static logit_status_t find_brier(lg_eval_summary_t *summary, lg_risk_scores_t scores,
+                                 lg_interval_t *out)
+{
+    const lg_scored_t *rows = &summary->data->rows;
+    lg_statistic_t brier = {scores.brier, .df = scores.total - 1, LG_LOGIT_WALD, scores.total};
+    double *errors = NULL, squares = 0;
+    if (summary->units) LG_CHECK(LG_TAKE(&summary->arena, errors, rows->n));
+    for (int64_t i = 0; i < rows->n; i++) {
+        const double error = (rows->y[i] - rows->score[i]) * (rows->y[i] - rows->score[i]);
+        squares += lg_weight_of(rows, i) * (error - scores.brier) * (error - scores.brier);
+        if (errors) errors[i] = error;
+    }
+    brier.std_error = sqrt(squares / (scores.total * (scores.total - 1)));
+    if (errors)
+        LG_CHECK(lg_jackknife_ratio(summary->units, rows, errors, NULL, &summary->arena, &brier));
+    *out = lg_summary_interval(summary, brier);
+    return LOGIT_OK;
+}
+
 /* For independent rows, the variance of log O/E is that of the log of a binomial count (Debray and
  * others 2017). */
 static logit_status_t find_observed_to_expected(lg_eval_summary_t *summary, lg_risk_scores_t scores,
-                                                lg_interval_t *out)
+                                                lg_statistic_t *out)
 {
     const lg_scored_t *rows = &summary->data->rows;
     const double variance = (1 - scores.observed / scores.total) / scores.observed;
@@ -28,7 +50,7 @@ static logit_status_t find_observed_to_expected(lg_eval_summary_t *summary, lg_r
         LG_CHECK(lg_jackknife_ratio(summary->units, rows, rows->y, rows->score, &summary->arena,
                                     &ratio));
     ratio.limits = LG_LOG_WALD;
-    *out = lg_summary_interval(summary, ratio);
+    *out = ratio;
     return LOGIT_OK;
 }
 
@@ -55,8 +77,11 @@ static logit_status_t add_measures(lg_eval_summary_t *summary, lg_risk_scores_t 
         lg_summary_interval(summary, summary->measures[LG_CALIBRATION_INTERCEPT]);
     const lg_interval_t slope =
         lg_summary_interval(summary, summary->measures[LG_CALIBRATION_SLOPE]);
-    lg_interval_t ratio;
-    LG_CHECK(find_observed_to_expected(summary, scores, &ratio));
+    lg_statistic_t observed_to_expected;
+    lg_interval_t brier;
+    LG_CHECK(find_observed_to_expected(summary, scores, &observed_to_expected));
+    LG_CHECK(find_brier(summary, scores, &brier));
+    const lg_interval_t ratio = lg_summary_interval(summary, observed_to_expected);
     const lg_field_t fields[] = {
         {{"intercept", LOGIT_DOUBLE}, intercept.estimate},
         {{"intercept_low", LOGIT_DOUBLE}, intercept.low},
@@ -64,16 +89,18 @@ static logit_status_t add_measures(lg_eval_summary_t *summary, lg_risk_scores_t 
         {{"slope", LOGIT_DOUBLE}, slope.estimate},
         {{"slope_low", LOGIT_DOUBLE}, slope.low},
         {{"slope_high", LOGIT_DOUBLE}, slope.high},
+        {{"slope_std_error", LOGIT_DOUBLE}, summary->measures[LG_CALIBRATION_SLOPE].std_error},
         {{"oe_ratio", LOGIT_DOUBLE}, ratio.estimate},
         {{"oe_low", LOGIT_DOUBLE}, ratio.low},
         {{"oe_high", LOGIT_DOUBLE}, ratio.high},
+        {{"oe_std_error", LOGIT_DOUBLE}, observed_to_expected.std_error},
         {{"expected", LOGIT_DOUBLE}, lg_is_weighted_sample(summary) ? NAN : scores.expected},
         {{"ici", LOGIT_DOUBLE}, curve->ici},
         {{"e_max", LOGIT_DOUBLE}, curve->e_max},
         {{"knots", LOGIT_DOUBLE}, curve->model ? (double)curve->knots.count : NAN},
     };
     lg_result_add_fields(result, "calibration", LOGIT_RECORD, LG_COUNT(fields), fields);
-    add_scores(result, scores);
+    add_scores(result, scores, brier);
 
     char counts[LG_PHRASE_SIZE];
     lg_say_estimate(result, "Observed / expected", ratio, LG_DECIMAL,
@@ -85,8 +112,7 @@ static logit_status_t add_measures(lg_eval_summary_t *summary, lg_risk_scores_t 
     lg_say_estimate(result, "Mean error (ICI)", lg_point(curve->ici), LG_PERCENT,
                     "of risks, against a smooth curve");
     lg_say_estimate(result, "Largest error (Emax)", lg_point(curve->e_max), LG_PERCENT, "");
-    lg_say_estimate(result, "Brier score", lg_point(scores.brier), LG_DECIMAL,
-                    "mean squared error");
+    lg_say_estimate(result, "Brier score", brier, LG_DECIMAL, "mean squared error");
     lg_say_estimate(result, "Scaled Brier score", lg_point(scores.scaled_brier), LG_DECIMAL,
                     "0 is no better than the prevalence");
     lg_say_estimate(result, "Log loss", lg_point(scores.log_loss), LG_DECIMAL, "");
@@ -317,7 +343,7 @@ logit_status_t lg_summarise_calibration(lg_eval_summary_t *summary)
     if (!evaluation->are_risks) {
         const lg_field_t none = {{"calibration", LOGIT_DOUBLE}, NAN};
         lg_result_add_fields(summary->result, "no_calibration", LOGIT_FIELDS, 1, &none);
-        add_scores(summary->result, (lg_risk_scores_t){NAN, NAN, NAN});
+        add_scores(summary->result, (lg_risk_scores_t){NAN, NAN, NAN}, lg_point(NAN));
         if (summary->group) return LOGIT_OK;
         lg_result_say(summary->result, "%s", "");
         lg_result_note(summary->result, "The scores are not all from 0 to 1, so they are not risks "

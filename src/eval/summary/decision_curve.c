@@ -186,6 +186,10 @@ logit_status_t lg_summarise_decision_curve(lg_eval_summary_t *summary)
     LG_CHECK(add_useful_ranges(summary));
     const double *thresholds;
     const int64_t n = lg_option_numbers(options, LG_OPT_net_benefit, &thresholds);
-    if (n) return add_curve(summary, n, thresholds);
-    return lg_option_flag(options, LG_OPT_curves) ? add_curve(summary, GRID, NULL) : LOGIT_OK;
+    if (!n)
+        return lg_option_flag(options, LG_OPT_curves) ? add_curve(summary, GRID, NULL) : LOGIT_OK;
+    LG_CHECK(add_curve(summary, n, thresholds));
+    if (!summary->evaluation->n_other_risks && !lg_option_integer(options, LG_OPT_bands))
+        return LOGIT_OK;
+    return lg_summarise_benefit_differences(summary, n, thresholds);
 }

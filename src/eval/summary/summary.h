@@ -98,6 +98,10 @@ logit_status_t lg_summarise_calibration(lg_eval_summary_t *summary);
 logit_status_t lg_summarise_decision_curve(lg_eval_summary_t *summary);
 logit_status_t lg_summarise_errors(lg_eval_summary_t *summary);
 
+/* Part of the decision curve, at n thresholds. */
+logit_status_t lg_summarise_benefit_differences(const lg_eval_summary_t *summary, int64_t n,
+                                                const double *thresholds);
+
 /* With several levels there are no rankings or threshold, and of the measures only the accuracy and
  * the AUC: the ordinal c, or else the pairwise one. These sections take the place of those above.
  */
