@@ -25,6 +25,7 @@
 #include <liblogit/split.h>
 #include <liblogit/status.h>
 #include <liblogit/survey.h>
+#include <liblogit/tables.h>
 #include <liblogit/validate.h>
 
 #endif

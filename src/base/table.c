@@ -103,6 +103,22 @@ logit_status_t lg_table_of_names(int64_t n, const char *const *names, logit_tabl
     return hand_over(status, table, out);
 }
 
+logit_status_t lg_table_append(logit_table_t *table, const char *const *texts,
+                               const double *numbers)
+{
+    const int64_t row = table->n_rows;
+    for (int64_t c = 0; c < table->n_columns; c++) {
+        LG_CHECK(LG_GOT(table->cells[c] =
+                            lg_arena_grow(&table->arena, table->cells[c], row, sizeof(double))));
+        if (table->columns[c].type == LOGIT_TEXT)
+            LG_CHECK(lg_table_set_text(table, c, row, *texts++));
+        else
+            lg_table_doubles(table, c)[row] = numbers ? *numbers++ : NAN;
+    }
+    table->n_rows++;
+    return LOGIT_OK;
+}
+
 logit_status_t lg_table_slice(const logit_table_t *table, int64_t first, int64_t n,
                               lg_arena_t *arena, logit_table_t *out)
 {

@@ -73,6 +73,11 @@ static inline void lg_set_cells(logit_table_t *table, int64_t row, int64_t first
 logit_status_t lg_table_set_text(logit_table_t *table, int64_t column, int64_t row,
                                  const char *text);
 
+/* Adds a row to a table that was made with none. Its texts, which are copied, and its doubles each
+ * come in the order of their columns. NULL `numbers` are all NaN. */
+logit_status_t lg_table_append(logit_table_t *table, const char *const *texts,
+                               const double *numbers);
+
 /* A view of n rows, which is never freed. */
 logit_status_t lg_table_slice(const logit_table_t *table, int64_t first, int64_t n,
                               lg_arena_t *arena, logit_table_t *out);

@@ -100,6 +100,11 @@ typedef logit_status_t resampler_t(const logit_dataset_t *data, const logit_opti
                                    logit_result_t **out, logit_model_t **model);
 logit_status_t run_resampling(const arguments_t *arguments, resampler_t *resample);
 
+/* What describe, effects and screen share. */
+typedef logit_status_t tabulator_t(const char *path, const char *formula,
+                                   const logit_options_t *options, logit_result_t **out);
+logit_status_t run_table(const arguments_t *arguments, tabulator_t *tabulate);
+
 /* From system_posix.c or system_windows.c, which have all of the command's system calls. */
 
 /* Sets up the standard streams, signals and the BLAS. Takes main()'s words, and gives them as the

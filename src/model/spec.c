@@ -316,3 +316,15 @@ logit_status_t lg_spec_new_model(const lg_fit_spec_t *spec, const logit_dataset_
     if (rows->levels) lg_model_count_levels(*out, rows->levels->counts, rows->levels->totals);
     return LOGIT_OK;
 }
+
+logit_status_t lg_need_inference(const lg_fit_spec_t *spec, const char *what)
+{
+    const char *cause = spec->selects                     ? "selection"
+                        : spec->estimator == LG_PENALIZED ? "a penalty"
+                        : spec->solver != LG_NEWTON       ? "gradient descent"
+                                                          : NULL;
+    return cause ? lg_fail(LOGIT_ERR_BAD_OPTION,
+                           "%s needs intervals and p-values, and %s leaves none that are valid",
+                           what, cause)
+                 : LOGIT_OK;
+}

@@ -91,6 +91,9 @@ logit_status_t lg_spec_check_rows(const lg_fit_spec_t *spec, const logit_dataset
 logit_status_t lg_spec_new_model(const lg_fit_spec_t *spec, const logit_dataset_t *data,
                                  const lg_rows_t *rows, logit_model_t **out);
 
+/* Fails unless the fit gives valid intervals. `what` starts the refusal. */
+logit_status_t lg_need_inference(const lg_fit_spec_t *spec, const char *what);
+
 static inline bool lg_spec_intercept(const lg_fit_spec_t *spec, const logit_dataset_t *data)
 {
     return spec->intercept && !data->no_intercept && data->groups.kind != LOGIT_MATCHED_SETS;

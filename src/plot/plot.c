@@ -48,6 +48,11 @@ static const kind_t known[] = {
     {"imputed", "Observed and imputed values", "distributions", "imputed", IMPUTED,
      lg_plot_imputed},
     {"trace", "Traces of the chains", "traces", "mean", IMPUTED, lg_plot_traces},
+    {"effects", "Crude and adjusted effects", "effects", "crude", "a table of effects",
+     lg_plot_effects},
+    {"subgroups", "The effect within subgroups", "subgroups", "ratio",
+     "a table of effects with the option 'modifiers'", lg_plot_subgroups},
+    {"nomogram", "Nomogram", "points", "points", "a nomogram's scales", lg_plot_nomogram},
     /* A validation has two of those names again. */
     {"calibration", "Calibration", "calibration_curve", "corrected", NULL,
      lg_plot_corrected_calibration},

@@ -21,7 +21,7 @@ lg_plotter_t lg_plot_forest, lg_plot_roc, lg_plot_precision_recall, lg_plot_thre
     lg_plot_corrected_decision, lg_plot_missing, lg_plot_imputed, lg_plot_traces, lg_plot_level_roc,
     lg_plot_level_calibration, lg_plot_level_confusion, lg_plot_caterpillar, lg_plot_cuts,
     lg_plot_ratio_curve, lg_plot_instability, lg_plot_centre_auc, lg_plot_centre_slope,
-    lg_plot_centre_ratio;
+    lg_plot_centre_ratio, lg_plot_effects, lg_plot_subgroups, lg_plot_nomogram;
 
 /* A caterpillar plot of a few groups, as a forest of all the table's rows in this order. */
 logit_status_t lg_plot_named_groups(const lg_plot_t *plot, const char *heading,

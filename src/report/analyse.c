@@ -6,7 +6,7 @@
 
 #include <liblogit/validate.h>
 
-enum { DEFAULT_MIN_COUNT = 5, CURVE_POINTS = 99, MOST_RISK_GROUPS = 10 };
+enum { CURVE_POINTS = 99, MOST_RISK_GROUPS = 10 };
 
 /* The test rows have sampling weights if the development rows do, whatever their values. */
 logit_status_t lg_count_people(lg_page_t *page, lg_sample_t *sample)
@@ -14,9 +14,7 @@ logit_status_t lg_count_people(lg_page_t *page, lg_sample_t *sample)
     logit_dataset_t *data = sample->data;
     if (data->groups.kind == LOGIT_RANDOM_INTERCEPTS && !data->clusters)
         data->clusters = data->groups.of;
-    const lg_weight_kind_t kind = page->design->weight_kind == LG_SAMPLING
-                                      ? LG_SAMPLING
-                                      : lg_weight_kind(page->options, data->x.n, data->weights);
+    const lg_weight_kind_t kind = lg_weight_kind_of(data, page->options);
     LG_CHECK(lg_counted_rows_start(data, kind, &page->arena, &sample->rows));
     LG_CHECK(lg_count_heads(&sample->rows, LG_EVERYONE, NULL, 1, &sample->everyone));
     if (page->design->outcome_kind) return LOGIT_OK;
@@ -269,9 +267,6 @@ logit_status_t lg_analyse(lg_page_t *page)
     if (!(threshold > 0 && threshold < 1))
         return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'threshold' is a risk, between 0 and 1");
     for (int s = 0; s < page->n_samples; s++) LG_CHECK(lg_count_people(page, &page->samples[s]));
-    page->min_count = lg_option_is_set(page->options, LG_OPT_min_count)
-                          ? lg_option_number(page->options, LG_OPT_min_count)
-                          : DEFAULT_MIN_COUNT;
     LG_CHECK(lg_refuse_identifying_levels(page));
     page->event = name_event(page);
     page->interval =

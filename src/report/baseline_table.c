@@ -36,45 +36,89 @@ logit_status_t lg_refuse_identifying_levels(lg_page_t *page)
         const lg_series_t *series;
         if (!formula->names[k].in_predictors) continue;
         LG_CHECK(lg_frame_find(page->samples->frame, formula->names[k].text, &series));
-        if (lg_is_factor(page, k, series) && !lg_is_indicator(page->samples->data, series))
+        if (lg_is_factor(page->design, k, series) && !lg_is_indicator(page->samples->data, series))
             LG_CHECK(check_is_no_id(page, series));
     }
     return LOGIT_OK;
 }
 
+lg_baseline_t lg_page_baseline(const lg_page_t *page)
+{
+    return (lg_baseline_t){.options = page->options, &page->codebook, page->min_count};
+}
+
+static logit_status_t add_outcomes(lg_baseline_t *baseline, const logit_frame_t *outcomes)
+{
+    lg_baseline_t own = *baseline;
+    for (lg_group_t *group = own.groups; group < own.groups + LG_N_GROUPS; group++)
+        if (group->frame) group->frame = outcomes;
+    LG_CHECK(lg_baseline_add(&own, outcomes->series->name, true));
+    baseline->withheld |= own.withheld;
+    return LOGIT_OK;
+}
+
+static logit_status_t add_predictors(lg_page_t *page, lg_baseline_t *baseline, int64_t *count)
+{
+    const lg_formula_t *formula = &page->design->formula;
+    for (int64_t k = 0; k < formula->n_names; k++) {
+        const char *name = formula->names[k].text;
+        bool by_level = lg_levels_of_name(page->design, k);
+        if (!formula->names[k].in_predictors ||
+            (baseline->by && lg_same_but_for_case(name, baseline->by, SIZE_MAX)) ||
+            ++*count > LG_MOST_LISTED)
+            continue;
+        if (!by_level) LG_CHECK(lg_suits_levels(baseline, name, &by_level));
+        LG_CHECK(lg_baseline_add(baseline, name, by_level));
+    }
+    return LOGIT_OK;
+}
+
+logit_status_t lg_write_baseline(lg_page_t *page, lg_baseline_t *baseline,
+                                 const logit_frame_t *outcomes)
+{
+    logit_status_t status = LOGIT_OK;
+    int64_t count = 0;
+    LG_TRY(lg_baseline_start(baseline));
+    if (outcomes) LG_TRY(add_outcomes(baseline, outcomes));
+    LG_TRY(add_predictors(page, baseline, &count));
+    lg_baseline_finish(baseline);
+    LG_TRY(baseline->result->status);
+    lg_add_table(page, baseline->shown);
+    lg_add_footnote(page, baseline->result);
+    lg_say_unlisted(page, count, "predictors");
+done:
+    logit_result_free(baseline->result);
+    return status;
+}
+
+lg_group_t lg_everyone_in(const lg_page_t *page, const lg_sample_t *sample, const char *heading)
+{
+    return (lg_group_t){sample->frame,
+                        sample->rows,
+                        LG_EVERYONE,
+                        sample->everyone,
+                        lg_fewest(sample->everyone) < page->min_count,
+                        heading};
+}
+
 logit_status_t lg_write_baseline_table(lg_page_t *page)
 {
-    const lg_sample_t *own = page->samples, *other = own + 1;
     const bool tested = page->n_samples > 1;
-    const double least = page->min_count;
-    const bool few = fmin(lg_fewest(own->events), lg_fewest(own->non_events)) < least;
-    lg_group_t groups[LG_N_GROUPS] = {{own->frame, own->rows, LG_NON_EVENTS, own->non_events, few},
-                                      {own->frame, own->rows, LG_EVENTS, own->events, few},
-                                      [LG_WHOLE] = {own->frame, own->rows, LG_EVERYONE,
-                                                    own->everyone,
-                                                    lg_fewest(own->everyone) < least},
-                                      {other->frame, other->rows, LG_EVERYONE, other->everyone,
-                                       lg_fewest(other->everyone) < least}};
-    const char *headings[1 + LG_N_GROUPS] = {"Predictor", "No event", "Event",
-                                             [1 + LG_WHOLE] = tested ? "Development" : "All",
-                                             tested ? "Test" : NULL};
+    lg_baseline_t baseline = lg_page_baseline(page);
+    lg_group_t *groups = baseline.groups;
+    groups[LG_WHOLE] = lg_everyone_in(page, page->samples, tested ? "Development" : "All");
+    groups[LG_OUTSIDE] = lg_everyone_in(page, page->samples + 1, "Test");
     if (page->design->outcome_kind) {
-        LG_CHECK(lg_part_by_level(page, groups, headings + 1));
+        LG_CHECK(lg_part_by_level(page, groups));
         lg_html(page, "<p>By " LG_NAME ":</p>\n", page->event);
+    } else {
+        LG_CHECK(lg_baseline_part_by_outcome(&baseline));
     }
-    lg_start_table(page, LG_COUNT(headings), headings);
-    lg_write_sizes(page, groups, lg_people_heading(page));
-    LG_CHECK(lg_write_predictors(page, groups));
+    LG_CHECK(lg_write_baseline(page, &baseline, NULL));
     if (lg_imputes(page))
-        lg_html(page, "<p class=\"note\">No imputed value is in this table. Means, and the "
-                      "percentages of levels, are of those who have a value.</p>\n");
-    if (lg_has_sampling_weights(own))
-        lg_html(page, "<p class=\"note\">Counts are of the sample. Means, standard deviations and "
-                      "percentages are weighted.</p>\n");
-    if (page->min_count > 1)
+        lg_html(page, "<p class=\"note\">No imputed value is in this table.</p>\n");
+    if (tested)
         lg_html(page,
-                "<p class=\"note\">%sA dash withholds what would tell of fewer than %s %s.</p>\n",
-                tested ? "The columns by outcome are of the development data. " : "",
-                lg_count(page->min_count).text, lg_least_unit(page));
+                "<p class=\"note\">The columns by outcome are of the development data.</p>\n");
     return LOGIT_OK;
 }

@@ -27,6 +27,7 @@ static const char style[] =
     "thead th{border-bottom:1px solid #333;vertical-align:bottom}\n"
     "th:first-child{min-width:6.5em;max-width:24em;text-align:left;overflow-wrap:anywhere}\n"
     "tbody th{font-weight:400}\n"
+    "th.part{padding-left:1.7em}\n"
     "tbody+tbody{border-top:1px solid #ddd}\n"
     "tbody{break-inside:avoid}\n"
     "td span{display:inline-block;white-space:nowrap}\n"
@@ -83,40 +84,6 @@ static const struct {
     {"methods", "Methods", lg_write_methods},
     {"reproduce", "To reproduce it", lg_write_command},
 };
-
-void lg_start_table(lg_page_t *page, int n_headings, const char *const *headings)
-{
-    lg_html(page, "<div class=\"table\"><table>\n<thead><tr>");
-    for (int k = 0; k < n_headings; k++)
-        if (headings[k]) lg_html(page, "<th scope=\"col\">%s</th>", headings[k]);
-    lg_html(page, "</tr></thead>\n");
-}
-
-void lg_add_row(lg_page_t *page, const char *name, int n_cells, const char *const *cells)
-{
-    lg_html(page, "<tbody><tr><th scope=\"row\">%s</th>", name);
-    for (int k = 0; k < n_cells; k++) {
-        if (!cells[k]) continue;
-        /* A narrow table may break a cell before its interval, and nowhere else. */
-        const char *rest = strstr(cells[k], " (");
-        lg_html(page, "<td><span>%.*s</span>", rest ? (int)(rest - cells[k]) : -1, cells[k]);
-        if (rest) lg_html(page, " <span>%s</span>", rest + 1);
-        lg_html(page, "</td>");
-    }
-    lg_html(page, "</tr>\n");
-}
-
-void lg_end_table(lg_page_t *page)
-{
-    lg_html(page, "</table></div>\n");
-}
-
-void lg_say_unlisted(lg_page_t *page, int64_t n, const char *things)
-{
-    if (n > LG_MOST_LISTED)
-        lg_html(page, "<p class=\"note\">The first %d of %s %s are shown.</p>\n", LG_MOST_LISTED,
-                lg_count((double)n).text, things);
-}
 
 static lg_formatted_t shown(bool percent, double value)
 {
@@ -240,10 +207,13 @@ logit_status_t lg_write_page(lg_page_t *page, char **out)
 {
     for (int k = 0; k < LG_COUNT(sections); k++) {
         if (!is_wanted(page, k)) continue;
-        if (sections[k].id)
+        if (sections[k].id) {
             lg_html(page, "<h2 id=\"%s\">%s</h2>\n", sections[k].id, heading_of(page, k));
+            page->tables.section = sections[k].id, page->tables.count = 0;
+        }
         LG_CHECK(sections[k].write(page));
     }
+    if (lg_option_is_set(page->options, LG_OPT_table)) return lg_write_chosen_table(page, out);
     const char *title = lg_option_text(page->options, LG_OPT_title);
     if (!title)
         title = lg_plain(page, "%s %s",

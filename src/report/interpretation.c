@@ -14,36 +14,6 @@ static bool is_numeric(const lg_design_t *design, int64_t variable)
     return !design->levels[variable].count;
 }
 
-bool lg_is_curved(const lg_design_t *design, int64_t name)
-{
-    int uses = 0;
-    bool numeric = false;
-    for (int64_t v = 0; v < design->formula.n_variables; v++) {
-        const lg_node_t *node = design->formula.variables[v].node;
-        if (!lg_mentions(node, name)) continue;
-        uses += lg_is_call(node, LG_CALL_SPLINE) ? 2 : 1;
-        numeric |= is_numeric(design, v);
-    }
-    return numeric && uses > 1;
-}
-
-static int64_t curved_name(const lg_design_t *design, const lg_node_t *node)
-{
-    if (node->kind == LG_NODE_NAME) return lg_is_curved(design, node->slot) ? node->slot : -1;
-    int64_t name = -1;
-    for (node = node->first; node && name < 0; node = node->next) name = curved_name(design, node);
-    return name;
-}
-
-int64_t lg_curved_name(const lg_design_t *design, int64_t term)
-{
-    const lg_term_t *own = &design->formula.terms[term];
-    int64_t name = -1;
-    for (int k = 0; k < own->order && name < 0; k++)
-        name = curved_name(design, design->formula.variables[own->variables[k]].node);
-    return name;
-}
-
 static bool is_indicator(lg_page_t *page, const lg_node_t *node)
 {
     const lg_series_t *series;

@@ -1,5 +1,6 @@
 /* What is missing, who misses it, and what was imputed. */
 #include "data/dropped.h"
+#include "data/formula/free_expression.h"
 #include "data/sampling_design.h"
 #include "impute/summary/summary.h"
 #include "report/page.h"
@@ -52,7 +53,12 @@ static logit_status_t place_rows(lg_page_t *page, uint8_t **out)
     const lg_imputation_t *imputation = &data->imputation;
     LG_CHECK(LG_TAKE(&page->arena, *out, data->frame->n_rows));
     memset(*out, LG_OUTSIDE, (size_t)data->frame->n_rows);
+    const double *in_subset = NULL;
     const bool *in_domain = data->survey ? data->survey->in_domain : NULL;
+    if (page->design->subset)
+        LG_CHECK(lg_expression_values(data->frame, page->design->subset, &page->arena, &in_subset));
+    for (int64_t row = 0; in_subset && row < data->frame->n_rows; row++)
+        if (in_subset[row] == 0) (*out)[row] = OUTSIDE_DOMAIN;
     for (int64_t row = 0; in_domain && row < data->frame->n_rows; row++)
         if (!in_domain[row]) (*out)[row] = OUTSIDE_DOMAIN;
     for (int64_t i = 0; i < data->x.n; i++) (*out)[lg_row_in_frame(data, i)] = LG_FIRST_PART;
@@ -68,6 +74,8 @@ static logit_status_t place_rows(lg_page_t *page, uint8_t **out)
 static logit_status_t make_group(lg_page_t *page, const logit_dataset_t *all, const uint8_t *places,
                                  int g, lg_group_t *out)
 {
+    static const char *const headings[LG_N_GROUPS] = {
+        "No gap", "With a gap", [LG_WHOLE] = "Included", "Excluded"};
     lg_arena_t *arena = &page->arena;
     logit_dataset_t *view;
     int64_t *rows, n = 0;
@@ -81,7 +89,7 @@ static logit_status_t make_group(lg_page_t *page, const logit_dataset_t *all, co
     view->x.n = n, view->frame_rows = rows;
     LG_CHECK(lg_gather_numbers(n, rows, arena, &view->weights));
     LG_CHECK(lg_gather_codes(n, rows, arena, &view->clusters));
-    *out = (lg_group_t){page->samples->frame, .class = LG_EVERYONE};
+    *out = (lg_group_t){page->samples->frame, .class = LG_EVERYONE, .heading = headings[g]};
     LG_CHECK(lg_counted_rows_start(view, view->weights ? LG_FREQUENCY : LG_UNWEIGHTED, arena,
                                    &out->rows));
     LG_CHECK(lg_count_heads(&out->rows, LG_EVERYONE, NULL, 1, &out->count));
@@ -89,8 +97,8 @@ static logit_status_t make_group(lg_page_t *page, const logit_dataset_t *all, co
     return LOGIT_OK;
 }
 
-/* The outcome as a column of its own, since the formula may compute it. */
-static logit_status_t write_outcomes(lg_page_t *page, const lg_group_t groups[LG_N_GROUPS])
+/* The outcome becomes a column of its own, since the formula may compute it. */
+static logit_status_t write_table(lg_page_t *page, lg_baseline_t *baseline)
 {
     const logit_dataset_t *used = page->samples->data;
     const int64_t n_rows = used->frame->n_rows;
@@ -98,7 +106,6 @@ static logit_status_t write_outcomes(lg_page_t *page, const lg_group_t groups[LG
     logit_status_t status = LOGIT_OK;
     logit_dataset_t *wider = NULL;
     logit_frame_t *frame = NULL;
-    lg_group_t own[LG_N_GROUPS];
     int32_t *codes;
     LG_TRY(lg_dataset_of_term(used, -1, &wider));
     if (used->trials || (!wider && page->design->n_dropped)) goto done;
@@ -113,12 +120,8 @@ static logit_status_t write_outcomes(lg_page_t *page, const lg_group_t groups[LG
     LG_TRY(shown->count
                ? logit_frame_add_factor(frame, "Outcome", codes, shown->count, shown->names)
                : logit_frame_add_factor(frame, "Outcome", codes, LG_TEXTS("no event", "event")));
-    for (int g = 0; g < LG_N_GROUPS; g++) {
-        own[g] = groups[g];
-        if (own[g].frame) own[g].frame = frame;
-    }
-    LG_TRY(lg_write_levels(page, own, "Outcome"));
 done:
+    if (status == LOGIT_OK) status = lg_write_baseline(page, baseline, frame);
     logit_frame_free(frame);
     logit_dataset_free(wider);
     return status;
@@ -127,7 +130,8 @@ done:
 static logit_status_t write_comparison(lg_page_t *page, const lg_privacy_t *privacy)
 {
     logit_dataset_t all = {.x.n = page->samples->frame->n_rows, .clusters = privacy->clusters};
-    lg_group_t groups[LG_N_GROUPS] = {0};
+    lg_baseline_t baseline = lg_page_baseline(page);
+    lg_group_t *groups = baseline.groups;
     uint8_t *places;
     LG_CHECK(read_frequencies(page, &all.weights));
     LG_CHECK(place_rows(page, &places));
@@ -149,12 +153,7 @@ static logit_status_t write_comparison(lg_page_t *page, const lg_privacy_t *priv
         page,
         "<h3>Who misses a value</h3>\n<p>Figures are of observed values. Where the "
         "groups differ by more than chance, values are not missing completely at random.</p>\n");
-    lg_start_table(page, LG_TEXTS("Characteristic", parted ? "No gap" : NULL,
-                                  parted ? "With a gap" : NULL, "Included",
-                                  excludes ? "Excluded" : NULL));
-    lg_write_sizes(page, groups, page->samples->data->trials ? "Rows" : lg_people_heading(page));
-    LG_CHECK(write_outcomes(page, groups));
-    LG_CHECK(lg_write_predictors(page, groups));
+    LG_CHECK(write_table(page, &baseline));
     if (lg_has_sampling_weights(page->samples))
         lg_html(page, "<p class=\"note\">This table is of the sample, and is not weighted.</p>\n");
     if (page->samples->data->trials)

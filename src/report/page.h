@@ -10,13 +10,14 @@
 #include "eval/levels/scores.h"
 #include "model/mixed.h"
 #include "model/polytomous.h"
-#include "report/headcount.h"
 #include "report/levels/shown.h"
+#include "tables/baseline.h"
+#include "tables/variables.h"
 
 #include <math.h>
 #include <string.h>
 
-#define LG_REPORT_STEPS "design fit path folds tuning size report"
+#define LG_REPORT_STEPS "design fit path folds tuning size report describe label effects page"
 
 /* Tables with a row for each predictor or subgroup stop here. The equation is always whole. */
 enum { LG_MOST_LISTED = 200 };
@@ -39,6 +40,15 @@ typedef struct lg_sample {
     const char *discrimination; /* the ordinal c or the pairwise AUC, with its interval */
 } lg_sample_t;
 
+/* A table is named after its section, with a number from the second on. */
+typedef struct lg_page_tables {
+    const char *section;
+    int count;             /* in that section */
+    lg_text_t names;       /* of all so far */
+    logit_table_t *chosen; /* the one that the option "table" names, as text */
+    bool in_chosen;
+} lg_page_tables_t;
+
 typedef struct lg_page {
     const logit_options_t *options;
     const char *formula;
@@ -46,6 +56,7 @@ typedef struct lg_page {
     lg_sample_t samples[2];
     const lg_design_t *design;
     double min_count;
+    lg_codebook_t codebook;
 
     logit_model_t *model;
     logit_result_t *summary;
@@ -59,6 +70,7 @@ typedef struct lg_page {
     const char *interval; /* such as "95% CI" */
     lg_text_t body;       /* its failure is the page's */
     lg_text_t cautions;   /* list items, which go before the body */
+    lg_page_tables_t tables;
     lg_arena_t arena;
 } lg_page_t;
 
@@ -133,10 +145,15 @@ lg_formatted_t lg_effect_text(const lg_page_t *page, double effect, double low, 
 #define lg_plain(page, ...) lg_phrase(&(page)->body, &(page)->arena, __VA_ARGS__)
 
 /* A table has `n_headings` columns, of which all but the first hold numbers. A NULL heading, and a
- * NULL cell, are left out. */
+ * NULL cell, are left out. A row whose name starts with a space is part of the one above. */
 void lg_start_table(lg_page_t *page, int n_headings, const char *const *headings);
 void lg_add_row(lg_page_t *page, const char *name, int n_cells, const char *const *cells);
 void lg_end_table(lg_page_t *page);
+/* A table whose columns are all text. */
+void lg_add_table(lg_page_t *page, const logit_table_t *table);
+/* A result's lines and notes, as a footnote. */
+void lg_add_footnote(lg_page_t *page, const logit_result_t *result);
+logit_status_t lg_write_chosen_table(lg_page_t *page, char **out);
 /* Says so if a table of n `things` stopped short. */
 void lg_say_unlisted(lg_page_t *page, int64_t n, const char *things);
 #define LG_TEXTS(...)                                                                              \
@@ -153,29 +170,16 @@ const char *lg_calibration_of(lg_page_t *page, const logit_result_t *evaluation,
 logit_status_t lg_add_figure(lg_page_t *page, const logit_result_t *result, const char *kind,
                              const char *caption);
 
-/* The columns of a table of people: some parts, their whole, and others. */
-enum {
-    LG_FIRST_PART,
-    LG_SECOND_PART,
-    LG_MOST_PARTS = 7,
-    LG_WHOLE = LG_MOST_PARTS,
-    LG_OUTSIDE,
-    LG_N_GROUPS
-};
+/* The most columns that the levels of an outcome get. */
+enum { LG_MOST_LEVEL_COLUMNS = 7 };
 
-typedef struct lg_group {
-    const logit_frame_t *frame; /* NULL if there is no such group */
-    lg_counted_rows_t rows;
-    lg_outcome_class_t class;
-    lg_headcount_t count;
-    bool hidden; /* too few, or another part is */
-} lg_group_t;
-
-/* Rows of such a table. The predictors end it. */
-void lg_write_sizes(lg_page_t *page, const lg_group_t groups[LG_N_GROUPS], const char *heading);
-logit_status_t lg_write_levels(lg_page_t *page, const lg_group_t groups[LG_N_GROUPS],
-                               const char *name);
-logit_status_t lg_write_predictors(lg_page_t *page, const lg_group_t groups[LG_N_GROUPS]);
+/* A table of people with the page's labels and limits, and no groups yet. */
+lg_baseline_t lg_page_baseline(const lg_page_t *page);
+lg_group_t lg_everyone_in(const lg_page_t *page, const lg_sample_t *sample, const char *heading);
+/* Fills it with the predictors, writes it and releases it. `outcomes` is NULL, or a frame of one
+ * column to describe before them. */
+logit_status_t lg_write_baseline(lg_page_t *page, lg_baseline_t *baseline,
+                                 const logit_frame_t *outcomes);
 
 void lg_write_imputation_methods(lg_page_t *page);
 
@@ -193,7 +197,7 @@ static inline bool lg_ends_report(logit_status_t status)
 /* Whether a count is to be withheld. */
 static inline bool lg_is_few(const lg_page_t *page, lg_headcount_t count)
 {
-    return page->min_count > 1 && count.people > 0 && lg_fewest(count) < page->min_count;
+    return lg_is_under(page->min_count, count);
 }
 
 static inline bool lg_has_sampling_weights(const lg_sample_t *sample)
@@ -220,27 +224,6 @@ static inline const char *lg_least_unit(const lg_page_t *page)
 {
     return page->samples->data->clusters ? "clusters" : "people";
 }
-
-/* Whether a column of the formula enters through a spline, or through several numeric variables as
- * in age + I(age^2), so that no one coefficient is its effect. */
-bool lg_is_curved(const lg_design_t *design, int64_t name);
-
-/* The first such column that a term reads, or -1. */
-int64_t lg_curved_name(const lg_design_t *design, int64_t term);
-
-static inline bool lg_is_piece_of_curve(const lg_design_t *design, int64_t column)
-{
-    return lg_curved_name(design, design->term_of[column]) >= 0;
-}
-
-/* Text, and what the formula makes a factor of. */
-static inline bool lg_is_factor(const lg_page_t *page, int64_t name, const lg_series_t *series)
-{
-    return !series->numbers || lg_levels_of_name(page->design, name);
-}
-
-/* Whether the dataset's rows have no value but 0 and 1 in a series. */
-bool lg_is_indicator(const logit_dataset_t *data, const lg_series_t *series);
 
 /* Writes what a column's effect in an equation means. Its interval may be NaN. */
 void lg_write_interpretation(lg_page_t *page, int64_t equation, int64_t column, double low,
@@ -281,8 +264,7 @@ lg_headcount_t lg_smallest_level(const lg_page_t *page, const lg_sample_t *sampl
 void lg_write_level_sizes(lg_page_t *page);
 
 /* The parts of Table 1. Those that are not needed are left as they are. */
-logit_status_t lg_part_by_level(lg_page_t *page, lg_group_t parts[LG_MOST_PARTS],
-                                const char *headings[LG_MOST_PARTS]);
+logit_status_t lg_part_by_level(lg_page_t *page, lg_group_t *parts);
 
 /* Of a sample's evaluation, or of a subgroup's; `weights` are those of its rows. */
 logit_status_t lg_level_discrimination(lg_page_t *page, const lg_sample_t *sample,

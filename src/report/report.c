@@ -177,6 +177,8 @@ static logit_status_t run(lg_page_t *page, char **out)
         LG_FAIL(LOGIT_ERR_BAD_OPTION,
                 "a report describes the observed values, and imputes within its validation; in "
                 "place of option 'imputation', give the incomplete data and option 'impute'");
+    page->min_count = lg_min_count(page->options);
+    LG_TRY(lg_codebook_read(page->options, &page->arena, &page->codebook));
     LG_TRY(take_rows(page));
     LG_TRY(lg_analyse(page));
     LG_TRY(lg_write_page(page, out));
@@ -190,6 +192,8 @@ done:
     logit_result_free(page->validation);
     logit_result_free(page->summary);
     logit_model_free(page->model);
+    logit_table_free(page->tables.chosen);
+    lg_text_free(&page->tables.names);
     lg_text_free(&page->body);
     lg_text_free(&page->cautions);
     lg_arena_free(&page->arena);

@@ -1,70 +1,9 @@
 /* Predictors that enter as curves: the adjusted risk along each, and a contrast across it. */
-#include "math/sort.h"
 #include "report/page.h"
 
 #include <liblogit/infer.h>
 
 enum { MOST_CURVES = 12, GRID_POINTS = 41, MOST_COEFFICIENTS = 2000 };
-
-/* Round numbers near some quantiles, so that none is a person's exact value. */
-typedef struct {
-    double low, first_quartile, third_quartile, high;
-} quantiles_t;
-
-static double value_above(const lg_sorted_t *sorted, double people)
-{
-    int64_t i = 0;
-    while (i < sorted->n - 1 && (people -= sorted->weights[i]) > 0) i++;
-    return sorted->values[i];
-}
-
-/* The value that `min_count` clusters reach, coming from below (sign 1) or from above (-1). */
-static logit_status_t reached_by_clusters(const lg_page_t *page, const double *values, double sign,
-                                          lg_arena_t *arena, double *out)
-{
-    const lg_domain_t *clusters = &page->samples->rows.clusters;
-    lg_sorted_t sorted;
-    double *least;
-    LG_CHECK(LG_TAKE(arena, least, clusters->n));
-    for (int64_t g = 0; g < clusters->n; g++) {
-        least[g] = INFINITY;
-        for (int32_t at = clusters->starts[g]; at < clusters->starts[g + 1]; at++)
-            least[g] = fmin(least[g], sign * values[clusters->rows[at]]);
-    }
-    LG_CHECK(lg_sort_values(clusters->n, least, NULL, arena, &sorted));
-    const int64_t rank = (int64_t)page->min_count;
-    *out = sign * (rank <= sorted.n ? sorted.values[rank - 1] : INFINITY);
-    return LOGIT_OK;
-}
-
-static logit_status_t find_quantiles(const lg_page_t *page, const double *column, quantiles_t *out)
-{
-    const lg_sample_t *sample = page->samples;
-    const int64_t n = sample->data->x.n;
-    LG_SCOPED_ARENA(arena);
-    lg_sorted_t sorted;
-    double *values, people = 0, low = -INFINITY, high = INFINITY;
-    LG_CHECK(LG_TAKE(&arena, values, 2 * n));
-    for (int64_t i = 0; i < n; i++) {
-        values[i] = column[lg_row_in_frame(sample->data, i)];
-        values[n + i] = lg_row_headcount(&sample->rows, LG_EVERYONE, i).people;
-        if (!isnan(values[i])) people += values[n + i];
-    }
-    if (sample->data->clusters) {
-        LG_CHECK(reached_by_clusters(page, values, 1, &arena, &low));
-        LG_CHECK(reached_by_clusters(page, values, -1, &arena, &high));
-    }
-    LG_CHECK(lg_sort_values(n, values, values + n, &arena, &sorted));
-    const double tail = fmax(0.025 * people, page->min_count);
-    low = fmax(low, value_above(&sorted, tail));
-    high = fmin(high, value_above(&sorted, people - tail));
-    const double unit = pow(10, floor(log10((high - low) / 5))); /* NaN if the tails meet */
-    const double first = fmax(low, value_above(&sorted, 0.25 * people));
-    const double third = fmin(high, value_above(&sorted, 0.75 * people));
-    *out = (quantiles_t){unit * ceil(low / unit), unit * round(first / unit),
-                         unit * round(third / unit), unit * floor(high / unit)};
-    return LOGIT_OK;
-}
 
 /* A model with no covariance still has estimates. It is lent one of zeros, whose intervals the
  * caller must not show. */
@@ -84,7 +23,8 @@ static logit_status_t infer(lg_page_t *page, const logit_options_t *options, log
     return status;
 }
 
-static logit_status_t write_contrast(lg_page_t *page, const char *name, quantiles_t quantiles)
+static logit_status_t write_contrast(lg_page_t *page, const char *name,
+                                     lg_round_quantiles_t quantiles)
 {
     const char *contrast =
         lg_plain(page, "%s=%.12g:%.12g", name, quantiles.third_quartile, quantiles.first_quartile);
@@ -121,7 +61,7 @@ done:
     return lg_ends_report(status) ? status : LOGIT_OK;
 }
 
-static logit_status_t write_curve(lg_page_t *page, const char *name, quantiles_t quantiles)
+static logit_status_t write_curve(lg_page_t *page, const char *name, lg_round_quantiles_t quantiles)
 {
     logit_status_t status = LOGIT_OK;
     logit_options_t *options = NULL;
@@ -154,11 +94,13 @@ logit_status_t lg_write_spline_effects(lg_page_t *page)
     for (int64_t k = 0; k < formula->n_names; k++) {
         const char *name = formula->names[k].text;
         const lg_series_t *series;
-        quantiles_t quantiles = {0};
+        lg_round_quantiles_t quantiles = {0};
         if (!lg_is_curved(page->design, k) || ++n > MOST_CURVES) continue;
         lg_html(page, "<h3>The curve for " LG_NAME "</h3>\n", name);
         LG_CHECK(lg_frame_find(page->samples->frame, name, &series));
-        if (series->numbers) LG_CHECK(find_quantiles(page, series->numbers, &quantiles));
+        if (series->numbers)
+            LG_CHECK(lg_round_quantiles(&page->samples->rows, page->min_count, series->numbers,
+                                        &quantiles));
         if (quantiles.first_quartile < quantiles.third_quartile)
             LG_CHECK(write_contrast(page, name, quantiles));
         if (page->model->conditional)

@@ -175,6 +175,20 @@ done:
     return status;
 }
 
+logit_status_t lg_frame_like(const logit_frame_t *frame, logit_frame_t **out)
+{
+    LG_CHECK(logit_frame_new(frame->n_rows, out));
+    LG_CHECK(borrow_lines(frame, *out));
+    return lg_dialect_add(&(*out)->dialect, &frame->dialect, &(*out)->arena);
+}
+
+logit_status_t lg_frame_extensible(const logit_frame_t *frame, logit_frame_t **out)
+{
+    LG_CHECK(lg_frame_like(frame, out));
+    for (int64_t j = 0; j < frame->n_series; j++) LG_CHECK(lg_frame_append(*out, frame->series[j]));
+    return LOGIT_OK;
+}
+
 logit_status_t logit_frame_missing(const logit_frame_t *frame, const char *column,
                                    const logit_options_t *options, int32_t *out)
 {

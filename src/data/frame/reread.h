@@ -10,4 +10,11 @@
 logit_status_t lg_frame_reread(const logit_frame_t *frame, const lg_dialect_t *dialect,
                                const logit_options_t *options, bool new_rows, logit_frame_t **out);
 
+/* A frame with the other's rows, lines and dialect, and none of its columns yet. It may borrow any
+ * of them. Release it even after a failure. */
+logit_status_t lg_frame_like(const logit_frame_t *frame, logit_frame_t **out);
+
+/* The same with all its columns, to add more to. */
+logit_status_t lg_frame_extensible(const logit_frame_t *frame, logit_frame_t **out);
+
 #endif

@@ -65,6 +65,10 @@ logit_status_t lg_csv_read_chunks(const lg_csv_t *csv, int64_t n_columns, const 
 logit_status_t lg_csv_dataset(lg_csv_t *csv, const char *formula, const logit_options_t *options,
                               lg_thread_pool_t *pool, logit_dataset_t **out);
 
+/* Only the columns that it would read. */
+logit_status_t lg_csv_frame(lg_csv_t *csv, const char *formula, const logit_options_t *options,
+                            lg_thread_pool_t *pool, logit_frame_t **out);
+
 void lg_csv_close(lg_csv_t *csv);
 
 #endif

@@ -71,6 +71,28 @@ static void show_coefficients(const logit_model_t *model, bool wald, logit_resul
     lg_result_say(result, "%s", "");
 }
 
+static lg_inference_t infer(const logit_model_t *model, int64_t j, double df, double critical)
+{
+    const double beta = model->coefficients[j], se = model->std_errors[j];
+    lg_inference_t own = {beta, se, lg_t_p_value(beta / se, df), beta - critical * se,
+                          beta + critical * se};
+    if (model->limit && !isfinite(beta)) {
+        const lg_profile_t interval =
+            lg_limit_interval((lg_limit_estimate_t){beta, model->limit->bounds[j]});
+        own.low = interval.low, own.high = interval.high;
+    } else if (lg_is_profiled(model, j)) {
+        own.low = model->profiles[j].low, own.high = model->profiles[j].high;
+        if (model->method.firth) own.p_value = lg_chi_square_p_value(model->profiles[j].chi2, 1);
+    }
+    return own;
+}
+
+lg_inference_t lg_infer_coefficient(const logit_model_t *model, int64_t j)
+{
+    const double df = lg_coefficient_error(model, j).df;
+    return infer(model, j, df, lg_t_critical(model->level, df));
+}
+
 static logit_status_t add_coefficients(const logit_model_t *model, const lg_term_map_t *map,
                                        logit_result_t *result)
 {
@@ -107,24 +129,10 @@ static logit_status_t add_coefficients(const logit_model_t *model, const lg_term
     for (int64_t j = 0; j < model->k; j++) {
         const lg_pooled_error_t error = lg_coefficient_error(model, j);
         if (n_pooled) critical = lg_t_critical(model->level, error.df);
-        const double beta = model->coefficients[j], se = model->std_errors[j];
-        double row[N_COLUMNS] = {[ESTIMATE] = beta,
-                                 [STD_ERROR] = se,
-                                 [Z] = beta / se,
-                                 [P_VALUE] = lg_t_p_value(beta / se, error.df),
-                                 [CI_LOW] = beta - critical * se,
-                                 [CI_HIGH] = beta + critical * se};
-        if (model->limit && !isfinite(beta)) {
-            const lg_profile_t interval =
-                lg_limit_interval((lg_limit_estimate_t){beta, model->limit->bounds[j]});
-            row[CI_LOW] = interval.low;
-            row[CI_HIGH] = interval.high;
-        } else if (lg_is_profiled(model, j)) {
-            row[CI_LOW] = model->profiles[j].low;
-            row[CI_HIGH] = model->profiles[j].high;
-            if (model->method.firth)
-                row[P_VALUE] = lg_chi_square_p_value(model->profiles[j].chi2, 1);
-        }
+        const lg_inference_t own = infer(model, j, error.df, critical);
+        const double beta = own.estimate;
+        double row[N_COLUMNS] = {[ESTIMATE] = beta, own.std_error, beta / own.std_error,
+                                 own.p_value,       own.low,       own.high};
         for (int c = ODDS_RATIO; c < N_COLUMNS; c++) row[c] = NAN;
         if (ratio && lg_has_ratio(model, j) && !lg_is_spline_piece(model, map, j)) {
             row[ratio] = exp(beta);

@@ -36,7 +36,8 @@ static int32_t smallest(const columns_t *columns, int32_t other)
 
 static logit_status_t merge_columns(columns_t *columns)
 {
-    const int64_t most = columns->n_levels > LG_MOST_PARTS ? MERGED_PARTS : LG_MOST_PARTS;
+    const int64_t most =
+        columns->n_levels > LG_MOST_LEVEL_COLUMNS ? MERGED_PARTS : LG_MOST_LEVEL_COLUMNS;
     LG_CHECK(count_columns(columns));
     while (columns->count > 2) {
         const int32_t a = smallest(columns, -1), b = smallest(columns, a);
@@ -77,14 +78,17 @@ static logit_status_t make_part(const columns_t *columns, int32_t column, lg_gro
     for (int64_t i = 0; i < view->x.n; i++)
         inside[i] = columns->column_of[(int64_t)sample->shown[i]] == column;
     view->y = inside;
-    *out = (lg_group_t){sample->frame, sample->rows, LG_EVENTS, columns->counts[column],
-                        lg_is_few(page, columns->counts[smallest(columns, -1)])};
+    *out = (lg_group_t){sample->frame,
+                        sample->rows,
+                        LG_EVENTS,
+                        columns->counts[column],
+                        lg_is_few(page, columns->counts[smallest(columns, -1)]),
+                        heading_of(columns, column)};
     out->rows.data = view;
     return LOGIT_OK;
 }
 
-logit_status_t lg_part_by_level(lg_page_t *page, lg_group_t parts[LG_MOST_PARTS],
-                                const char *headings[LG_MOST_PARTS])
+logit_status_t lg_part_by_level(lg_page_t *page, lg_group_t *parts)
 {
     const int64_t n_levels = page->shown.levels.count;
     columns_t columns = {page, n_levels, n_levels};
@@ -92,9 +96,6 @@ logit_status_t lg_part_by_level(lg_page_t *page, lg_group_t parts[LG_MOST_PARTS]
     LG_CHECK(LG_TAKE(&page->arena, columns.counts, n_levels));
     for (int32_t k = 0; k < n_levels; k++) columns.column_of[k] = k;
     LG_CHECK(merge_columns(&columns));
-    for (int32_t c = 0; c < columns.count; c++) {
-        headings[c] = heading_of(&columns, c);
-        LG_CHECK(make_part(&columns, c, &parts[c]));
-    }
+    for (int32_t c = 0; c < columns.count; c++) LG_CHECK(make_part(&columns, c, &parts[c]));
     return LOGIT_OK;
 }

@@ -116,7 +116,7 @@ logit_status_t lg_choose_shown_levels(lg_page_t *page)
     if (page->design->outcome_kind == LG_ORDINAL) {
         LG_CHECK(lg_level_values(own, &page->arena, &shown->values));
         if (own->count > LG_FEW_LEVELS ||
-            (shown->values && n_rare > MOST_RARE_GRADES && own->count > LG_MOST_PARTS))
+            (shown->values && n_rare > MOST_RARE_GRADES && own->count > LG_MOST_LEVEL_COLUMNS))
             LG_CHECK(choose_bands(page, counts));
     }
     for (int s = 0; s < page->n_samples; s++) LG_CHECK(lg_count_levels(page, &page->samples[s]));

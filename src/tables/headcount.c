@@ -1,4 +1,13 @@
-#include "report/headcount.h"
+#include "tables/headcount.h"
+
+#include "data/formula/design.h"
+
+lg_weight_kind_t lg_weight_kind_of(const logit_dataset_t *data, const logit_options_t *options)
+{
+    return data->design->weight_kind == LG_SAMPLING || data->survey
+               ? LG_SAMPLING
+               : lg_weight_kind(options, data->x.n, data->weights);
+}
 
 logit_status_t lg_counted_rows_start(const logit_dataset_t *data, lg_weight_kind_t kind,
                                      lg_arena_t *arena, lg_counted_rows_t *out)
@@ -11,6 +20,8 @@ logit_status_t lg_counted_rows_start(const logit_dataset_t *data, lg_weight_kind
 lg_headcount_t lg_row_headcount(const lg_counted_rows_t *rows, lg_outcome_class_t class, int64_t i)
 {
     const logit_dataset_t *data = rows->data;
+    if (rows->codes && rows->codes[lg_row_in_frame(data, i)] != rows->level)
+        return (lg_headcount_t){0, 0, NAN};
     const double trials = data->trials ? data->trials[i] : 1;
     const double count = class == LG_EVERYONE ? trials
                          : class == LG_EVENTS ? data->y[i]

@@ -1,6 +1,6 @@
 /* How many people some rows are. A sampling weight adds nobody, and a cluster may be one person. */
-#ifndef LG_REPORT_HEADCOUNT_H
-#define LG_REPORT_HEADCOUNT_H
+#ifndef LG_TABLES_HEADCOUNT_H
+#define LG_TABLES_HEADCOUNT_H
 
 #include "data/dataset.h"
 #include "data/frame/weights.h"
@@ -21,6 +21,9 @@ typedef struct lg_counted_rows {
     const logit_dataset_t *data;
     lg_weight_kind_t weight_kind;
     lg_domain_t clusters; /* the rows of each, if the dataset has clusters */
+    /* NULL, or a level for each of the frame's rows; only those at `level` then count. */
+    const int32_t *codes;
+    int64_t level;
 } lg_counted_rows_t;
 
 logit_status_t lg_counted_rows_start(const logit_dataset_t *data, lg_weight_kind_t kind,
@@ -39,5 +42,31 @@ static inline double lg_fewest(lg_headcount_t count)
 {
     return fmin(count.people, count.clusters);
 }
+
+/* Whether a count is to be withheld. */
+static inline bool lg_is_under(double min_count, lg_headcount_t count)
+{
+    return min_count > 1 && count.people > 0 && lg_fewest(count) < min_count;
+}
+
+/* The option, or its default where people are described. */
+static inline double lg_min_count(const logit_options_t *options)
+{
+    const double usual = 5;
+    return lg_option_is_set(options, LG_OPT_min_count) ? lg_option_number(options, LG_OPT_min_count)
+                                                       : usual;
+}
+
+/* What a dataset's weights are. */
+lg_weight_kind_t lg_weight_kind_of(const logit_dataset_t *data, const logit_options_t *options);
+
+/* Round numbers near some quantiles of a column, so that none is a person's exact value. The ends
+ * have `min_count` people, and 2.5%, beyond them. All are NaN if that leaves no range. */
+typedef struct lg_round_quantiles {
+    double low, first_quartile, median, third_quartile, high;
+} lg_round_quantiles_t;
+
+logit_status_t lg_round_quantiles(const lg_counted_rows_t *rows, double min_count,
+                                  const double *column, lg_round_quantiles_t *out);
 
 #endif
