@@ -61,8 +61,8 @@ typedef struct lg_objective {
     void *own; /* what the likelihood keeps between evaluations, if anything */
 } lg_objective_t;
 
-typedef logit_status_t lg_column_summary_t(const lg_rows_t *rows, const lg_basis_t *basis,
-                                           lg_thread_pool_t *pool, double *out);
+typedef logit_status_t lg_column_statistic_t(const lg_rows_t *rows, const lg_basis_t *basis,
+                                             lg_thread_pool_t *pool, double *out);
 
 /* A kind of objective. There is one for a family's rows in memory (glm.c), one for rows that
  * lie elsewhere (distributed/coordinator.c), one for matched sets (conditional.c), one for
@@ -85,10 +85,10 @@ typedef struct lg_likelihood {
     lg_totals_t (*totals)(const lg_rows_t *rows);
 
     /* For standardising a penalty; as in rows/crossprod.h. */
-    lg_column_summary_t *column_moments;
+    lg_column_statistic_t *column_moments;
 
     /* For deciding whether the estimate exists; as in signed_rows.h. */
-    lg_column_summary_t *class_extremes, *signed_row_sum;
+    lg_column_statistic_t *class_extremes, *signed_row_sum;
     logit_status_t (*find_violators)(const lg_rows_t *rows, const lg_basis_t *basis,
                                      const double *direction, int64_t count, lg_thread_pool_t *pool,
                                      double *out);

@@ -1,12 +1,15 @@
 /* The fit, the bootstrap and the evaluations that the page reports. */
 #include "eval/calibration.h"
 #include "eval/summary/evaluate.h"
+#include "math/distributions.h"
 #include "report/page.h"
 #include "resample/procedure.h"
+#include "tables/effects.h"
+#include "tables/terms.h"
 
 #include <liblogit/validate.h>
 
-enum { CURVE_POINTS = 99, MOST_RISK_GROUPS = 10 };
+enum { MOST_RISK_GROUPS = 10 };
 
 /* The test rows have sampling weights if the development rows do, whatever their values. */
 logit_status_t lg_count_people(lg_page_t *page, lg_sample_t *sample)
@@ -33,11 +36,11 @@ static logit_status_t choose_thresholds(lg_page_t *page, double **out)
     const double steps = 100 * decades * (wanted * decades > 0.2 ? 1 : 5);
     const int64_t n_given = lg_option_numbers(page->options, LG_OPT_net_benefit, &given);
     page->n_thresholds = n_given ? n_given : LG_COUNT(usual) - (prevalence < 0.4 ? 2 : 0);
-    LG_CHECK(LG_TAKE(&page->arena, *out, CURVE_POINTS + page->n_thresholds));
-    for (int k = 0; k < CURVE_POINTS; k++) (*out)[k] = (k + 1) / steps;
+    LG_CHECK(LG_TAKE(&page->arena, *out, LG_CURVE_POINTS + page->n_thresholds));
+    for (int k = 0; k < LG_CURVE_POINTS; k++) (*out)[k] = (k + 1) / steps;
     for (int64_t k = 0; k < page->n_thresholds; k++)
-        (*out)[CURVE_POINTS + k] = n_given ? given[k] : usual[k] / steps;
-    page->thresholds = *out + CURVE_POINTS;
+        (*out)[LG_CURVE_POINTS + k] = n_given ? given[k] : usual[k] / steps;
+    page->thresholds = *out + LG_CURVE_POINTS;
     return LOGIT_OK;
 }
 
@@ -48,6 +51,7 @@ static logit_status_t fitting_options(const lg_page_t *page, logit_options_t **o
     if (!page->design->outcome_kind && !lg_option_is(*out, LG_OPT_measure, "error"))
         lg_options_unset(*out, LG_OPT_threshold);
     if (!page->n_thresholds) return LOGIT_OK;
+    LG_CHECK(logit_options_set(*out, "curves", "true"));
     return logit_options_set_numbers(*out, "net_benefit", page->n_thresholds, page->thresholds);
 }
 
@@ -76,8 +80,12 @@ static logit_status_t fit_and_validate(lg_page_t *page)
     const logit_dataset_t fitted = lg_as_fitted(page->samples->data);
     LG_TRY(fitting_options(page, &options));
     status = logit_validate(&fitted, options, &page->validation, &page->model);
-    if (status == LOGIT_ERR_SEPARATION || status == LOGIT_ERR_NOT_CONVERGED ||
-        status == LOGIT_ERR_SINGLE_CLASS) {
+    if (lg_option_flag(options, LG_OPT_shrink)) {
+        LG_TRY(status);
+        page->shrunk = page->model, page->model = NULL;
+        status = lg_fit_alone(page, page->samples->data, &page->model);
+    } else if (status == LOGIT_ERR_SEPARATION || status == LOGIT_ERR_NOT_CONVERGED ||
+               status == LOGIT_ERR_SINGLE_CLASS) {
         page->no_validation = page->shown.banded /* the message may name a value */
                                   ? "too many replicates could not be fitted."
                                   : lg_plain(page, "%s", logit_last_error());
@@ -87,6 +95,27 @@ static logit_status_t fit_and_validate(lg_page_t *page)
 done:
     logit_options_free(options);
     return status;
+}
+
+static bool is_kept(const lg_design_t *whole, int64_t term, const logit_model_t *model)
+{
+    for (int64_t j = 0; j < model->p; j++)
+        if (!strcmp(model->predictors[j],
+                    whole->names[whole->spans[term].first + whole->spans[term].count - 1]))
+            return true;
+    return false;
+}
+
+static logit_status_t take_selected_columns(lg_page_t *page)
+{
+    bool *kept;
+    LG_SCOPED_POOL(pool, page->options);
+    LG_CHECK(LG_TAKE(&page->arena, kept, page->design->formula.n_terms));
+    for (int64_t t = 0; t < page->design->formula.n_terms; t++)
+        kept[t] = is_kept(page->design, t, page->model);
+    for (lg_sample_t *sample = page->samples; sample < page->samples + page->n_samples; sample++)
+        LG_CHECK(lg_submodel_new(sample->data, kept, &pool, &sample->selected));
+    return LOGIT_OK;
 }
 
 /* The two halves of a row of counts have one risk, and stay one sampled unit. */
@@ -135,13 +164,18 @@ static logit_status_t predict(lg_page_t *page, const lg_sample_t *sample, lg_sco
     const logit_dataset_t *data = sample->data;
     logit_status_t status = LOGIT_OK;
     logit_options_t *options = NULL;
+    const logit_model_t *model = lg_is_apparent(page, sample) ? page->model : lg_final_model(page);
     const int64_t n = data->x.n, n_split = data->trials ? 2 * n : n;
     double *risks, *eta;
     LG_TRY(LG_TAKE(&page->arena, risks, n_split));
     LG_TRY(LG_TAKE(&page->arena, eta, n_split));
     LG_TRY(lg_options_view(page->options, "", &options));
-    LG_TRY(logit_predict(page->model, data, LOGIT_RISK, options, risks));
-    LG_TRY(logit_predict(page->model, data, LOGIT_LINEAR_PREDICTOR, options, eta));
+    for (int64_t i = 0; page->given_risks && i < n; i++)
+        eta[i] = lg_logit(risks[i] = page->given_risks[lg_row_in_frame(data, i)]);
+    if (!page->given_risks) {
+        LG_TRY(logit_predict(model, lg_model_rows(sample), LOGIT_RISK, options, risks));
+        LG_TRY(logit_predict(model, lg_model_rows(sample), LOGIT_LINEAR_PREDICTOR, options, eta));
+    }
     for (int64_t i = n; i < n_split; i++) eta[i] = eta[i - n];
     LG_TRY(lg_require_defined_risks(data, 1, risks));
     if (lg_cap(data->x.n, risks, 1))
@@ -192,69 +226,111 @@ static bool has_one_outcome(const lg_page_t *page, const lg_sample_t *sample)
     return count < 2;
 }
 
-static logit_status_t evaluate_rows(const lg_sample_t *sample, const lg_scored_t *rows,
-                                    const logit_frame_t *groups, const logit_options_t *options,
-                                    logit_result_t **out)
+/* Release them even after a failure. */
+static logit_status_t evaluation_options(const lg_page_t *page, const lg_sample_t *sample,
+                                         bool weighted, logit_options_t **out)
 {
-    const lg_eval_source_t source = {groups, .event = sample->shown ? NULL : "1", .rows = *rows,
+    static const lg_option_t elsewhere[] = {
+        LG_OPT_weights, LG_OPT_event,  LG_OPT_seed,    LG_OPT_by,         LG_OPT_cluster,
+        LG_OPT_strata,  LG_OPT_fpc,    LG_OPT_domain,  LG_OPT_lonely_psu, LG_OPT_family,
+        LG_OPT_levels,  LG_OPT_subset, LG_OPT_compare, LG_OPT_net_benefit};
+    /* Groups of twice `min_count` people, since ties make them uneven. */
+    const double n_groups = floor(sample->everyone.people / (2 * page->min_count));
+    LG_CHECK(lg_options_view(page->options, "eval", out));
+    for (int k = 0; k < LG_COUNT(elsewhere); k++) lg_options_unset(*out, elsewhere[k]);
+    lg_forget_missing_codes(*out);
+    if (weighted || lg_has_sampling_weights(sample))
+        LG_CHECK(logit_options_set(*out, "weight_kind",
+                                   lg_has_sampling_weights(sample) ? "sampling" : "frequency"));
+    LG_CHECK(logit_options_set(*out, "curves", "true"));
+    return logit_options_set_number(*out, "calibration_bins",
+                                    fmin(fmax(n_groups, 2), MOST_RISK_GROUPS));
+}
+
+/* The frame, which may be NULL, has the one column that `option` is to name. */
+static logit_status_t evaluate_rows(const lg_page_t *page, const lg_sample_t *sample,
+                                    const lg_scored_t *rows, const char *option,
+                                    const logit_frame_t *frame, int64_t n_thresholds,
+                                    const double *thresholds, logit_result_t **out)
+{
+    const lg_eval_source_t source = {frame, .event = sample->shown ? NULL : "1", .rows = *rows,
                                      .score_name = "Model",
                                      .level_risks = sample->shown ? &sample->risks : NULL};
-    LG_SCOPED_POOL(pool, options);
-    return lg_evaluate(&source, options, &pool, out);
+    logit_status_t status = LOGIT_OK;
+    logit_options_t *options = NULL;
+    LG_SCOPED_POOL(pool, page->options);
+    LG_TRY(evaluation_options(page, sample, rows->weights, &options));
+    if (n_thresholds)
+        LG_TRY(logit_options_set_numbers(options, "net_benefit", n_thresholds, thresholds));
+    if (frame)
+        LG_TRY(strcmp(option, "by")
+                   ? logit_options_set_names(options, option, 1, &frame->series->name)
+                   : logit_options_set(options, option, frame->series->name));
+    LG_TRY(lg_evaluate(&source, options, &pool, out));
+done:
+    logit_options_free(options);
+    return status;
+}
+
+logit_status_t lg_evaluate_risks(const lg_page_t *page, const lg_sample_t *sample,
+                                 const lg_scored_t *rows, const logit_frame_t *compared,
+                                 int64_t n_thresholds, const double *thresholds,
+                                 logit_result_t **out)
+{
+    return evaluate_rows(page, sample, rows, "compare", compared, n_thresholds, thresholds, out);
 }
 
 static logit_status_t evaluate(lg_page_t *page, lg_sample_t *sample, const double *thresholds)
 {
-    static const lg_option_t elsewhere[] = {LG_OPT_weights, LG_OPT_event,   LG_OPT_seed,
-                                            LG_OPT_by,      LG_OPT_cluster, LG_OPT_strata,
-                                            LG_OPT_fpc,     LG_OPT_domain,  LG_OPT_lonely_psu,
-                                            LG_OPT_family,  LG_OPT_levels};
-    if (has_one_outcome(page, sample)) return LOGIT_OK;
-    /* Groups of twice `min_count` people, since ties make them uneven. */
-    const double n_groups = floor(sample->everyone.people / (2 * page->min_count));
-    logit_status_t status = LOGIT_OK;
-    logit_options_t *options = NULL;
+    const int64_t n_thresholds = thresholds ? LG_CURVE_POINTS + page->n_thresholds : 0;
+    lg_scored_t *rows = &sample->scored;
     logit_frame_t *groups = NULL;
-    lg_scored_t rows;
-    LG_TRY(sample->shown ? predict_levels(page, sample, &rows) : predict(page, sample, &rows));
-    LG_TRY(lg_options_view(page->options, "eval", &options));
-    for (int k = 0; k < LG_COUNT(elsewhere); k++) lg_options_unset(options, elsewhere[k]);
-    if (rows.weights || lg_has_sampling_weights(sample))
-        LG_TRY(logit_options_set(options, "weight_kind",
-                                 lg_has_sampling_weights(sample) ? "sampling" : "frequency"));
-    LG_TRY(logit_options_set(options, "curves", "true"));
-    LG_TRY(logit_options_set_number(options, "calibration_bins",
-                                    fmin(fmax(n_groups, 2), MOST_RISK_GROUPS)));
-    if (thresholds)
-        LG_TRY(logit_options_set_numbers(options, "net_benefit", CURVE_POINTS + page->n_thresholds,
-                                         thresholds));
-    LG_TRY(evaluate_rows(sample, &rows, NULL, options, &sample->evaluation));
+    if (has_one_outcome(page, sample)) return LOGIT_OK;
+    LG_CHECK(sample->shown ? predict_levels(page, sample, rows) : predict(page, sample, rows));
+    LG_CHECK(
+        lg_evaluate_risks(page, sample, rows, NULL, n_thresholds, thresholds, &sample->evaluation));
     if (sample->shown)
-        LG_TRY(lg_level_discrimination(page, sample, sample->evaluation, rows.weights,
-                                       &sample->discrimination));
+        LG_CHECK(lg_level_discrimination(page, sample, sample->evaluation, rows->weights,
+                                         &sample->discrimination));
 
     /* Apart from the above, which must not lose the rows that have no subgroup. */
-    LG_TRY(gather_groups(page, sample, rows.n, &groups));
-    if (!groups) goto done;
-    LG_TRY(logit_options_set(options, "by", lg_option_text(page->options, LG_OPT_by)));
-    status = evaluate_rows(sample, &rows, groups, options, &sample->subgroups);
-    if (status == LOGIT_ERR_SINGLE_CLASS || status == LOGIT_ERR_NO_ROWS) status = LOGIT_OK;
-done:
+    logit_status_t status = gather_groups(page, sample, rows->n, &groups);
+    if (status == LOGIT_OK && groups)
+        status = evaluate_rows(page, sample, rows, "by", groups, n_thresholds, thresholds,
+                               &sample->subgroups);
     logit_frame_free(groups);
-    logit_options_free(options);
-    return status;
+    return status == LOGIT_ERR_SINGLE_CLASS || status == LOGIT_ERR_NO_ROWS ? LOGIT_OK : status;
 }
 
 static const char *name_event(lg_page_t *page)
 {
     const lg_variable_t *outcome = &page->design->formula.outcome;
-    const char *event = page->design->event;
+    const char *event = page->design->event, *label = lg_label_of(&page->codebook, outcome->label);
     char counted[LG_BRIEF_SIZE];
     if (lg_is_call(outcome->node, LG_CALL_COUNTS))
         return lg_plain(page, "%s", lg_node_brief(outcome->node->arguments[0], counted));
-    if (!event || (outcome->node->type == LG_TYPE_TRUTH && !strcmp(event, "TRUE")))
-        return outcome->label;
-    return lg_plain(page, "%s = %s", outcome->label, event);
+    if (!event || (outcome->node->type == LG_TYPE_TRUTH && !strcmp(event, "TRUE"))) return label;
+    const char *level = lg_level_label(&page->codebook, outcome->label, event);
+    /* A label such as "Death" names the event already. */
+    return label != outcome->label && level == event && !strcmp(event, "1")
+               ? label
+               : lg_plain(page, "%s = %s", label, level);
+}
+
+static logit_status_t find_model(lg_page_t *page)
+{
+    const logit_dataset_t fitted = lg_as_fitted(page->samples->data);
+    if (page->purpose == LG_EXTERNAL_VALIDATION)
+        return has_one_outcome(page, page->samples)
+                   ? lg_fail(LOGIT_ERR_SINGLE_CLASS,
+                             "these rows have only one outcome, so they cannot validate a model")
+                   : lg_model_new(0, true, NULL, &page->model);
+    if (page->purpose == LG_EXPOSURE_STUDY) {
+        LG_CHECK(lg_fit_for_effects(&fitted, page->options, &page->model));
+        return logit_model_summary(page->model, &page->summary);
+    }
+    LG_CHECK(fit_and_validate(page));
+    return lg_is_selected(page->model) ? take_selected_columns(page) : LOGIT_OK;
 }
 
 logit_status_t lg_analyse(lg_page_t *page)
@@ -271,14 +347,14 @@ logit_status_t lg_analyse(lg_page_t *page)
     page->event = name_event(page);
     page->interval =
         lg_plain(page, "%.6g%% CI", 100 * lg_option_number(page->options, LG_OPT_level));
-    if (lg_dataset_is_matched(page->samples->data)) {
-        LG_CHECK(lg_check_matched_options(page));
-        return fit_and_validate(page);
-    }
-    LG_CHECK(page->design->outcome_kind ? lg_choose_shown_levels(page)
-                                        : choose_thresholds(page, &thresholds));
-    LG_CHECK(fit_and_validate(page));
-    LG_CHECK(lg_check_separated_levels(page, page->samples));
+    const bool matched = lg_dataset_is_matched(page->samples->data);
+    if (matched) LG_CHECK(lg_check_matched_options(page));
+    if (page->design->outcome_kind) LG_CHECK(lg_choose_shown_levels(page));
+    if (!matched && !page->design->outcome_kind) LG_CHECK(choose_thresholds(page, &thresholds));
+    LG_CHECK(find_model(page));
+    if (!matched && page->purpose != LG_EXTERNAL_VALIDATION)
+        LG_CHECK(lg_check_separated_levels(page, page->samples));
+    if (matched || page->purpose == LG_EXPOSURE_STUDY) return LOGIT_OK;
     for (int s = 0; s < page->n_samples; s++)
         LG_CHECK(evaluate(page, &page->samples[s], thresholds));
     return LOGIT_OK;

@@ -31,12 +31,13 @@ static logit_status_t check_is_no_id(lg_page_t *page, const lg_series_t *series)
 
 logit_status_t lg_refuse_identifying_levels(lg_page_t *page)
 {
-    const lg_formula_t *formula = &page->design->formula;
+    const lg_formula_t *formula = &page->described->formula;
     for (int64_t k = 0; k < formula->n_names; k++) {
         const lg_series_t *series;
         if (!formula->names[k].in_predictors) continue;
         LG_CHECK(lg_frame_find(page->samples->frame, formula->names[k].text, &series));
-        if (lg_is_factor(page->design, k, series) && !lg_is_indicator(page->samples->data, series))
+        if (lg_is_factor(page->described, k, series) &&
+            !lg_is_indicator(page->samples->data, series))
             LG_CHECK(check_is_no_id(page, series));
     }
     return LOGIT_OK;
@@ -59,10 +60,10 @@ static logit_status_t add_outcomes(lg_baseline_t *baseline, const logit_frame_t 
 
 static logit_status_t add_predictors(lg_page_t *page, lg_baseline_t *baseline, int64_t *count)
 {
-    const lg_formula_t *formula = &page->design->formula;
+    const lg_formula_t *formula = &page->described->formula;
     for (int64_t k = 0; k < formula->n_names; k++) {
         const char *name = formula->names[k].text;
-        bool by_level = lg_levels_of_name(page->design, k);
+        bool by_level = lg_levels_of_name(page->described, k);
         if (!formula->names[k].in_predictors ||
             (baseline->by && lg_same_but_for_case(name, baseline->by, SIZE_MAX)) ||
             ++*count > LG_MOST_LISTED)
@@ -73,20 +74,25 @@ static logit_status_t add_predictors(lg_page_t *page, lg_baseline_t *baseline, i
     return LOGIT_OK;
 }
 
-logit_status_t lg_write_baseline(lg_page_t *page, lg_baseline_t *baseline,
-                                 const logit_frame_t *outcomes)
+logit_status_t lg_fill_baseline(lg_page_t *page, lg_baseline_t *baseline,
+                                const logit_frame_t *outcomes)
 {
-    logit_status_t status = LOGIT_OK;
     int64_t count = 0;
-    LG_TRY(lg_baseline_start(baseline));
-    if (outcomes) LG_TRY(add_outcomes(baseline, outcomes));
-    LG_TRY(add_predictors(page, baseline, &count));
+    LG_CHECK(lg_baseline_start(baseline));
+    if (outcomes) LG_CHECK(add_outcomes(baseline, outcomes));
+    LG_CHECK(add_predictors(page, baseline, &count));
     lg_baseline_finish(baseline);
-    LG_TRY(baseline->result->status);
+    LG_CHECK(baseline->result->status);
     lg_add_table(page, baseline->shown);
     lg_add_footnote(page, baseline->result);
     lg_say_unlisted(page, count, "predictors");
-done:
+    return LOGIT_OK;
+}
+
+logit_status_t lg_write_baseline(lg_page_t *page, lg_baseline_t *baseline,
+                                 const logit_frame_t *outcomes)
+{
+    const logit_status_t status = lg_fill_baseline(page, baseline, outcomes);
     logit_result_free(baseline->result);
     return status;
 }

@@ -41,7 +41,7 @@ static logit_status_t measure_collinearity(const lg_page_t *page, logit_result_t
     logit_status_t status = LOGIT_OK;
     logit_options_t *fitting = NULL, *asking = NULL;
     logit_model_t *own = NULL;
-    logit_dataset_t data = lg_as_fitted(page->samples->data);
+    logit_dataset_t data = lg_as_fitted(lg_model_rows(page->samples));
     LG_TRY(lg_options_view(page->options, "", &fitting));
     LG_TRY(lg_options_view(page->options, "", &asking));
     LG_TRY(logit_options_set(asking, "vif", "true"));
@@ -78,7 +78,7 @@ static logit_status_t write_inflation(lg_page_t *page, const logit_table_t *tabl
     for (int64_t t = 0; t < table->n_rows; t++) {
         const double inflation = logit_table_doubles(table, "inflation")[t];
         if (inflation > HIGH_INFLATION) {
-            any |= high[t] = !overlaps_another(page->design, t);
+            any |= high[t] = !overlaps_another(page->model->design, t);
             by_design |= !high[t];
         }
         if (t < LG_MOST_LISTED)
@@ -104,7 +104,7 @@ static logit_status_t write_inflation(lg_page_t *page, const logit_table_t *tabl
 
 logit_status_t lg_write_collinearity(lg_page_t *page)
 {
-    if (page->design->formula.n_terms < 2) {
+    if (page->model->design->formula.n_terms < 2) {
         lg_html(page, "<p>With fewer than two terms, there is none.</p>\n");
         return LOGIT_OK;
     }

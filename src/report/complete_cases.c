@@ -1,5 +1,6 @@
 /* The model as it would be without imputation, beside the pooled one. */
 #include "data/build.h"
+#include "infer/terms.h"
 #include "report/page.h"
 
 /* The same terms, even if the formula's '.' would now take the auxiliary columns. */
@@ -83,19 +84,23 @@ static const char *effect_in(lg_page_t *page, const logit_result_t *summary, int
 {
     const logit_table_t *table = logit_result_table(summary, "coefficients");
     const char *term = page->model->names[row];
-    const char *const *columns = lg_wording(page)->columns;
+    double own[3];
+    lg_stepped_effect(page, summary, term, column, own);
     const double estimate = logit_table_number(table, term, "estimate");
     const double error = logit_table_number(table, term, "std_error");
     if (isnan(estimate)) return "–";
-    if (!lg_is_piece_of_curve(page->design, column))
-        return lg_plain(page, "%s",
-                        lg_effect_text(page, logit_table_number(table, term, columns[0]),
-                                       logit_table_number(table, term, columns[1]),
-                                       logit_table_number(table, term, columns[2]))
-                            .text);
+    if (!lg_is_piece_of_curve(page->model->design, column))
+        return lg_plain(page, "%s", lg_effect_text(page, *own, own[1], own[2]).text);
     if (isnan(error)) return lg_plain(page, "β %s", lg_significant(estimate, 3).text);
     return lg_plain(page, "β %s (SE %s)", lg_significant(estimate, 3).text,
                     lg_significant(error, 3).text);
+}
+
+static bool is_of(const lg_page_t *page, int64_t column, const char *variable)
+{
+    int64_t name;
+    return lg_find_predictor(page->design, variable, "exposure", &name) == LOGIT_OK &&
+           lg_term_mentions(page->design, page->design->term_of[column], name);
 }
 
 static void write_both(lg_page_t *page, const logit_result_t *complete)
@@ -112,7 +117,14 @@ static void write_both(lg_page_t *page, const logit_result_t *complete)
                        fmi ? "Missing information" : NULL));
     for (int64_t m = 0; m < LG_MIN(model->n_equations * model->p, LG_MOST_LISTED); m++) {
         const int64_t j = m % model->p, row = lg_coefficient_at(model, m / model->p, j + 1);
-        lg_add_row(page, model->names[row],
+        const char *exposure = lg_option_text(page->options, LG_OPT_exposure);
+        if (exposure && !is_of(page, j, exposure)) continue;
+        lg_add_row(page,
+                   model->outcome_kind == LG_MULTINOMIAL
+                       ? lg_plain(page, "%s: %s",
+                                  model->levels.names[lg_level_of_equation(model, m / model->p)],
+                                  lg_column_label(page, j))
+                       : lg_column_label(page, j),
                    LG_TEXTS(effect_in(page, page->summary, row, j),
                             complete ? effect_in(page, complete, row, j) : NULL,
                             fmi ? lg_percent(fmi[row]).text : NULL));

@@ -14,28 +14,27 @@ static void write_coefficient(lg_page_t *page, int64_t equation, int64_t column)
     const logit_table_t *table = logit_result_table(page->summary, "coefficients");
     const logit_table_t *spread = logit_result_table(page->validation, "coefficients");
     const int64_t row = lg_coefficient_at(page->model, equation, column + 1);
-    const char *name = page->model->predictors[column];
+    const char *name = lg_column_label(page, column), *term = page->model->names[row];
     const lg_wording_t *words = lg_wording(page);
-    const double low = lg_cell(table, words->columns[1], row),
-                 high = lg_cell(table, words->columns[2], row);
-    const lg_formatted_t estimate = lg_significant(lg_cell(table, "estimate", row), 3);
-    const lg_formatted_t effect =
-        lg_is_piece_of_curve(page->design, column)
-            ? lg_fixed(NAN, 0)
-            : lg_effect_text(page, lg_cell(table, words->columns[0], row), low, high);
+    const double step = lg_column_step(page, column);
+    double own[3];
+    lg_stepped_effect(page, page->summary, term, column, own);
+    const lg_formatted_t estimate = lg_significant(step * lg_cell(table, "estimate", row), 3);
+    const lg_formatted_t effect = lg_is_piece_of_curve(page->model->design, column)
+                                      ? lg_fixed(NAN, 0)
+                                      : lg_effect_text(page, *own, own[1], own[2]);
     if (lg_has_covariance(page->model))
-        lg_add_row(page, name,
-                   LG_TEXTS(lg_plain(page, "%s (%s)", estimate.text,
-                                     lg_significant(lg_cell(table, "std_error", row), 3).text),
-                            effect.text, lg_p_value_text(lg_cell(table, "p_value", row)).text));
-    else
         lg_add_row(
             page, name,
-            LG_TEXTS(estimate.text, words->ratio_of ? effect.text : NULL,
-                     lg_percent(lg_cell(spread, "sign_stability", row - page->model->n_thresholds))
-                         .text));
+            LG_TEXTS(lg_plain(page, "%s (%s)", estimate.text,
+                              lg_significant(step * lg_cell(table, "std_error", row), 3).text),
+                     effect.text, lg_p_value_text(lg_cell(table, "p_value", row)).text));
+    else
+        lg_add_row(page, name,
+                   LG_TEXTS(estimate.text, words->ratio_of ? effect.text : NULL,
+                            lg_percent(logit_table_number(spread, term, "sign_stability")).text));
     lg_html(page, "<tr><td colspan=\"4\">");
-    lg_write_interpretation(page, equation, column, low, high);
+    lg_write_interpretation(page, equation, column, own[1], own[2]);
     lg_html(page, "</td></tr>\n");
 }
 
@@ -64,11 +63,16 @@ static logit_status_t add_forest(lg_page_t *page, int64_t equation)
     table->n_rows = 0;
     for (int64_t j = 0; j < model->p && table->n_rows <= MOST_IN_FOREST; j++) {
         const int64_t row = lg_coefficient_at(model, equation, j + 1);
-        if (!(fabs(model->coefficients[row]) > 0) || lg_is_piece_of_curve(page->design, j))
+        if (!(fabs(model->coefficients[row]) > 0) || lg_is_piece_of_curve(page->model->design, j))
             continue;
-        lg_table_texts(table, 0)[table->n_rows] = model->predictors[j];
-        for (int c = 1; c < LG_COUNT(columns); c++)
-            lg_table_doubles(table, c)[table->n_rows] = lg_cell(all, columns[c].name, row);
+        lg_table_texts(table, 0)[table->n_rows] = lg_column_label(page, j);
+        for (int c = 1; c < LG_COUNT(columns); c++) {
+            const double value = lg_cell(all, columns[c].name, row), step = lg_column_step(page, j);
+            lg_table_doubles(table, c)[table->n_rows] =
+                c <= 3         ? step * value
+                : isnan(value) ? NAN
+                               : exp(step * lg_cell(all, columns[1 + (c - 1) % 3].name, row));
+        }
         table->n_rows++;
     }
     if (table->n_rows && table->n_rows <= MOST_IN_FOREST)
@@ -144,6 +148,12 @@ static void introduce_effects(lg_page_t *page)
         lg_html(page,
                 " The penalty pulls the %ss towards %d, and leaves no valid interval or p-value.",
                 noun, !!words->ratio_of);
+    if (lg_is_selected(page->model))
+        lg_html(page,
+                " Selection favours %ss that chance has made large, and leaves no valid interval "
+                "or p-value.",
+                noun);
+    if (page->shrunk) lg_html(page, " These are from before the shrinkage.");
     if (!lg_has_covariance(page->model))
         lg_html(page,
                 " “Same sign” is the share of bootstrap replicates that agree on the direction.");
@@ -183,12 +193,17 @@ static logit_status_t write_equation(lg_page_t *page, int64_t equation)
     return add_forest(page, equation);
 }
 
-logit_status_t lg_write_effects(lg_page_t *page)
+void lg_warn_of_notes(lg_page_t *page)
 {
-    const logit_model_t *model = page->model;
     for (int64_t k = 0; logit_result_note(page->summary, k); k++)
         if (!strstr(logit_result_note(page->summary, k), "saved model")) /* the page is none */
             lg_caution(page, "%s", logit_result_note(page->summary, k));
+}
+
+logit_status_t lg_write_effects(lg_page_t *page)
+{
+    const logit_model_t *model = page->model;
+    lg_warn_of_notes(page);
     if (!model->p) {
         lg_html(page, "<p>The model has no predictor.</p>\n");
         return LOGIT_OK;

@@ -14,7 +14,7 @@ static void write_exact(lg_page_t *page, double value)
 
 static void write_column(lg_page_t *page, int64_t column)
 {
-    const lg_design_t *design = page->design;
+    const lg_design_t *design = page->model->design;
     const lg_term_t *term = &design->formula.terms[design->term_of[column]];
     int64_t parts[LG_MAX_INTERACTION];
     lg_design_parts(design, column, parts);
@@ -33,8 +33,8 @@ static void write_column(lg_page_t *page, int64_t column)
 
 static void write_sum(lg_page_t *page, int64_t equation)
 {
-    const logit_model_t *model = lg_finite_model(page->model);
-    const lg_design_t *design = page->design;
+    const logit_model_t *model = lg_finite_model(lg_final_model(page));
+    const lg_design_t *design = page->model->design;
     const double *slopes = model->coefficients + lg_coefficient_at(model, equation, 1);
     lg_html(page, " = " COEFFICIENT, model->intercept ? slopes[-1] : 0);
     for (int64_t j = 0; j < model->p; j++) {
@@ -96,8 +96,8 @@ static void write_separated_levels(lg_page_t *page)
 /* Returns whether it is a spline. */
 static bool write_transform(lg_page_t *page, int64_t slot)
 {
-    const lg_variable_t *call = &page->design->formula.transforms[slot];
-    const lg_transform_t *transform = &page->design->transforms[slot];
+    const lg_variable_t *call = &page->model->design->formula.transforms[slot];
+    const lg_transform_t *transform = &page->model->design->transforms[slot];
     char inner[LG_BRIEF_SIZE];
     lg_html(page, "<li>In " LG_NAME ", x is " LG_NAME, call->label,
             lg_node_brief(call->node->arguments[0], inner));
@@ -119,8 +119,14 @@ static bool write_transform(lg_page_t *page, int64_t slot)
 
 logit_status_t lg_write_equation(lg_page_t *page)
 {
-    const lg_formula_t *formula = &page->design->formula;
+    const lg_formula_t *formula = &page->model->design->formula;
     bool factors = false, splines = false;
+    if (page->shrunk)
+        lg_html(page,
+                "<p>This is the shrunk model, which is the one to use for new people: its "
+                "coefficients are the fitted "
+                "ones times %s, the corrected calibration slope.</p>\n",
+                lg_fixed(page->shrunk->recalibration.slope, 3).text);
     if (page->model->limit)
         write_separated_levels(page);
     else
@@ -136,7 +142,8 @@ logit_status_t lg_write_equation(lg_page_t *page)
                 "<p>It needs every predictor. For someone who misses one, save the model with "
                 "<code>logit fit</code>, and use <code>logit predict "
                 "--fill-missing</code>.</p>\n");
-    for (int64_t v = 0; v < formula->n_variables; v++) factors |= page->design->levels[v].count > 0;
+    for (int64_t v = 0; v < formula->n_variables; v++)
+        factors |= page->model->design->levels[v].count > 0;
     if (!factors && !formula->n_transforms) return LOGIT_OK;
     lg_html(page, "<ul>\n");
     if (factors)

@@ -34,6 +34,7 @@ static const char style[] =
     "td[colspan]{padding:0 .7em .5em 1.7em;text-align:left;color:#444;overflow-wrap:anywhere}\n"
     ".figures{display:flex;flex-wrap:wrap;gap:0 1em}\n"
     "figure{flex:0 1 440px;min-width:0;margin:1em 0;break-inside:avoid}\n"
+    "main>figure{width:fit-content;max-width:100%}\n"
     "figure svg{display:block;max-width:100%;height:auto}\n"
     "figcaption,.note{font-size:.875em;color:#444}\n"
     "@media(max-width:480px){table{font-size:.82em}th,td{padding:.3em .4em}"
@@ -41,7 +42,7 @@ static const char style[] =
     "@page{margin:16mm}\n"
     "@media print{body{padding:0;font-size:10pt}nav{display:none}figure{flex-basis:48%}"
     ".table{overflow:visible;background:none}table{font-size:.85em}"
-    "figure.forest svg{max-height:230mm}}\n";
+    "figure svg{max-height:230mm}}\n";
 
 typedef enum {
     FOR_ANY_MODEL,
@@ -53,36 +54,53 @@ typedef enum {
     FOR_RISKS = FOR_ONE_RISK | FOR_LEVELS
 } audience_t;
 
+#define MODELLING (LG_DEVELOPMENT | LG_EXPOSURE_STUDY)
+#define PREDICTING (LG_DEVELOPMENT | LG_EXTERNAL_VALIDATION)
+
 static const struct {
+    lg_purpose_t purposes;
     const char *id;      /* NULL if it continues the section before */
     const char *heading; /* NULL also if it depends on the link */
     lg_section_t *write;
     audience_t audience;
 } sections[] = {
-    {"rows", "Rows", lg_write_rows},
-    {NULL, NULL, lg_write_duplicate_rows},
-    {"sets", "Matched sets", lg_write_set_counts, FOR_MATCHED_SETS},
-    {"cohort", "The cohort", lg_write_baseline_table},
-    {"missing", "Missing values", lg_write_missing_values},
-    {"size", "Sample size", lg_write_sample_size, FOR_ONE_RISK},
-    {"size", "Sample size", lg_write_level_sample_size, FOR_LEVELS},
-    {"equation", "The equation", lg_write_equation, FOR_RISKS},
-    {"ratios", NULL, lg_write_effects},
-    {NULL, NULL, lg_write_term_tests, FOR_MULTINOMIAL},
-    {NULL, NULL, lg_write_spline_effects},
-    {NULL, NULL, lg_write_complete_cases},
-    {"proportional", NULL, lg_write_proportional_odds, FOR_ORDINAL},
-    {"groups", "Differences between groups", lg_write_group_differences},
-    {"collinearity", "Collinearity", lg_write_collinearity},
-    {"performance", "Performance", lg_write_performance, FOR_ONE_RISK},
-    {"performance", "Performance", lg_write_level_performance, FOR_LEVELS},
-    {"performance", "Performance", lg_write_matched_performance, FOR_MATCHED_SETS},
-    {"calibration", "Calibration", lg_write_calibration, FOR_ONE_RISK},
-    {"calibration", "Calibration", lg_write_level_calibration, FOR_LEVELS},
-    {"decisions", "Clinical usefulness", lg_write_decisions, FOR_ONE_RISK},
-    {"subgroups", "Subgroups", lg_write_subgroups, FOR_RISKS},
-    {"methods", "Methods", lg_write_methods},
-    {"reproduce", "To reproduce it", lg_write_command},
+    {MODELLING | PREDICTING, "rows", "Rows", lg_write_rows},
+    {LG_DEVELOPMENT, NULL, NULL, lg_write_duplicate_rows},
+    {MODELLING, "sets", "Matched sets", lg_write_set_counts, FOR_MATCHED_SETS},
+    {LG_DEVELOPMENT, "cohort", "The cohort", lg_write_baseline_table},
+    {LG_EXPOSURE_STUDY, "cohort", "The cohort", lg_write_exposure_table},
+    {LG_EXTERNAL_VALIDATION, "cohort", "Case mix", lg_write_both_cohorts},
+    {MODELLING, "missing", "Missing values", lg_write_missing_values},
+    {LG_DEVELOPMENT, "size", "Sample size", lg_write_sample_size, FOR_ONE_RISK},
+    {LG_DEVELOPMENT, "size", "Sample size", lg_write_level_sample_size, FOR_LEVELS},
+    {LG_EXTERNAL_VALIDATION, "size", "Sample size", lg_write_precision},
+    {LG_DEVELOPMENT, "selection", "Selection", lg_write_kept_terms},
+    {LG_DEVELOPMENT, "equation", "The equation", lg_write_equation, FOR_RISKS},
+    {LG_DEVELOPMENT, NULL, NULL, lg_write_nomogram, FOR_ONE_RISK},
+    {LG_DEVELOPMENT, "ratios", NULL, lg_write_effects},
+    {LG_DEVELOPMENT, NULL, NULL, lg_write_term_tests, FOR_MULTINOMIAL},
+    {LG_DEVELOPMENT, NULL, NULL, lg_write_spline_effects},
+    {LG_DEVELOPMENT, NULL, NULL, lg_write_complete_cases},
+    {LG_EXPOSURE_STUDY, "effects", "Crude and adjusted effects", lg_write_exposure_effects},
+    {LG_EXPOSURE_STUDY, NULL, NULL, lg_write_complete_cases},
+    {LG_EXPOSURE_STUDY, "subgroups", "Subgroups", lg_write_modifiers},
+    {MODELLING, "proportional", NULL, lg_write_proportional_odds, FOR_ORDINAL},
+    {MODELLING, "groups", "Differences between groups", lg_write_group_differences},
+    {LG_DEVELOPMENT, "collinearity", "Collinearity", lg_write_collinearity},
+    {PREDICTING, "performance", "Performance", lg_write_performance, FOR_ONE_RISK},
+    {LG_DEVELOPMENT, "performance", "Performance", lg_write_level_performance, FOR_LEVELS},
+    {LG_DEVELOPMENT, "performance", "Performance", lg_write_matched_performance, FOR_MATCHED_SETS},
+    {PREDICTING, "calibration", "Calibration", lg_write_calibration, FOR_ONE_RISK},
+    {LG_DEVELOPMENT, "calibration", "Calibration", lg_write_level_calibration, FOR_LEVELS},
+    {LG_DEVELOPMENT, "centres", "Across centres", lg_write_centres},
+    {PREDICTING, "decisions", "Clinical usefulness", lg_write_decisions, FOR_ONE_RISK},
+    {LG_EXTERNAL_VALIDATION, "comparison", "Other scores", lg_write_comparisons},
+    {LG_EXTERNAL_VALIDATION, "recalibration", "Recalibration", lg_write_recalibration},
+    {PREDICTING, "subgroups", "Subgroups", lg_write_subgroups, FOR_RISKS},
+    {LG_DEVELOPMENT, "methods", "Methods", lg_write_methods},
+    {LG_EXPOSURE_STUDY, "methods", "Methods", lg_write_exposure_methods},
+    {LG_EXTERNAL_VALIDATION, "methods", "Methods", lg_write_validation_methods},
+    {MODELLING | PREDICTING, "reproduce", "To reproduce it", lg_write_command},
 };
 
 static lg_formatted_t shown(bool percent, double value)
@@ -114,6 +132,14 @@ const char *lg_measure_of(lg_page_t *page, const logit_result_t *evaluation, con
         logit_result_number(evaluation, member, auc ? "logit_high" : "ci_high"));
 }
 
+const char *lg_corrected(lg_page_t *page, const char *measure)
+{
+    return lg_with_interval(page, false,
+                            logit_result_number(page->validation, measure, "corrected"),
+                            logit_result_number(page->validation, measure, "ci_low"),
+                            logit_result_number(page->validation, measure, "ci_high"));
+}
+
 const char *lg_calibration_of(lg_page_t *page, const logit_result_t *evaluation, const char *which)
 {
     const logit_table_t *table = logit_result_table(evaluation, "calibration");
@@ -132,53 +158,6 @@ logit_status_t lg_add_figure(lg_page_t *page, const logit_result_t *result, cons
     return LOGIT_OK;
 }
 
-static void write_overview(lg_page_t *page, lg_text_t *html)
-{
-    const lg_sample_t *development = page->samples, *test = page->samples + 1;
-    lg_markup(html, "<p><code>%s</code></p>\n<p>", page->design->formula.text);
-    if (page->model->conditional)
-        lg_write_matched_overview(page, html);
-    else if (page->model->outcome_kind)
-        lg_markup(html, "A%s %s model for " LG_NAME ", which has %s %s, developed on %s rows.",
-                  page->model->n_thresholds ? "n" : "", lg_wording(page)->model, page->event,
-                  lg_count((double)page->model->levels.count).text,
-                  page->shown.banded          ? "distinct values"
-                  : page->model->n_thresholds ? "levels"
-                                              : "classes",
-                  lg_count((double)development->data->x.n).text);
-    else
-        lg_markup(
-            html, "A %s model for the risk of " LG_NAME ", developed on %s rows with %s events.",
-            lg_wording(page)->model, page->event, lg_count((double)development->data->x.n).text,
-            lg_count(development->events.people).text);
-    if (development->data->imputation.n_incomplete_rows)
-        lg_markup(html, " Missing predictors were imputed in %s rows.",
-                  lg_count((double)development->data->imputation.n_incomplete_rows).text);
-    const char *auc = page->model->n_thresholds   ? "ordinal c"
-                      : page->model->outcome_kind ? "pairwise AUC"
-                                                  : "AUC";
-    const double slope = logit_result_number(page->validation, "calibration_slope", "corrected");
-    if (page->validation)
-        lg_markup(html,
-                  " Corrected for optimism, its %s%s is %s and its calibration slope is %s%s.", auc,
-                  page->model->conditional ? " within sets" : "",
-                  lg_fixed(logit_result_number(page->validation, "auc", "corrected"), 3).text,
-                  isnan(slope) ? "undefined" : lg_fixed(slope, 2).text,
-                  lg_is_logit(page->model->family) || page->model->outcome_kind
-                      ? ""
-                      : " on the scale of log odds");
-    if (test->evaluation)
-        lg_markup(html, " In %s test rows, its %s is %s.", lg_count((double)test->data->x.n).text,
-                  auc,
-                  test->discrimination ? test->discrimination
-                                       : lg_measure_of(page, test->evaluation, "auc"));
-    lg_markup(html, "</p>\n");
-    if (!page->cautions.length && !page->cautions.failed) return;
-    lg_markup(html, "<div class=\"cautions\"><h2>Read this first</h2><ul>\n");
-    lg_text_join(html, &page->cautions);
-    lg_markup(html, "</ul></div>\n");
-}
-
 static const char *heading_of(lg_page_t *page, int section)
 {
     if (sections[section].heading) return sections[section].heading;
@@ -193,14 +172,18 @@ static bool is_wanted(const lg_page_t *page, int section)
         [LG_BINARY] = FOR_ONE_RISK, [LG_MULTINOMIAL] = FOR_MULTINOMIAL, [LG_ORDINAL] = FOR_ORDINAL};
     const audience_t own =
         page->model->conditional ? FOR_MATCHED_SETS : of_kind[page->model->outcome_kind];
+    lg_section_t *const write = sections[section].write;
+    if (!(sections[section].purposes & page->purpose)) return false;
+    if (write == lg_write_kept_terms) return lg_is_selected(page->model);
+    if (write == lg_write_centres) return logit_result_table(page->validation, "pooled");
+    if (write == lg_write_modifiers) return lg_option_is_set(page->options, LG_OPT_modifiers);
+    if (write == lg_write_comparisons) return lg_option_is_set(page->options, LG_OPT_compare);
     if (sections[section].audience && !(sections[section].audience & own)) return false;
-    if (sections[section].write == lg_write_proportional_odds)
-        return page->model->p && page->shown.levels.count > 2;
-    if (sections[section].write == lg_write_group_differences) return page->model->mixed;
-    if (sections[section].write == lg_write_missing_values)
+    if (write == lg_write_proportional_odds) return page->model->p && page->shown.levels.count > 2;
+    if (write == lg_write_group_differences) return page->model->mixed;
+    if (write == lg_write_missing_values)
         return page->design->n_dropped || page->samples->data->imputation.n_cells;
-    return sections[section].write != lg_write_subgroups ||
-           lg_option_is_set(page->options, LG_OPT_by);
+    return write != lg_write_subgroups || lg_option_is_set(page->options, LG_OPT_by);
 }
 
 logit_status_t lg_write_page(lg_page_t *page, char **out)
@@ -215,10 +198,7 @@ logit_status_t lg_write_page(lg_page_t *page, char **out)
     }
     if (lg_option_is_set(page->options, LG_OPT_table)) return lg_write_chosen_table(page, out);
     const char *title = lg_option_text(page->options, LG_OPT_title);
-    if (!title)
-        title = lg_plain(page, "%s %s",
-                         page->model->conditional ? "A matched analysis of" : "Predicting",
-                         page->event);
+    if (!title) title = lg_usual_title(page);
     lg_text_t html = {0};
     lg_markup(&html,
               "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -229,7 +209,7 @@ logit_status_t lg_write_page(lg_page_t *page, char **out)
               title);
     lg_text_add(&html, style);
     lg_markup(&html, "</style>\n</head>\n<body>\n<main>\n<h1>%s</h1>\n", title);
-    write_overview(page, &html);
+    lg_write_overview(page, &html);
     lg_markup(&html, "<nav>");
     for (int k = 0; k < LG_COUNT(sections); k++)
         if (sections[k].id && is_wanted(page, k))

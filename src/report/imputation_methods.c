@@ -78,7 +78,9 @@ void lg_write_imputation_methods(lg_page_t *page)
     if (page->design->n_dropped)
         lg_html(page, " Rows that missed the outcome, or a weight, offset or cluster, were "
                       "excluded.");
-    lg_html(page, "</p>\n<p>Performance is that of the model as it would be used. Someone who "
+    lg_html(page, "</p>\n");
+    if (page->purpose != LG_DEVELOPMENT) return;
+    lg_html(page, "<p>Performance is that of the model as it would be used. Someone who "
                   "misses a predictor gets the risk averaged over its likely values, given their "
                   "other predictors and never their outcome. So even the apparent calibration need "
                   "not be perfect.");

@@ -23,38 +23,38 @@ static bool is_indicator(lg_page_t *page, const lg_node_t *node)
     return found == LOGIT_OK && lg_is_indicator(page->samples->data, series);
 }
 
-/* How many times as large a logarithm's argument is, when it rises by 1. NULL for anything else. */
-static const char *fold_of(const lg_node_t *node)
+static const char *level_label(const lg_page_t *page, const lg_variable_t *variable,
+                               const char *level)
 {
-    if (!node->function || node->arguments[1]) return NULL;
-    const char *name = node->function->name;
-    return !strcmp(name, "log")     ? "2.72"
-           : !strcmp(name, "log2")  ? "2"
-           : !strcmp(name, "log10") ? "10"
-                                    : NULL;
+    const lg_node_t *column = lg_column_of(variable->node);
+    return column ? lg_level_label(&page->codebook, column->text, level) : level;
 }
 
 /* Such as "for each rise of 1 in age", or "with sex = male rather than female". */
 static void write_change(lg_page_t *page, part_t part)
 {
-    const lg_variable_t *variable = &page->design->formula.variables[part.variable];
-    const lg_levels_t *levels = &page->design->levels[part.variable];
-    const lg_node_t *node = variable->node;
-    char inner[LG_BRIEF_SIZE];
-    if (levels->count)
-        lg_html(page, "with " LG_NAME " = " LG_NAME " rather than " LG_NAME, variable->label,
-                levels->names[part.level], levels->names[0]);
-    else if (is_indicator(page, node))
-        lg_html(page, "with " LG_NAME " = 1 rather than 0", variable->label);
-    else if (lg_is_call(node, LG_CALL_SCALE))
+    const lg_design_t *design = page->model->design;
+    const lg_variable_t *variable = &design->formula.variables[part.variable];
+    const lg_levels_t *levels = &design->levels[part.variable];
+    const char *label = lg_variable_label(&page->codebook, variable);
+    const lg_step_t step = lg_step_of(&page->codebook, design, part.variable);
+    const char *unit = lg_column_of(variable->node)
+                           ? lg_unit_of(&page->codebook, lg_column_of(variable->node)->text)
+                           : NULL;
+    if (levels->count || (step.change == 1 && is_indicator(page, variable->node)))
+        lg_html(page, "with " LG_NAME " = " LG_NAME " rather than " LG_NAME, label,
+                level_label(page, variable, levels->count ? levels->names[part.level] : "1"),
+                level_label(page, variable, levels->count ? *levels->names : "0"));
+    else if (step.is_factor)
+        lg_html(page, "for each %s %s " LG_NAME, step.words, step.size == 2 ? "of" : "in", label);
+    else if (!unit)
         lg_html(page, "for each rise of %s in " LG_NAME,
-                lg_significant(page->design->transforms[node->slot].scale, 3).text,
-                lg_node_brief(node->arguments[0], inner));
-    else if (fold_of(node))
-        lg_html(page, "for each %s-fold rise in " LG_NAME, fold_of(node),
-                lg_node_brief(node->arguments[0], inner));
+                step.change == 1 && step.size != 1 ? lg_significant(step.size, 3).text
+                                                   : lg_plain(page, "%.6g", step.size),
+                label);
     else
-        lg_html(page, "for each rise of 1 in " LG_NAME, variable->label);
+        lg_html(page, "for each rise of %s" LG_NAME " in " LG_NAME, step.size == 1 ? "1 " : "",
+                step.words, label);
 }
 
 static bool has_variable(const lg_term_t *term, int32_t variable)
@@ -81,25 +81,28 @@ static bool modifies(const lg_formula_t *formula, const lg_term_t *own, const pa
 /* A variable at a level, or where its columns are 0. Returns whether nobody need be near that. */
 static bool write_condition(lg_page_t *page, int32_t variable, int64_t level, int *count)
 {
-    const lg_variable_t *own = &page->design->formula.variables[variable];
-    const lg_levels_t *levels = &page->design->levels[variable];
+    const lg_variable_t *own = &page->model->design->formula.variables[variable];
+    const lg_levels_t *levels = &page->model->design->levels[variable];
     char inner[LG_BRIEF_SIZE];
     lg_html(page, "%s ", (*count)++ ? " and" : ", when");
     if (lg_is_call(own->node, LG_CALL_SCALE)) {
         lg_html(page, LG_NAME " = %s", lg_node_brief(own->node->arguments[0], inner),
-                lg_significant(page->design->transforms[own->node->slot].center, 3).text);
+                lg_significant(page->model->design->transforms[own->node->slot].center, 3).text);
         return false;
     }
     lg_html(page, "%s" LG_NAME " = " LG_NAME,
-            lg_is_call(own->node, LG_CALL_SPLINE) ? "each piece of " : "", own->label,
-            levels->count ? levels->names[level] : "0");
+            lg_is_call(own->node, LG_CALL_SPLINE) ? "each piece of " : "",
+            lg_node_unordered(own->node)->kind == LG_NODE_NAME
+                ? lg_variable_label(&page->codebook, own)
+                : own->label,
+            levels->count ? level_label(page, own, levels->names[level]) : "0");
     return !levels->count && !is_indicator(page, own->node);
 }
 
 static void write_conditions(lg_page_t *page, const lg_term_t *term, const part_t *parts,
                              bool with_modifiers)
 {
-    const lg_formula_t *formula = &page->design->formula;
+    const lg_formula_t *formula = &page->model->design->formula;
     int count = 0;
     bool extrapolates = false;
     for (int k = 0; k < term->order; k++)
@@ -112,7 +115,7 @@ static void write_conditions(lg_page_t *page, const lg_term_t *term, const part_
 /* Returns whether the coefficient has no effect to put into words. */
 static bool write_exception(lg_page_t *page, const lg_term_t *term, double beta)
 {
-    const lg_formula_t *formula = &page->design->formula;
+    const lg_formula_t *formula = &page->model->design->formula;
     if (isnan(beta)) {
         lg_html(page, "Not estimated: it adds nothing to the %sterms before it%s.",
                 page->model->conditional ? "matching and the " : "",
@@ -129,7 +132,7 @@ static bool write_exception(lg_page_t *page, const lg_term_t *term, double beta)
                 page->model->outcome_kind ? "this class's score" : "the model");
         return true;
     }
-    const int64_t name = lg_curved_name(page->design, term - formula->terms);
+    const int64_t name = lg_curved_name(page->model->design, term - formula->terms);
     if (name >= 0)
         lg_html(page,
                 "One piece of the curve for " LG_NAME "%s. It has no meaning alone; see below.",
@@ -199,7 +202,7 @@ static const char *aliased_partner(const logit_model_t *model, int64_t column)
 void lg_write_interpretation(lg_page_t *page, int64_t equation, int64_t column, double low,
                              double high)
 {
-    const lg_design_t *design = page->design;
+    const lg_design_t *design = page->model->design;
     const lg_term_t *term = &design->formula.terms[design->term_of[column]];
     const double beta =
         page->model->coefficients[lg_coefficient_at(page->model, equation, column + 1)];
@@ -222,7 +225,8 @@ void lg_write_interpretation(lg_page_t *page, int64_t equation, int64_t column, 
                             contrasted || is_numeric(design, term->variables[k])};
         if (parts[k].changes) changes[n_changes++] = parts[k];
     }
-    write_effect(page, equation, beta, low, high, n_changes, changes);
+    write_effect(page, equation, beta * lg_column_step(page, column), low, high, n_changes,
+                 changes);
     write_conditions(page, term, parts, n_changes);
     lg_html(page, ".");
     const int no_effect = !!lg_wording(page)->ratio_of;

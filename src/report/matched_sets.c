@@ -60,12 +60,13 @@ enum { AUC, SLOPE, DEVIANCE, N_MEASURES };
 
 static logit_status_t measure(lg_page_t *page, const lg_sample_t *sample, double out[N_MEASURES])
 {
-    const logit_dataset_t *data = sample->data;
+    const logit_dataset_t *data = lg_model_rows(sample);
     double *eta;
     lg_matched_scores_t scores;
     LG_SCOPED_POOL(pool, page->options);
     LG_CHECK(LG_TAKE(&page->arena, eta, data->x.n));
-    LG_CHECK(lg_predict_rows(page->model, data, data->x.n, NULL, &pool, eta));
+    LG_CHECK(lg_predict_rows(lg_is_apparent(page, sample) ? page->model : lg_final_model(page),
+                             data, data->x.n, NULL, &pool, eta));
     LG_CHECK(lg_matched_scores(data, eta, true, &pool, &scores));
     out[AUC] = scores.auc, out[SLOPE] = scores.slope;
     out[DEVIANCE] = isnan(scores.auc) ? NAN : 2 * scores.loss / sample->everyone.people;

@@ -1,4 +1,4 @@
-/* What was done, and the command that does it again. */
+/* What was done. */
 #include "plot/plots.h"
 #include "report/page.h"
 
@@ -21,9 +21,12 @@ static void write_penalty(lg_page_t *page)
                 lg_result_text(cv, "measure", ""));
 }
 
-static void write_survey(lg_page_t *page)
+void lg_write_sampling(lg_page_t *page)
 {
     const lg_design_t *design = page->design;
+    if (design->subset)
+        lg_html(page, " Only the rows where <code>%s</code> are used.", design->subset);
+    if (design->weights) lg_html(page, " Rows are weighted by " LG_NAME ".", design->weights);
     if (design->strata)
         lg_html(page, " The %s were sampled within the strata of " LG_NAME ".", lg_least_unit(page),
                 design->strata);
@@ -39,7 +42,7 @@ static void write_survey(lg_page_t *page)
                 design->domain);
 }
 
-static void write_estimation(lg_page_t *page)
+void lg_write_estimation(lg_page_t *page)
 {
     const logit_model_t *model = page->model;
     const lg_method_t *method = &model->method;
@@ -76,9 +79,9 @@ static void write_estimation(lg_page_t *page)
                 " It has a normal random intercept for each value of " LG_NAME
                 ", which adaptive quadrature integrates out.",
                 lg_group_name(model));
-    if (page->design->weights)
-        lg_html(page, " Rows are weighted by " LG_NAME ".", page->design->weights);
-    write_survey(page);
+    if (lg_is_selected(model))
+        lg_html(page, " Its terms were chosen by backward selection on the AIC.");
+    lg_write_sampling(page);
     if (lg_has_covariance(model))
         lg_html(page, " Intervals for the %ss are %s%s", lg_wording(page)->effect,
                 method->profile ? "from the profile likelihood" : "Wald's",
@@ -89,11 +92,11 @@ static void write_estimation(lg_page_t *page)
                                                      : "");
     if (lg_has_covariance(model) && isfinite(model->df) && !lg_imputes(page))
         lg_html(page, ", with t limits on %s degrees of freedom", lg_count(model->df).text);
-    lg_html(page, "%s Nothing was done about class imbalance.</p>\n",
-            lg_has_covariance(model) ? "." : "");
+    lg_html(page, "%s%s</p>\n", lg_has_covariance(model) ? "." : "",
+            page->purpose == LG_DEVELOPMENT ? " Nothing was done about class imbalance." : "");
 }
 
-static void write_measures_of_risks(lg_page_t *page)
+void lg_write_measures_of_risks(lg_page_t *page)
 {
     if (page->samples->data->survey)
         lg_html(page,
@@ -118,10 +121,19 @@ static void write_measures_of_risks(lg_page_t *page)
     if (!page->model->family->binomial) lg_html(page, " Performance takes a risk above 1 as 1.");
 }
 
+void lg_write_privacy(lg_page_t *page)
+{
+    if (page->min_count > 1)
+        lg_html(page,
+                " The page holds no row: each mean, each bar and each step of a curve stands for "
+                "at least %s %s.",
+                lg_count(page->min_count).text, lg_least_unit(page));
+}
+
 logit_status_t lg_write_methods(lg_page_t *page)
 {
     const logit_result_t *cv = logit_result_child(page->validation, "cv");
-    write_estimation(page);
+    lg_write_estimation(page);
     if (lg_imputes(page)) lg_write_imputation_methods(page);
     if (cv) {
         lg_html(page, "<div class=\"figures\">\n");
@@ -133,96 +145,24 @@ logit_status_t lg_write_methods(lg_page_t *page)
         lg_html(
             page,
             "Optimism is from Harrell's bootstrap, with %s replicates that draw %s. Each repeats "
-            "the fit, with any knots, scaling and choice of penalty. It cannot allow for choices "
+            "the fit, with any knots, scaling, selection and choice of penalty. It cannot allow "
+            "for choices "
             "that were made before this command, such as which predictors to use. ",
             lg_count(logit_result_number(page->validation, "replicates", NULL)).text,
             lg_dependent_rows(page->samples->data)
                 ? lg_plain(page, "whole %ss", lg_dependent_rows_name(page->samples->data))
                 : "people");
+    if (!isnan(logit_result_number(page->validation, "auc", "ci_low")))
+        lg_html(page,
+                "A corrected measure's interval is from the spread of the replicates' optimism. ");
     if (page->validation && page->design->strata)
         lg_html(page, "Replicates are drawn within strata, with Rao and Wu's rescaling. ");
-    if (!page->model->conditional) write_measures_of_risks(page);
-    if (page->min_count > 1)
-        lg_html(page,
-                " The page holds no row: each mean, each bar and each step of a curve stands for "
-                "at least %s %s.",
-                lg_count(page->min_count).text, lg_least_unit(page));
+    if (!page->model->conditional) lg_write_measures_of_risks(page);
+    lg_write_privacy(page);
     lg_html(page,
             "</p>\n<p>TRIPOD+AI also asks for what only the authors know: the source, setting "
             "and dates of the data; who was eligible; how and when the outcome and predictors "
             "were measured, and whether blind; why these predictors; the intended use and users; "
             "and ethics, funding, registration and patient involvement.</p>\n");
-    return LOGIT_OK;
-}
-
-/* For a POSIX shell. */
-static void write_word(lg_page_t *page, const char *word)
-{
-    static const char safe[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=";
-    if (*word && !word[strspn(word, safe)]) {
-        lg_html(page, "%s", word);
-        return;
-    }
-    lg_html(page, "'");
-    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
-        lg_html(page, "%.*s'\\''", (int)(quote - word), word);
-    lg_html(page, "%s'", word);
-}
-
-static void write_item(lg_page_t *page, const char *item)
-{
-    for (const char *comma; (comma = strchr(item, ',')); item = comma + 1)
-        write_word(page, lg_plain(page, "%.*s\\,", (int)(comma - item), item));
-    write_word(page, item);
-}
-
-static void write_option(lg_page_t *page, lg_option_t option, const char *type)
-{
-    const bool is_flag = !strcmp(type, "flag"), is_list = !strcmp(type, "names");
-    const double *numbers;
-    const char *const *texts;
-    const int64_t count = lg_option_numbers(page->options, option, &numbers);
-    lg_option_names(page->options, option, &texts);
-    lg_html(page, " \\\n  --%s", is_flag && !*numbers ? "no-" : "");
-    for (const char *c = lg_option_name(option); *c; c++)
-        lg_html(page, "%.*s", 1, *c == '_' ? "-" : c);
-    if (is_flag) return;
-    /* There is one for each row. */
-    if (option == LG_OPT_fold_ids) lg_html(page, " FOLD,FOLD,...");
-    for (int64_t k = 0; k < count && option != LG_OPT_fold_ids; k++) {
-        char digits[LG_NUMBER_SIZE];
-        if (numbers) lg_format_exact(numbers[k], digits);
-        lg_html(page, "%s", k ? "," : " ");
-        (is_list ? write_item : write_word)(page, numbers ? digits : texts[k]);
-    }
-}
-
-logit_status_t lg_write_command(lg_page_t *page)
-{
-    const lg_sample_t *samples = page->samples;
-    logit_table_t *described;
-    LG_CHECK(logit_options_describe(NULL, &described));
-    lg_html(page, "<pre id=\"command\">logit report ");
-    write_word(page, samples->path ? samples->path : "development.csv");
-    lg_html(page, " ");
-    write_word(page, page->formula);
-    if (page->n_samples > 1) {
-        lg_html(page, " \\\n  --test ");
-        write_word(page, samples->path ? samples[1].path : "test.csv");
-    }
-    const char *const *types = logit_table_texts(described, "type");
-    for (lg_option_t k = 0; k < LG_N_OPTIONS; k++)
-        if (lg_option_is_set(page->options, k) && k != LG_OPT_threads && k != LG_OPT_seed &&
-            k != LG_OPT_replicates)
-            write_option(page, k, types[k]);
-    logit_table_free(described);
-    lg_html(page,
-            " \\\n  --replicates %lld --seed %lld --output report.html</pre>\n<p>Made by liblogit "
-            "%s.%s</p>\n",
-            (long long)lg_option_integer(page->options, LG_OPT_replicates),
-            (long long)lg_option_integer(page->options, LG_OPT_seed), logit_version(),
-            samples->path ? ""
-                          : " The rows came from memory, so save them under these names first.");
     return LOGIT_OK;
 }

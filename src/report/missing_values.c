@@ -58,7 +58,7 @@ static logit_status_t place_rows(lg_page_t *page, uint8_t **out)
     if (page->design->subset)
         LG_CHECK(lg_expression_values(data->frame, page->design->subset, &page->arena, &in_subset));
     for (int64_t row = 0; in_subset && row < data->frame->n_rows; row++)
-        if (in_subset[row] == 0) (*out)[row] = OUTSIDE_DOMAIN;
+        if (!(in_subset[row] > 0)) (*out)[row] = OUTSIDE_DOMAIN;
     for (int64_t row = 0; in_domain && row < data->frame->n_rows; row++)
         if (!in_domain[row]) (*out)[row] = OUTSIDE_DOMAIN;
     for (int64_t i = 0; i < data->x.n; i++) (*out)[lg_row_in_frame(data, i)] = LG_FIRST_PART;
@@ -218,8 +218,10 @@ logit_status_t lg_write_missing_values(lg_page_t *page)
     LG_TRY(lg_result_new(&result));
     LG_TRY(lg_add_missing_sources(data, &privacy, result));
     LG_TRY(result->status);
-    LG_TRY(lg_add_figure(page, result, "missing",
-                         "Each column is a pattern of missing values in the development data."));
+    LG_TRY(
+        lg_add_figure(page, result, "missing",
+                      lg_plain(page, "Each column is a pattern of missing values in the %s data.",
+                               page->samples->name)));
     LG_TRY(write_comparison(page, &privacy));
     if (data->imputation.n_cells) LG_TRY(write_imputed(page, &privacy, result));
     if (page->min_count > 1)

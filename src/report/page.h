@@ -7,6 +7,7 @@
 #include "base/result.h"
 #include "data/dataset.h"
 #include "data/formula/design.h"
+#include "data/submodel.h"
 #include "eval/levels/scores.h"
 #include "model/mixed.h"
 #include "model/polytomous.h"
@@ -22,12 +23,20 @@
 /* Tables with a row for each predictor or subgroup stop here. The equation is always whole. */
 enum { LG_MOST_LISTED = 200 };
 
-/* The rows that the model is developed on, or those that test it. */
+/* Of a decision curve. They come just before the page's `thresholds`. */
+enum { LG_CURVE_POINTS = 99 };
+
+/* What a page is about. */
+typedef enum { LG_DEVELOPMENT = 1, LG_EXPOSURE_STUDY = 2, LG_EXTERNAL_VALIDATION = 4 } lg_purpose_t;
+
+/* The rows of the study, or those that test the model that it develops. */
 typedef struct lg_sample {
-    const char *name;     /* "development" or "test" */
+    const char *name;     /* such as "development" or "test" */
     const char *path;     /* NULL for a frame */
     logit_frame_t *frame; /* the model's columns, and any others */
     logit_dataset_t *data;
+    lg_submodel_t selected; /* its columns that selection kept, if there was any */
+    lg_scored_t scored;     /* with their risks */
     lg_counted_rows_t rows;
     lg_headcount_t everyone, events, non_events;
     logit_result_t *evaluation; /* NULL if there is only one outcome */
@@ -54,11 +63,16 @@ typedef struct lg_page {
     const char *formula;
     int n_samples;
     lg_sample_t samples[2];
-    const lg_design_t *design;
+    lg_purpose_t purpose;
+    const lg_design_t *design;    /* by which the rows were read */
+    const lg_design_t *described; /* whose predictors Table 1 has */
     double min_count;
     lg_codebook_t codebook;
 
-    logit_model_t *model;
+    logit_model_t *model;           /* a blank one in an external validation */
+    logit_model_t *shrunk;          /* NULL, or the one for new people */
+    const logit_model_t *validated; /* NULL unless an existing model is */
+    const double *given_risks;      /* its risks, or a score's, for each of the frame's rows */
     logit_result_t *summary;
     logit_result_t *validation; /* NULL if too many replicates failed */
     const char *no_validation;  /* and then why */
@@ -67,6 +81,7 @@ typedef struct lg_page {
 
     lg_shown_outcome_t shown;
     const char *event;    /* such as "dead = 1"; or a polytomous outcome's name */
+    const char *headline; /* an exposure study's main result, once it is known */
     const char *interval; /* such as "95% CI" */
     lg_text_t body;       /* its failure is the page's */
     lg_text_t cautions;   /* list items, which go before the body */
@@ -91,6 +106,30 @@ static inline logit_dataset_t lg_as_fitted(const logit_dataset_t *data)
     return view;
 }
 
+/* A sample's rows with the model's columns. */
+static inline const logit_dataset_t *lg_model_rows(const lg_sample_t *sample)
+{
+    return sample->selected.columns ? &sample->selected.data : sample->data;
+}
+
+static inline const logit_model_t *lg_final_model(const lg_page_t *page)
+{
+    return page->shrunk ? page->shrunk : page->model;
+}
+
+/* Runs the steps that follow reading the rows, and releases the page even if `status` is a failure.
+ */
+logit_status_t lg_finish_page(lg_page_t *page, logit_status_t status, char **out);
+/* The step before reading them. */
+logit_status_t lg_start_page(lg_page_t *page);
+
+/* Evaluates some risks for a sample's rows, at these thresholds of net benefit. `compared` is NULL,
+ * or a frame of one other score. */
+logit_status_t lg_evaluate_risks(const lg_page_t *page, const lg_sample_t *sample,
+                                 const lg_scored_t *rows, const logit_frame_t *compared,
+                                 int64_t n_thresholds, const double *thresholds,
+                                 logit_result_t **out);
+
 /* Two of the analysis's steps, for other rows. */
 logit_status_t lg_count_people(lg_page_t *page, lg_sample_t *sample);
 logit_status_t lg_fit_alone(const lg_page_t *page, const logit_dataset_t *data,
@@ -103,14 +142,34 @@ lg_section_t lg_write_rows, lg_write_duplicate_rows, lg_write_baseline_table, lg
     lg_write_missing_values, lg_write_complete_cases, lg_write_methods, lg_write_command,
     lg_write_group_differences, lg_write_set_counts, lg_write_matched_performance,
     lg_write_level_sample_size, lg_write_level_performance, lg_write_level_calibration,
-    lg_write_term_tests, lg_write_proportional_odds;
+    lg_write_term_tests, lg_write_proportional_odds, lg_write_kept_terms, lg_write_centres,
+    lg_write_nomogram, lg_write_exposure_table, lg_write_exposure_effects, lg_write_modifiers,
+    lg_write_exposure_methods, lg_write_both_cohorts, lg_write_precision, lg_write_comparisons,
+    lg_write_recalibration, lg_write_validation_methods;
+
+/* A column, or an expression, in each row of the first sample's frame. */
+logit_status_t lg_score_values(lg_page_t *page, const char *text, const double **out);
+
+/* The top of the page. */
+const char *lg_usual_title(lg_page_t *page);
+void lg_write_overview(lg_page_t *page, lg_text_t *html);
+
+/* Parts of the methods. */
+void lg_write_estimation(lg_page_t *page);
+void lg_write_sampling(lg_page_t *page);
+void lg_write_measures_of_risks(lg_page_t *page);
+void lg_write_privacy(lg_page_t *page);
 
 /* Every table counts a sample's rows, so one whose `width` risks are NaN cannot just be left out.
  */
 logit_status_t lg_require_defined_risks(const logit_dataset_t *data, int64_t width, double *risks);
 
+/* A net benefit per 100 people. */
+const char *lg_per_hundred(lg_page_t *page, double benefit);
+
 /* The first leaves its paragraph open. */
 void lg_introduce_performance(lg_page_t *page);
+void lg_warn_of_test_size(lg_page_t *page, const lg_sample_t *test);
 void lg_warn_of_bootstrap(lg_page_t *page);
 void lg_note_independent_test(lg_page_t *page);
 
@@ -164,8 +223,16 @@ const char *lg_with_interval(lg_page_t *page, bool percent, double estimate, dou
                              double high);
 /* The same for a member of an evaluation that has estimate, ci_low and ci_high. */
 const char *lg_measure_of(lg_page_t *page, const logit_result_t *evaluation, const char *member);
-/* The same for its calibration's "intercept", "slope" or "oe". */
+/* The same for a measure that the bootstrap has corrected. */
+const char *lg_corrected(lg_page_t *page, const char *measure);
+/* The same for an evaluation's calibration: "intercept", "slope" or "oe". */
 const char *lg_calibration_of(lg_page_t *page, const logit_result_t *evaluation, const char *which);
+
+/* Gives the first column of a curve the variable's label and unit. */
+void lg_name_axis(lg_page_t *page, const logit_result_t *result, const char *table,
+                  const char *name);
+/* Makes cautions of the fit's notes. */
+void lg_warn_of_notes(lg_page_t *page);
 
 logit_status_t lg_add_figure(lg_page_t *page, const logit_result_t *result, const char *kind,
                              const char *caption);
@@ -176,8 +243,10 @@ enum { LG_MOST_LEVEL_COLUMNS = 7 };
 /* A table of people with the page's labels and limits, and no groups yet. */
 lg_baseline_t lg_page_baseline(const lg_page_t *page);
 lg_group_t lg_everyone_in(const lg_page_t *page, const lg_sample_t *sample, const char *heading);
-/* Fills it with the predictors, writes it and releases it. `outcomes` is NULL, or a frame of one
- * column to describe before them. */
+/* Fills it with the predictors and writes it; the second also releases its result. `outcomes` is
+ * NULL, or a frame of one column to describe before them. */
+logit_status_t lg_fill_baseline(lg_page_t *page, lg_baseline_t *baseline,
+                                const logit_frame_t *outcomes);
 logit_status_t lg_write_baseline(lg_page_t *page, lg_baseline_t *baseline,
                                  const logit_frame_t *outcomes);
 
@@ -225,6 +294,26 @@ static inline const char *lg_least_unit(const lg_page_t *page)
     return page->samples->data->clusters ? "clusters" : "people";
 }
 
+/* What a column of the model is called, and the multiple of its coefficient that the page gives. */
+const char *lg_column_label(lg_page_t *page, int64_t column);
+double lg_column_step(const lg_page_t *page, int64_t column);
+
+/* The effect and limits of a coefficient in a summary, for that multiple. */
+void lg_stepped_effect(const lg_page_t *page, const logit_result_t *summary, const char *term,
+                       int64_t column, double out[3]);
+
+/* Whether the rows are those that the model was fitted to. */
+static inline bool lg_is_apparent(const lg_page_t *page, const lg_sample_t *sample)
+{
+    return page->purpose == LG_DEVELOPMENT && sample == page->samples;
+}
+
+/* The sample that the model has not seen, whose evaluation may be NULL. */
+static inline const lg_sample_t *lg_unseen(const lg_page_t *page)
+{
+    return page->samples + (page->purpose == LG_DEVELOPMENT);
+}
+
 /* Writes what a column's effect in an equation means. Its interval may be NaN. */
 void lg_write_interpretation(lg_page_t *page, int64_t equation, int64_t column, double low,
                              double high);
@@ -250,7 +339,8 @@ static inline int64_t lg_first_in_shown(const lg_page_t *page, int64_t level)
 
 static inline double lg_shown_threshold(const lg_page_t *page, int64_t level)
 {
-    return page->model->coefficients[lg_first_in_shown(page, level) - 1];
+    return (page->shrunk ? page->shrunk : page->model)
+        ->coefficients[lg_first_in_shown(page, level) - 1];
 }
 
 /* A shown level or a higher one, such as "stage ≥ 3". */

@@ -12,16 +12,37 @@ static const char *decimal(lg_page_t *page, double value)
 static const char *caption_of(lg_page_t *page, const lg_sample_t *sample, const char *what)
 {
     return lg_plain(page, "%s in the %s data%s.", what, sample->name,
-                    sample == page->samples ? ", not corrected for optimism" : "");
+                    lg_is_apparent(page, sample) ? ", not corrected for optimism" : "");
+}
+
+static bool can_draw(const lg_page_t *page, const lg_sample_t *sample)
+{
+    return sample->evaluation && sample->everyone.people >= 2 * page->min_count &&
+           lg_fewest(sample->everyone) >= page->min_count;
 }
 
 static logit_status_t add_figures(lg_page_t *page, const char *kind, const char *what)
 {
+    const bool corrects = !strcmp(kind, "calibration") &&
+                          logit_result_table(page->validation, "instability") &&
+                          can_draw(page, page->samples);
     lg_html(page, "<div class=\"figures\">\n");
-    for (const lg_sample_t *sample = page->samples; sample < page->samples + 2; sample++)
-        if (sample->evaluation && sample->everyone.people >= 2 * page->min_count &&
-            lg_fewest(sample->everyone) >= page->min_count)
+    if (corrects)
+        LG_CHECK(lg_add_figure(page, page->validation, kind,
+                               "Calibration in the development data, corrected for optimism."));
+    for (const lg_sample_t *sample = page->samples + corrects; sample < page->samples + 2; sample++)
+        if (can_draw(page, sample))
             LG_CHECK(lg_add_figure(page, sample->evaluation, kind, caption_of(page, sample, what)));
+    if (corrects)
+        LG_CHECK(lg_add_figure(
+            page, page->validation, "instability",
+            lg_plain(
+                page,
+                "How a person's risk would vary with the sample that the model was developed on. "
+                "On average it "
+                "moves by %s percentage points.",
+                lg_fixed(100 * logit_result_number(page->validation, "mean_risk_shift", NULL), 1)
+                    .text)));
     lg_html(page, "</div>\n");
     return LOGIT_OK;
 }
@@ -33,12 +54,23 @@ static const char *measured(lg_page_t *page, const logit_result_t *evaluation, m
     if (!evaluation) return NULL;
     switch (measure) {
     case AUC: return lg_measure_of(page, evaluation, "auc");
-    case BRIER: return decimal(page, logit_result_number(evaluation, "brier", NULL));
+    case BRIER:
+        return lg_with_interval(page, false, logit_result_number(evaluation, "brier", NULL),
+                                logit_result_number(evaluation, "brier_low", NULL),
+                                logit_result_number(evaluation, "brier_high", NULL));
     case INTERCEPT: return lg_calibration_of(page, evaluation, "intercept");
     case SLOPE: return lg_calibration_of(page, evaluation, "slope");
     case RATIO: return lg_calibration_of(page, evaluation, "oe");
     default: return decimal(page, logit_result_number(evaluation, "calibration", "ici"));
     }
+}
+
+/* Its apparent intercept is then 0 and its slope 1, which says nothing. */
+static bool is_calibrated_by_fit(const logit_model_t *model)
+{
+    return lg_is_logit(model->family) && model->intercept && !model->has_offset &&
+           !model->penalty.present && !model->method.firth && !model->method.working &&
+           !model->mixed && !model->history;
 }
 
 static void write_measures(lg_page_t *page)
@@ -50,18 +82,26 @@ static void write_measures(lg_page_t *page)
         {"Calibration slope", "calibration_slope"},
         {"Observed / expected events"},
         {"Mean calibration error (ICI)"}};
-    const logit_result_t *boot = page->validation, *test = page->samples[1].evaluation;
-    lg_start_table(page, LG_TEXTS("Measure", lg_plain(page, "Apparent (%s)", page->interval),
-                                  boot ? "Optimism" : NULL, boot ? "Corrected" : NULL,
-                                  test ? lg_plain(page, "Test (%s)", page->interval) : NULL));
-    for (measure_t m = 0; m < N_MEASURES; m++)
-        lg_add_row(
-            page, rows[m][0],
-            LG_TEXTS(measured(page, page->samples->evaluation, m),
-                     boot ? decimal(page, logit_result_number(boot, rows[m][1], "optimism")) : NULL,
-                     boot ? decimal(page, logit_result_number(boot, rows[m][1], "corrected"))
-                          : NULL,
-                     measured(page, test, m)));
+    const logit_result_t *boot = page->validation, *test = lg_unseen(page)->evaluation;
+    const logit_result_t *own = page->purpose == LG_DEVELOPMENT ? page->samples->evaluation : NULL;
+    lg_start_table(
+        page, LG_TEXTS("Measure", own ? lg_plain(page, "Apparent (%s)", page->interval) : NULL,
+                       boot ? "Optimism" : NULL,
+                       boot ? lg_plain(page, "Corrected (%s)", page->interval) : NULL,
+                       test ? lg_plain(page, "%s (%s)", own ? "Test" : "Estimate", page->interval)
+                            : NULL));
+    for (measure_t m = 0; m < N_MEASURES; m++) {
+        const bool dropped =
+            own && m >= INTERCEPT && m <= RATIO && is_calibrated_by_fit(page->model);
+        if (dropped && !test && !(boot && rows[m][1])) continue;
+        lg_add_row(page, rows[m][0],
+                   LG_TEXTS(dropped ? "–" : measured(page, own, m),
+                            !boot ? NULL
+                                  : decimal(page, dropped ? NAN
+                                                          : logit_result_number(boot, rows[m][1],
+                                                                                "optimism")),
+                            boot ? lg_corrected(page, rows[m][1]) : NULL, measured(page, test, m)));
+    }
     lg_end_table(page);
 }
 
@@ -113,7 +153,7 @@ void lg_warn_of_bootstrap(lg_page_t *page)
                 "<p class=\"note\">In %s of the bootstrap replicates, a level of the outcome had "
                 "nobody. They are kept.</p>\n",
                 lg_count(lost).text);
-    if (slope < OVERFITTED_SLOPE)
+    if (slope < OVERFITTED_SLOPE && !page->shrunk)
         lg_caution(
             page,
             "<b>The model is overfitted%s.</b> Its %s is %s, so its %s will be too extreme "
@@ -148,11 +188,18 @@ void lg_note_independent_test(lg_page_t *page)
 
 logit_status_t lg_write_performance(lg_page_t *page)
 {
-    lg_introduce_performance(page);
+    const bool develops = page->purpose == LG_DEVELOPMENT;
+    if (develops)
+        lg_introduce_performance(page);
+    else
+        lg_html(page, "<p>");
+    if (page->shrunk)
+        lg_html(page, "Both are of the model before its shrinkage%s. ",
+                page->n_samples > 1 ? ", and the test is of the shrunk one" : "");
     lg_html(page,
             "The AUC is the chance that someone with the event gets a higher risk than someone "
             "without. The Brier score is the mean squared error of the risks.</p>\n");
-    lg_warn_of_bootstrap(page);
+    if (develops) lg_warn_of_bootstrap(page);
     write_measures(page);
     for (int k = 0; k < 2; k++) explain_missing_calibration(page, &page->samples[k]);
     lg_note_independent_test(page);
@@ -161,20 +208,20 @@ logit_status_t lg_write_performance(lg_page_t *page)
 
 static void warn_of_test_calibration(lg_page_t *page)
 {
-    const logit_table_t *found = logit_result_table(page->samples[1].evaluation, "calibration");
+    const lg_sample_t *test = lg_unseen(page);
+    const logit_table_t *found = logit_result_table(test->evaluation, "calibration");
     const bool low = logit_table_number(found, NULL, "intercept_low") > 0;
     const bool extreme = logit_table_number(found, NULL, "slope_high") < 1;
     if (low || logit_table_number(found, NULL, "intercept_high") < 0)
         lg_caution(page,
-                   "<b>In the test data the risks are too %s</b> on average: observed over "
+                   "<b>In the %s data the risks are too %s</b> on average: observed over "
                    "expected events is %s.",
-                   low ? "low" : "high",
-                   lg_calibration_of(page, page->samples[1].evaluation, "oe"));
+                   test->name, low ? "low" : "high",
+                   lg_calibration_of(page, test->evaluation, "oe"));
     if (extreme || logit_table_number(found, NULL, "slope_low") > 1)
-        lg_caution(page,
-                   "<b>In the test data the risks are too %s:</b> the calibration slope is %s.",
-                   extreme ? "extreme" : "close together",
-                   lg_calibration_of(page, page->samples[1].evaluation, "slope"));
+        lg_caution(page, "<b>In the %s data the risks are too %s:</b> the calibration slope is %s.",
+                   test->name, extreme ? "extreme" : "close together",
+                   lg_calibration_of(page, test->evaluation, "slope"));
 }
 
 logit_status_t lg_write_calibration(lg_page_t *page)
@@ -183,9 +230,19 @@ logit_status_t lg_write_calibration(lg_page_t *page)
             "<p>Risks are calibrated if, of those given a risk of 20%%, 20%% have the event. The "
             "curve then follows the diagonal, the intercept is 0 and the slope is 1. An intercept "
             "above 0 means that the risks are too low, and a slope below 1 that they are too "
-            "extreme. The bars show where the risks lie.</p>\n");
+            "extreme.%s</p>\n",
+            lg_unseen(page)->evaluation || !page->validation ? " The bars show where the risks lie."
+                                                             : "");
     warn_of_test_calibration(page);
     return add_figures(page, "calibration", "Calibration");
+}
+
+const char *lg_per_hundred(lg_page_t *page, double benefit)
+{
+    const double prevalence = lg_prevalence(page->samples);
+    return lg_plain(
+        page, "%s",
+        lg_fixed(100 * benefit, prevalence > 0.05 ? 1 : (int)-floor(log10(prevalence))).text);
 }
 
 /* Per 100 people, at the table's kth threshold. NULL if there is no such result. */
@@ -194,17 +251,15 @@ static const char *benefit(lg_page_t *page, const logit_result_t *result, const 
 {
     const logit_table_t *table = logit_result_table(result, "net_benefit");
     if (!table) return NULL;
-    const double value = logit_table_doubles(table, column)[table->n_rows - page->n_thresholds + k];
-    const double prevalence = lg_prevalence(page->samples);
-    return lg_plain(
-        page, "%s",
-        lg_fixed(100 * value, prevalence > 0.05 ? 1 : (int)-floor(log10(prevalence))).text);
+    return lg_per_hundred(
+        page, logit_table_doubles(table, column)[table->n_rows - page->n_thresholds + k]);
 }
 
 static void write_benefits(lg_page_t *page)
 {
     const logit_result_t *own = page->samples->evaluation, *test = page->samples[1].evaluation;
-    lg_start_table(page, LG_TEXTS("Net benefit per 100 people", "Treat all", "Model, apparent",
+    lg_start_table(page, LG_TEXTS("Net benefit per 100 people", "Treat all",
+                                  lg_is_apparent(page, page->samples) ? "Model, apparent" : "Model",
                                   page->validation ? "Model, corrected" : NULL,
                                   test ? "Test: treat all" : NULL, test ? "Test: model" : NULL));
     for (int64_t k = 0; k < page->n_thresholds; k++)
@@ -227,8 +282,12 @@ static void write_classification(lg_page_t *page)
             100 * lg_option_number(page->options, LG_OPT_threshold));
     if (!lg_option_is_set(page->options, LG_OPT_threshold))
         lg_html(page, "<p>This is the default threshold, not a clinical choice.</p>\n");
-    lg_start_table(page, LG_TEXTS("Measure", lg_plain(page, "Apparent (%s)", page->interval),
-                                  test ? lg_plain(page, "Test (%s)", page->interval) : NULL));
+    lg_start_table(page,
+                   LG_TEXTS("Measure",
+                            lg_plain(page, "%s (%s)",
+                                     lg_is_apparent(page, page->samples) ? "Apparent" : "Estimate",
+                                     page->interval),
+                            test ? lg_plain(page, "Test (%s)", page->interval) : NULL));
     for (int k = 0; k < LG_COUNT(rows); k++)
         lg_add_row(page, rows[k][0],
                    LG_TEXTS(lg_measure_of(page, own, rows[k][1]),

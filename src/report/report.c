@@ -2,6 +2,7 @@
 #include "data/build.h"
 #include "io/csv/csv.h"
 #include "report/page.h"
+#include "tables/terms.h"
 
 #include <liblogit/report.h>
 
@@ -147,57 +148,110 @@ static logit_status_t code_test(lg_page_t *page, lg_thread_pool_t *pool)
     return lg_fail(status, "in the test data, %s", logit_last_error());
 }
 
-static logit_status_t take_rows(lg_page_t *page)
+static logit_status_t read_frame(lg_page_t *page, lg_thread_pool_t *pool)
 {
     lg_sample_t *sample = page->samples;
-    logit_status_t status = LOGIT_OK;
-    logit_options_t *options = NULL;
-    LG_SCOPED_POOL(pool, page->options);
-    if (sample->path) {
-        LG_TRY(read_development(page, &pool));
-    } else {
-        LG_TRY(lg_options_view(page->options, "design", &options));
-        LG_TRY(logit_dataset_from_frame(sample->frame, page->formula, options, &sample->data));
-        take_frame_as_read(sample);
-    }
-    page->design = sample->data->design;
-    if (page->n_samples > 1) LG_TRY(code_test(page, &pool));
-done:
-    logit_options_free(options);
+    lg_design_t *design;
+    LG_CHECK(lg_design_plan_frame(page->formula, page->options, sample->frame, &design));
+    const logit_status_t status =
+        lg_build_dataset(design, sample->frame, page->options, pool, &sample->data);
+    lg_design_release(design);
+    if (status == LOGIT_OK) take_frame_as_read(sample);
     return status;
 }
 
-/* Takes over the samples' frames. */
-static logit_status_t run(lg_page_t *page, char **out)
+static logit_status_t take_rows(lg_page_t *page)
 {
-    logit_status_t status = LOGIT_OK;
-    page->samples[0].name = "development";
+    lg_sample_t *sample = page->samples;
+    LG_SCOPED_POOL(pool, page->options);
+    if (sample->path && page->purpose == LG_EXPOSURE_STUDY)
+        LG_CHECK(
+            lg_read_for_tables(sample->path, page->formula, false, page->options, &sample->frame));
+    LG_CHECK(sample->frame ? read_frame(page, &pool) : read_development(page, &pool));
+    page->described = page->design = sample->data->design;
+    LG_CHECK(lg_check_entries(page->options, LG_OPT_step, &page->design->formula));
+    return page->n_samples > 1 ? code_test(page, &pool) : LOGIT_OK;
+}
+
+static logit_status_t check_purpose(const lg_page_t *page)
+{
+    static const struct {
+        lg_option_t option;
+        lg_purpose_t purposes;
+    } limited[] = {{LG_OPT_replicates, LG_DEVELOPMENT},
+                   {LG_OPT_max_failures, LG_DEVELOPMENT},
+                   {LG_OPT_shrink, LG_DEVELOPMENT},
+                   {LG_OPT_centres, LG_DEVELOPMENT},
+                   {LG_OPT_whole_rows, LG_DEVELOPMENT},
+                   {LG_OPT_by, LG_DEVELOPMENT | LG_EXTERNAL_VALIDATION},
+                   {LG_OPT_threshold, LG_DEVELOPMENT | LG_EXTERNAL_VALIDATION},
+                   {LG_OPT_net_benefit, LG_DEVELOPMENT | LG_EXTERNAL_VALIDATION},
+                   {LG_OPT_modifiers, LG_EXPOSURE_STUDY},
+                   {LG_OPT_at, LG_EXPOSURE_STUDY}};
+    const char *own = page->purpose == LG_DEVELOPMENT      ? "without option 'exposure'"
+                      : page->purpose == LG_EXPOSURE_STUDY ? "of an exposure study"
+                                                           : "of an existing model";
+    for (int k = 0; k < LG_COUNT(limited); k++)
+        if (lg_option_is_set(page->options, limited[k].option) &&
+            !(limited[k].purposes & page->purpose))
+            return lg_fail(LOGIT_ERR_BAD_OPTION, "option '%s' has no effect in a report %s",
+                           lg_option_name(limited[k].option), own);
+    if (page->n_samples > 1 && page->purpose != LG_DEVELOPMENT)
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "test rows have no use in a report %s", own);
+    return lg_option_is_set(page->options, LG_OPT_imputation)
+               ? lg_fail(
+                     LOGIT_ERR_BAD_OPTION,
+                     "a report describes the observed values, and imputes within its validation; "
+                     "in "
+                     "place of option 'imputation', give the incomplete data and option 'impute'")
+               : LOGIT_OK;
+}
+
+logit_status_t lg_start_page(lg_page_t *page)
+{
+    page->samples[0].name = page->purpose == LG_DEVELOPMENT      ? "development"
+                            : page->purpose == LG_EXPOSURE_STUDY ? "study"
+                                                                 : "validation";
     page->samples[1].name = "test";
-    if (lg_option_is_set(page->options, LG_OPT_imputation))
-        LG_FAIL(LOGIT_ERR_BAD_OPTION,
-                "a report describes the observed values, and imputes within its validation; in "
-                "place of option 'imputation', give the incomplete data and option 'impute'");
     page->min_count = lg_min_count(page->options);
-    LG_TRY(lg_codebook_read(page->options, &page->arena, &page->codebook));
-    LG_TRY(take_rows(page));
+    LG_CHECK(check_purpose(page));
+    return lg_codebook_read(page->options, &page->arena, &page->codebook);
+}
+
+logit_status_t lg_finish_page(lg_page_t *page, logit_status_t status, char **out)
+{
+    LG_TRY(status);
+    LG_TRY(lg_check_entries(page->options, LG_OPT_median, &page->described->formula));
+    LG_TRY(lg_check_entries(page->options, LG_OPT_mean, &page->described->formula));
     LG_TRY(lg_analyse(page));
     LG_TRY(lg_write_page(page, out));
 done:
     for (lg_sample_t *sample = page->samples; sample < page->samples + 2; sample++) {
         logit_result_free(sample->evaluation);
         logit_result_free(sample->subgroups);
+        logit_dataset_free(sample->selected.columns);
         logit_dataset_free(sample->data);
         logit_frame_free(sample->frame);
     }
     logit_result_free(page->validation);
     logit_result_free(page->summary);
     logit_model_free(page->model);
+    logit_model_free(page->shrunk);
     logit_table_free(page->tables.chosen);
     lg_text_free(&page->tables.names);
     lg_text_free(&page->body);
     lg_text_free(&page->cautions);
     lg_arena_free(&page->arena);
     return status;
+}
+
+/* Takes over the samples' frames. */
+static logit_status_t run(lg_page_t *page, char **out)
+{
+    page->purpose =
+        lg_option_is_set(page->options, LG_OPT_exposure) ? LG_EXPOSURE_STUDY : LG_DEVELOPMENT;
+    const logit_status_t status = lg_start_page(page);
+    return lg_finish_page(page, status == LOGIT_OK ? take_rows(page) : status, out);
 }
 
 logit_status_t logit_report_frame(const logit_frame_t *frame, const char *formula,

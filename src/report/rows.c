@@ -1,4 +1,5 @@
 /* How many rows there are, and whether they are enough. */
+#include "data/formula/free_expression.h"
 #include "model/limit.h"
 #include "plot/plots.h"
 #include "report/page.h"
@@ -20,7 +21,7 @@ static bool imputation_would_help(const lg_page_t *page)
     const lg_design_t *design = page->design;
     const lg_sample_t *sample = page->samples;
     if (sample->data->trials || sample->rows.weight_kind == LG_FREQUENCY ||
-        page->model->conditional)
+        page->model->conditional || page->given_risks)
         return false;
     for (int64_t k = 0; k < design->n_gaps && !lg_imputes(page); k++)
         for (int64_t j = 0; j < design->formula.n_names; j++)
@@ -37,18 +38,20 @@ static void write_dropped(lg_page_t *page)
     const double share =
         (double)design->n_dropped / (double)(page->samples->frame->n_rows - design->n_outside);
     if (!design->n_dropped) return;
-    lg_html(page, "<p>A row that misses %s. Missing in the development data:",
-            lg_imputes(page) ? "the outcome, or a weight, offset or cluster, is dropped"
-                             : "any value in use is dropped; nothing is imputed");
+    lg_html(page, "<p>A row that misses %s. Missing in the %s data:",
+            lg_imputes(page)    ? "the outcome, or a weight, offset or cluster, is dropped"
+            : page->given_risks ? "the outcome or a risk is dropped"
+                                : "any value in use is dropped; nothing is imputed",
+            page->samples->name);
     for (int64_t k = 0; k < design->n_gaps; k++)
         lg_html(page, "%s " LG_NAME " in %s", k ? "," : "", design->gaps[k].column,
                 lg_count((double)design->gaps[k].n_missing).text);
     lg_html(page, ".</p>\n");
     if (share > MUCH_DROPPED)
         lg_caution(page,
-                   "<b>%s of the development rows were dropped</b> for missing values. If those "
+                   "<b>%s of the %s rows were dropped</b> for missing values. If those "
                    "people differ from the rest, the results may not hold for them.%s",
-                   lg_percent(share).text,
+                   lg_percent(share).text, page->samples->name,
                    imputation_would_help(page)
                        ? " Multiple imputation (--impute 20) keeps those who miss only predictors."
                        : "");
@@ -70,11 +73,20 @@ logit_status_t lg_write_rows(lg_page_t *page)
     const lg_sample_t *a = page->samples, *b = a + page->n_samples - 1;
     const double read[] = {(double)a->frame->n_rows, (double)b->frame->n_rows};
     const double used[] = {(double)a->data->x.n, (double)b->data->x.n};
-    lg_start_table(page, LG_TEXTS("Data", "Development", a != b ? "Test" : NULL));
+    lg_start_table(page, LG_TEXTS("Data", page->purpose == LG_DEVELOPMENT ? "Development" : "All",
+                                  a != b ? "Test" : NULL));
     add_counts(page, "Rows read", read[0], read[1]);
-    const double outside = (double)page->design->n_outside;
-    if (page->design->domain) add_counts(page, "Outside the domain", outside, 0);
-    add_counts(page, "Dropped for a missing value", read[0] - outside - used[0], read[1] - used[1]);
+    double outside[] = {(double)page->design->n_outside, 0};
+    const double *tested = NULL;
+    if (page->design->subset && a != b)
+        LG_CHECK(lg_expression_values(b->frame, page->design->subset, &page->arena, &tested));
+    for (int64_t row = 0; tested && row < b->frame->n_rows; row++) outside[1] += !(tested[row] > 0);
+    if (page->design->domain) add_counts(page, "Outside the domain", *outside, 0);
+    if (page->design->subset)
+        add_counts(page, lg_plain(page, "Outside the subset %s", page->design->subset), *outside,
+                   outside[1]);
+    add_counts(page, "Dropped for a missing value", read[0] - *outside - used[0],
+               read[1] - outside[1] - used[1]);
     add_counts(page, "Rows used", used[0], used[1]);
     if (lg_imputes(page))
         add_counts(page, "Of those, with a missing predictor",
@@ -146,20 +158,20 @@ static void write_plan(lg_page_t *page, const logit_result_t *plan)
                    sample->data->clusters ? "independent people " : "");
 }
 
-static void warn_of_test_size(lg_page_t *page, const lg_sample_t *test)
+void lg_warn_of_test_size(lg_page_t *page, const lg_sample_t *test)
 {
     if (!test->evaluation)
         lg_caution(page, "<b>The test data has only one outcome</b>, so it cannot test the model.");
     else if (fmin(test->events.people, test->non_events.people) < FEW_TEST_EVENTS)
         lg_caution(page,
-                   "<b>The test data is small.</b> With fewer than %d events or non-events, its "
+                   "<b>The %s data is small.</b> With fewer than %d events or non-events, its "
                    "results are imprecise.",
-                   FEW_TEST_EVENTS);
+                   test->name, FEW_TEST_EVENTS);
 }
 
 logit_status_t lg_write_sample_size(lg_page_t *page)
 {
-    if (page->n_samples > 1) warn_of_test_size(page, &page->samples[1]);
+    if (page->n_samples > 1) lg_warn_of_test_size(page, &page->samples[1]);
     const lg_sample_t *sample = page->samples;
     const double rarer = fmin(sample->events.people, sample->non_events.people);
     const double parameters = lg_candidate_parameters(page->model);

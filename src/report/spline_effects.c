@@ -11,12 +11,13 @@ static logit_status_t infer(lg_page_t *page, const logit_options_t *options, log
 {
     logit_model_t model = *page->model;
     double *zeros = NULL;
+    model.selection = (lg_selection_t){0};
     if (!model.covariance && model.k <= MOST_COEFFICIENTS) {
         LG_CHECK(LG_NEW_ZEROED(zeros, model.k * model.k));
         model.covariance = model.covariance_root = zeros;
     }
     /* The clusters may have served only the bootstrap. */
-    logit_dataset_t data = *page->samples->data;
+    logit_dataset_t data = *lg_model_rows(page->samples);
     if (isnan(model.method.n_clusters) && !(model.method.n_strata > 0)) lg_forget_units(&data);
     const logit_status_t status = logit_infer(&model, &data, options, out);
     lg_free(zeros);
@@ -74,6 +75,7 @@ static logit_status_t write_curve(lg_page_t *page, const char *name, lg_round_qu
     LG_TRY(logit_options_set_numbers(options, "grid", GRID_POINTS, grid));
     LG_TRY(infer(page, options, &result));
     const logit_table_t *table = logit_result_table(result, "risk_curve");
+    lg_name_axis(page, result, "risk_curve", name);
     for (int k = 0; k < GRID_POINTS && !lg_has_covariance(page->model); k++)
         lg_table_doubles(table, lg_table_find_column(table, "ci_low"))[k] = NAN;
     LG_TRY(lg_add_figure(
@@ -89,14 +91,14 @@ done:
 
 logit_status_t lg_write_spline_effects(lg_page_t *page)
 {
-    const lg_formula_t *formula = &page->design->formula;
+    const lg_formula_t *formula = &page->model->design->formula;
     int64_t n = 0;
     for (int64_t k = 0; k < formula->n_names; k++) {
         const char *name = formula->names[k].text;
         const lg_series_t *series;
         lg_round_quantiles_t quantiles = {0};
-        if (!lg_is_curved(page->design, k) || ++n > MOST_CURVES) continue;
-        lg_html(page, "<h3>The curve for " LG_NAME "</h3>\n", name);
+        if (!lg_is_curved(page->model->design, k) || ++n > MOST_CURVES) continue;
+        lg_html(page, "<h3>The curve for " LG_NAME "</h3>\n", lg_label_of(&page->codebook, name));
         LG_CHECK(lg_frame_find(page->samples->frame, name, &series));
         if (series->numbers)
             LG_CHECK(lg_round_quantiles(&page->samples->rows, page->min_count, series->numbers,

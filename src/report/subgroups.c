@@ -132,7 +132,7 @@ logit_status_t lg_write_subgroups(lg_page_t *page)
          sample++) {
         const logit_result_t *groups = logit_result_child(sample->subgroups, "groups");
         lg_html(page, "<h3>In the %s data%s</h3>\n", sample->name,
-                sample == page->samples ? ", not corrected for optimism" : "");
+                lg_is_apparent(page, sample) ? ", not corrected for optimism" : "");
         if (!groups) {
             lg_html(page, "<p>These rows lack that column, or have only one outcome.</p>\n");
             continue;

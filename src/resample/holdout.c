@@ -137,9 +137,8 @@ static logit_status_t score_as_risks(lg_holdout_t *holdout, lg_scored_t *rows)
     return lg_add_log_odds(family, eta, &holdout->application.arena, rows);
 }
 
-/* A source whose scores are the model's risks, or else its linear predictors. */
-static logit_status_t make_source(lg_holdout_t *holdout, const logit_frame_t *frame, bool as_risks,
-                                  lg_eval_source_t *out)
+logit_status_t lg_holdout_score(lg_holdout_t *holdout, const logit_frame_t *frame, bool as_risks,
+                                lg_scored_t *out)
 {
     lg_frame_predictor_t *application = &holdout->application;
     const lg_design_t *design = application->design;
@@ -153,13 +152,22 @@ static logit_status_t make_source(lg_holdout_t *holdout, const logit_frame_t *fr
     LG_CHECK(LG_GOT(!weights || (holdout->weights = lg_arena_copy(&application->arena, weights))));
     if (holdout->lacks_weights) LG_CHECK(lg_check_unweighted(application->model, frame->n_rows));
     LG_CHECK(inherit_weight_kind(holdout));
-    lg_scored_t rows = {frame->n_rows};
-    LG_CHECK(find_predictions(holdout, &rows.score));
+    *out = (lg_scored_t){frame->n_rows};
+    LG_CHECK(find_predictions(holdout, &out->score));
     const bool linear =
         !holdout->predicted || lg_option_flag(holdout->given, LG_OPT_predicted_linear);
-    if (as_risks && linear && rows.score) LG_CHECK(score_as_risks(holdout, &rows));
+    return as_risks && linear && out->score ? score_as_risks(holdout, out) : LOGIT_OK;
+}
+
+static logit_status_t make_source(lg_holdout_t *holdout, const logit_frame_t *frame, bool as_risks,
+                                  lg_eval_source_t *out)
+{
+    lg_frame_predictor_t *application = &holdout->application;
+    const lg_design_t *design = application->design;
+    lg_scored_t rows;
+    LG_CHECK(lg_holdout_score(holdout, frame, as_risks, &rows));
     *out = (lg_eval_source_t){
-        .frame = frame,
+        .frame = holdout->frame,
         .outcome = holdout->outcome ? holdout->outcome : design->formula.outcome.label,
         /* A model of 0/1 can then be tested on no/yes. */
         .event = lg_is_polytomous(application->model) ||

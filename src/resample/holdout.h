@@ -3,6 +3,7 @@
 #define LG_RESAMPLE_HOLDOUT_H
 
 #include "eval/level_risks.h"
+#include "eval/scored.h"
 #include "model/predict/frame.h"
 
 #include <liblogit/holdout.h>
@@ -50,6 +51,10 @@ logit_status_t lg_holdout_check_levels(const lg_holdout_t *holdout, const logit_
                                        const char *steps);
 /* Sets `level_risks` from `predictions`, or else from the caller's columns. */
 logit_status_t lg_holdout_find_levels(lg_holdout_t *holdout);
+
+/* Sets `frame`, and gives its rows the model's risks, or else its linear predictors. */
+logit_status_t lg_holdout_score(lg_holdout_t *holdout, const logit_frame_t *frame, bool as_risks,
+                                lg_scored_t *out);
 
 logit_status_t lg_holdout_evaluate(lg_holdout_t *holdout, const logit_frame_t *frame,
                                    logit_result_t **out);

@@ -1,5 +1,7 @@
 /* A model's linear predictor as points. Columns that share a term share a scale, which has a line
  * for each combination of levels. The widest scale is 100 points, as in R's rms. */
+#include "tables/nomogram.h"
+
 #include "base/markup.h"
 #include "base/result.h"
 #include "infer/terms.h"
@@ -25,7 +27,7 @@ typedef struct {
 typedef struct {
     const logit_model_t *model;
     const logit_options_t *options;
-    lg_codebook_t codebook;
+    const lg_codebook_t *codebook;
     int64_t n_columns, n_ticks;
     column_t *columns;
     int64_t scale_of[MOST_TICKS];
@@ -133,7 +135,7 @@ static void join_scales(const job_t *job)
 static const char *label_at(job_t *job, const column_t *column)
 {
     const char *value = column->values[column->codes[job->n_ticks]];
-    return column->is_continuous ? value : lg_level_label(&job->codebook, column->name, value);
+    return column->is_continuous ? value : lg_level_label(job->codebook, column->name, value);
 }
 
 /* The column that runs along the scale's lines is its continuous one, or else its first. */
@@ -152,9 +154,9 @@ static logit_status_t add_scale(job_t *job, int64_t scale)
         if ((count *= c->count) + job->n_ticks >= MOST_TICKS)
             return lg_fail(LOGIT_ERR_LIMIT, "a nomogram has at most %d marks", MOST_TICKS);
     }
-    const char *unit = lg_unit_of(&job->codebook, along->name);
+    const char *unit = lg_unit_of(job->codebook, along->name);
     for (int64_t k = 0; k < count; k++, job->n_ticks++) {
-        const char *line = phrase("%s%s%s%s", lg_label_of(&job->codebook, along->name),
+        const char *line = phrase("%s%s%s%s", lg_label_of(job->codebook, along->name),
                                   unit ? " (" : "", unit ? unit : "", unit ? ")" : "");
         int64_t rest = k / along->count;
         along->codes[job->n_ticks] = (int32_t)(k % along->count);
@@ -162,7 +164,7 @@ static logit_status_t add_scale(job_t *job, int64_t scale)
             if (c->scale != scale || c == along) continue;
             c->codes[job->n_ticks] = (int32_t)(rest % c->count), rest /= c->count;
             line =
-                phrase("%s, %s = %s", line, lg_label_of(&job->codebook, c->name), label_at(job, c));
+                phrase("%s, %s = %s", line, lg_label_of(job->codebook, c->name), label_at(job, c));
         }
         job->scale_of[job->n_ticks] = scale;
         LG_CHECK(lg_table_append(
@@ -260,7 +262,6 @@ static logit_status_t run(job_t *job, logit_result_t *result)
                                           {"points", LOGIT_DOUBLE, "Points"},
                                           {"kind", LOGIT_TEXT}};
     logit_table_t *predicted;
-    LG_CHECK(lg_codebook_read(job->options, &job->arena, &job->codebook));
     LG_CHECK(lg_check_entries(job->options, LG_OPT_range, &job->model->design->formula));
     LG_CHECK(list_columns(job));
     join_scales(job);
@@ -277,12 +278,9 @@ static logit_status_t run(job_t *job, logit_result_t *result)
     return status;
 }
 
-logit_status_t logit_nomogram(const logit_model_t *model, const logit_options_t *options,
-                              logit_result_t **out)
+logit_status_t lg_nomogram(const logit_model_t *model, const logit_options_t *options,
+                           const lg_codebook_t *codebook, logit_result_t **out)
 {
-    LG_REQUIRE_OUT(out);
-    LG_REQUIRE(model);
-    LG_CHECK(lg_options_check(options, "nomogram label"));
     LG_CHECK(lg_need_risks(model, "a nomogram"));
     const char *obstacle = !model->design        ? "a model of a matrix; fit a formula"
                            : model->outcome_kind ? "an outcome with several levels"
@@ -293,8 +291,20 @@ logit_status_t logit_nomogram(const logit_model_t *model, const logit_options_t 
     if (obstacle) return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no nomogram for %s", obstacle);
     logit_result_t *result;
     LG_CHECK(lg_result_new(&result));
-    job_t job = {model, options};
+    job_t job = {model, options, codebook};
     const logit_status_t status = lg_result_finish(run(&job, result), result, out);
     lg_arena_free(&job.arena);
     return status;
+}
+
+logit_status_t logit_nomogram(const logit_model_t *model, const logit_options_t *options,
+                              logit_result_t **out)
+{
+    LG_REQUIRE_OUT(out);
+    LG_REQUIRE(model);
+    LG_CHECK(lg_options_check(options, "nomogram label"));
+    LG_SCOPED_ARENA(arena);
+    lg_codebook_t codebook;
+    LG_CHECK(lg_codebook_read(options, &arena, &codebook));
+    return lg_nomogram(model, options, &codebook, out);
 }

@@ -1,7 +1,5 @@
 #include "tables/terms.h"
 
-#include "io/csv/csv.h"
-
 #include <string.h>
 
 static int depth_change(const char *text)
@@ -47,25 +45,25 @@ static logit_status_t add_items(const lg_names_t *header, const logit_options_t 
     for (int64_t k = 0; k < count; k++) {
         const bool is_column =
             lg_column_named(header, items[k]) >= 0 || !strpbrk(items[k], "()<>=:*`%");
-        lg_text_add(formula, option == LG_OPT_each ? " + (" : is_column ? " + factor(" : " + I(");
+        lg_text_add(formula, option == LG_OPT_each                   ? " + ("
+                             : is_column && option != LG_OPT_compare ? " + factor("
+                                                                     : " + I(");
         (is_column ? lg_text_add_name : lg_text_add)(formula, items[k]);
         lg_text_add(formula, ")");
     }
     return LOGIT_OK;
 }
 
-logit_status_t lg_read_for_tables(const char *path, const char *formula, bool all,
-                                  const logit_options_t *options, logit_frame_t **out)
+logit_status_t lg_read_named_columns(lg_csv_t *csv, const char *formula, bool all,
+                                     const logit_options_t *options, logit_frame_t **out)
 {
-    static const lg_option_t naming[] = {LG_OPT_each, LG_OPT_modifiers, LG_OPT_by};
+    static const lg_option_t naming[] = {LG_OPT_each, LG_OPT_modifiers, LG_OPT_by, LG_OPT_compare};
+    const lg_names_t *header = lg_csv_names(csv);
     logit_status_t status = LOGIT_OK;
-    lg_csv_t *csv = NULL;
     lg_text_t text = {0};
     const char *wider;
     LG_SCOPED_ARENA(arena);
     LG_SCOPED_POOL(pool, options);
-    LG_TRY(lg_csv_open(path, options, NULL, &csv));
-    const lg_names_t *header = lg_csv_names(csv);
     formula = formula ? formula + strspn(formula, " ") : "~ .";
     if (*formula == '~' && header->count) lg_text_add_name(&text, *header->names);
     lg_text_printf(&text, "%s%s", formula, all ? " + ." : "");
@@ -74,6 +72,15 @@ logit_status_t lg_read_for_tables(const char *path, const char *formula, bool al
     LG_TRY(lg_csv_frame(csv, wider, options, &pool, out));
 done:
     lg_text_free(&text);
+    return status;
+}
+
+logit_status_t lg_read_for_tables(const char *path, const char *formula, bool all,
+                                  const logit_options_t *options, logit_frame_t **out)
+{
+    lg_csv_t *csv = NULL;
+    logit_status_t status = lg_csv_open(path, options, NULL, &csv);
+    if (status == LOGIT_OK) status = lg_read_named_columns(csv, formula, all, options, out);
     lg_csv_close(csv);
     return status;
 }

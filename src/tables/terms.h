@@ -4,7 +4,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
-#include "data/frame/frame.h"
+#include "io/csv/csv.h"
 
 /* The option's items, of which any that were split at a comma inside brackets are joined again. */
 logit_status_t lg_option_terms(const logit_options_t *options, lg_option_t option,
@@ -22,6 +22,8 @@ static inline void lg_forget_missing_codes(logit_options_t *options)
 
 /* The columns that a formula and the options need, or with `all` every column. The formula may be
  * NULL, or have no outcome. */
+logit_status_t lg_read_named_columns(lg_csv_t *csv, const char *formula, bool all,
+                                     const logit_options_t *options, logit_frame_t **out);
 logit_status_t lg_read_for_tables(const char *path, const char *formula, bool all,
                                   const logit_options_t *options, logit_frame_t **out);
 

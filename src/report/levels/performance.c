@@ -33,7 +33,8 @@ logit_status_t lg_predict_shown_levels(lg_page_t *page, lg_sample_t *sample)
     LG_CHECK(LG_TAKE(&page->arena, risks, n * count));
     if (is_ordinal(page)) LG_CHECK(LG_TAKE(&page->arena, eta, n));
     const lg_level_predictions_t wanted = {page->shown.banded ? NULL : risks, .eta = eta};
-    LG_CHECK(lg_predict_levels(page->model, sample->data, &pool, wanted));
+    LG_CHECK(lg_predict_levels(lg_is_apparent(page, sample) ? page->model : lg_final_model(page),
+                               lg_model_rows(sample), &pool, wanted));
     if (page->shown.banded) predict_bands(page, n, eta, risks);
     LG_CHECK(lg_require_defined_risks(sample->data, count, risks));
     for (int64_t i = 0; eta && i < n; i++) eta[i] = isnan(eta[i]) ? 0 : eta[i]; /* weightless */
