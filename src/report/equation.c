@@ -140,8 +140,9 @@ logit_status_t lg_write_equation(lg_page_t *page)
     if (lg_imputes(page))
         lg_html(page,
                 "<p>It needs every predictor. For someone who misses one, save the model with "
-                "<code>logit fit</code>, and use <code>logit predict "
-                "--fill-missing</code>.</p>\n");
+                "<code>logit %s</code>, and use <code>logit predict "
+                "--fill-missing</code>.</p>\n",
+                page->shrunk ? "validate --shrink" : "fit");
     for (int64_t v = 0; v < formula->n_variables; v++)
         factors |= page->model->design->levels[v].count > 0;
     if (!factors && !formula->n_transforms) return LOGIT_OK;

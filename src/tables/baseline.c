@@ -90,10 +90,11 @@ static logit_status_t add_counts(variable_t *v, const char *level, const lg_head
         const bool blank = level ? v->blank[g] : group->hidden || group->record;
         const double share = counts[g].weight / (level ? v->of[g].observed : group->count).weight;
         if (!lg_group_exists(group)) continue;
-        cells[g] = blank         ? DASH
-                   : withheld[g] ? mark_for(v, counts, g)
-                                 : phrase(v, "%s (%s)", lg_count(counts[g].people).text,
-                                          lg_percent(share).text);
+        cells[g] = !level && group->record ? ""
+                   : blank                 ? DASH
+                   : withheld[g]           ? mark_for(v, counts, g)
+                                           : phrase(v, "%s (%s)", lg_count(counts[g].people).text,
+                                                    lg_percent(share).text);
         if (!blank && !withheld[g])
             LG_CHECK(
                 record(v, level ? level : "(missing)", g,

@@ -72,6 +72,7 @@ logit_status_t lg_suits_levels(const lg_baseline_t *baseline, const char *name, 
         *out = isnan(second);
         *(isnan(first) ? &first : &second) = value;
     }
+    if (series->numbers && isnan(first)) *out = false;
     if (*out || !lg_has_level_labels(baseline->codebook, name)) return LOGIT_OK;
     LG_CHECK(lg_series_factor(whole->frame, series, &arena, &factor));
     *out = true;

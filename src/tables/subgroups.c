@@ -29,7 +29,7 @@ typedef struct {
     lg_effects_t *job;
     lg_shown_variable_t exposure;
     const char *column; /* the exposure's */
-    bool has_counts, has_differences, has_reri;
+    bool has_counts, has_differences, has_reri, has_tied_test;
     logit_table_t *numbers, *shown;
 } table_t;
 
@@ -342,6 +342,7 @@ static logit_status_t add_modifier(table_t *table, const char *text)
     modifier_t modifier = {text, .is_free = true};
     const char *formula;
     LG_TRY(plan(table, &modifier, &formula));
+    table->has_tied_test |= !modifier.is_free;
     status = fit(table, &modifier, formula);
     if (status != LOGIT_OK && !lg_stops_all(status)) {
         lg_result_note(table->job->result, "%.100s is left out: %s.", text,
@@ -427,6 +428,8 @@ static void add_footnotes(const table_t *table)
                       table->job->model->family->binomial
                           ? "; from odds ratios, it holds for a rare outcome"
                           : "");
+    if (table->has_reri && table->has_tied_test)
+        lg_result_say(result, "A test of a variable that is adjusted for has no RERI.");
     if (table->job->min_count > 1)
         lg_result_say(result, "A subgroup that would tell of fewer than %s is withheld.",
                       lg_count(table->job->min_count).text);

@@ -28,6 +28,7 @@ from ._resample import cross_validate, sample_size, validate
 from ._result import Result
 from ._split import split
 from ._table import Record, Table
+from ._tables import describe, effects, nomogram, screen
 
 __all__ = [
     "DataError",
@@ -52,16 +53,20 @@ __all__ = [
     "auc_interval",
     "confusion",
     "cross_validate",
+    "describe",
     "describe_missing",
+    "effects",
     "evaluate",
     "fit",
     "impute",
     "load",
     "net_benefit",
+    "nomogram",
     "options",
     "path",
     "report",
     "sample_size",
+    "screen",
     "split",
     "validate",
     "versions",

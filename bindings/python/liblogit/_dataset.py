@@ -158,9 +158,10 @@ def formula_needs(formula: bytes, names: list[str], options: OptionsHandle | Non
     return list(needs)
 
 
-def domain_columns(domain: str | None, data: Any) -> list[str]:
-    """The data's columns that a survey's domain reads."""
-    if domain is None:
+def domain_columns(keywords: Mapping[str, Any], data: Any) -> list[str]:
+    """The data's columns that a subset, or a survey's domain, reads."""
+    domain = keywords.get("domain") or keywords.get("subset")
+    if not domain:
         return []
     own = column_names(data)
     needs = formula_needs(b"`(y)` ~ 1", [*own, "(y)"], make_options("design", {"domain": domain}))

@@ -239,7 +239,7 @@ def _evaluate_levels(y: Any, risks: Any, data: Any, options: dict[str, Any]) -> 
     if is_path(data):
         return Result.made_by(_evaluate_csv, encoded_path(data), encoded(y), None, settings)
     wanted = [y, *named_columns(options), *coded_names(data, options)]
-    columns = find_columns(data, wanted + domain_columns(options.get("domain"), data))
+    columns = find_columns(data, wanted + domain_columns(options, data))
     return Result.made_by(_evaluate_frame, make_frame(columns), encoded(y), None, settings)
 
 
@@ -287,7 +287,7 @@ def evaluate(
     settings = options_for(data, "eval", options)
     if is_path(data):
         return Result.made_by(_evaluate_csv, encoded_path(data), *names, settings)
-    wanted += domain_columns(options.get("domain"), data)
+    wanted += domain_columns(options, data)
     describes_all = options.get("errors") and options.get("predictors") is None
     columns = find_columns(data, [*wanted, *timeless_names(data)] if describes_all else wanted)
     check_beside(columns, None, {})

@@ -107,10 +107,13 @@ def validate(
     return result.adding({"model": model}, main="performance")
 
 
-def sample_size(parameters: int, prevalence: float, **options: Any) -> Result:
+def sample_size(
+    parameters: int | None = None, prevalence: float | None = None, **options: Any
+) -> Result:
     """The least sample, `.n`, on which to develop a model with so many candidate coefficients.
 
-    Say how good it should be with `expected_auc`, `expected_r2` or `expected_nagelkerke`.
+    Say how good it should be with `expected_auc`, `expected_r2` or `expected_nagelkerke`. With
+    `external=True` and no parameters, it is the sample on which to validate a model.
     """
     keywords = {**options, "parameters": parameters, "prevalence": prevalence}
     return Result.made_by(_sample_size, make_options("plan size", keywords))

@@ -20,10 +20,11 @@ _table = declare("result_table", c_void_p, c_void_p, c_char_p)
 _child = declare("result_child", c_void_p, c_void_p, c_char_p)
 _note = declare("result_note", c_char_p, c_void_p, c_int64)
 _format = declare("result_format", c_int, c_void_p, c_int, c_void_p)
+_format_table = declare("table_format", c_int, c_void_p, c_int, c_void_p)
 _plot = declare("plot", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 
 _ROWS, _KEYED, _RECORD, _MEMBERS, _FIELDS, _CHILD = range(1, 7)  # logit_shape_t
-_TEXT_FORMAT, _JSON_FORMAT = 0, 1  # logit_format_t
+_TEXT_FORMAT, _JSON_FORMAT, _CSV_FORMAT, _HTML_FORMAT = range(4)  # logit_format_t
 
 
 class ResultHandle(Packable):
@@ -87,13 +88,26 @@ class Result(Record):
         self._main = main or self._main
         return self
 
-    def table(self, name: str) -> Table:
-        """A part as a table, as the command's `--table` gives it."""
+    def _find_table(self, name: str) -> object:
         if handle := _table(self._handle, encoded(name)):
-            return Table.from_handle(handle)
+            return handle
         parts = (_part_name(self._handle, k) for k in range(_n_parts(self._handle)))
         names = [part.decode() for part in parts if _table(self._handle, part)]
         raise UsageError(f"there is no table {name!r}; there are: {', '.join(names)}")
+
+    def table(self, name: str) -> Table:
+        """A part as a table, as the command's `--table` gives it."""
+        return Table.from_handle(self._find_table(name))
+
+    def to_csv(self, name: str | None = None) -> str:
+        """The named table as CSV; by default, the main one."""
+        return take_text(_format_table, self._find_table(name or self._main or ""), _CSV_FORMAT)
+
+    def to_html(self, name: str | None = None) -> str:
+        """All that is printed, or the named table, as a page that pastes into a word processor."""
+        if name is None:
+            return take_text(_format, self._handle, _HTML_FORMAT)
+        return take_text(_format_table, self._find_table(name), _HTML_FORMAT)
 
     def to_pandas(self, name: str | None = None) -> Any:
         """A DataFrame of the named table.

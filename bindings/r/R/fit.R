@@ -30,6 +30,8 @@ row_members <- c(
 
 new_fit <- function(model, input = list(), call = NULL) {
   summary <- name_groups(take_members(summary_of(model, input[["term_map"]])), input)
+  # R's terms and rows are those of every candidate, so it is like a model that was loaded.
+  if (!is.null(summary[["selection"]])) input <- list()
   if (isTRUE(input[["is_quasi"]]) && identical(summary$method$covariance, "fisher")) refuse_quasi()
   table <- summary$coefficients
   if (!is.null(input[["terms"]]) && !is.null(input[["rows"]])) {

@@ -110,7 +110,7 @@ named_input <- function(rows, keywords) {
   if (is_path(keywords[["folds"]])) keywords <- rename(keywords, "folds", "fold_column")
   keywords <- spell_folds(keywords, length(keywords[["fold_ids"]] %||% keywords[["folds"]]))
   reading <- c(setdiff(logit_options("read design stream")$name, c("threads", "seed")), "intercept")
-  rows$options <- only(keywords, c(reading, "fold_column", names(imputing_options(keywords))))
+  rows$options <- only(keywords, c(reading, "fold_column", "centres", names(imputing_options(keywords))))
   list(rows = rows, keywords = without(keywords, reading))
 }
 

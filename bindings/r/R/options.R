@@ -36,8 +36,19 @@ spell_contrast <- function(contrast) {
   paste0(names(contrast), "=", changes, collapse = "&")
 }
 
+# list(sex = c("1" = "Male")) is "sex=1=Male".
+spell_entries <- function(value) {
+  if (is.null(names(value))) return(if (length(value)) paste0(spell(unlist(value))))
+  entries <- lapply(value, spell_entries)
+  paste(rep(names(value), lengths(entries)), unlist(entries, use.names = FALSE), sep = "=")
+}
+
 spell_names <- function(name, value) {
-  if (name %in% c("contrast", "risk_difference")) return(spell_contrast(value))
+  if (name %in% c("label", "level_label", "unit", "step")) return(spell_entries(value))
+  if (name == "range" && is.list(value)) {
+    return(vapply(seq_along(value), function(k) spell_contrast(value[k]), ""))
+  }
+  if (name %in% c("contrast", "risk_difference", "reri")) return(spell_contrast(value))
   if (name %in% code_arguments) return(spell_codes(value))
   if (inherits(value, "logit_evaluation")) value <- chosen_thresholds(value)
   texts <- vapply(value, function(item) paste(spell(item), collapse = " "), "")
@@ -72,7 +83,7 @@ make_options <- function(steps, keywords = NULL, inherited = NULL) {
     .Call(C_options_share, options, paste(steps, collapse = " "))
   }
   set_all(keywords, steps)
-  if (length(inherited)) set_all(inherited, c(steps, "read design stream fit folds"))
+  if (length(inherited)) set_all(inherited, c(steps, "read design stream fit folds validate"))
   options
 }
 

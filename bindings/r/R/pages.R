@@ -13,8 +13,7 @@ deliver <- function(text, file) {
   invisible(text)
 }
 
-logit_svg <- function(x, kinds = NULL, file = NULL, ...) {
-  check_ending(file, ".svg")
+result_of <- function(x) {
   result <- if (inherits(x, "logit_fit")) {
     summary_of(model_of(x), x[["term_map"]])
   } else if (inherits(x, "logit_path")) {
@@ -25,13 +24,25 @@ logit_svg <- function(x, kinds = NULL, file = NULL, ...) {
   if (!.Call(C_is_live, result)) {
     refuse("give a model, a path, or a whole result that was made in this process")
   }
+  result
+}
+
+logit_html <- function(x, table = NULL, file = NULL) {
+  check_ending(file, c(".html", ".htm"))
+  if (inherits(x, "logit_result") && !is.null(table)) as.data.frame(x, table = table)
+  deliver(.Call(C_html, result_of(x), table), file)
+}
+
+logit_svg <- function(x, kinds = NULL, file = NULL, ...) {
+  check_ending(file, ".svg")
+  result <- result_of(x)
   kinds <- if (!is.null(kinds)) paste(kinds, collapse = ",")
   deliver(.Call(C_plot, result, kinds, make_options("plot", list(...))), file)
 }
 
 # Other columns help the report to tell repeated rows from similar people.
 with_other_columns <- function(columns, data, chosen = NULL) {
-  others <- Filter(is_plain, without(as.list(data), c(names(columns), "")))
+  others <- Filter(is_plain, read_stored(without(as.list(data), c(names(columns), ""))))
   if (!is.null(chosen)) others <- lapply(others, `[`, chosen)
   make_frame(c(columns, others[!duplicated(names(others))]))
 }
@@ -42,11 +53,31 @@ test_columns <- function(input, test) {
   c(made, pick_conformed(input, test, setdiff(names(input$rows$columns), skipped)))
 }
 
+# Of an existing model, or of a published score if that is NULL.
+report_validation <- function(fit, data, scope, ...) {
+  if (!is.null(fit) && (isTRUE(fit[["coded_by_r"]]) || !has_formula(fit))) {
+    refuse("this model's columns were coded by R; add its risks to the data, and give them as 'score'")
+  }
+  if (!is.null(fit) && is.list(data)) {
+    known <- intersect(names(fit[["prototypes"]]), names(data))
+    kept <- lapply(data[known], function(x) only(attributes(x), c("label", "units", "labels")))
+    conformed <- pick_conformed(fit, blank_columns(data, fit[["codes"]]), known)
+    data[known] <- Map(function(x, own) `attributes<-`(x, utils::modifyList(as.list(attributes(x)), as.list(own))), conformed, kept)
+  }
+  study <- read_study(data, scope, c("holdout", "external", "report", "describe", "label"), ...)
+  on.exit(release(study$source))
+  .Call(C_model_report, if (!is.null(fit)) model_of(fit), study$source, study$options)
+}
+
 logit_report <- function(formula, data, ..., file = NULL, test = NULL, by = NULL) {
   check_ending(file, c(".html", ".htm"))
   if (holds_copies(data)) data <- as_stacked(data) # The library says why it cannot use them.
   written <- substitute(by)
   if (is.name(written) && mentions_columns(written, data)) by <- as.character(written)
+  if (is.null(formula) || inherits(formula, "logit_fit")) {
+    if (!is.null(test)) refuse("'test' needs a formula; an existing model is tested on 'data'")
+    return(deliver(report_validation(formula, data, parent.frame(), ..., by = by), file))
+  }
   input <- read_input(formula, data, ...)
   release(input$dataset)
   refuse_validation(input)
@@ -68,6 +99,7 @@ logit_report <- function(formula, data, ..., file = NULL, test = NULL, by = NULL
     if (!is.null(test)) held_out <- with_other_columns(test_columns(input, test), test)
   }
   input$keywords$by <- by
-  options <- input_options(input, "fit path folds tuning size report")
+  input$keywords <- with_own_labels(input$keywords, data)
+  options <- input_options(input, "fit path folds tuning size report describe effects label")
   deliver(.Call(C_report, source, input$rows$formula, held_out, options), file)
 }

@@ -30,11 +30,26 @@ logit_cv <- function(formula, data, ...) {
 logit_validate <- function(formula, data, ...) {
   input <- read_input(formula, data, ...)
   on.exit(release(input$dataset))
+  if (!is.null(input$keywords[["centres"]]) && !is_path(data)) input <- with_centres(input, data)
   refuse_validation(input)
   refuse_leaks(input)
   options <- input_options(input, "fit path folds tuning validate size")
   made <- .Call(C_validate, input$dataset, options)
   resampled(made, input, match.call(), "logit_validation", "performance")
+}
+
+# The library finds the centres among the columns that the dataset was made from.
+with_centres <- function(input, data) {
+  if (is_coded(input$rows)) {
+    refuse("'centres' needs a formula of unordered factors and the functions in ?logit_fit")
+  }
+  if (inherits(data, "survey.design")) data <- data$variables
+  column <- lapply(pick(data, input$keywords$centres), as_labels)
+  if (!is.null(input[["chosen"]])) column <- lapply(column, `[`, input$chosen)
+  input$rows$columns <- c(input$rows$columns, without(column, names(input$rows$columns)))
+  release(input$dataset)
+  input$dataset <- open_rows(input$rows)
+  input
 }
 
 # R codes a term once, so one such as ave(y, site) would show each resample the others' outcomes.

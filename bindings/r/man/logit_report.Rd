@@ -1,18 +1,24 @@
 \name{logit_report}
 \alias{logit_report}
 \alias{logit_svg}
-\title{The Report, and SVG Plots}
+\alias{logit_html}
+\title{The Report, SVG Plots and HTML Tables}
 \description{
   \code{logit_report} fits and validates a model, and writes it up as one web page that holds no row.
-  \code{logit_svg} draws the plots of the \command{logit} command.
+  With \code{exposure}, the page is of that variable's effect. \code{logit_html} writes a result so
+  that it pastes into a word processor. \code{logit_svg} draws the plots of the \command{logit} command.
 }
 \usage{
 logit_report(formula, data, ..., file = NULL, test = NULL, by = NULL)
 
 logit_svg(x, kinds = NULL, file = NULL, ...)
+
+logit_html(x, table = NULL, file = NULL)
 }
 \arguments{
-  \item{formula, data}{as for \code{\link{logit_fit}}. The formula must be one that the library codes.}
+  \item{formula, data}{as for \code{\link{logit_fit}}. The formula must be one that the library codes.
+    A model in its place is validated on \code{data}; and with \code{NULL}, so is a published \code{score}.}
+  \item{table}{the one table to write; by default, all that is printed.}
   \item{\dots}{for a report, the arguments of \code{\link{logit_fit}}, those with which
     \code{\link{logit_cv}} chooses a penalty, and
     \code{\link{logit_options}("report")}; for a plot, those of \code{"plot"}.}

@@ -95,3 +95,11 @@ ROUTINE(report, 4)
 ROUTINE(describe_missing, 3)
 ROUTINE(impute, 2)
 ROUTINE(impute_csv, 4)
+
+/* tables.c */
+ROUTINE(describe, 3)
+ROUTINE(effects, 3)
+ROUTINE(screen, 3)
+ROUTINE(nomogram, 2)
+ROUTINE(model_report, 3)
+ROUTINE(html, 2)

@@ -1,5 +1,6 @@
 /* Which values are missing: by column, and by pattern. */
 #include "data/build.h"
+#include "data/formula/free_expression.h"
 #include "data/frame/reread.h"
 #include "impute/summary/summary.h"
 #include "math/sort.h"
@@ -30,6 +31,23 @@ bool lg_rows_are_few(lg_privacy_t *privacy, int64_t n, const int32_t *rows)
         *latest = privacy->turn;
     }
     return people > 0 && (double)people < privacy->min_count;
+}
+
+/* Narrows the columns, and the clusters, to the rows that pass a test. */
+static logit_status_t keep_subset(const logit_frame_t *frame, const char *test, gaps_t *gaps)
+{
+    const double *passes;
+    int64_t *rows;
+    if (!test) return LOGIT_OK;
+    LG_CHECK(lg_expression_values(frame, test, &gaps->arena, &passes));
+    LG_CHECK(LG_TAKE(&gaps->arena, rows, frame->n_rows));
+    gaps->n_rows = 0;
+    for (int64_t row = 0; row < frame->n_rows; row++)
+        if (passes[row] > 0) rows[gaps->n_rows++] = row;
+    for (lg_series_t *c = gaps->columns; c < gaps->columns + gaps->n_columns; c++)
+        LG_CHECK(c->numbers ? lg_gather_numbers(gaps->n_rows, rows, &gaps->arena, &c->numbers)
+                            : lg_gather_codes(gaps->n_rows, rows, &gaps->arena, &c->factor.codes));
+    return lg_gather_codes(gaps->n_rows, rows, &gaps->arena, &gaps->privacy->clusters);
 }
 
 static logit_status_t choose_columns(const logit_frame_t *frame, const char *formula,
@@ -192,6 +210,8 @@ logit_status_t lg_add_missing_values(const logit_frame_t *frame, const char *for
 {
     gaps_t gaps = {frame->n_rows, .n_patterns = 1, .privacy = &(lg_privacy_t){0}};
     logit_status_t status = choose_columns(frame, formula, options, &gaps);
+    if (status == LOGIT_OK)
+        status = keep_subset(frame, lg_option_text(options, LG_OPT_subset), &gaps);
     if (status == LOGIT_OK) status = describe(&gaps, result);
     lg_arena_free(&gaps.arena);
     return status;
@@ -223,8 +243,11 @@ logit_status_t lg_add_missing_sources(const logit_dataset_t *data, lg_privacy_t 
                                       logit_result_t *result)
 {
     gaps_t gaps = {data->frame->n_rows, .n_patterns = 1, .privacy = privacy};
+    const int32_t *clusters = privacy->clusters;
     logit_status_t status = choose_sources(data, &gaps);
+    if (status == LOGIT_OK) status = keep_subset(data->frame, data->design->subset, &gaps);
     if (status == LOGIT_OK) status = describe(&gaps, result);
+    privacy->clusters = clusters;
     lg_arena_free(&gaps.arena);
     return status;
 }
