@@ -24,6 +24,12 @@ static inline bool lg_matrix_is_sparse(const lg_matrix_t *x)
     return x->starts;
 }
 
+/* Whether each column is an array of doubles. */
+static inline bool lg_matrix_has_plain_columns(const lg_matrix_t *x)
+{
+    return !x->starts && (!x->p || (x->row_step == 1 && !x->single));
+}
+
 /* How many values a row stores, on average. */
 static inline double lg_matrix_row_size(const lg_matrix_t *x)
 {

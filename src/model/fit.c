@@ -111,9 +111,10 @@ static logit_status_t fit_by_newton(const logit_dataset_t *data, const lg_fit_sp
     LG_TRY(lg_spec_new_model(spec, data, &rows, &model));
     model->method = lg_choose_method(spec, kind == LG_SAMPLING, data->clusters);
     if (data->groups.kind == LOGIT_RANDOM_INTERCEPTS) LG_TRY(lg_mixed_new(model));
-    status = separated
-                 ? lg_estimate_remaining(data, &rows, slots, pool, arena, separated, &newton, model)
-                 : lg_estimate(&rows, &null, slots, pool, arena, &newton, model);
+    status =
+        separated
+            ? lg_estimate_remaining(data, &rows, slots, pool, arena, separated, &newton, model)
+            : lg_estimate(&rows, &null, slots, spec->start_is_close, pool, arena, &newton, model);
     if (status == LOGIT_ERR_SEPARATION && (with_inference || rows.sets))
         status = lg_explain_separation(data, spec, &rows, kind == LG_SAMPLING, pool);
     LG_TRY(status);

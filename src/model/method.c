@@ -52,15 +52,15 @@ logit_status_t lg_take_profile_limits(lg_newton_state_t *newton, logit_model_t *
 }
 
 logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, const double *start,
-                           lg_thread_pool_t *pool, lg_arena_t *arena, lg_newton_state_t *newton,
-                           logit_model_t *model)
+                           bool is_close, lg_thread_pool_t *pool, lg_arena_t *arena,
+                           lg_newton_state_t *newton, logit_model_t *model)
 {
     lg_method_t *method = &model->method;
     lg_constrained_t constrained;
     lg_optima_t optima = {0};
     if (!method->firth) {
         const bool intercept = model->intercept || model->n_thresholds;
-        LG_CHECK(lg_newton_irls(rows, intercept, null, start, pool, arena, newton));
+        LG_CHECK(lg_newton_from(rows, intercept, null, start, is_close, pool, arena, newton));
         return method->profile && !model->mixed ? lg_take_profile_limits(newton, model) : LOGIT_OK;
     }
     const logit_status_t status =

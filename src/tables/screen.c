@@ -11,6 +11,8 @@
 
 #define STEPS "design fit screen"
 
+enum { FEWEST_FOR_SHARED_START = 8 };
+
 static logit_status_t find_needs(lg_screen_t *screen)
 {
     const logit_frame_t *frame = screen->frame;
@@ -91,20 +93,22 @@ static logit_status_t check_references(const lg_screen_t *screen)
 static logit_status_t fit_base(lg_screen_t *screen)
 {
     const logit_dataset_t *base = screen->base;
+    const lg_fit_spec_t *spec = &screen->spec;
     logit_model_t *model;
     LG_CHECK(lg_fit_spec_read(base, screen->options, LG_TASK_FIT, &screen->spec));
     LG_CHECK(lg_need_inference(&screen->spec, "a screen"));
     LG_CHECK(lg_hash_map_fill(&screen->base_names, base->x.p, base->names));
     if (!base->x.p && !lg_spec_intercept(&screen->spec, base)) return LOGIT_OK;
-    LG_CHECK(lg_fit(base, &screen->spec, NULL, screen->pool, &model));
-    logit_status_t status = LOGIT_OK;
-    if (!model->outcome_kind && !model->mixed && !model->limit) {
-        status = LG_TAKE_ZEROED(&screen->arena, screen->start.slots, lg_basis_width(model->p + 1));
-        if (status == LOGIT_OK)
-            memcpy(screen->start.slots, model->slots, (size_t)(model->p + 1) * sizeof(double));
-    }
+    LG_CHECK(lg_fit(base, spec, NULL, screen->pool, &model));
+    const bool is_plain =
+        !model->outcome_kind && !model->mixed && !model->limit && !base->imputation.count;
     logit_model_free(model);
-    return status;
+    if (!is_plain) return LOGIT_OK;
+    LG_CHECK(lg_fit_coefficients(base, spec, NULL, screen->pool, &screen->model));
+    if (screen->n_candidates < FEWEST_FOR_SHARED_START || !lg_is_logit(spec->family) ||
+        spec->estimator != LG_MAXIMUM_LIKELIHOOD || spec->working || !screen->model->intercept)
+        return LOGIT_OK;
+    return lg_fitted_base_new(screen->model, base, screen->pool, &screen->arena, &screen->fitted);
 }
 
 static logit_status_t run(lg_screen_t *screen, const logit_frame_t *frame,
@@ -144,6 +148,7 @@ logit_status_t logit_screen_frame(const logit_frame_t *frame, const char *formul
     for (int w = 0; w < LG_MAX_THREADS; w++) lg_arena_free(&screen.arenas[w]);
     lg_arena_free(&screen.arena);
     lg_hash_map_free(&screen.base_names);
+    logit_model_free(screen.model);
     logit_dataset_free(screen.base);
     logit_options_free(screen.options);
     logit_frame_free(screen.frame);

@@ -5,6 +5,7 @@
 #include "base/result.h"
 #include "base/thread_pool.h"
 #include "data/formula/design.h"
+#include "model/added_column.h"
 #include "model/spec.h"
 #include "model/summary/summary.h"
 
@@ -26,6 +27,7 @@ typedef struct lg_screened_term {
 typedef struct lg_candidate {
     const char *text;
     const lg_series_t *series; /* NULL for an expression */
+    bool is_finite;            /* it is numbers, with none missing */
     lg_verdict_t verdict;
     const char *reason; /* of a refusal */
     double n, df, p_value, q_value;
@@ -47,7 +49,8 @@ typedef struct lg_screen {
     logit_dataset_t *base;
     lg_hash_map_t base_names;
     lg_fit_spec_t spec;
-    logit_model_t start; /* has only its slots, with a 0 for the candidate; or not even those */
+    logit_model_t *model; /* NULL if it has no coefficient, or gives no start for the others */
+    lg_fitted_base_t fitted;
 
     lg_arena_t arena, arenas[LG_MAX_THREADS];
 } lg_screen_t;

@@ -3,6 +3,7 @@
 #include "data/build.h"
 #include "data/frame/reread.h"
 #include "data/value_checks.h"
+#include "math/linalg.h"
 #include "model/fit.h"
 #include "model/wald.h"
 #include "tables/screen.h"
@@ -117,9 +118,8 @@ static bool can_extend(const lg_screen_t *screen, const lg_series_t *series)
 {
     const logit_dataset_t *base = screen->base;
     return series && series->numbers && !screen->needs[series - screen->frame->series] &&
-           !base->imputation.count && !lg_matrix_is_sparse(&base->x) &&
-           (!base->x.p || (base->x.row_step == 1 && !base->x.single)) && !screen->spec.to_limit &&
-           lg_hash_map_find_text(&screen->base_names, series->name) < 0;
+           !base->imputation.count && lg_matrix_has_plain_columns(&base->x) &&
+           !screen->spec.to_limit && lg_hash_map_find_text(&screen->base_names, series->name) < 0;
 }
 
 /* Elsewhere, a row that is left out may change a design, a set or the outcome's levels. */
@@ -160,37 +160,55 @@ static logit_status_t extend(const lg_screen_t *screen, const lg_series_t *serie
 }
 
 /* Returns whether it varies, among the covariates' rows. */
-static bool count_values(const logit_dataset_t *base, const lg_series_t *series, double *count)
+static bool count_values(const logit_dataset_t *base, const lg_series_t *series, double *count,
+                         bool *is_finite)
 {
     double first = NAN;
     int64_t n = 0;
     bool varies = false;
-    for (int64_t i = 0; i < base->x.n; i++) {
+    const bool is_complete = *is_finite =
+        series->numbers && lg_all_finite(base->frame->n_rows, series->numbers);
+    for (int64_t i = 0; i < base->x.n && !(varies && is_complete); i++) {
         const int64_t row = lg_row_in_frame(base, i);
         if (lg_series_is_missing(series, row)) continue;
         const double value = series->numbers ? series->numbers[row] : series->factor.codes[row];
         if (!n++) first = value;
         varies |= value != first;
     }
-    *count = (double)n;
+    *count = (double)(is_complete ? base->x.n : n);
     return varies;
+}
+
+static logit_status_t fit_extended(const lg_screen_t *screen, const lg_series_t *series,
+                                   bool has_gaps, logit_model_t **out)
+{
+    const int64_t p = screen->base->x.p;
+    LG_SCOPED_ARENA(arena);
+    lg_fit_spec_t spec = screen->spec;
+    logit_model_t start = {0};
+    logit_dataset_t view;
+    LG_CHECK(lg_check_column_codes(screen->frame, series->name));
+    LG_CHECK(extend(screen, series, has_gaps, &arena, &view));
+    if (screen->base->weights) spec.weight_kind = screen->base->design->weight_kind;
+    if (!screen->model) return lg_fit(&view, &spec, NULL, screen->pool, out);
+    LG_CHECK(LG_TAKE_ZEROED(&arena, start.slots, lg_basis_width(p + 1)));
+    memcpy(start.slots, screen->model->slots, (size_t)(p + 1) * sizeof(double));
+    if (!has_gaps)
+        LG_CHECK(lg_start_with_column(&screen->fitted, view.x.columns[p], start.slots,
+                                      &spec.start_is_close));
+    return lg_fit(&view, &spec, &start, screen->pool, out);
 }
 
 static logit_status_t fit(const lg_screen_t *screen, lg_candidate_t *candidate, logit_model_t **out)
 {
     const lg_series_t *series = candidate->series;
     const bool has_gaps = candidate->n < (double)screen->base->x.n;
-    lg_fit_spec_t spec = screen->spec;
-    if (can_extend(screen, series) && (!has_gaps || can_skip_rows(screen->base))) {
-        LG_SCOPED_ARENA(arena);
-        logit_dataset_t view;
-        const double *checked;
+    const double *checked;
+    lg_fit_spec_t spec;
+    if (series && series->numbers && !candidate->is_finite)
         LG_CHECK(lg_series_numbers(screen->frame, series, &checked));
-        LG_CHECK(lg_check_column_codes(screen->frame, series->name));
-        LG_CHECK(extend(screen, series, has_gaps, &arena, &view));
-        if (screen->base->weights) spec.weight_kind = screen->base->design->weight_kind;
-        return lg_fit(&view, &spec, screen->start.slots ? &screen->start : NULL, screen->pool, out);
-    }
+    if (can_extend(screen, series) && (!has_gaps || can_skip_rows(screen->base)))
+        return fit_extended(screen, series, has_gaps, out);
     logit_dataset_t *data;
     LG_CHECK(lg_screen_dataset(screen, candidate, &data));
     candidate->n = (double)data->x.n;
@@ -208,7 +226,8 @@ logit_status_t lg_screen_candidate(void *context, int64_t task, int worker)
     logit_model_t *model = NULL;
     LG_CHECK(lg_report_progress_outer(screen->pool, "screening",
                                       (double)task / (double)screen->n_candidates));
-    if (candidate->series && !count_values(screen->base, candidate->series, &candidate->n)) {
+    if (candidate->series &&
+        !count_values(screen->base, candidate->series, &candidate->n, &candidate->is_finite)) {
         candidate->verdict = LG_CONSTANT;
         return LOGIT_OK;
     }

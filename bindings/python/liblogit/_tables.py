@@ -82,7 +82,7 @@ def _screen_matrix(
     for name, values in arrays.items():
         keywords[name] = f"({name})"
         add_column(frame, keywords[name], values)
-    terms = ["1"]
+    terms, is_unnamed = ["1"], names is None and not own_names(X)
     for given, prefix in ((covariates, "z"), (X, "x")):
         if given is None:
             continue
@@ -93,7 +93,8 @@ def _screen_matrix(
         if prefix == "z":
             terms += ["`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`" for name in own]
     of_frame, _, steps = _TABLES["screen"]
-    options = make_options(steps, {**keywords, "each": own})
+    # Left to itself, the library would pass over a column that is named like row numbers.
+    options = make_options(steps, {**keywords, "each": None if is_unnamed else own})
     return Result.made_by(of_frame, frame, encoded("`(y)` ~ " + " + ".join(terms)), options)
 
 

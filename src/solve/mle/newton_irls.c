@@ -294,13 +294,13 @@ static logit_status_t take_damped_steps(lg_newton_state_t *state)
     return LOGIT_OK;
 }
 
-logit_status_t lg_newton_irls(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
-                              const double *start, lg_thread_pool_t *pool, lg_arena_t *arena,
-                              lg_newton_state_t *state)
+logit_status_t lg_newton_from(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
+                              const double *start, bool is_close, lg_thread_pool_t *pool,
+                              lg_arena_t *arena, lg_newton_state_t *state)
 {
     LG_CHECK(check_width(rows, intercept, pool, arena));
     LG_CHECK(lg_newton_start(rows, intercept, null, start, pool, arena, state));
-    logit_status_t status = lg_warm_start(state, null, start != NULL);
+    logit_status_t status = is_close ? LOGIT_OK : lg_warm_start(state, null, start != NULL);
     const bool warm_started = start || state->objective.n_passes;
     if (status == LOGIT_OK) status = run_newton(state, false);
     const bool failed = status == LOGIT_ERR_NOT_CONVERGED || status == LOGIT_ERR_BAD_VALUE;
@@ -311,4 +311,11 @@ logit_status_t lg_newton_irls(const lg_rows_t *rows, bool intercept, const lg_nu
     LG_CHECK(lg_newton_start(rows, intercept, null, NULL, pool, arena, state));
     if (damp) LG_CHECK(take_damped_steps(state));
     return run_newton(state, false);
+}
+
+logit_status_t lg_newton_irls(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
+                              const double *start, lg_thread_pool_t *pool, lg_arena_t *arena,
+                              lg_newton_state_t *state)
+{
+    return lg_newton_from(rows, intercept, null, start, false, pool, arena, state);
 }

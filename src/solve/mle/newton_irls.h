@@ -35,4 +35,9 @@ logit_status_t lg_newton_start(const lg_rows_t *rows, bool intercept, const lg_n
                                const double *start, lg_thread_pool_t *pool, lg_arena_t *arena,
                                lg_newton_state_t *state);
 
+/* As lg_newton_irls(). If the start `is_close` to the optimum, it goes straight to exact steps. */
+logit_status_t lg_newton_from(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
+                              const double *start, bool is_close, lg_thread_pool_t *pool,
+                              lg_arena_t *arena, lg_newton_state_t *state);
+
 #endif
