@@ -120,6 +120,7 @@ static const recipe_t recipes[] = {
     {{"folds", "3"}, .makes = {LG_SETS_FOLDS}},
     {{"whole_rows", "true"}, .makes = {LG_USES_WHOLE_ROWS}},
     {{"shrink", "true"}, .makes = {LG_USES_SHRINKAGE}},
+    {{"centres", "arm"}, .makes = {LG_USES_CENTRES}},
     {{"group_effects", "true"}, .makes = {LG_USES_GROUP_EFFECTS, SINGLE}},
     {.of_data = {"weights", "copies"}, {LG_USES_WEIGHTS, LG_USES_FREQUENCIES}},
     {.of_data = {"weights", "dose"}, {LG_USES_WEIGHTS, LG_USES_SAMPLING}},
@@ -244,7 +245,11 @@ static const lg_rule_t *try_pair(int task, int a, int b)
         if (*pair[r]->of_fit)
             assert_ok(logit_options_set(options, pair[r]->of_fit[0], pair[r]->of_fit[1]));
     const bool applies = logit_options_share(options, tasks[task].steps) == LOGIT_OK;
-    if (applies && !(pair[0]->grouping && pair[1]->grouping) &&
+    /* The clusters and groups of these rows span their centres. */
+    const bool spans =
+        choices.option[LG_USES_CENTRES] &&
+        (choices.option[LG_USES_CLUSTERS] || choices.option[LG_USES_RANDOM_INTERCEPTS]);
+    if (applies && !spans && !(pair[0]->grouping && pair[1]->grouping) &&
         !contradict(pair[0]->of_fit, pair[1]->of_fit) &&
         !contradict(pair[0]->of_data, pair[1]->of_data)) {
         logit_dataset_t *data;
@@ -260,6 +265,22 @@ static const lg_rule_t *try_pair(int task, int a, int b)
     return rule;
 }
 
+/* Every recipe has a formula. */
+static const lg_rule_t *refusal_of_matrix(void)
+{
+    static const double x[] = {1, 2, 3, 4}, y[] = {0, 1, 0, 1};
+    const lg_rule_t *rule = lg_broken_rule(
+        &(lg_choices_t){.option = {[LG_USES_SELECTION] = "", [LG_USES_MATRIX] = ""}});
+    logit_options_t *options = options_of(NULL);
+    logit_dataset_t *data;
+    assert_ok(logit_dataset_from_dense(4, 1, x, LOGIT_ROW_MAJOR, y, &data));
+    assert_ok(logit_options_set(options, "select", "backward"));
+    ck_assert(run(LG_NO_CHOICE, data, options) == LOGIT_ERR_BAD_OPTION && was_refused_by(rule));
+    logit_dataset_free(data);
+    logit_options_free(options);
+    return rule;
+}
+
 START_TEST(every_pair_is_fitted_or_refused_as_the_table_says)
 {
     bool *used = calloc((size_t)lg_n_rules, sizeof *used);
@@ -269,6 +290,7 @@ START_TEST(every_pair_is_fitted_or_refused_as_the_table_says)
                 const lg_rule_t *rule = try_pair(task, a, b);
                 if (rule) used[rule - lg_rules] = true;
             }
+    used[refusal_of_matrix() - lg_rules] = true;
     for (int r = 0; r < lg_n_rules; r++)
         ck_assert_msg(used[r], "no pair of recipes gives \"%s\"", lg_rules[r].message);
     free(used);

@@ -1,6 +1,6 @@
 /*
- * The tables that a paper has beside its model. docs/tables.md explains each. The forms for a file
- * also read step "read", and take "-" for standard input. Release results with logit_result_free().
+ * The tables that a paper has beside its model. docs/tables.md explains each. Release the results
+ * with logit_result_free().
  */
 #ifndef LIBLOGIT_TABLES_H
 #define LIBLOGIT_TABLES_H
@@ -19,6 +19,8 @@
  */
 LOGIT_API logit_status_t logit_describe_frame(const logit_frame_t *frame, const char *formula,
                                               const logit_options_t *options, logit_result_t **out);
+
+/** The same from a file, or standard input if `path` is "-". Reads step "read" as well. */
 LOGIT_API logit_status_t logit_describe_csv(const char *path, const char *formula,
                                             const logit_options_t *options, logit_result_t **out);
 
@@ -34,6 +36,8 @@ LOGIT_API logit_status_t logit_describe_csv(const char *path, const char *formul
  */
 LOGIT_API logit_status_t logit_effects_frame(const logit_frame_t *frame, const char *formula,
                                              const logit_options_t *options, logit_result_t **out);
+
+/** The same from a file, or standard input if `path` is "-". Reads step "read" as well. */
 LOGIT_API logit_status_t logit_effects_csv(const char *path, const char *formula,
                                            const logit_options_t *options, logit_result_t **out);
 
@@ -50,6 +54,8 @@ LOGIT_API logit_status_t logit_effects_csv(const char *path, const char *formula
  */
 LOGIT_API logit_status_t logit_screen_frame(const logit_frame_t *frame, const char *formula,
                                             const logit_options_t *options, logit_result_t **out);
+
+/** The same from a file, or standard input if `path` is "-". Reads step "read" as well. */
 LOGIT_API logit_status_t logit_screen_csv(const char *path, const char *formula,
                                           const logit_options_t *options, logit_result_t **out);
 

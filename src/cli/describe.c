@@ -20,7 +20,7 @@ static logit_status_t run(const arguments_t *arguments)
 const command_t describe_command = {
     .name = "describe",
     .operands = "FILE [FORMULA]",
-    .summary = "Table 1: the variables, overall and by outcome, arm or cohort",
+    .summary = "make Table 1, overall and by outcome, arm or cohort",
     .min_operands = 1,
     .max_operands = 2,
     .n_inputs = 1,

@@ -33,6 +33,21 @@ static void round_outward(lg_range_t range, lg_marginal_summary_t *out)
     out->low = shortened(out->low), out->high = shortened(out->high);
 }
 
+/* The share of from 1 to 4 people is recorded as that of 2.5. The smallest larger one makes up the
+ * difference, so that neither gives the count. */
+static void blur_small_shares(int64_t count, double *shares, double people)
+{
+    static const double FEW = 4.5, RECORDED = 2.5;
+    double *partner = NULL;
+    for (double *share = shares; share < shares + count; share++)
+        if (*share * people >= FEW && (!partner || *share < *partner)) partner = share;
+    for (double *share = shares; partner && share < shares + count; share++) {
+        if (share == partner || *share == 0 || *share * people >= FEW) continue;
+        const double change = fmin(RECORDED / people - *share, *partner);
+        *share += change, *partner -= change;
+    }
+}
+
 typedef struct {
     const lg_design_t *design;
     const logit_dataset_t *data;
@@ -47,11 +62,17 @@ static logit_status_t summarize_numbers(const job_t *job, const double *x, lg_ar
     const lg_range_t range = lg_column()->range(n, x);
     const double centre = range.low / 2 + range.high / 2;
     const lg_power_sums_t sums = lg_column()->power_sums(n, x, job->weights, centre);
-    const double mean = sums.sum / sums.weight, variance = sums.squares / sums.weight - mean * mean;
+    double mean = sums.sum / sums.weight, variance = sums.squares / sums.weight - mean * mean;
     const double people = job->people == job->weights
                               ? sums.weight
                               : lg_column()->power_sums(n, x, job->people, centre).weight;
     if (!isfinite(variance) || !(people > 1)) return LOGIT_OK;
+    const double half = range.high - centre;
+    if (half > 0 && variance >= (1 - 1e-9) * (half * half - mean * mean)) { /* only two values */
+        double shares[] = {0.5 - mean / half / 2, 0.5 + mean / half / 2};
+        blur_small_shares(2, shares, people);
+        mean = half * (shares[1] - *shares), variance = half * half - mean * mean;
+    }
     out->people = people;
     out->mean = shortened(centre + mean);
     out->sd = shortened(sqrt(fmax(variance, 0) * people / (people - 1)));
@@ -76,8 +97,10 @@ static logit_status_t summarize_levels(const job_t *job, const lg_series_t *seri
     for (int64_t k = 0; k < factor.n_levels; k++) total += weights[k];
     for (int64_t k = 0; k < levels->count; k++) {
         const int64_t code = lg_level_find(factor.n_levels, factor.levels, levels->names[k]);
-        shares[k] = code < 0 ? 0 : shortened(weights[code] / total);
+        shares[k] = code < 0 ? 0 : weights[code] / total;
     }
+    blur_small_shares(levels->count, shares, out->people);
+    for (int64_t k = 0; k < levels->count; k++) shares[k] = shortened(shares[k]);
     return LOGIT_OK;
 }
 

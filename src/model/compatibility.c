@@ -257,6 +257,8 @@ const lg_rule_t lg_rules[] = {
     {{DESCENT, LG_USES_LIMIT, LG_USES_NO_INTERCEPT}, {LG_USES_SELECTION},
      .message = "option '%s' does not go with option 'select'"},
     {{LG_USES_SELECTION}, {MIXED}, .message = "option '%s' does not go with a random intercept"},
+    {{LG_USES_SELECTION}, {LG_USES_CLUSTERS},
+     .message = "option '%s' goes by the AIC, which is for independent rows, and these are in clusters"},
     {{LG_USES_CI, LG_USES_COV}, {LG_USES_SELECTION},
      .message = "option '%s' has no effect: selection leaves no valid standard errors or intervals"},
     {{LG_USES_CENTRES}, {POLYTOMOUS, MATCHED},

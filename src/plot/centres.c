@@ -38,6 +38,9 @@ static logit_status_t draw_measure(const lg_plot_t *plot, const measure_t *measu
             lg_words(canvas, "%s/%s", lg_count(logit_table_doubles(table, "events")[k]).text,
                      lg_count(logit_table_doubles(table, "n")[k]).text);
     }
+    /* The total less the others would give the counts of the only one that is left out. */
+    for (int64_t k = 0; plot->min_count && n == table->n_rows - 1 && k < n; k++)
+        rows[k].remark = NULL, style.remarks_heading = NULL;
     if (n < table->n_rows)
         style.note = lg_words(canvas, "Not shown: %lld of the %lld centres.",
                               (long long)(table->n_rows - n), (long long)table->n_rows);

@@ -1,7 +1,6 @@
 /* Forest plots of the tables of effects. They take their words from the tables for readers. */
 #include "plot/forest_rows.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static lg_forest_style_t style_for(const lg_plot_t *plot, const char *names_heading)
@@ -10,7 +9,7 @@ static lg_forest_style_t style_for(const lg_plot_t *plot, const char *names_head
     return (lg_forest_style_t){
         names_heading,
         lg_words(plot->canvas, "Adjusted %s", measure),
-        {lg_words(plot->canvas, "%c%s (log scale)", toupper(*measure), measure + 1), .log = true,
+        {lg_words(plot->canvas, "%c%s (log scale)", *measure - 'a' + 'A', measure + 1), .log = true,
          .low = 1, .high = 1},
         1};
 }

@@ -81,13 +81,19 @@ static void draw_scales(const lg_plot_t *plot, mark_t *marks)
         }
         const bool is_part =
             continues || (end < plot->table->n_rows && !strcmp(scales[end], scales[first]));
-        for (int64_t k = start; k < end; k++)
-            marks[k - start] = (mark_t){points[k] / 100, values[k]};
+        int64_t count = 0;
+        for (int64_t k = start, same = k; k < end;
+             same = ++k) { /* numbers with equal points share a mark */
+            while (!of_levels && k + 1 < end && points[k + 1] == points[same]) k++;
+            marks[count++] = (mark_t){
+                points[k] / 100,
+                k > same ? lg_words(plot->canvas, "%s to %s", values[same], values[k]) : values[k]};
+        }
         draw_line(plot->canvas,
                   is_part ? lg_words(plot->canvas, "%s, %s to %s", scales[first], values[start],
                                      values[end - 1])
                           : scales[first],
-                  end - start, marks, of_levels);
+                  count, marks, of_levels);
     }
 }
 

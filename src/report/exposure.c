@@ -103,6 +103,15 @@ static logit_status_t write_effects(lg_page_t *page, lg_effects_t *job)
     LG_CHECK(lg_show_exposure(job, &exposure));
     LG_CHECK(lg_add_crude_and_adjusted(job));
     find_headline(page, job, &exposure);
+    const logit_table_t *numbers = logit_result_table(job->result, "effects");
+    for (int64_t k = 1; k <= exposure.levels.n_levels && page->headline; k++)
+        if (isnan(lg_cell(numbers, "n", k))) {
+            page->headline = NULL;
+            lg_caution(page,
+                       "<b>A level of the exposure has fewer than %s %s with one of the "
+                       "outcomes</b>, so its effect rests on very little.",
+                       lg_count(page->min_count).text, lg_least_unit(page));
+        }
     lg_html(page,
             "<p>The outcome is " LG_NAME
             ". The other variables' own effects are left out, since the model was not built "

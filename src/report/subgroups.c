@@ -38,9 +38,26 @@ static bool is_withheld(const lg_page_t *page, const logit_result_t *group)
            lg_is_few(page, count_in(group, LG_NON_EVENTS));
 }
 
-static void write_rates(lg_page_t *page, const char *name, const logit_result_t *group)
+/* The counts of the only subgroup that is withheld would be the total less the others'. So the
+ * smallest of those goes with it. */
+static const logit_result_t *partner_in(const lg_page_t *page, const logit_result_t *groups)
 {
-    if (is_withheld(page, group))
+    const logit_result_t *smallest = NULL;
+    int64_t n_withheld = 0;
+    for (const lg_part_t *part = groups->parts; part < groups->parts + groups->n_parts; part++) {
+        if (is_too_small(page, part->child) || is_withheld(page, part->child))
+            n_withheld++;
+        else if (!smallest ||
+                 count_in(part->child, LG_EVERYONE).people < count_in(smallest, LG_EVERYONE).people)
+            smallest = part->child;
+    }
+    return n_withheld == 1 ? smallest : NULL;
+}
+
+static void write_rates(lg_page_t *page, const char *name, const logit_result_t *group,
+                        bool is_partner)
+{
+    if (is_partner || is_withheld(page, group))
         lg_add_row(page, name, LG_TEXTS("–", "–", "–"));
     else
         lg_add_row(page, name,
@@ -49,10 +66,11 @@ static void write_rates(lg_page_t *page, const char *name, const logit_result_t 
 }
 
 static void write_performance(lg_page_t *page, const lg_sample_t *sample, const char *name,
-                              const logit_result_t *group)
+                              const logit_result_t *group, bool is_partner)
 {
     const lg_headcount_t all = count_in(group, LG_EVERYONE), events = count_in(group, LG_EVENTS);
-    const bool withheld = is_withheld(page, group), few = has_few_of_an_outcome(page, group);
+    const bool withheld = is_partner || is_withheld(page, group),
+               few = has_few_of_an_outcome(page, group);
     const char *observed = "–", *expected = "–";
     if (!withheld) {
         const double count = logit_result_number(group, "calibration", "expected");
@@ -62,11 +80,12 @@ static void write_performance(lg_page_t *page, const lg_sample_t *sample, const 
     } else if (events.people > 0 && events.people < page->min_count) {
         observed = lg_plain(page, "<%s", lg_count(page->min_count).text);
     }
-    lg_add_row(page, name,
-               LG_TEXTS(lg_count(all.people).text,
-                        sample->data->clusters ? lg_count(all.clusters).text : NULL, observed,
-                        expected, few ? "–" : lg_measure_of(page, group, "auc"),
-                        few ? "–" : lg_calibration_of(page, group, "slope")));
+    lg_add_row(
+        page, name,
+        LG_TEXTS(lg_count(is_partner ? NAN : all.people).text,
+                 sample->data->clusters ? lg_count(is_partner ? NAN : all.clusters).text : NULL,
+                 observed, expected, few ? "–" : lg_measure_of(page, group, "auc"),
+                 few ? "–" : lg_calibration_of(page, group, "slope")));
 }
 
 /* Returns how many are large enough to list. */
@@ -83,13 +102,14 @@ static int64_t write_table(lg_page_t *page, const lg_sample_t *sample, const log
             LG_TEXTS(by, lg_people_heading(page), sample->data->clusters ? "Clusters" : NULL,
                      "Events", lg_has_sampling_weights(sample) ? "Observed / expected" : "Expected",
                      "AUC", "Calibration slope"));
+    const logit_result_t *partner = partner_in(page, groups);
     int64_t n = 0;
     for (const lg_part_t *part = groups->parts; part < groups->parts + groups->n_parts; part++) {
         if (is_too_small(page, part->child) || ++n > LG_MOST_LISTED) continue;
         if (at_threshold)
-            write_rates(page, part->name, part->child);
+            write_rates(page, part->name, part->child, part->child == partner);
         else
-            write_performance(page, sample, part->name, part->child);
+            write_performance(page, sample, part->name, part->child, part->child == partner);
     }
     lg_end_table(page);
     return n;
@@ -110,7 +130,7 @@ static bool write_footnote(lg_page_t *page, const lg_sample_t *sample, const log
         sample->everyone.people - count_in(sample->subgroups, LG_EVERYONE).people;
     lg_html(page,
             "<p class=\"note\">Each interval is a %s, not adjusted for the number of subgroups. "
-            "A dash is undefined, or rests on fewer than %s %s with one of the outcomes.",
+            "A dash is undefined, or would tell of fewer than %s %s with one of the outcomes.",
             page->interval, lg_count(page->min_count).text, lg_least_unit(page));
     if (n_one_class)
         lg_html(page, " Subgroups with only one outcome, and so no AUC or slope: %lld.",

@@ -233,22 +233,50 @@ static int64_t list_levels(const variable_t *v, level_t *listed, int64_t *n_othe
     return count;
 }
 
-/* The only count that a group withholds would be its total less the others. So the smallest of
- * those goes with it. */
-static void withhold_levels(variable_t *v, int64_t count, level_t *levels)
+/* Of a row or column of counts with just one withheld, withholds another: a level or group that has
+ * some withheld already if it can, and otherwise the smallest. Returns whether it did. */
+static bool withhold_partner(int count, bool *const *withheld, const double *people,
+                             const bool *preferred)
 {
-    for (int g = 0; g < LG_N_GROUPS; g++) {
-        int64_t n_withheld = 0;
-        level_t *smallest = NULL;
-        for (level_t *level = levels; level < levels + count; level++) {
-            n_withheld += level->withheld[g] = is_withheld(v->baseline, level->counts, g);
-            if (!level->withheld[g] && level->counts[g].people > 0 &&
-                (!smallest || level->counts[g].people < smallest->counts[g].people))
-                smallest = level;
-        }
-        if (n_withheld == 1 && smallest) smallest->withheld[g] = true;
-        v->withheld |= n_withheld && !v->blank[g] && count <= MOST_RARE_LEVELS;
+    int n_withheld = 0, best = -1;
+    for (int k = 0; k < count; k++) {
+        n_withheld += *withheld[k];
+        if (*withheld[k] || people[k] == 0) continue;
+        if (best < 0 || preferred[k] > preferred[best] ||
+            (preferred[k] == preferred[best] && people[k] < people[best]))
+            best = k;
     }
+    if (n_withheld != 1 || best < 0) return false;
+    return *withheld[best] = true;
+}
+
+/* The only count withheld in a row or column would be its total less the others. */
+static void withhold_levels(variable_t *v, int count, level_t *levels)
+{
+    bool *cells[MOST_LEVELS], in_level[MOST_LEVELS] = {0}, in_group[LG_N_GROUPS] = {0};
+    double people[MOST_LEVELS];
+    for (int k = 0; k < count; k++)
+        for (int g = 0; g < LG_N_GROUPS; g++)
+            levels[k].withheld[g] = lg_group_exists(&v->baseline->groups[g]) &&
+                                    is_withheld(v->baseline, levels[k].counts, g);
+    for (bool more = true; more;) {
+        more = false;
+        for (int k = 0; k < count; k++)
+            for (int g = 0; g < LG_N_GROUPS; g++)
+                in_level[k] |= levels[k].withheld[g], in_group[g] |= levels[k].withheld[g];
+        for (int g = 0; g < LG_N_GROUPS && !more; g++) {
+            for (int k = 0; k < count; k++)
+                cells[k] = &levels[k].withheld[g], people[k] = levels[k].counts[g].people;
+            more = withhold_partner(count, cells, people, in_level);
+        }
+        for (int k = 0; k < count && !more && v->baseline->n_parts; k++) {
+            for (int g = 0; g <= LG_WHOLE; g++)
+                cells[g] = &levels[k].withheld[g], people[g] = levels[k].counts[g].people;
+            more = withhold_partner(LG_WHOLE + 1, cells, people, in_group);
+        }
+    }
+    for (int g = 0; g < LG_N_GROUPS; g++)
+        v->withheld |= in_group[g] && !v->blank[g] && count <= MOST_RARE_LEVELS;
 }
 
 static logit_status_t add_levels(variable_t *v)
@@ -258,7 +286,7 @@ static logit_status_t add_levels(variable_t *v)
     int64_t n_others = 0;
     LG_CHECK(LG_TAKE(&v->arena, levels, MOST_LEVELS));
     const int64_t count = list_levels(v, levels, &n_others);
-    withhold_levels(v, count, levels);
+    withhold_levels(v, (int)count, levels);
     LG_CHECK(find_differences(v, cells));
     LG_CHECK(add_row(v->baseline,
                      phrase(v, "%s, n (%%)", lg_label_of(v->baseline->codebook, v->name)), cells));
@@ -296,9 +324,14 @@ static logit_status_t add_sizes(variable_t *v, bool of_clusters)
     const bool clustered = baseline->groups[LG_WHOLE].rows.data->clusters;
     const char *cells[N_CELLS] = {0};
     if (of_clusters && !clustered) return LOGIT_OK;
+    lg_headcount_t counts[LG_N_GROUPS];
+    for (int g = 0; g < LG_N_GROUPS; g++) counts[g] = baseline->groups[g].count;
     for (int g = 0; g < LG_N_GROUPS; g++) {
-        const lg_headcount_t count = baseline->groups[g].count;
-        cells[g] = phrase(v, "%s", lg_count(of_clusters ? count.clusters : count.people).text);
+        if (!lg_group_exists(&baseline->groups[g])) continue;
+        cells[g] = is_withheld(baseline, counts, g)
+                       ? mark_for(v, counts, g)
+                       : phrase(v, "%s",
+                                lg_count(of_clusters ? counts[g].clusters : counts[g].people).text);
     }
     return add_row(baseline,
                    of_clusters ? "Clusters"

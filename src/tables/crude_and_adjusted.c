@@ -191,6 +191,11 @@ static logit_status_t add_variable(table_t *table)
     table->models[CRUDE] = crude, table->data[CRUDE] = &alone.data;
     table->models[ADJUSTED] = table->variable.interacts ? NULL : job->model,
     table->data[ADJUSTED] = job->data;
+    if (table->variable.step && lg_has_level_labels(job->codebook, table->variable.key))
+        lg_result_note(job->result,
+                       "%.100s has labelled values, but enters as a number; if they are "
+                       "categories, write factor(%.100s).",
+                       table->variable.label, table->variable.key);
     table->has_interaction |= table->variable.interacts;
     status = add_rows(table);
 done:
@@ -265,6 +270,8 @@ static void add_footnotes(table_t *table)
                   "whole variable.",
                   lg_count((double)job->data->x.n).text,
                   model->method.profile || model->limit ? "likelihood-ratio" : "Wald");
+    if (job->data->design->subset)
+        lg_result_say(result, "Only the rows where %.300s are used.", job->data->design->subset);
     if (job->data->design->n_dropped)
         lg_result_note(result, "Rows that are left out for a missing value: %lld.",
                        (long long)job->data->design->n_dropped);
@@ -281,7 +288,8 @@ static void add_footnotes(table_t *table)
     if (model->n_thresholds)
         lg_result_say(result, "A ratio above 1 favours higher levels of the outcome.");
     if (table->has_interaction)
-        lg_result_note(result, "A variable in an interaction has no one adjusted effect.");
+        lg_result_note(result, "A variable in an interaction has no one adjusted effect; option "
+                               "'modifiers' gives those within subgroups.");
     if (table->has_alias)
         lg_result_note(result,
                        "An effect that the data cannot tell apart from others is left out.");
@@ -289,6 +297,50 @@ static void add_footnotes(table_t *table)
         lg_result_note(result, "A dash withholds what would tell of fewer than %s %s.",
                        lg_count(job->min_count).text,
                        job->rows.data->clusters ? "clusters" : "people");
+}
+
+static void say_risks(table_t *table, const logit_table_t *found, int64_t k)
+{
+    static const char *const columns[] = {"risk", "reference_risk", "estimate", "ci_low",
+                                          "ci_high"};
+    const lg_effects_t *job = table->job;
+    const char *name = job->data->design->formula.names[job->exposure].text;
+    lg_formatted_t cells[LG_COUNT(columns)];
+    for (int c = 0; c < LG_COUNT(columns); c++)
+        cells[c] = lg_fixed(100 * *logit_table_doubles(found, columns[c]), 1);
+    lg_result_say(
+        job->result,
+        "In a cohort, the adjusted risk is %s%% for %.100s against %s%% for %.100s: a difference "
+        "of %s per 100 (%s to %s).",
+        cells[0].text, lg_level_label(job->codebook, name, table->variable.levels.levels[k]),
+        cells[1].text, lg_level_label(job->codebook, name, *table->variable.levels.levels),
+        cells[2].text, cells[3].text, cells[4].text);
+}
+
+/* For an exposure with a few levels, in a model that gives risks. */
+static logit_status_t add_risk_differences(table_t *table)
+{
+    enum { MOST_LEVELS = 5 };
+    lg_effects_t *job = table->job;
+    const lg_factor_t *levels = &table->variable.levels;
+    logit_status_t status = LOGIT_OK;
+    if (job->model->outcome_kind || table->withheld || levels->n_levels > MOST_LEVELS ||
+        !lg_column_of(job->data->design->formula.variables[table->variable.variable].node))
+        return LOGIT_OK;
+    for (int64_t k = 1; k < levels->n_levels && !lg_stops_all(status); k++) {
+        logit_options_t *options = NULL;
+        logit_result_t *result = NULL;
+        status = lg_ask(job, "risk_difference",
+                        phrase("%s=%s:%s", job->data->design->formula.names[job->exposure].text,
+                               levels->levels[k], *levels->levels),
+                        NULL, &options);
+        if (status == LOGIT_OK) lg_options_unset(options, LG_OPT_at);
+        if (status == LOGIT_OK) status = logit_infer(job->model, job->data, options, &result);
+        if (status == LOGIT_OK) say_risks(table, logit_result_table(result, "risk_differences"), k);
+        logit_result_free(result);
+        logit_options_free(options);
+    }
+    return lg_stops_all(status) ? status : LOGIT_OK;
 }
 
 logit_status_t lg_add_crude_and_adjusted(lg_effects_t *job)
@@ -322,5 +374,6 @@ logit_status_t lg_add_crude_and_adjusted(lg_effects_t *job)
     if (job->exposure >= 0) LG_CHECK(lg_show_exposure(job, &table->variable));
     LG_CHECK(job->exposure < 0 ? add_every_term(table) : add_variable(table));
     add_footnotes(table);
+    if (job->exposure >= 0) LG_CHECK(add_risk_differences(table));
     return LG_GOT(!job->failure.failed);
 }

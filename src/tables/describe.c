@@ -26,11 +26,26 @@ typedef struct {
     lg_arena_t arena;
 } job_t;
 
+/* Before the made-up column is there to be suggested. */
+static logit_status_t check_names(const logit_frame_t *frame, const char *text)
+{
+    lg_formula_t formula = {0};
+    const lg_series_t *series;
+    logit_status_t status = lg_formula_parse(text, &formula);
+    for (int64_t k = 0; status == LOGIT_OK && k < formula.n_names; k++)
+        status = lg_frame_find(frame, formula.names[k].text, &series);
+    lg_formula_free(&formula);
+    return status;
+}
+
 static logit_status_t plan(job_t *job, const logit_frame_t *given, const char *formula)
 {
     const char *by = lg_option_text(job->options, LG_OPT_by), *whole;
     logit_frame_t *read;
+    const lg_series_t *groups;
     lg_text_t text = {0};
+    if (formula) LG_CHECK(check_names(given, formula));
+    if (by) LG_CHECK(lg_frame_find(given, by, &groups));
     LG_CHECK(lg_frame_reread(given, &(lg_dialect_t){0}, job->options, false, &read));
     const logit_status_t status = lg_frame_extensible(read, &job->frame);
     logit_frame_free(read);
@@ -151,6 +166,9 @@ static logit_status_t describe(job_t *job, const logit_frame_t *frame, const cha
     LG_CHECK(lg_baseline_start(&job->baseline));
     for (int64_t k = 0; k < job->design->formula.n_names; k++) LG_CHECK(add_variable(job, k));
     lg_baseline_finish(&job->baseline);
+    if (job->data->design->subset)
+        lg_result_say(job->baseline.result, "Only the rows where %.300s are used.",
+                      job->data->design->subset);
     if (job->data->design->n_dropped)
         lg_result_note(job->baseline.result,
                        "Rows that are left out, as they miss their group, weight or cluster: %lld.",

@@ -5,11 +5,14 @@
 #include "base/markup.h"
 #include "base/result.h"
 #include "infer/terms.h"
+#include "math/sort.h"
 #include "model/model.h"
 #include "tables/variables.h"
 
 #include <liblogit/predict.h>
 #include <liblogit/tables.h>
+
+#include <stdlib.h>
 
 enum { MOST_VALUES = 60, MOST_TICKS = 400, MOST_COLUMNS = 100 };
 
@@ -60,6 +63,43 @@ static void choose_ticks(job_t *job, double low, double high, bool logged, colum
     add_value(job, column, high);
 }
 
+static int compare_values(const void *a, const void *b)
+{
+    return lg_compare_doubles(&(double){lg_level_number(*(const char *const *)a)},
+                              &(double){lg_level_number(*(const char *const *)b)});
+}
+
+/* A test or a bend may be at any constant of a term. Marks on both sides keep a reader from
+ * interpolating across it. */
+static void mark_constants(job_t *job, const lg_node_t *node, double low, double high, bool is_test,
+                           column_t *column)
+{
+    const double near = pow(10, floor(log10((high - low) / 200)));
+    for (int side = -is_test; node->kind == LG_NODE_NUMBER && side <= is_test; side++)
+        if (node->number + side * near > low && node->number + side * near < high)
+            add_value(job, column, node->number + side * near);
+    for (node = node->first; node; node = node->next)
+        mark_constants(job, node, low, high, is_test, column);
+}
+
+static void mark_cuts(job_t *job, int64_t name, double low, double high, column_t *column)
+{
+    const lg_design_t *design = job->model->design;
+    int count = 1;
+    for (const lg_variable_t *v = design->formula.variables;
+         v < design->formula.variables + design->formula.n_variables; v++) {
+        const bool is_test = strpbrk(v->label, "<>=") && !lg_is_call(v->node, LG_CALL_SPLINE) &&
+                             !lg_is_call(v->node, LG_CALL_SCALE);
+        if (lg_mentions(v->node, name) && (is_test || strstr(v->label, "pm")))
+            mark_constants(job, v->node, low, high, is_test, column);
+    }
+    qsort(column->values, (size_t)column->count, sizeof *column->values, compare_values);
+    for (int k = 1; k < column->count; k++)
+        if (strcmp(column->values[k], column->values[count - 1]) != 0)
+            column->values[count++] = column->values[k];
+    column->count = count;
+}
+
 static bool is_logged(const job_t *job, int64_t name)
 {
     const lg_design_t *design = job->model->design;
@@ -93,6 +133,7 @@ static logit_status_t choose_numbers(job_t *job, int64_t name, column_t *column)
         given || own->sd * own->sd * (1 + 1e-3) < (own->mean - low) * (high - own->mean);
     if (column->is_continuous)
         choose_ticks(job, low, high, low > 0 && high > 10 * low && is_logged(job, name), column);
+    if (column->is_continuous) mark_cuts(job, name, low, high, column);
     for (int k = 0; !column->is_continuous && k < 2; k++) add_value(job, column, k ? high : low);
     return LOGIT_OK;
 }

@@ -8,11 +8,10 @@
 #include "model/wald.h"
 #include "tables/screen.h"
 
-#include <ctype.h>
-
 static bool is_in_name(char c)
 {
-    return isalnum((unsigned char)c) || c == '_' || c == '.' || c & 0x80;
+    return (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' ||
+           c == '.' || c & 0x80;
 }
 
 bool lg_sets_reference_in(const char *item, const char *terms)
@@ -152,7 +151,7 @@ static logit_status_t extend(const lg_screen_t *screen, const lg_series_t *serie
     columns[p] = values ? values : series->numbers, names[p] = series->name;
     *out = *base;
     out->x = (lg_matrix_t){n, p + 1, .columns = columns, 1};
-    out->names = names, out->design = NULL;
+    out->names = names, out->design = NULL, out->frame = NULL, out->frame_rows = NULL;
     out->n_dropped = base->design->n_dropped,
     out->n_absent_clusters = base->design->n_absent_clusters;
     if (weights) out->weights = weights;

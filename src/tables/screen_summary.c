@@ -49,16 +49,16 @@ static logit_table_t *new_coefficients(const lg_screen_t *screen, const char *na
                                    {"std_error", LOGIT_DOUBLE, "Std. Error"},
                                    {"ci_low", LOGIT_DOUBLE, low},
                                    {"ci_high", LOGIT_DOUBLE, high},
-                                   {"odds_ratio", LOGIT_DOUBLE, "Odds ratio"},
-                                   {"or_low", LOGIT_DOUBLE, low},
-                                   {"or_high", LOGIT_DOUBLE, high},
+                                   {of_risks ? "risk_ratio" : "odds_ratio", LOGIT_DOUBLE,
+                                    of_risks ? "Risk ratio" : "Odds ratio"},
+                                   {of_risks ? "rr_low" : "or_low", LOGIT_DOUBLE, low},
+                                   {of_risks ? "rr_high" : "or_high", LOGIT_DOUBLE, high},
                                    {"p_value", LOGIT_DOUBLE, "p"},
                                    {"q_value", LOGIT_DOUBLE, "q"},
-                                   {"risk_ratio", LOGIT_DOUBLE, "Risk ratio"},
-                                   {"rr_low", LOGIT_DOUBLE, low},
-                                   {"rr_high", LOGIT_DOUBLE, high}};
-    return lg_result_new_table(result, name, LOGIT_KEYED, LG_COUNT(columns) - (of_risks ? 0 : 3),
-                               columns, 0);
+                                   {"odds_ratio", LOGIT_DOUBLE}};
+    /* As in a model's summary, there is always a column of odds ratios. */
+    return lg_result_new_table(result, name, LOGIT_KEYED, LG_COUNT(columns) - !of_risks, columns,
+                               0);
 }
 
 /* One that failed has a row too, so that the rows of numeric columns stay in step with them. */
@@ -70,14 +70,15 @@ static logit_status_t add_terms(const lg_screen_t *screen, const lg_candidate_t 
     for (int64_t k = 0; k < LG_MAX(candidate->n_terms, 1); k++) {
         const lg_screened_term_t *term = candidate->n_terms ? &candidate->terms[k] : &none;
         const lg_inference_t own = term->inference;
-        const double known = is_spline ? NAN : 1,
-                     odds = lg_is_logit(screen->spec.family) ? known : NAN;
-        const double ratio = exp(own.estimate), low = exp(own.low), high = exp(own.high);
+        const double known =
+            !is_spline && (lg_is_logit(screen->spec.family) || !screen->spec.family->binomial)
+                ? 1
+                : NAN;
         LG_CHECK(lg_table_append(table, &term->name,
                                  (double[]){candidate->n, own.estimate, own.std_error, own.low,
-                                            own.high, odds * ratio, odds * low, odds * high,
-                                            own.p_value, candidate->q_value, known * ratio,
-                                            known * low, known * high}));
+                                            own.high, known * exp(own.estimate),
+                                            known * exp(own.low), known * exp(own.high),
+                                            own.p_value, candidate->q_value, NAN}));
     }
     return LOGIT_OK;
 }
@@ -167,6 +168,8 @@ logit_status_t lg_summarize_screen(lg_screen_t *screen, logit_result_t *result)
                   "q is a candidate's false-discovery rate (Benjamini-Hochberg). It is at most "
                   "0.05 for %lld of %lld.",
                   (long long)n_found, (long long)n_tested);
+    if (screen->base->weights || screen->base->trials)
+        lg_result_say(result, "n counts rows, whatever their weights or trials.");
     note_failures(screen, result);
     return LOGIT_OK;
 }

@@ -352,6 +352,10 @@ static logit_status_t add_modifier(table_t *table, const char *text)
         goto done;
     }
     LG_TRY(status);
+    if (modifier.data->x.n < table->job->data->x.n)
+        lg_result_note(table->job->result,
+                       "%.100s is missing in %lld rows, which its subgroups leave out.", text,
+                       (long long)(table->job->data->x.n - modifier.data->x.n));
     LG_TRY(test_interaction(table, &modifier));
     for (int64_t k = 1; k < LG_MAX(table->exposure.levels.n_levels, 2); k++)
         LG_TRY(add_comparison(table, &modifier, k));
@@ -457,6 +461,6 @@ logit_status_t lg_add_subgroups(lg_effects_t *job)
     LG_CHECK(lg_option_terms(job->options, LG_OPT_modifiers, &job->arena, &count, &texts));
     LG_CHECK(start(&table));
     for (int64_t k = 0; k < count; k++) LG_CHECK(add_modifier(&table, texts[k]));
-    add_footnotes(&table);
+    if (table.shown->n_rows) add_footnotes(&table);
     return LG_GOT(!job->failure.failed);
 }

@@ -34,7 +34,9 @@ lacks() { ! grep -Eq -- "$1" output || fail "a match for '$1'"; }
 
 # same_model FILE FILE: the two have the same text, and numbers within 1e-9.
 same_model() {
-    paste "$1" "$2" | awk -F '\t' '
+    # Rows that are streamed, or in partitions, leave no record of their case mix.
+    local bare='/^  "case_mix"/,/^  }/d; s/,$//'
+    paste <(sed "$bare" "$1") <(sed "$bare" "$2") | awk -F '\t' '
         function number(line) { sub(/^.*[ :] /, "", line); return line + 0 }
         function size(x) { return x < 0 ? -x : x }
         $1 == $2 || $1 ~ /"iterations"/ { next }

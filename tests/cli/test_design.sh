@@ -53,7 +53,7 @@ has '^North\|180\|15\|71\|'
 report "${visits[@]}" --min-count 1
 has '^Island\|12\|1\|'
 report "$data/visits.csv" 'y ~ age + clinic' --cluster pid
-has '^clinic = Island\|[^0-9]*$'
+has '^Island\|[^0-9]*$'
 
 # One patient's level would tell their outcome, whatever the method.
 { cat "$data/cluster-is-term.csv"; echo 50,f,1,Z; } >lone.csv

@@ -23,7 +23,7 @@ run 0 logit predict grades.json grades.csv --at-least severe
 has '^0\.(4|40000000|39999999)[0-9]*,'
 
 # The command that a report prints makes that report again.
-sed 's/,alive$/,"alive, well"/' "$pbc" >commas.csv
+sed 's/,alive,/,"alive, well",/' "$pbc" >commas.csv
 run 0 logit report commas.csv 'status ~ age' --family ordinal --replicates 5 --output first.html \
     --levels 'alive\, well,transplant,dead'
 sed -n '/<pre id="command">/,/<\/pre>/p' first.html | sed "s/<[^>]*>//g; s/&#39;/'/g" >again.sh

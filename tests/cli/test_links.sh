@@ -84,5 +84,5 @@ has 'test data has no calibration intercept or slope, because a risk of exactly 
 run 0 logit report "${trial[0]}" 'y ~ rcs(age, 5) * arm + rcs(dose, 4)' --family poisson \
     --replicates 20 --output overfitted.html
 run 0 cat overfitted.html
-has 'calibration slope is [0-9.]+ on the scale of log odds'
+has 'calibration slope is [0-9.]+ \([^)]*\) on the scale of log odds'
 has 'shrinkage factor, the corrected slope on the scale of its log link, is'

@@ -27,7 +27,7 @@ drew '>thickness<'
 run 0 logit cv "$data" "$formula" --alpha 1 --plot plot.svg
 drew '>Best: '
 run 0 logit validate "$data" "$formula" --replicates 20 --plot plot.svg
-drew '<title>Calibration; Decision curve</title>'
+drew '<title>Calibration; Decision curve; Instability of risks</title>'
 
 # A refusal leaves the inputs, and an earlier picture, as they were.
 cp plot.svg before.svg

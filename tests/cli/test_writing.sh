@@ -16,6 +16,10 @@ printing=(
     'validate rows.csv dead~age --replicates 2'
     'sample-size --parameters 3 --prevalence 0.2'
     'impute rows.csv dead~age --impute 2'
+    'describe rows.csv dead~age'
+    'effects rows.csv dead~age --html'
+    'screen rows.csv dead~1 --each age'
+    'nomogram model.json'
 )
 report='report rows.csv dead~age --replicates 2'
 

@@ -52,6 +52,8 @@ def as_names(value: Any) -> Iterable[Any]:
 
 def _assign(handle: OptionsHandle, name: str, value: Any) -> None:
     kind = _types().get(name, "text")
+    if name == "subset" and not isinstance(value, str):
+        raise UsageError("subset is a test as text, such as 'age > 50'; or select the rows first")
     if kind in ("number", "flag") and isinstance(value, float | bool):
         check(_set_number(handle, name.encode(), value))
     elif kind in ("text", "choice") or (isinstance(value, str) and kind != "names"):

@@ -1,6 +1,6 @@
 """The tables of a paper: Table 1, crude and adjusted effects, screening, and the nomogram."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from ctypes import c_char_p, c_int, c_void_p
 from typing import Any
 
@@ -12,7 +12,7 @@ from ._frame import add_column, is_path, make_frame, options_for
 from ._library import declare, encoded, encoded_path
 from ._matrix import as_matrix, is_sparse, own_names
 from ._model import Model
-from ._options import make_options
+from ._options import as_names, make_options
 from ._pairing import check_paired
 from ._result import Result
 from ._study import table_keywords, whole_frame
@@ -127,6 +127,10 @@ def screen(
 
 
 def nomogram(model: Model, **options: Any) -> Result:
-    """A model as points, which `.plot()` draws. `range={"age": "40:90"}` sets a scale's ends."""
+    """A model as points, which `.plot()` draws. `range={"age": (40, 90)}` sets a scale's ends."""
+    if isinstance(ranges := options.get("range"), Mapping):
+        options["range"] = {
+            name: ":".join(map(str, as_names(ends))) for name, ends in ranges.items()
+        }
     settings = make_options("nomogram label", table_keywords(None, options))
     return Result.made_by(_nomogram, model._handle, settings).adding({}, main="points")

@@ -64,13 +64,13 @@ def test_counts_means_and_performance_are_those_of_the_rows_used():
     cells = re.search(r"age, mean \(SD\)(.*)", page)[1]
     expected = [[age.mean(), age.std()] for age in ages]
     np.testing.assert_allclose(
-        np.array(re.findall(r"[\d.]+", cells), float), np.ravel(expected), atol=0.05
+        np.array(re.findall(r"[\d.]+", cells)[:8], float), np.ravel(expected), atol=0.05
     )
     risk = liblogit.fit(formula, d).predict(test)
     events, others = risk[test.y == 1], risk[test.y == 0]
     auc = mannwhitneyu(events, others).statistic / len(events) / len(others)
     corrected = liblogit.validate(formula, d, replicates=20, seed=3).auc.corrected
-    assert f"|{corrected:.3f}|{auc:.3f} (" in page
+    assert re.search(rf"\|{corrected:.3f} \([^|]*\|{auc:.3f} \(", page)
     west = test.site == "west"
     assert f"west|{west.sum()}|{test.y[west].sum()}|{risk[west].sum():.1f}|" in page
     assert "People whose subgroup is missing: 10." in page
@@ -88,7 +88,7 @@ def test_each_kind_of_term_has_a_true_sentence():
 
     smoking = ratio({"smoker": 1}, {})
     assert f"{smoking:.2f} times as high with smoker = 1 rather than 0, when site = north." in page
-    assert f"{ratio({'dose': 16}, {}):.2f} times as high for each 2-fold rise in dose." in page
+    assert f"{ratio({'dose': 16}, {}):.2f} times as high for each doubling of dose." in page
     change = ratio({"site": "west", "smoker": 1}, {"smoker": 1}) / ratio({"site": "west"}, {})
     assert f"site = west rather than north is itself multiplied by {change:.2f} with smoker" in page
     assert page.count("One piece of the curve for age") == 2
@@ -155,9 +155,9 @@ def test_it_stays_useful_when_the_bootstrap_fails():
     d["marker"] = d.y + np.arange(100) / 1000
     d.loc[[d.y.idxmax(), d.y.idxmin()], "marker"] = [-0.5, 1.5]  # all that prevents separation
     page = read("y ~ age + marker", d)
-    assert "There is no correction for optimism" in page and "Corrected|" not in page
+    assert "There is no correction for optimism" in page and "Corrected (95% CI)|" not in page
     assert "AUC|0." in page and "People needed" in page and "marker" in page
-    assert "Corrected|" in read("y ~ age + marker", d, firth=True)
+    assert "Corrected (95% CI)|" in read("y ~ age + marker", d, firth=True)
 
 
 def test_a_penalised_fit_has_no_intervals_but_still_has_its_curve_and_collinearity():
@@ -182,7 +182,7 @@ def test_counts_give_the_performance_of_their_people():
     d = cohort()
     counts = d.groupby(["site", "smoker"]).y.agg(["sum", "size"]).reset_index()
     pages = read("sum ~ site + smoker", counts, trials="size"), read("y ~ site + smoker", d)
-    for row in (r"\nAUC\|[^|]*", r"site = west\|.*", r"Sensitivity\|.*"):
+    for row in (r"\nAUC\|[^|]*", r"\nwest\|.*", r"Sensitivity\|.*"):
         assert re.search(row, pages[0])[0] == re.search(row, pages[1])[0]
 
 
@@ -207,8 +207,8 @@ def test_files_and_frames_agree_and_the_page_shows_and_saves(tmp_path):
     assert html.unescape(re.search(r'srcdoc="([^"]*)"', report._repr_html_())[1]) == report.html
     with pytest.raises(liblogit.UsageError, match="name a column"):
         liblogit.report("y ~ age", d, weights=d.smoker)
-    with pytest.raises(liblogit.UsageError, match="shrink"):
-        liblogit.report("y ~ age", d, shrink=True)
+    with pytest.raises(liblogit.UsageError, match="compare"):
+        liblogit.report("y ~ age", d, compare=["dose"])
 
 
 @pytest.mark.parametrize("visits", [1, 3])
@@ -233,6 +233,7 @@ def test_subgroups_withhold_the_counts_that_the_cohort_does(events, shown):
     d = cohort()
     d.loc[:11, "site"] = "tiny"
     d.loc[:11, "y"] = (np.arange(12) < events).astype(int)
-    rows = re.findall(r"\ntiny\|(.*)", read("y ~ age + site", d, by="site"))
+    cohort_row, *rows = re.findall(r"\ntiny\|(.*)", read("y ~ age + site", d, by="site"))
+    assert sorted(cohort_row.split("|")[:2]) == ["<5", "\N{EN DASH}"]
     dashes = "\N{EN DASH}|" * 3
     assert rows == [f"12|{shown}|{dashes}", dashes]

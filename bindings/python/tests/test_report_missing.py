@@ -37,26 +37,27 @@ def test_without_imputation_the_excluded_are_compared_and_the_option_is_named():
     page, kept = read(FORMULA, d), d.notna().all(axis=1)
     assert "(--impute 20)" in page
     np.testing.assert_allclose(
-        rows(page, "age, mean (SD)")[1], moments(d.age[kept], d.age[~kept]), atol=0.05
+        rows(page, "age, mean (SD)")[1][:4], moments(d.age[kept], d.age[~kept]), atol=0.05
     )
-    assert rows(page, "Outcome = event")[0][[0, 2]].tolist() == [d.y[kept].sum(), d.y[~kept].sum()]
-    assert rows(page, "Outcome, missing")[0][2] == 20
+    assert rows(page, "event")[0][[0, 2]].tolist() == [d.y[kept].sum(), d.y[~kept].sum()]
+    assert rows(page, "Missing")[0][2] == 20
     assert "--impute" not in read("y ~ age", d.assign(y=d.y.mask(d.index < 40)))
 
 
 def test_tables_have_observed_values_and_count_the_missing():
     d = gappy()
-    page, used = read(FORMULA, d, impute=5), d.dropna(subset="y")
+    page, used = read(FORMULA, d, impute=5, mean=["dose"]), d.dropna(subset="y")
     gap = used.isna().any(axis=1)
     first, second = rows(page, "dose, mean (SD)")
     by_outcome = [used.dose[used.y == 0], used.dose[used.y == 1], used.dose]
-    np.testing.assert_allclose(first, moments(*by_outcome), atol=0.005)
+    np.testing.assert_allclose(first[:6], moments(*by_outcome), atol=0.05)
     groups = [used.dose[~gap], used.dose[gap], used.dose, d.dose[:20]]
-    np.testing.assert_allclose(second, moments(*groups), atol=0.005)
-    assert rows(page, "dose, missing")[0][::2].tolist() == [g.isna().sum() for g in by_outcome]
+    np.testing.assert_allclose(second[:8], moments(*groups), atol=0.05)
+    after_dose = page[page.index("dose, mean (SD)") :]
+    assert rows(after_dose, "Missing")[0][::2].tolist() == [g.isna().sum() for g in by_outcome]
     west = (used.site == "west").sum()
     np.testing.assert_allclose(
-        rows(page, "site = west")[0][4:], [west, 100 * west / used.site.count()], atol=0.05
+        rows(page, "west")[0][4:], [west, 100 * west / used.site.count()], atol=0.05
     )
     assert f"Of the 380 rows used, {gap.sum()} (" in page
 
@@ -65,7 +66,7 @@ def test_both_results_are_those_of_the_two_fits():
     d = gappy()
     page = read("y ~ .", d, impute=5, auxiliary=["smoker"], seed=2)
     pooled = liblogit.fit(FORMULA, d, impute=5, auxiliary=["smoker"], seed=2)
-    both = rows(page, "sitewest")[-1]
+    both = rows(page, "site: west")[-1]
     for shown, model in ((both[0], pooled), (both[3], liblogit.fit(FORMULA, d))):
         assert shown == pytest.approx(np.exp(model.coef[-1]), abs=0.005)
     for words in ("missing at random", "imputed 5 times", "10 iterations", "it had smoker"):

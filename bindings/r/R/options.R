@@ -45,7 +45,7 @@ spell_entries <- function(value) {
 
 spell_names <- function(name, value) {
   if (name %in% c("label", "level_label", "unit", "step")) return(spell_entries(value))
-  if (name == "range" && is.list(value)) {
+  if (name == "range" && !is.null(names(value))) {
     return(vapply(seq_along(value), function(k) spell_contrast(value[k]), ""))
   }
   if (name %in% c("contrast", "risk_difference", "reri")) return(spell_contrast(value))

@@ -90,6 +90,6 @@ logit_screen <- function(formula, data, ...) {
 }
 
 logit_nomogram <- function(fit, ...) {
-  options <- make_options("nomogram label", list(...))
+  options <- make_options("nomogram label", with_own_labels(list(...), fit[["model"]]))
   as_result(.Call(C_nomogram, model_of(fit), options), main = "points")
 }
