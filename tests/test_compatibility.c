@@ -245,10 +245,12 @@ static const lg_rule_t *try_pair(int task, int a, int b)
         if (*pair[r]->of_fit)
             assert_ok(logit_options_set(options, pair[r]->of_fit[0], pair[r]->of_fit[1]));
     const bool applies = logit_options_share(options, tasks[task].steps) == LOGIT_OK;
-    /* The clusters and groups of these rows span their centres. */
+    /* The clusters and groups of these rows span their centres, and the rows with gaps miss some.
+     */
     const bool spans =
         choices.option[LG_USES_CENTRES] &&
-        (choices.option[LG_USES_CLUSTERS] || choices.option[LG_USES_RANDOM_INTERCEPTS]);
+        (choices.option[LG_USES_CLUSTERS] || choices.option[LG_USES_RANDOM_INTERCEPTS] ||
+         choices.option[LG_USES_IMPUTE]);
     if (applies && !spans && !(pair[0]->grouping && pair[1]->grouping) &&
         !contradict(pair[0]->of_fit, pair[1]->of_fit) &&
         !contradict(pair[0]->of_data, pair[1]->of_data)) {

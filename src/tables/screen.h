@@ -5,9 +5,9 @@
 #include "base/result.h"
 #include "base/thread_pool.h"
 #include "data/formula/design.h"
-#include "model/added_column.h"
 #include "model/spec.h"
 #include "model/summary/summary.h"
+#include "tables/screen_start.h"
 
 typedef enum {
     LG_ESTIMATED,

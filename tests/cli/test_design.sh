@@ -49,7 +49,8 @@ visits=("$data/visits.csv" 'y ~ age + crp' --cluster pid --by clinic)
 report "${visits[@]}"
 lacks 'Island|480 people'
 has '480 observations in 40 clusters'
-has '^North\|180\|15\|71\|'
+has '^South\|288\|24\|108\|'
+lacks '^North\|180' # or the totals would give Island's counts
 report "${visits[@]}" --min-count 1
 has '^Island\|12\|1\|'
 report "$data/visits.csv" 'y ~ age + clinic' --cluster pid

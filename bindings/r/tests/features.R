@@ -215,7 +215,7 @@ fails(logit_svg(own, file = file), "logit_argument", ".svg")
 page <- logit_report(
   y ~ age + sex, d, test = test, by = site, weights = w, replicates = 10, title = "A <b>"
 )
-stopifnot(grepl("A &lt;b&gt;", page), grepl("sexmale", page), grepl("bone", page))
+stopifnot(grepl("A &lt;b&gt;", page), grepl("sex: male", page), grepl("bone", page))
 logit_report(y ~ age, file, test = file, replicates = 10, file = file.path(folder, "page.html"))
 stopifnot(any(grepl("</html>", readLines(file.path(folder, "page.html")))))
 fails(logit_report(y ~ poly(dose, 2), d), "logit_argument", "?logit_fit")

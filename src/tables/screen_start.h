@@ -4,8 +4,8 @@
  * is of second order, so that floats give it to far more digits than they have. The start decides
  * nothing: the solver's own exact pass proves it, or goes on from it.
  */
-#ifndef LG_MODEL_ADDED_COLUMN_H
-#define LG_MODEL_ADDED_COLUMN_H
+#ifndef LG_TABLES_SCREEN_START_H
+#define LG_TABLES_SCREEN_START_H
 
 #include "base/thread_pool.h"
 #include "data/dataset.h"

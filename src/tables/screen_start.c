@@ -1,4 +1,4 @@
-#include "model/added_column.h"
+#include "tables/screen_start.h"
 
 #include "math/distributions.h"
 #include "math/linalg.h"
