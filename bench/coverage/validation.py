@@ -41,7 +41,7 @@ def corrected(n: int, slopes: list[float], intercept: float, **options: Any) -> 
         found = liblogit.validate("y ~ .", draw(rng, n), replicates=100, threads=1, **options)
         true = found.model.evaluate(people, threads=1)
         truths = {"auc": true.auc.estimate, "brier": true.brier}
-        truths["calibration_slope"] = np.nan_to_num(true.calibration.slope)
+        truths["calibration_slope"] = np.nan_to_num(true.calibration.slope) if any(slopes) else 0
         return {f"corrected {m}": (found[m].ci_low, found[m].ci_high, truths[m]) for m in truths}
 
     return study
@@ -101,7 +101,8 @@ def scores(n: int, intercept: float, n_clusters: int = 0) -> Study:
         x, (uniform, columns, options) = rng.normal(size=n), clusters_of(rng, n, n_clusters)
         rows = {"risk": expit(intercept + x), "other": expit(intercept + x + 1), **columns}
         rows["y"] = uniform < rows["risk"]
-        found = liblogit.evaluate("y", "risk", data=rows, compare=["other"], net_benefit=[threshold], **options
+        found = liblogit.evaluate(
+            "y", "risk", data=rows, compare=["other"], net_benefit=[threshold], **options
         )
         row = found.net_benefit_differences.row("other")
         return {

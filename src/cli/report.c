@@ -40,7 +40,6 @@ done:
 static logit_status_t check_output(const arguments_t *arguments, const char *output,
                                    const char *table)
 {
-    if (!output) return fail(LOGIT_ERR_BAD_OPTION, "name the page, as in --output report.html");
     if (!strcmp(output, "-") && arguments->json)
         return fail(LOGIT_ERR_BAD_OPTION, "--output - writes %s, so it cannot go with --json",
                     table ? "CSV" : "HTML");
@@ -56,6 +55,7 @@ static logit_status_t run(const arguments_t *arguments)
     logit_status_t status = LOGIT_OK;
     char *page = NULL;
     if (table && !output) output = "-";
+    if (!output) return fail(LOGIT_ERR_BAD_OPTION, "name the page, as in --output report.html");
     TRY(check_output(arguments, output, table));
     TRY(make_page(arguments, table, &page));
     erase_progress();

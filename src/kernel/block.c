@@ -59,28 +59,45 @@ SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int6
     UNROLLED for (int k = 0; k < LANES; k++) vec_store(z + k * width, (v[k] - centre) * scale);
 }
 
+/* The same for n consecutive rows, in whole squares. A slot with no column keeps reading zeros, so
+ * that the loop has no branch. */
+SPECIALISED void pack_run(const lg_matrix_t *x, int64_t first, int64_t n, int64_t j, vec_t centre,
+                          vec_t scale, double *z, int64_t width, bool single)
+{
+    static const double zeros[LG_MAX_BLOCK_ROWS];
+    const void *columns[LANES];
+    UNROLLED for (int k = 0; k < LANES; k++) columns[k] =
+        j + k == 0 || j + k > x->p ? (const char *)zeros
+                                   : element(x->columns[j + k - 1], first, single);
+    for (int64_t i = 0; i < n; i += LANES) {
+        vec_t v[LANES];
+        UNROLLED for (int k = 0; k < LANES; k++) v[k] =
+            load(element(columns[k], i, single), LANES, single);
+        vec_transpose(v);
+        UNROLLED for (int k = 0; k < LANES; k++)
+            vec_store(z + (i + k) * width, (v[k] - centre) * scale);
+    }
+}
+
 SPECIALISED void pack_columns(const lg_row_range_t *source, const double *centre,
                               const double *scale, const lg_block_t *block, bool single)
 {
     const lg_matrix_t x = *source->x;
     const int64_t n = block->n_rows, width = block->width;
+    const int64_t run =
+        x.row_step == 1 && !source->index ? lesser(n - n % LANES, LG_MAX_BLOCK_ROWS) : 0;
     for (int64_t j = 0; j < width; j += LANES) {
         const vec_t c = vec_load(centre + j), s = vec_load(scale + j);
         prefetch_for(block, n * LANES, PACK_SHARE);
-        for (int64_t i = 0; i < n || i % LG_PAD; i += LANES) {
-            const int64_t first = source->first + i;
-
+        if (run) pack_run(&x, source->first, run, j, c, s, block->z + j, width, single);
+        for (int64_t i = run; i < n || i % LG_PAD; i += LANES) {
             double *z = block->z + i * width + j;
             int64_t at[LANES];
             bool adjacent = x.row_step == 1 && i + LANES <= n;
-            if (adjacent && !source->index) {
-                at[0] = first;
-            } else {
-                UNROLLED for (int k = 0; k < LANES; k++)
-                {
-                    at[k] = lg_range_row(source, lesser(i + k, n - 1)) * x.row_step;
-                    adjacent &= at[k] == at[0] + k;
-                }
+            UNROLLED for (int k = 0; k < LANES; k++)
+            {
+                at[k] = lg_range_row(source, lesser(i + k, n - 1)) * x.row_step;
+                adjacent &= at[k] == at[0] + k;
             }
             if (adjacent)
                 pack_square(&x, at, j, c, s, z, width, true, single);

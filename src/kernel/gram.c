@@ -209,11 +209,12 @@ SPECIALISED void copy_row(const lg_gram_t *gram, const reader_t *reader, const c
 
 /* Adds n rows of the block, each times its factor: the `chosen` ones, or the first if that is NULL.
  */
-SPECIALISED void copy_rows(lg_gram_t *gram, const lg_block_t *block, int64_t n,
-                           const int32_t *chosen, const double *factors, format_t format,
-                           storage_t storage)
+SPECIALISED void copy_rows_of_width(lg_gram_t *gram, const lg_block_t *block, int64_t n,
+                                    const int32_t *chosen, const double *factors, int64_t width,
+                                    format_t format, storage_t storage)
 {
     lg_gram_t own = *gram;
+    own.width = width;
     const reader_t reader = reader_of(block, storage);
     for (int64_t m = 0; m < n; m++) {
         const int64_t i = chosen ? chosen[m] : m;
@@ -224,6 +225,17 @@ SPECIALISED void copy_rows(lg_gram_t *gram, const lg_block_t *block, int64_t n,
         own.n_waiting = 0;
     }
     gram->n_waiting = own.n_waiting;
+}
+
+/* A narrow row takes less time than the loop over it would, unless that is unrolled. */
+SPECIALISED void copy_rows(lg_gram_t *gram, const lg_block_t *block, int64_t n,
+                           const int32_t *chosen, const double *factors, format_t format,
+                           storage_t storage)
+{
+    if (format == DOUBLES && storage == PACKED && gram->width == (int64_t)2 * LG_PAD)
+        copy_rows_of_width(gram, block, n, chosen, factors, (int64_t)2 * LG_PAD, format, storage);
+    else
+        copy_rows_of_width(gram, block, n, chosen, factors, gram->width, format, storage);
 }
 
 static void add_chosen(lg_gram_t *gram, const lg_block_t *block, int64_t n, const int32_t *chosen,

@@ -39,7 +39,7 @@ logit_status_t lg_plot_effects(const lg_plot_t *plot)
     double *others;
     LG_CHECK(read_rows(plot, shown, 4,
                        (const char *[]){"adjusted", "adjusted_low", "adjusted_high"}, &rows));
-    LG_CHECK(LG_TAKE(&plot->canvas->arena, others, 3 * LG_MOST_FOREST_ROWS));
+    LG_CHECK(LG_TAKE(&plot->canvas->arena, others, (int64_t)3 * LG_MOST_FOREST_ROWS));
     for (int64_t k = 0; k < LG_MIN(shown->n_rows, LG_MOST_FOREST_ROWS); k++) {
         for (int c = 0; c < 3; c++)
             others[3 * k + c] = logit_table_doubles(plot->table, crude[c])[k];

@@ -64,7 +64,7 @@ static const struct {
     lg_section_t *write;
     audience_t audience;
 } sections[] = {
-    {MODELLING | PREDICTING, "rows", "Rows", lg_write_rows},
+    {MODELLING | LG_EXTERNAL_VALIDATION, "rows", "Rows", lg_write_rows},
     {LG_DEVELOPMENT, NULL, NULL, lg_write_duplicate_rows},
     {MODELLING, "sets", "Matched sets", lg_write_set_counts, FOR_MATCHED_SETS},
     {LG_DEVELOPMENT, "cohort", "The cohort", lg_write_baseline_table},
@@ -100,7 +100,7 @@ static const struct {
     {LG_DEVELOPMENT, "methods", "Methods", lg_write_methods},
     {LG_EXPOSURE_STUDY, "methods", "Methods", lg_write_exposure_methods},
     {LG_EXTERNAL_VALIDATION, "methods", "Methods", lg_write_validation_methods},
-    {MODELLING | PREDICTING, "reproduce", "To reproduce it", lg_write_command},
+    {MODELLING | LG_EXTERNAL_VALIDATION, "reproduce", "To reproduce it", lg_write_command},
 };
 
 static lg_formatted_t shown(bool percent, double value)

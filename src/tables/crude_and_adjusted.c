@@ -38,7 +38,7 @@ static logit_status_t add_row(table_t *table, const row_t *row)
         row->name, row->is_counted ? lg_events_text(table->job, row->count) : ""};
     double numbers[2 + 4 * N_MODELS] = {row->is_counted ? row->count.events : NAN,
                                         row->is_counted ? row->count.n : NAN};
-    for (int m = 0; m < N_MODELS; m++) {
+    for (int64_t m = 0; m < N_MODELS; m++) {
         const effect_t *own = &row->effects[m];
         memcpy(numbers + 2 + 4 * m, own, sizeof *own);
         cells[2 + 2 * m] = row->is_heading ? ""
@@ -199,6 +199,7 @@ static logit_status_t add_variable(table_t *table)
     table->has_interaction |= table->variable.interacts;
     status = add_rows(table);
 done:
+    table->models[CRUDE] = NULL, table->data[CRUDE] = NULL;
     logit_model_free(crude);
     logit_dataset_free(alone.columns);
     return status;

@@ -123,7 +123,7 @@ static logit_status_t choose_numbers(job_t *job, int64_t name, column_t *column)
         low = lg_strtod(given, &end);
         high = *end == ':' ? lg_level_number(end + 1) : NAN;
     }
-    if (!(low < high) || isinf(high - low))
+    if (!(own || given) || !(low < high) || isinf(high - low))
         return lg_fail(
             LOGIT_ERR_BAD_OPTION,
             "give the ends of the scale for %.100s in option 'range', as in %.100s=40:90",

@@ -68,7 +68,7 @@ static bool iterate(const lg_fitted_base_t *base, const float *v, const double *
     const double spread = projection[k] - lg_dot(k, projection, projection),
                  score = projection[k + 1];
     /* Changes are in units of the Hessian, where a typical move of 1 has this size. */
-    const double goal = LG_TOLERANCE / 20 *
+    const double goal = LG_TOLERANCE / 10 *
                         sqrt(base->model->statistics.events * base->model->statistics.non_events /
                              (base->model->statistics.events + base->model->statistics.non_events));
     double sums[LG_MOST_FITTED_COLUMNS + 1] = {0}, own[LG_MOST_FITTED_COLUMNS] = {0}, before = 0;
@@ -85,7 +85,7 @@ static bool iterate(const lg_fitted_base_t *base, const float *v, const double *
         moves[k] = slope;
         change = sqrt(change);
         if (step && !(change <= before / 2)) return false;
-        if (step && 2 * change * change <= goal * before) return true;
+        if (step && change * change <= goal * before) return true;
         before = change;
     }
     return false;

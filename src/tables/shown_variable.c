@@ -94,7 +94,7 @@ logit_status_t lg_show_term(lg_effects_t *job, int64_t term, lg_shown_variable_t
     out->curved = series && series->numbers && lg_is_curved(design, out->name);
     LG_CHECK(LG_TAKE(&job->arena, out->terms, design->formula.n_terms));
     find_terms(design, term, out);
-    if (out->curved) {
+    if (series && out->curved) {
         out->key = design->formula.names[out->name].text,
         out->label = lg_label_of(job->codebook, out->key);
         return lg_round_quantiles(&job->rows, fmax(job->min_count, 1), series->numbers,

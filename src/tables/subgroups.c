@@ -50,7 +50,7 @@ static logit_status_t add_row(table_t *table, const char *name, const char *cons
     const char *cells[7] = {name};
     const bool is_heading = !keys[1];
     int count = 1;
-    for (int k = 0; table->has_counts && k < 2; k++)
+    for (int64_t k = 0; table->has_counts && k < 2; k++)
         cells[count++] =
             is_heading
                 ? ""
@@ -340,7 +340,7 @@ static logit_status_t add_modifier(table_t *table, const char *text)
 {
     logit_status_t status = LOGIT_OK;
     modifier_t modifier = {text, .is_free = true};
-    const char *formula;
+    const char *formula = NULL;
     LG_TRY(plan(table, &modifier, &formula));
     table->has_tied_test |= !modifier.is_free;
     status = fit(table, &modifier, formula);
