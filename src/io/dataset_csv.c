@@ -56,18 +56,25 @@ static logit_status_t keep_spellings(const lg_node_t *node, const wanted_t *want
     return LOGIT_OK;
 }
 
+static logit_status_t read_as_codes(const char *name, const wanted_t *wanted)
+{
+    int64_t place;
+    if (!name) return LOGIT_OK;
+    LG_CHECK(lg_name_find(wanted->count, wanted->names, name, &place));
+    wanted->readings[place] = LG_AS_CODES;
+    return LOGIT_OK;
+}
+
 /* A domain or subset may test its columns as numbers or as text, even if they are ids. */
 static logit_status_t keep_design_spellings(const logit_options_t *options, const wanted_t *wanted)
 {
     LG_SCOPED_ARENA(arena);
-    const char *strata = lg_option_text(options, LG_OPT_strata), **tested;
-    int64_t n_tested, place;
+    const char **tested;
+    int64_t n_tested;
     LG_CHECK(lg_domain_columns(lg_row_test(options), &arena, &n_tested, &tested));
-    for (int64_t k = strata ? -1 : 0; k < n_tested; k++) {
-        LG_CHECK(lg_name_find(wanted->count, wanted->names, k < 0 ? strata : tested[k], &place));
-        wanted->readings[place] = LG_AS_CODES;
-    }
-    return LOGIT_OK;
+    for (int64_t k = 0; k < n_tested; k++) LG_CHECK(read_as_codes(tested[k], wanted));
+    LG_CHECK(read_as_codes(lg_option_text(options, LG_OPT_centres), wanted));
+    return read_as_codes(lg_option_text(options, LG_OPT_strata), wanted);
 }
 
 static void free_wanted(wanted_t *wanted)
@@ -79,13 +86,11 @@ static void free_wanted(wanted_t *wanted)
 static logit_status_t choose_readings(const lg_csv_t *csv, const logit_options_t *options,
                                       const wanted_t *wanted)
 {
-    static const lg_option_t of_ids[] = {LG_OPT_cluster, LG_OPT_centres};
     const lg_formula_t *formula = &wanted->design->formula;
     LG_CHECK(keep_spellings(formula->outcome.node, wanted));
     for (int64_t v = 0; v < formula->n_variables; v++)
         LG_CHECK(keep_spellings(formula->variables[v].node, wanted));
-    for (int k = 0; k < LG_COUNT(of_ids); k++)
-        LG_CHECK(keep_ids_as_text(csv, lg_option_text(options, of_ids[k]), wanted));
+    LG_CHECK(keep_ids_as_text(csv, lg_option_text(options, LG_OPT_cluster), wanted));
     for (const lg_node_t *name = formula->grouping.columns; name; name = name->next)
         LG_CHECK(keep_ids_as_text(csv, name->text, wanted));
     return keep_design_spellings(options, wanted);

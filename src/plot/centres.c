@@ -71,9 +71,9 @@ logit_status_t lg_plot_centre_slope(const lg_plot_t *plot)
 
 logit_status_t lg_plot_centre_ratio(const lg_plot_t *plot)
 {
-    return draw_measure(plot, &(measure_t){{"oe_ratio", "oe_low", "oe_high"},
-                                           "O/E",
-                                           {"Observed / expected events (log scale)", .log = true,
-                                            .low = 1, .high = 1},
-                                           1});
+    return draw_measure(
+        plot, &(measure_t){{"oe_ratio", "oe_low", "oe_high"},
+                           "O/E",
+                           {"Observed / expected (log scale)", .log = true, .low = 1, .high = 1},
+                           1});
 }

@@ -120,7 +120,7 @@ logit_status_t lg_write_collinearity(lg_page_t *page)
         "Above 10, or a standard error that is over 3.2 times as wide, is a common warning. The "
         "condition number is %s.%s</p>\n",
         lg_significant(logit_result_number(found, "condition_number", NULL), 3).text,
-        lg_has_covariance(page->model)
+        lg_has_covariance(page->model) || lg_is_selected(page->model)
             ? ""
             : " These describe the same terms in a fit with no ridge or lasso penalty.");
     status = write_inflation(page, logit_result_table(found, "collinearity"));

@@ -36,13 +36,7 @@ static logit_status_t add_figures(lg_page_t *page, const char *kind, const char 
     if (corrects)
         LG_CHECK(lg_add_figure(
             page, page->validation, "instability",
-            lg_plain(
-                page,
-                "How a person's risk would vary with the sample that the model was developed on. "
-                "On average it "
-                "moves by %s percentage points.",
-                lg_fixed(100 * logit_result_number(page->validation, "mean_risk_shift", NULL), 1)
-                    .text)));
+            "How a person's risk would vary with the sample that the model was developed on."));
     lg_html(page, "</div>\n");
     return LOGIT_OK;
 }

@@ -173,6 +173,7 @@ static logit_status_t add_rows(table_t *table)
                                       &row.effects[m].p_value));
     }
     LG_CHECK(add_row(table, &row));
+    if (variable->step) return LOGIT_OK;
     return variable->curved ? add_curve(table) : add_levels(table);
 }
 

@@ -30,8 +30,11 @@ logit_status_t lg_option_terms(const logit_options_t *options, lg_option_t optio
 
 int64_t lg_column_named(const lg_names_t *header, const char *item)
 {
-    int64_t column;
-    return lg_names_find(header, item, &column) == LOGIT_OK ? column : -1;
+    int64_t found = lg_hash_map_find_text(&header->firsts, item), count = 0;
+    if (found >= 0) return found;
+    for (int64_t j = 0; j < header->count; j++)
+        if (lg_same_but_for_case(header->names[j], item, SIZE_MAX)) found = j, count++;
+    return count == 1 ? found : -1;
 }
 
 /* A column of groups is a factor, so as to keep the spellings of its codes. */
