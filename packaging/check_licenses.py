@@ -62,7 +62,8 @@ def faults_of_tree() -> Iterator[str]:
             yield f"packaging/debian/copyright names {pattern}, which is not there"
     # An example is real data unless its README says otherwise, and a test's if it names a licence.
     notes = (ROOT / "examples/data/README.md").read_text()
-    real = [p for p in ROOT.glob("examples/data/*.csv") if f"`{p.name}` is made up" not in notes]
+    own = re.findall(r"`(\S+)` is (?:made up|liblogit's own)", notes)
+    real = [path for path in ROOT.glob("examples/data/*.csv") if path.name not in own]
     rows = (ROOT / "tests/data/README.md").read_text().splitlines()
     for path in sorted(ROOT.glob("tests/data/*")):
         mentions = [

@@ -19,8 +19,9 @@ static logit_status_t with_job(lg_page_t *page, step_t *step)
     LG_TRY(lg_result_new(&job.result));
     LG_TRY(lg_effects_start(&job));
     LG_TRY(step(page, &job));
-    status = job.failure.failed ? LG_GOT(false) : job.result->status;
+    status = job.result->status;
 done:
+    status = lg_effects_status(&job, status);
     logit_result_free(job.result);
     lg_arena_free(&job.arena);
     return status;

@@ -43,8 +43,8 @@ void lg_start_table(lg_page_t *page, int n_headings, const char *const *headings
 
 void lg_add_row(lg_page_t *page, const char *name, int n_cells, const char *const *cells)
 {
-    if (page->tables.in_chosen)
-        page->body.failed |= add_to_chosen(page, name, n_cells, cells) != LOGIT_OK;
+    if (page->tables.in_chosen && !page->body.failed)
+        page->body.failed = add_to_chosen(page, name, n_cells, cells) != LOGIT_OK;
     if (*name == ' ')
         lg_html(page, "<tr><th scope=\"row\" class=\"part\">%s</th>", name + strspn(name, " "));
     else

@@ -377,5 +377,5 @@ logit_status_t lg_add_crude_and_adjusted(lg_effects_t *job)
     LG_CHECK(job->exposure < 0 ? add_every_term(table) : add_variable(table));
     add_footnotes(table);
     if (job->exposure >= 0) LG_CHECK(add_risk_differences(table));
-    return LG_GOT(!job->failure.failed);
+    return LOGIT_OK;
 }

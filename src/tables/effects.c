@@ -189,7 +189,7 @@ logit_status_t logit_effects_frame(const logit_frame_t *frame, const char *formu
     LG_TRY(lg_result_new(&job.result));
     status = tabulate(&job);
 done:
-    status = lg_result_finish(status, job.result, out);
+    status = lg_result_finish(lg_effects_status(&job, status), job.result, out);
     lg_arena_free(&job.arena);
     logit_model_free(model);
     logit_dataset_free(data);

@@ -29,6 +29,12 @@ typedef struct lg_effects {
 
 #define lg_effects_phrase(job, ...) lg_phrase(&(job)->failure, &(job)->arena, __VA_ARGS__)
 
+/* A phrase that could not be made is empty, which may have caused another failure. */
+static inline logit_status_t lg_effects_status(const lg_effects_t *job, logit_status_t status)
+{
+    return job->failure.failed ? lg_fail(LOGIT_ERR_MEMORY, "out of memory") : status;
+}
+
 /* By the options of step "fit", among others. It refuses a fit that has no intervals. */
 logit_status_t lg_fit_for_effects(const logit_dataset_t *data, const logit_options_t *options,
                                   logit_model_t **out);
