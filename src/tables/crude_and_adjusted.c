@@ -277,7 +277,11 @@ static void add_footnotes(table_t *table)
     if (job->data->design->n_dropped)
         lg_result_note(result, "Rows that are left out for a missing value: %lld.",
                        (long long)job->data->design->n_dropped);
-    if (job->data->imputation.n_incomplete_rows)
+    if (job->data->imputation.given)
+        lg_result_say(result,
+                      "Ratios are pooled over %lld imputed copies. Counts are of the first.",
+                      (long long)job->data->imputation.count);
+    else if (job->data->imputation.n_incomplete_rows)
         lg_result_say(
             result,
             "Ratios are pooled over %lld imputed copies. A level's counts are of observed values.",
