@@ -103,6 +103,7 @@ static logit_status_t write_effects(lg_page_t *page, lg_effects_t *job)
     lg_warn_of_notes(page);
     LG_CHECK(lg_show_exposure(job, &exposure));
     LG_CHECK(lg_add_crude_and_adjusted(job));
+    LG_CHECK(lg_effects_status(job, job->result->status));
     find_headline(page, job, &exposure);
     const logit_table_t *numbers = logit_result_table(job->result, "effects");
     for (int64_t k = 1; k <= exposure.levels.n_levels && page->headline; k++)
@@ -136,6 +137,7 @@ logit_status_t lg_write_exposure_effects(lg_page_t *page)
 static logit_status_t write_subgroups(lg_page_t *page, lg_effects_t *job)
 {
     LG_CHECK(lg_add_subgroups(job));
+    LG_CHECK(lg_effects_status(job, job->result->status));
     const logit_table_t *table = logit_result_table(job->result, "subgroup_table");
     lg_html(page, "<p>" LG_NAME "</p>\n", job->result->passages->text);
     lg_add_table(page, table);
