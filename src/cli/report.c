@@ -17,16 +17,23 @@ static logit_status_t say_written(const arguments_t *arguments, const char *outp
 #define OF_FORMULA "read design fit path folds tuning size report describe effects label page"
 #define OF_MODEL "read holdout external report describe label page"
 
+static logit_status_t check_sources(const arguments_t *arguments)
+{
+    const char *saved = flag_value(arguments, "model"), *test = flag_value(arguments, "test"),
+               *formula = arguments->operands[1];
+    if (formula && saved)
+        return fail(LOGIT_ERR_BAD_OPTION,
+                    "give a FORMULA to develop a model, or --model to validate one, but not both");
+    if (!formula && test) return fail(LOGIT_ERR_BAD_OPTION, "--test needs a FORMULA");
+    return LOGIT_OK;
+}
+
 static logit_status_t make_page(const arguments_t *arguments, const char *table, char **out)
 {
     const char *saved = flag_value(arguments, "model"), *test = flag_value(arguments, "test");
     const char *path = arguments->operands[0], *formula = arguments->operands[1];
     logit_status_t status = LOGIT_OK;
     logit_model_t *model = NULL;
-    if (formula && saved)
-        return fail(LOGIT_ERR_BAD_OPTION,
-                    "give a FORMULA to develop a model, or --model to validate one, but not both");
-    if (!formula && test) return fail(LOGIT_ERR_BAD_OPTION, "--test needs a FORMULA");
     TRY(logit_options_share(arguments->options, formula ? OF_FORMULA : OF_MODEL));
     if (table) TRY(logit_options_set(arguments->options, "table", table));
     if (formula) return logit_report_csv(path, formula, test, arguments->options, out);
@@ -57,6 +64,7 @@ static logit_status_t run(const arguments_t *arguments)
     if (table && !output) output = "-";
     if (!output) return fail(LOGIT_ERR_BAD_OPTION, "name the page, as in --output report.html");
     TRY(check_output(arguments, output, table));
+    TRY(check_sources(arguments));
     TRY(make_page(arguments, table, &page));
     erase_progress();
     if (!strcmp(output, "-"))
