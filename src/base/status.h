@@ -49,4 +49,10 @@ void lg_set_error(const char *format, ...) LG_PRINTF(1);
 /* No array is longer, so a count up to this can be rounded up, or turned into bytes, unchecked. */
 #define LG_MAX_LENGTH (INT64_C(1) << 58)
 
+/* A failure that says nothing about the rows, and so ends work that would go on after others. */
+static inline bool lg_stops_all(logit_status_t status)
+{
+    return status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED;
+}
+
 #endif

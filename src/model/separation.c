@@ -75,7 +75,7 @@ static logit_status_t diagnose_rows(diagnosis_t *diagnosis)
     const logit_status_t status =
         lg_estimate_remaining(diagnosis->data, diagnosis->rows, NULL, diagnosis->pool,
                               &diagnosis->arena, &diagnosis->separated, &newton, &plain);
-    if (status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED) return status;
+    if (lg_stops_all(status)) return status;
     diagnosis->limit_works = status == LOGIT_OK;
     for (int64_t s = 0; s < separated->count && !separated->levels[s].later; s++) {
         lg_limit_level_t level;

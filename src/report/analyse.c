@@ -202,7 +202,7 @@ static logit_status_t gather_groups(lg_page_t *page, const lg_sample_t *sample, 
     int32_t *codes;
     if (!by) return LOGIT_OK;
     const logit_status_t found = lg_frame_find(sample->frame, by, &series);
-    if (found != LOGIT_OK) return lg_ends_report(found) ? found : LOGIT_OK;
+    if (found != LOGIT_OK) return lg_stops_all(found) ? found : LOGIT_OK;
     LG_CHECK(lg_series_factor(sample->frame, series, &page->arena, &groups));
     LG_CHECK(LG_TAKE(&page->arena, codes, n));
     for (int64_t i = 0; i < n; i++)

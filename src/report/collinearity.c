@@ -112,7 +112,7 @@ logit_status_t lg_write_collinearity(lg_page_t *page)
     logit_status_t status = measure_collinearity(page, &found);
     if (status != LOGIT_OK) {
         lg_html(page, "<p>It could not be measured: %s.</p>\n", logit_last_error());
-        return lg_ends_report(status) ? status : LOGIT_OK;
+        return lg_stops_all(status) ? status : LOGIT_OK;
     }
     lg_html(
         page,

@@ -76,7 +76,7 @@ done:
     if (status != LOGIT_OK && !*reason) *reason = reason_for(status);
     logit_model_free(model);
     logit_dataset_free(sample.data);
-    return lg_ends_report(status) ? status : LOGIT_OK;
+    return lg_stops_all(status) ? status : LOGIT_OK;
 }
 
 static const char *effect_in(lg_page_t *page, const logit_result_t *summary, int64_t row,

@@ -68,7 +68,7 @@ static logit_status_t admit(comparison_t *comparison, const lg_series_t *series)
                                       : lg_frame_append(stack, *series);
     if (status == LOGIT_OK)
         comparison->chance *= comparison->agreements[stack->n_series - 1] = chance;
-    return lg_ends_report(status) ? status : LOGIT_OK;
+    return lg_stops_all(status) ? status : LOGIT_OK;
 }
 
 static int64_t stacked_rows(const lg_page_t *page)
@@ -271,7 +271,7 @@ static logit_status_t check_clusters(comparison_t *comparison)
             lg_count(tallies[1].seen).text, lg_count(tallies[1].rows).text, name);
 done:
     logit_frame_free(stack);
-    return lg_ends_report(status) ? status : LOGIT_OK; /* the test data need not have the column */
+    return lg_stops_all(status) ? status : LOGIT_OK; /* the test data need not have the column */
 }
 
 static logit_status_t check_sets(comparison_t *comparison)
@@ -300,7 +300,7 @@ static logit_status_t check_sets(comparison_t *comparison)
                    lg_count(tallies[1].seen).text, lg_count(tallies[1].rows).text);
 done:
     logit_frame_free(stack);
-    return lg_ends_report(status) ? status : LOGIT_OK; /* the files' ids may be of two types */
+    return lg_stops_all(status) ? status : LOGIT_OK; /* the files' ids may be of two types */
 }
 
 logit_status_t lg_write_duplicate_rows(lg_page_t *page)

@@ -74,7 +74,7 @@ static logit_status_t draw_curve(lg_page_t *page, const lg_effects_t *job,
 done:
     logit_result_free(result);
     logit_options_free(options);
-    return lg_ends_report(status) ? status : LOGIT_OK;
+    return lg_stops_all(status) ? status : LOGIT_OK;
 }
 
 static void find_headline(lg_page_t *page, const lg_effects_t *job,

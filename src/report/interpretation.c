@@ -19,7 +19,7 @@ static bool is_indicator(lg_page_t *page, const lg_node_t *node)
     const lg_series_t *series;
     if (node->kind != LG_NODE_NAME) return false;
     const logit_status_t found = lg_frame_find(page->samples->frame, node->text, &series);
-    page->body.failed |= lg_ends_report(found);
+    page->body.failed |= lg_stops_all(found);
     return found == LOGIT_OK && lg_is_indicator(page->samples->data, series);
 }
 

@@ -257,12 +257,6 @@ static inline bool lg_imputes(const lg_page_t *page)
     return page->samples->data->imputation.count;
 }
 
-/* A failure that says nothing about the rows, and so ends the report. */
-static inline bool lg_ends_report(logit_status_t status)
-{
-    return status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED;
-}
-
 /* Whether a count is to be withheld. */
 static inline bool lg_is_few(const lg_page_t *page, lg_headcount_t count)
 {
@@ -339,8 +333,7 @@ static inline int64_t lg_first_in_shown(const lg_page_t *page, int64_t level)
 
 static inline double lg_shown_threshold(const lg_page_t *page, int64_t level)
 {
-    return (page->shrunk ? page->shrunk : page->model)
-        ->coefficients[lg_first_in_shown(page, level) - 1];
+    return lg_final_model(page)->coefficients[lg_first_in_shown(page, level) - 1];
 }
 
 /* A shown level or a higher one, such as "stage ≥ 3". */

@@ -21,7 +21,7 @@ static logit_status_t read_columns(const lg_csv_t *csv, const columns_t *columns
 {
     const logit_status_t status =
         lg_csv_read(csv, columns->count, columns->names, columns->readings, pool, out);
-    if (status == LOGIT_OK || lg_ends_report(status) || columns->count == columns->n_required)
+    if (status == LOGIT_OK || lg_stops_all(status) || columns->count == columns->n_required)
         return status;
     if (!columns->n_required) return logit_frame_new(0, out);
     return lg_csv_read(csv, columns->n_required, columns->names, columns->readings, pool, out);
@@ -93,7 +93,7 @@ static logit_status_t read_test(lg_page_t *page, lg_thread_pool_t *pool)
     for (int64_t k = 0, j; k < like->n_series; k++) {
         const lg_series_t *series = &like->series[(first_used + k) % like->n_series];
         const logit_status_t found = lg_csv_find(csv, series->name, &j);
-        if (lg_ends_report(found)) LG_TRY(found);
+        if (lg_stops_all(found)) LG_TRY(found);
         if (found != LOGIT_OK) continue;
         columns.names[columns.count] = series->name;
         columns.readings[columns.count++] = series->numbers ? LG_AS_FOUND : LG_AS_LEVELS;
@@ -123,7 +123,7 @@ static logit_status_t find_test_clusters(lg_page_t *page, lg_sample_t *test)
     int32_t *codes;
     const logit_status_t found =
         lg_frame_find(test->frame, lg_cluster_column(page->design), &series);
-    if (found != LOGIT_OK) return lg_ends_report(found) ? found : LOGIT_OK;
+    if (found != LOGIT_OK) return lg_stops_all(found) ? found : LOGIT_OK;
     LG_CHECK(lg_series_factor(test->frame, series, &page->arena, &factor));
     LG_CHECK(LG_TAKE(&page->arena, codes, test->data->x.n));
     for (int64_t i = 0; i < test->data->x.n; i++) {
@@ -144,7 +144,7 @@ static logit_status_t code_test(lg_page_t *page, lg_thread_pool_t *pool)
     if (status == LOGIT_OK) take_frame_as_read(test);
     if (status == LOGIT_OK && lg_cluster_column(page->design))
         status = find_test_clusters(page, test);
-    if (status == LOGIT_OK || lg_ends_report(status)) return status;
+    if (status == LOGIT_OK || lg_stops_all(status)) return status;
     return lg_fail(status, "in the test data, %s", logit_last_error());
 }
 

@@ -59,7 +59,7 @@ done:
     logit_result_free(result);
     logit_options_free(options);
     /* It has no one contrast if it interacts with a number; the curve still shows it. */
-    return lg_ends_report(status) ? status : LOGIT_OK;
+    return lg_stops_all(status) ? status : LOGIT_OK;
 }
 
 static logit_status_t write_curve(lg_page_t *page, const char *name, lg_round_quantiles_t quantiles)
@@ -86,7 +86,7 @@ done:
     logit_options_free(options);
     if (status != LOGIT_OK)
         lg_html(page, "<p>Its risk curve could not be drawn: %s.</p>\n", logit_last_error());
-    return lg_ends_report(status) ? status : LOGIT_OK;
+    return lg_stops_all(status) ? status : LOGIT_OK;
 }
 
 logit_status_t lg_write_spline_effects(lg_page_t *page)

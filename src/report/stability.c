@@ -74,7 +74,7 @@ logit_status_t lg_write_nomogram(lg_page_t *page)
     logit_result_t *scales = NULL;
     if (page->model->design->formula.n_terms > MOST_TERMS) return LOGIT_OK;
     status = lg_nomogram(lg_final_model(page), NULL, &page->codebook, &scales);
-    if (status != LOGIT_OK) return lg_ends_report(status) ? status : LOGIT_OK;
+    if (status != LOGIT_OK) return lg_stops_all(status) ? status : LOGIT_OK;
     status =
         lg_add_figure(page, scales, "nomogram",
                       "The same equation as a nomogram. Read each predictor's points from the top "

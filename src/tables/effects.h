@@ -67,8 +67,7 @@ logit_status_t lg_show_term(lg_effects_t *job, int64_t term, lg_shown_variable_t
 /* The same for the option "exposure". */
 logit_status_t lg_show_exposure(lg_effects_t *job, lg_shown_variable_t *out);
 
-/* A level for each of the frame's rows, in the design's order; or of the column itself, if the
- * variable is none of the design's factors. */
+/* One of the design's factors: a level for each of the frame's rows, in the design's order. */
 logit_status_t lg_levels_in_frame(const logit_dataset_t *data, int64_t variable, lg_arena_t *arena,
                                   lg_factor_t *out);
 
@@ -94,11 +93,6 @@ logit_status_t lg_ask(lg_effects_t *job, const char *option, const char *questio
 static inline const char *lg_ratio_name(const logit_model_t *model)
 {
     return model->family->binomial ? "odds ratio" : "risk ratio";
-}
-
-static inline bool lg_stops_all(logit_status_t status)
-{
-    return status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED;
 }
 
 #endif

@@ -236,7 +236,7 @@ logit_status_t lg_screen_candidate(void *context, int64_t task, int worker)
         logit_model_free(model);
         return status;
     }
-    if (status == LOGIT_ERR_MEMORY || status == LOGIT_ERR_CANCELLED) return status;
+    if (lg_stops_all(status)) return status;
     candidate->verdict = status == LOGIT_ERR_SEPARATION      ? LG_SEPARATED
                          : status == LOGIT_ERR_NOT_CONVERGED ? LG_NOT_CONVERGED
                                                              : LG_REFUSED;

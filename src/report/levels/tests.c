@@ -38,7 +38,7 @@ logit_status_t lg_write_term_tests(lg_page_t *page)
         return LOGIT_OK;
     logit_result_t *result = NULL;
     const logit_status_t status = ask(page, page->model, page->samples->data, "wald", &result);
-    if (status != LOGIT_OK) return lg_ends_report(status) ? status : LOGIT_OK;
+    if (status != LOGIT_OK) return lg_stops_all(status) ? status : LOGIT_OK;
     lg_html(page, "<h3>Each term, across the classes</h3>\n<p>Wald tests of whether a term matters "
                   "to any class. They do not depend on which is the reference.</p>\n");
     write_tests(page, logit_result_table(result, "wald"));
@@ -99,7 +99,7 @@ logit_status_t lg_write_proportional_odds(lg_page_t *page)
                                                      "proportional_odds", &result);
     if (status == LOGIT_OK)
         status = write_check(page, result);
-    else if (!lg_ends_report(status)) {
+    else if (!lg_stops_all(status)) {
         lg_html(page, "<p>That could not be checked: %s.</p>\n", logit_last_error());
         status = LOGIT_OK;
     }
