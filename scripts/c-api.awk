@@ -46,6 +46,7 @@ function print_declaration(    name) {
         check_contract(name)
         print "\n### " name
         if (sub(/^LOGIT_API /, "", code)) gsub(/\n          /, "\n", code)
+        if (sub(/^LOGIT_CHECKED /, "", code)) gsub(/\n              /, "\n", code)
         print "\n```h\n" code "\n```"
         print_comment()
     } else {

@@ -202,8 +202,9 @@ START_TEST(the_wrappers_see_the_librarys_allocations)
     until_failure = 1;
     assert_fails(logit_options_new(&options), LOGIT_ERR_MEMORY, "out of memory");
     const long before = live_blocks;
-    logit_options_new(&options);
+    const logit_status_t status = logit_options_new(&options);
     const long after = live_blocks;
+    ck_assert_int_eq(status, LOGIT_OK);
     ck_assert_int_gt(after, before);
     logit_options_free(options);
 }

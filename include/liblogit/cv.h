@@ -30,9 +30,10 @@
  * @return Any failure of a fit, naming the fold.
  * @note The same data and "seed" give the same bits at any thread count.
  */
-LOGIT_API logit_status_t logit_cross_validate(const logit_dataset_t *data,
-                                              const logit_options_t *options, logit_result_t **out,
-                                              logit_model_t **model);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_cross_validate(const logit_dataset_t *data,
+                                                            const logit_options_t *options,
+                                                            logit_result_t **out,
+                                                            logit_model_t **model);
 
 /**
  * Fits a path to each of the caller's own splits, and scores it on that split's test rows. Splits
@@ -49,10 +50,9 @@ LOGIT_API logit_status_t logit_cross_validate(const logit_dataset_t *data,
  *                 deviance (per subject), auc, brier and error. Release it with logit_table_free().
  * @return Any failure of a fit, naming the split.
  */
-LOGIT_API logit_status_t logit_cross_validate_splits(const logit_dataset_t *data, int64_t n_splits,
-                                                     const int64_t *starts, const int64_t *rows,
-                                                     const double *weights,
-                                                     const logit_options_t *options,
-                                                     logit_path_t **paths, logit_table_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_cross_validate_splits(
+    const logit_dataset_t *data, int64_t n_splits, const int64_t *starts, const int64_t *rows,
+    const double *weights, const logit_options_t *options, logit_path_t **paths,
+    logit_table_t **out);
 
 #endif

@@ -15,9 +15,10 @@
  * @param validation  NULL, or the same columns as `data`, with outcomes of both classes, and with
  *                    an offset if and only if `data` has one. It needs the solver "gd" or "sgd".
  */
-LOGIT_API logit_status_t logit_fit_monitored(const logit_dataset_t *data,
-                                             const logit_dataset_t *validation,
-                                             const logit_options_t *options, logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_fit_monitored(const logit_dataset_t *data,
+                                                           const logit_dataset_t *validation,
+                                                           const logit_options_t *options,
+                                                           logit_model_t **out);
 
 /**
  * A row for the start (epoch 0) and for each epoch: `epoch`, `loss`, `accuracy`, `objective`,

@@ -22,9 +22,9 @@
  * @param options  Reads "threads".
  * @return LOGIT_ERR_SINGLE_CLASS unless there are both events and non-events.
  */
-LOGIT_API logit_status_t logit_auc(int64_t n, const double *y, const double *score,
-                                   const double *weights, const logit_options_t *options,
-                                   double *out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_auc(int64_t n, const double *y, const double *score,
+                                                 const double *weights,
+                                                 const logit_options_t *options, double *out);
 
 /**
  * The AUC with DeLong's standard error, and a Wald interval clipped to [0, 1]; or with sampling
@@ -34,10 +34,12 @@ LOGIT_API logit_status_t logit_auc(int64_t n, const double *y, const double *sco
  *
  * @param options  Reads "level", "weight_kind" and "threads".
  */
-LOGIT_API logit_status_t logit_auc_interval(int64_t n, const double *y, const double *score,
-                                            const double *weights, const logit_options_t *options,
-                                            double *estimate, double *std_error, double *ci_low,
-                                            double *ci_high);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_auc_interval(int64_t n, const double *y,
+                                                          const double *score,
+                                                          const double *weights,
+                                                          const logit_options_t *options,
+                                                          double *estimate, double *std_error,
+                                                          double *ci_low, double *ci_high);
 
 /**
  * Confusion counts at any number of thresholds, in any order, in one pass over the rows. Each of
@@ -46,10 +48,12 @@ LOGIT_API logit_status_t logit_auc_interval(int64_t n, const double *y, const do
  *
  * @param options  Reads "threads".
  */
-LOGIT_API logit_status_t logit_confusion(int64_t n, const double *y, const double *score,
-                                         const double *weights, int64_t n_thresholds,
-                                         const double *thresholds, const logit_options_t *options,
-                                         double *tp, double *fp, double *fn, double *tn);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_confusion(int64_t n, const double *y,
+                                                       const double *score, const double *weights,
+                                                       int64_t n_thresholds,
+                                                       const double *thresholds,
+                                                       const logit_options_t *options, double *tp,
+                                                       double *fp, double *fn, double *tn);
 
 /**
  * Net benefit, (TP - FP * t / (1 - t)) / n, at any number of thresholds t strictly between 0 and 1
@@ -60,10 +64,9 @@ LOGIT_API logit_status_t logit_confusion(int64_t n, const double *y, const doubl
  * @param model      NULL, or room for the net benefit of treating those at or above each threshold.
  * @param treat_all  NULL, or room for that of treating everybody.
  */
-LOGIT_API logit_status_t logit_net_benefit(int64_t n, const double *y, const double *risk,
-                                           const double *weights, int64_t n_thresholds,
-                                           const double *thresholds, const logit_options_t *options,
-                                           double *model, double *treat_all);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_net_benefit(
+    int64_t n, const double *y, const double *risk, const double *weights, int64_t n_thresholds,
+    const double *thresholds, const logit_options_t *options, double *model, double *treat_all);
 
 /**
  * Everything that `logit eval` prints: discrimination, the measures at a threshold, calibration and
@@ -77,12 +80,35 @@ LOGIT_API logit_status_t logit_net_benefit(int64_t n, const double *y, const dou
  * @return LOGIT_ERR_SINGLE_CLASS unless there are both events and non-events; a subgroup may lack
  *         either. LOGIT_ERR_LIMIT past 1000 subgroups.
  */
-LOGIT_API logit_status_t logit_evaluate(int64_t n, const double *y, const double *score,
-                                        const double *weights, const logit_frame_t *columns,
-                                        const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_evaluate(int64_t n, const double *y,
+                                                      const double *score, const double *weights,
+                                                      const logit_frame_t *columns,
+                                                      const logit_options_t *options,
+                                                      logit_result_t **out);
+
+/** What logit_result_measure() reads. All but the AUC are at the option "threshold". */
+typedef enum logit_measure {
+    LOGIT_SENSITIVITY = 0,
+    LOGIT_SPECIFICITY = 1,
+    LOGIT_PPV = 2,
+    LOGIT_NPV = 3,
+    LOGIT_AUC = 4
+} logit_measure_t;
 
 /**
- * The same for named columns. Rows that miss a value in a column in use are dropped and counted.
+ * A measure and its interval, from the evaluation of a binary outcome. Any of the three outputs may
+ * be NULL. What is undefined, as the PPV is if no row is positive, is NaN.
+ *
+ * @return LOGIT_ERR_ARGUMENT if the result is of something else.
+ */
+LOGIT_API LOGIT_CHECKED logit_status_t logit_result_measure(const logit_result_t *evaluation,
+                                                            logit_measure_t measure,
+                                                            double *estimate, double *ci_low,
+                                                            double *ci_high);
+
+/**
+ * As logit_evaluate(), for named columns. Rows that miss a value in a column in use are dropped and
+ * counted.
  *
  * For a multinomial or ordinal outcome, `score` is NULL, the option "family" says which it is, and
  * "risks" names a column for each level. The levels are the ends of those names, as in risk:mild,
@@ -90,16 +116,18 @@ LOGIT_API logit_status_t logit_evaluate(int64_t n, const double *y, const double
  *
  * @param options  Step "eval".
  */
-LOGIT_API logit_status_t logit_evaluate_frame(const logit_frame_t *frame, const char *outcome,
-                                              const char *score, const logit_options_t *options,
-                                              logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_evaluate_frame(const logit_frame_t *frame,
+                                                            const char *outcome, const char *score,
+                                                            const logit_options_t *options,
+                                                            logit_result_t **out);
 
 /**
  * The same for a CSV file, or standard input if `path` is "-".
  * @param options  Steps "read" and "eval".
  */
-LOGIT_API logit_status_t logit_evaluate_csv(const char *path, const char *outcome,
-                                            const char *score, const logit_options_t *options,
-                                            logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_evaluate_csv(const char *path, const char *outcome,
+                                                          const char *score,
+                                                          const logit_options_t *options,
+                                                          logit_result_t **out);
 
 #endif

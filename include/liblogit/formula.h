@@ -20,9 +20,10 @@
  *         LOGIT_ERR_NOT_BINARY, LOGIT_ERR_NO_ROWS or LOGIT_ERR_LIMIT, among others.
  * @note A plain numeric column is not copied, unless a row is dropped.
  */
-LOGIT_API logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, const char *formula,
-                                                  const logit_options_t *options,
-                                                  logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_from_frame(const logit_frame_t *frame,
+                                                                const char *formula,
+                                                                const logit_options_t *options,
+                                                                logit_dataset_t **out);
 
 /**
  * The same from a CSV or TSV file, or from standard input if `path` is "-". Only the columns in use
@@ -33,9 +34,9 @@ LOGIT_API logit_status_t logit_dataset_from_frame(const logit_frame_t *frame, co
  *                 as long as the dataset, and the limits of partition.h and survey.h apply.
  * @return Also LOGIT_ERR_WRITE, if that file cannot be written.
  */
-LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
-                                                const logit_options_t *options,
-                                                logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_from_csv(const char *path, const char *formula,
+                                                              const logit_options_t *options,
+                                                              logit_dataset_t **out);
 
 /**
  * Makes a dataset of the same formula from the rows of `data` followed by those of a frame. Knots
@@ -47,15 +48,16 @@ LOGIT_API logit_status_t logit_dataset_from_csv(const char *path, const char *fo
  * @param out      Release with logit_dataset_free().
  * @return LOGIT_ERR_BAD_VALUE for a level that `data` does not have.
  */
-LOGIT_API logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data,
-                                                   const logit_frame_t *frame,
-                                                   const logit_options_t *options,
-                                                   logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_stack_frame(const logit_dataset_t *data,
+                                                                 const logit_frame_t *frame,
+                                                                 const logit_options_t *options,
+                                                                 logit_dataset_t **out);
 
 /** The same for a CSV file, or standard input if `path` is "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, const char *path,
-                                                 const logit_options_t *options,
-                                                 logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data,
+                                                               const char *path,
+                                                               const logit_options_t *options,
+                                                               logit_dataset_t **out);
 
 /**
  * Codes other rows as those of `training` were coded: by its formula, levels, knots, scaling and
@@ -67,22 +69,23 @@ LOGIT_API logit_status_t logit_dataset_stack_csv(const logit_dataset_t *data, co
  * @param out       Release with logit_dataset_free().
  * @return LOGIT_ERR_BAD_VALUE for a level or an outcome that `training` does not have.
  */
-LOGIT_API logit_status_t logit_dataset_like_frame(const logit_dataset_t *training,
-                                                  const logit_frame_t *frame,
-                                                  const logit_options_t *options,
-                                                  logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_like_frame(const logit_dataset_t *training,
+                                                                const logit_frame_t *frame,
+                                                                const logit_options_t *options,
+                                                                logit_dataset_t **out);
 
 /** The same from a CSV file, or standard input if `path` is "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_dataset_like_csv(const logit_dataset_t *training, const char *path,
-                                                const logit_options_t *options,
-                                                logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_like_csv(const logit_dataset_t *training,
+                                                              const char *path,
+                                                              const logit_options_t *options,
+                                                              logit_dataset_t **out);
 
 /**
  * The columns that those two read, as the text column `name`. A wrapper need convert no others.
  * Release the table with logit_table_free().
  */
-LOGIT_API logit_status_t logit_dataset_like_needs(const logit_dataset_t *training,
-                                                  logit_table_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_like_needs(const logit_dataset_t *training,
+                                                                logit_table_t **out);
 
 typedef enum logit_need {
     LOGIT_NEED_NOTHING = 0,
@@ -96,9 +99,10 @@ typedef enum logit_need {
  * @param options  Step "design".
  * @param out      Room for one answer for each of the names.
  */
-LOGIT_API logit_status_t logit_formula_needs(const char *formula, int64_t n_names,
-                                             const char *const *names,
-                                             const logit_options_t *options, logit_need_t *out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_formula_needs(const char *formula, int64_t n_names,
+                                                           const char *const *names,
+                                                           const logit_options_t *options,
+                                                           logit_need_t *out);
 
 /**
  * The checks of logit_dataset_from_frame() on the values of columns, for a wrapper that codes them
@@ -107,8 +111,9 @@ LOGIT_API logit_status_t logit_formula_needs(const char *formula, int64_t n_name
  * @param options  Step "design".
  * @return LOGIT_ERR_BAD_VALUE for what looks like a code for a missing value, or an id under '.'.
  */
-LOGIT_API logit_status_t logit_formula_check(const char *formula, const logit_frame_t *frame,
-                                             const logit_options_t *options);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_formula_check(const char *formula,
+                                                           const logit_frame_t *frame,
+                                                           const logit_options_t *options);
 
 /**
  * Codes n rows as a dataset's own were coded. Any result but 0 stops the call that asked, with
@@ -130,9 +135,9 @@ typedef int logit_coder_t(void *context, int64_t n, const double *values, double
  * @param uses       For each of the p columns in turn, a logit_use_t for each variable: LOGIT_USED
  *                   only if the column is linear in it, or it is a factor.
  */
-LOGIT_API logit_status_t logit_dataset_set_coder(logit_dataset_t *data,
-                                                 const logit_frame_t *variables,
-                                                 const int32_t *uses, logit_coder_t *coder,
-                                                 void *context);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_set_coder(logit_dataset_t *data,
+                                                               const logit_frame_t *variables,
+                                                               const int32_t *uses,
+                                                               logit_coder_t *coder, void *context);
 
 #endif

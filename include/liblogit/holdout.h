@@ -25,16 +25,18 @@
  * As logit_evaluate_frame(), with the model's risks as the scores.
  * @param options  Steps "holdout" and "eval".
  */
-LOGIT_API logit_status_t logit_model_evaluate_frame(const logit_model_t *model,
-                                                    const logit_frame_t *frame, const char *outcome,
-                                                    const logit_options_t *options,
-                                                    logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_evaluate_frame(const logit_model_t *model,
+                                                                  const logit_frame_t *frame,
+                                                                  const char *outcome,
+                                                                  const logit_options_t *options,
+                                                                  logit_result_t **out);
 
 /** The same for a CSV file, or standard input if `path` is "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_model_evaluate_csv(const logit_model_t *model, const char *path,
-                                                  const char *outcome,
-                                                  const logit_options_t *options,
-                                                  logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_evaluate_csv(const logit_model_t *model,
+                                                                const char *path,
+                                                                const char *outcome,
+                                                                const logit_options_t *options,
+                                                                logit_result_t **out);
 
 /**
  * Makes a model whose linear predictor is a + b times that of `model`, in one of three ways:
@@ -52,26 +54,27 @@ LOGIT_API logit_status_t logit_model_evaluate_csv(const logit_model_t *model, co
  *                 the record `recalibration`: intercept, slope. Release it with
  *                 logit_model_free().
  */
-LOGIT_API logit_status_t logit_model_recalibrate(const logit_model_t *model,
-                                                 const logit_dataset_t *data,
-                                                 const logit_options_t *options,
-                                                 logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_recalibrate(const logit_model_t *model,
+                                                               const logit_dataset_t *data,
+                                                               const logit_options_t *options,
+                                                               logit_model_t **out);
 
 /**
  * The same, fitted to named columns.
  * @param options  Steps "holdout" and "recalibrate".
  */
-LOGIT_API logit_status_t logit_model_recalibrate_frame(const logit_model_t *model,
-                                                       const logit_frame_t *frame,
-                                                       const char *outcome,
-                                                       const logit_options_t *options,
-                                                       logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_recalibrate_frame(const logit_model_t *model,
+                                                                     const logit_frame_t *frame,
+                                                                     const char *outcome,
+                                                                     const logit_options_t *options,
+                                                                     logit_model_t **out);
 
 /** The same for a CSV file, or standard input if `path` is "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_model_recalibrate_csv(const logit_model_t *model, const char *path,
-                                                     const char *outcome,
-                                                     const logit_options_t *options,
-                                                     logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_recalibrate_csv(const logit_model_t *model,
+                                                                   const char *path,
+                                                                   const char *outcome,
+                                                                   const logit_options_t *options,
+                                                                   logit_model_t **out);
 
 /**
  * The columns that these functions would read from a frame, as the text column `name`. A wrapper
@@ -80,7 +83,9 @@ LOGIT_API logit_status_t logit_model_recalibrate_csv(const logit_model_t *model,
  *
  * @param options  Steps "holdout", "eval" and "recalibrate".
  */
-LOGIT_API logit_status_t logit_holdout_needs(const logit_model_t *model, const char *outcome,
-                                             const logit_options_t *options, logit_table_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_holdout_needs(const logit_model_t *model,
+                                                           const char *outcome,
+                                                           const logit_options_t *options,
+                                                           logit_table_t **out);
 
 #endif

@@ -21,9 +21,10 @@
  * @param options  Step "design".
  * @param out      Release it with logit_result_free().
  */
-LOGIT_API logit_status_t logit_describe_missing(const logit_frame_t *frame, const char *formula,
-                                                const logit_options_t *options,
-                                                logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_describe_missing(const logit_frame_t *frame,
+                                                              const char *formula,
+                                                              const logit_options_t *options,
+                                                              logit_result_t **out);
 
 /**
  * Draws the copies of a dataset that was built with the option "impute". They are those that
@@ -46,8 +47,9 @@ LOGIT_API logit_status_t logit_describe_missing(const logit_frame_t *frame, cons
  *                 frame's rows from 0. Release it with logit_table_free().
  * @return LOGIT_ERR_BAD_OPTION without "impute", or with frequency weights or trials.
  */
-LOGIT_API logit_status_t logit_impute(const logit_dataset_t *data, const logit_options_t *options,
-                                      logit_result_t **out, logit_table_t **donors);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_impute(const logit_dataset_t *data,
+                                                    const logit_options_t *options,
+                                                    logit_result_t **out, logit_table_t **donors);
 
 /**
  * As logit_impute() for a CSV or TSV file, or standard input if `path` is "-". Without the option
@@ -63,7 +65,9 @@ LOGIT_API logit_status_t logit_impute(const logit_dataset_t *data, const logit_o
  * @param out      If copies were written, it also has `copy_column` and `row_column`, whose names
  *                 differ from those above if the file has them already.
  */
-LOGIT_API logit_status_t logit_impute_csv(const char *path, const char *formula, const char *output,
-                                          const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_impute_csv(const char *path, const char *formula,
+                                                        const char *output,
+                                                        const logit_options_t *options,
+                                                        logit_result_t **out);
 
 #endif

@@ -46,14 +46,17 @@
  * @param out      Release with logit_result_free().
  * @return LOGIT_ERR_BAD_OPTION if nothing is asked, or if a question does not suit the model.
  */
-LOGIT_API logit_status_t logit_infer(const logit_model_t *model, const logit_dataset_t *data,
-                                     const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_infer(const logit_model_t *model,
+                                                   const logit_dataset_t *data,
+                                                   const logit_options_t *options,
+                                                   logit_result_t **out);
 
 /** One result with logit_model_summary(), followed by whatever the options ask of logit_infer(),
  * which may be nothing. Release it with logit_result_free(). */
-LOGIT_API logit_status_t logit_infer_summary(const logit_model_t *model,
-                                             const logit_dataset_t *data,
-                                             const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_infer_summary(const logit_model_t *model,
+                                                           const logit_dataset_t *data,
+                                                           const logit_options_t *options,
+                                                           logit_result_t **out);
 
 /**
  * The likelihood-ratio test of a model against the smaller one that has the columns of `smaller`.
@@ -66,9 +69,11 @@ LOGIT_API logit_status_t logit_infer_summary(const logit_model_t *model,
  * @param out      The record `nested` (chi2, df, p_value). Release with logit_result_free().
  * @return LOGIT_ERR_BAD_OPTION if the rows differ, or the models are not nested.
  */
-LOGIT_API logit_status_t logit_nested_test(const logit_model_t *model, const logit_dataset_t *data,
-                                           const logit_dataset_t *smaller,
-                                           const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_nested_test(const logit_model_t *model,
+                                                         const logit_dataset_t *data,
+                                                         const logit_dataset_t *smaller,
+                                                         const logit_options_t *options,
+                                                         logit_result_t **out);
 
 /**
  * Residuals and influence, for each row that was fitted. A row with a frequency above 1 is
@@ -81,7 +86,9 @@ LOGIT_API logit_status_t logit_nested_test(const logit_model_t *model, const log
  *                 four, and so has GEE. Release with logit_table_free().
  * @note O(n p^2) time, and O(n p) memory unless the option "dfbetas" is false.
  */
-LOGIT_API logit_status_t logit_diagnostics(const logit_model_t *model, const logit_dataset_t *data,
-                                           const logit_options_t *options, logit_table_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_diagnostics(const logit_model_t *model,
+                                                         const logit_dataset_t *data,
+                                                         const logit_options_t *options,
+                                                         logit_table_t **out);
 
 #endif

@@ -20,6 +20,7 @@
 #include <liblogit/report.h>
 #include <liblogit/result.h>
 #include <liblogit/save.h>
+#include <liblogit/score.h>
 #include <liblogit/sparse.h>
 #include <liblogit/spline.h>
 #include <liblogit/split.h>

@@ -25,7 +25,8 @@ typedef enum logit_scale {
  * all whole numbers are sampling weights unless the option "weight_kind" says otherwise. They get a
  * design-based covariance and no likelihood; clusters get the jackknife. The options "link" and
  * "family" give probit, complementary log-log and modified Poisson regression. With clusters, the
- * option "correlation" gives GEE.
+ * option "correlation" gives GEE. "lambda" adds a penalty, which "alpha" makes L2 (0: ridge, the
+ * default), L1 (1: the lasso) or a mix (the elastic net).
  *
  * @param options  Step "fit".
  * @param out      Release with logit_model_free().
@@ -35,8 +36,9 @@ typedef enum logit_scale {
  *         instead, and its rows a risk of 0 or 1.
  * @note O(n p^2) time, and O(n + threads p^2) memory. The bits do not depend on the threads.
  */
-LOGIT_API logit_status_t logit_fit(const logit_dataset_t *data, const logit_options_t *options,
-                                   logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_fit(const logit_dataset_t *data,
+                                                 const logit_options_t *options,
+                                                 logit_model_t **out);
 
 /**
  * Builds a model from given coefficients, to apply a published score.
@@ -45,9 +47,10 @@ LOGIT_API logit_status_t logit_fit(const logit_dataset_t *data, const logit_opti
  * @param names         Of the p predictors, or NULL for x1, x2, ... Both arrays are copied.
  * @param out           Release with logit_model_free().
  */
-LOGIT_API logit_status_t logit_model_from_coefficients(int64_t p, const double *coefficients,
-                                                       const char *const *names,
-                                                       logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_from_coefficients(int64_t p,
+                                                                     const double *coefficients,
+                                                                     const char *const *names,
+                                                                     logit_model_t **out);
 
 /**
  * Builds a multinomial model from given coefficients.
@@ -58,11 +61,9 @@ LOGIT_API logit_status_t logit_model_from_coefficients(int64_t p, const double *
  * @param levels        Their names, or NULL for 0, 1, ... All three arrays are copied.
  * @param out           Release with logit_model_free().
  */
-LOGIT_API logit_status_t logit_model_from_level_coefficients(int64_t n_levels, int64_t p,
-                                                             const double *coefficients,
-                                                             const char *const *names,
-                                                             const char *const *levels,
-                                                             logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_from_level_coefficients(
+    int64_t n_levels, int64_t p, const double *coefficients, const char *const *names,
+    const char *const *levels, logit_model_t **out);
 
 /** Releases a model, with everything that its accessors returned. */
 LOGIT_API void logit_model_free(logit_model_t *model);
@@ -97,7 +98,8 @@ LOGIT_API const char *logit_model_formula(const logit_model_t *model);
  * The model's file keeps it, and the outcomes of new frames and files are read by it. Call this
  * before threads share the model.
  */
-LOGIT_API logit_status_t logit_model_set_event(logit_model_t *model, const char *event);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_set_event(logit_model_t *model,
+                                                             const char *event);
 
 /**
  * Records the options "missing" and "not_missing" in a model of a matrix, for a wrapper that has
@@ -106,8 +108,8 @@ LOGIT_API logit_status_t logit_model_set_event(logit_model_t *model, const char 
  *
  * @param options  Step "design".
  */
-LOGIT_API logit_status_t logit_model_set_codes(logit_model_t *model,
-                                               const logit_options_t *options);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_set_codes(logit_model_t *model,
+                                                             const logit_options_t *options);
 
 /**
  * Gives options what a model remembers of how its formula's rows were made: the columns of weights,
@@ -118,8 +120,9 @@ LOGIT_API logit_status_t logit_model_set_codes(logit_model_t *model,
  *
  * @param formula  That of the dataset: the model's own, or a smaller one for logit_nested_test().
  */
-LOGIT_API logit_status_t logit_model_recall_options(const logit_model_t *model, const char *formula,
-                                                    logit_options_t *options);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_recall_options(const logit_model_t *model,
+                                                                  const char *formula,
+                                                                  logit_options_t *options);
 
 /** The outcome's value that is the event, or NULL if none is recorded. Owned by the model. */
 LOGIT_API const char *logit_model_event(const logit_model_t *model);
@@ -154,10 +157,19 @@ LOGIT_API const double *logit_model_covariance(const logit_model_t *model);
  * for the normal. NaN after imputation, where the summary has each coefficient's own. */
 LOGIT_API double logit_model_df(const logit_model_t *model);
 
+/** The limits that the summary has: at the fit's level, and by its method. `low` and `high` each
+ * have room for one value for each coefficient. NaN where there is none, as after a penalty. */
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_intervals(const logit_model_t *model,
+                                                             double *low, double *high);
+
+/** Likewise the two-sided p-values. */
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_p_values(const logit_model_t *model,
+                                                            double *out);
+
 /** Wald's limits at a confidence level, however the model's own were found. `out` has room for each
  * coefficient's lower limit, and then for each one's upper limit; NaN without a standard error. */
-LOGIT_API logit_status_t logit_model_wald_limits(const logit_model_t *model, double level,
-                                                 double *out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_wald_limits(const logit_model_t *model,
+                                                               double level, double *out);
 
 /** The log-likelihood of the fitted rows, with no penalty; NaN if the model has no record of it,
  * or pools imputed copies. */
@@ -179,7 +191,8 @@ LOGIT_API double logit_model_deviance(const logit_model_t *model);
  *
  * @param out  Release with logit_result_free().
  */
-LOGIT_API logit_status_t logit_model_summary(const logit_model_t *model, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_summary(const logit_model_t *model,
+                                                           logit_result_t **out);
 
 /**
  * Predicts for each row of a dataset, whose columns must be the model's, in order. A model that
@@ -194,8 +207,9 @@ LOGIT_API logit_status_t logit_model_summary(const logit_model_t *model, logit_r
  * @param out      Room for one value a row; or two with LOGIT_BOTH_RISKS; or, row by row, one for
  *                 each level.
  */
-LOGIT_API logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *data,
-                                       logit_scale_t scale, const logit_options_t *options,
-                                       double *out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_predict(const logit_model_t *model,
+                                                     const logit_dataset_t *data,
+                                                     logit_scale_t scale,
+                                                     const logit_options_t *options, double *out);
 
 #endif

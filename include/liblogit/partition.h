@@ -24,8 +24,10 @@ typedef logit_status_t logit_block_reader_t(void *context, int64_t index, logit_
 
 /** A dataset of p columns whose rows come from a callback. Blocks of some megabytes are fastest.
  * `context` must outlive it. Release it with logit_dataset_free(). */
-LOGIT_API logit_status_t logit_dataset_from_blocks(int64_t p, logit_block_reader_t *reader,
-                                                   void *context, logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_from_blocks(int64_t p,
+                                                                 logit_block_reader_t *reader,
+                                                                 void *context,
+                                                                 logit_dataset_t **out);
 
 /**
  * Puts a question to every partition with logit_partial_compute(), and merges what they give into
@@ -39,8 +41,9 @@ typedef logit_status_t logit_ask_t(void *context, const void *question, int64_t 
 
 /** A dataset of p columns whose rows are in partitions that `ask` can reach. `context` must outlive
  * it. Release it with logit_dataset_free(). */
-LOGIT_API logit_status_t logit_dataset_from_partitions(int64_t p, logit_ask_t *ask, void *context,
-                                                       logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_from_partitions(int64_t p, logit_ask_t *ask,
+                                                                     void *context,
+                                                                     logit_dataset_t **out);
 
 /** The size in bytes of an answer to this question; 0 if it is not a question. */
 LOGIT_API int64_t logit_partial_size(const void *question, int64_t question_size);
@@ -54,14 +57,17 @@ LOGIT_API int64_t logit_partial_size(const void *question, int64_t question_size
  * @param options  Reads "threads".
  * @param answer   Room for logit_partial_size() bytes.
  */
-LOGIT_API logit_status_t logit_partial_compute(const logit_dataset_t *partition, int64_t number,
-                                               const void *question, int64_t question_size,
-                                               const logit_options_t *options, void *answer);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_partial_compute(const logit_dataset_t *partition,
+                                                             int64_t number, const void *question,
+                                                             int64_t question_size,
+                                                             const logit_options_t *options,
+                                                             void *answer);
 
 /**
  * Adds `answer` to `total`, two answers of `size` bytes to the same question. Any order and
  * grouping gives the same fit, and a fixed one gives the same bits.
  */
-LOGIT_API logit_status_t logit_partial_merge(void *total, const void *answer, int64_t size);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_partial_merge(void *total, const void *answer,
+                                                           int64_t size);
 
 #endif

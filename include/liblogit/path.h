@@ -17,8 +17,9 @@ typedef struct logit_path logit_path_t;
  *         option "tolerance". LOGIT_ERR_SEPARATION if columns with no penalty separate the outcome.
  * @note The bits do not depend on the threads.
  */
-LOGIT_API logit_status_t logit_path(const logit_dataset_t *data, const logit_options_t *options,
-                                    logit_path_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_path(const logit_dataset_t *data,
+                                                  const logit_options_t *options,
+                                                  logit_path_t **out);
 
 /** Releases a path. Models taken from it stay valid. */
 LOGIT_API void logit_path_free(logit_path_t *path);
@@ -42,7 +43,8 @@ LOGIT_API const char *const *logit_path_names(const logit_path_t *path);
  *
  * @param out  Room for a row of n_coefficients for each point.
  */
-LOGIT_API logit_status_t logit_path_coefficients(const logit_path_t *path, double *out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_path_coefficients(const logit_path_t *path,
+                                                               double *out);
 
 /**
  * Takes one point as a model, which does not need the path.
@@ -50,8 +52,8 @@ LOGIT_API logit_status_t logit_path_coefficients(const logit_path_t *path, doubl
  * @param point  From 0.
  * @param out    Release with logit_model_free().
  */
-LOGIT_API logit_status_t logit_path_model(const logit_path_t *path, int64_t point,
-                                          logit_model_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_path_model(const logit_path_t *path, int64_t point,
+                                                        logit_model_t **out);
 
 /**
  * Predicts at every point, as logit_predict() would with each one's model. It makes one pass over
@@ -63,9 +65,11 @@ LOGIT_API logit_status_t logit_path_model(const logit_path_t *path, int64_t poin
  * @param out      Room for all the rows' values at the first point, then at the second, and so on.
  *                 A scale of levels has a value for each level in each row.
  */
-LOGIT_API logit_status_t logit_path_predict(const logit_path_t *path, const logit_dataset_t *data,
-                                            logit_scale_t scale, const logit_options_t *options,
-                                            double *out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_path_predict(const logit_path_t *path,
+                                                          const logit_dataset_t *data,
+                                                          logit_scale_t scale,
+                                                          const logit_options_t *options,
+                                                          double *out);
 
 /**
  * What `logit path` prints: the table `path` (point, counted from 1; lambda, C, n_nonzero,
@@ -76,7 +80,8 @@ LOGIT_API logit_status_t logit_path_predict(const logit_path_t *path, const logi
  *                           estimate), which leaves out those that are 0.
  * @param out                Release with logit_result_free().
  */
-LOGIT_API logit_status_t logit_path_summary(const logit_path_t *path, int with_coefficients,
-                                            logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_path_summary(const logit_path_t *path,
+                                                          int with_coefficients,
+                                                          logit_result_t **out);
 
 #endif

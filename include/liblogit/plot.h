@@ -29,7 +29,7 @@
  * @param out      UTF-8. Release it with logit_free().
  * @return LOGIT_ERR_BAD_OPTION for an unknown kind, or one that the result has no table for.
  */
-LOGIT_API logit_status_t logit_plot(const logit_result_t *result, const char *kinds,
-                                    const logit_options_t *options, char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_plot(const logit_result_t *result, const char *kinds,
+                                                  const logit_options_t *options, char **out);
 
 #endif

@@ -22,13 +22,16 @@
  * @return Any failure of logit_dataset_from_frame(), or of the fit to all the rows.
  * @note The same rows and options give the same bytes at any thread count.
  */
-LOGIT_API logit_status_t logit_report_frame(const logit_frame_t *frame, const char *formula,
-                                            const logit_frame_t *test,
-                                            const logit_options_t *options, char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_report_frame(const logit_frame_t *frame,
+                                                          const char *formula,
+                                                          const logit_frame_t *test,
+                                                          const logit_options_t *options,
+                                                          char **out);
 
 /** The same from CSV or TSV files, of which one may be "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_report_csv(const char *path, const char *formula, const char *test,
-                                          const logit_options_t *options, char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_report_csv(const char *path, const char *formula,
+                                                        const char *test,
+                                                        const logit_options_t *options, char **out);
 
 /**
  * Validates an existing model of a binary outcome on a new cohort: its case mix, discrimination,
@@ -38,12 +41,15 @@ LOGIT_API logit_status_t logit_report_csv(const char *path, const char *formula,
  * @param options  Steps "holdout", "external", "report", "describe", "label" and "page".
  * @param out      As above.
  */
-LOGIT_API logit_status_t logit_model_report_frame(const logit_model_t *model,
-                                                  const logit_frame_t *frame,
-                                                  const logit_options_t *options, char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_report_frame(const logit_model_t *model,
+                                                                const logit_frame_t *frame,
+                                                                const logit_options_t *options,
+                                                                char **out);
 
 /** The same from a file. Reads step "read" as well. */
-LOGIT_API logit_status_t logit_model_report_csv(const logit_model_t *model, const char *path,
-                                                const logit_options_t *options, char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_model_report_csv(const logit_model_t *model,
+                                                              const char *path,
+                                                              const logit_options_t *options,
+                                                              char **out);
 
 #endif

@@ -35,7 +35,12 @@ typedef enum logit_format {
     LOGIT_FORMAT_HTML = 3  /**< A rounded page, whose tables paste into a word processor. */
 } logit_format_t;
 
-/* What an accessor returns belongs to the handle. Indices count from 0. */
+/*
+ * What an accessor returns belongs to the handle. Indices count from 0.
+ *
+ * A lookup by a name that is not there gives NULL or NaN, and logit_last_error() then has the
+ * nearest name. A number that is there, but undefined, is NaN and leaves that message empty.
+ */
 
 /** How many rows it has. */
 LOGIT_API int64_t logit_table_n_rows(const logit_table_t *table);
@@ -63,9 +68,13 @@ LOGIT_API const char *const *logit_table_texts(const logit_table_t *table, const
 LOGIT_API double logit_table_number(const logit_table_t *table, const char *key,
                                     const char *column);
 
+/** Writes a number as CSV has it: the fewest digits that read back as it, in any locale. `out` has
+ * room for 48 bytes. Returns their length; 0 if `out` is NULL. */
+LOGIT_API int logit_format_number(double value, char *out);
+
 /** Writes a table as a string. Release it with logit_free(). */
-LOGIT_API logit_status_t logit_table_format(const logit_table_t *table, logit_format_t format,
-                                            char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_table_format(const logit_table_t *table,
+                                                          logit_format_t format, char **out);
 
 /** Releases a table that came through an `out` parameter; not one that a result or model owns. */
 LOGIT_API void logit_table_free(logit_table_t *table);
@@ -94,8 +103,8 @@ LOGIT_API double logit_result_number(const logit_result_t *result, const char *m
 LOGIT_API const char *logit_result_note(const logit_result_t *result, int64_t index);
 
 /** Writes a result as text, JSON or HTML. Release the string with logit_free(). */
-LOGIT_API logit_status_t logit_result_format(const logit_result_t *result, logit_format_t format,
-                                             char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_result_format(const logit_result_t *result,
+                                                           logit_format_t format, char **out);
 
 /** Releases a result, with all its tables and children. */
 LOGIT_API void logit_result_free(logit_result_t *result);

@@ -22,10 +22,9 @@ typedef enum logit_index { LOGIT_INT32 = 0, LOGIT_INT64 = 1 } logit_index_t;
  * @param out      Release with logit_dataset_free().
  * @return LOGIT_ERR_ARGUMENT if the starts fall or an index is out of range.
  */
-LOGIT_API logit_status_t logit_dataset_from_sparse(int64_t n, int64_t p, logit_order_t order,
-                                                   const void *starts, const void *indices,
-                                                   logit_index_t index_type, const void *values,
-                                                   logit_precision_t precision, const double *y,
-                                                   logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t
+logit_dataset_from_sparse(int64_t n, int64_t p, logit_order_t order, const void *starts,
+                          const void *indices, logit_index_t index_type, const void *values,
+                          logit_precision_t precision, const double *y, logit_dataset_t **out);
 
 #endif

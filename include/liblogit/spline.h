@@ -14,8 +14,9 @@ enum { LOGIT_MAX_KNOTS = 20 };
  * @param count   Receives how many were placed.
  * @return LOGIT_ERR_BAD_VALUE if the values are too few, or too tied.
  */
-LOGIT_API logit_status_t logit_spline_knots(int64_t n, const double *x, int64_t wanted,
-                                            double *knots, int64_t *count);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_spline_knots(int64_t n, const double *x,
+                                                          int64_t wanted, double *knots,
+                                                          int64_t *count);
 
 /**
  * The restricted cubic spline's count - 1 columns, of which the first is x. NaN gives a row of NaN.
@@ -23,7 +24,7 @@ LOGIT_API logit_status_t logit_spline_knots(int64_t n, const double *x, int64_t 
  * @param knots  From 3 to LOGIT_MAX_KNOTS finite, increasing numbers.
  * @param out    Room for the columns, one after another.
  */
-LOGIT_API logit_status_t logit_spline_basis(int64_t n, const double *x, int64_t count,
-                                            const double *knots, double *out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_spline_basis(int64_t n, const double *x, int64_t count,
+                                                          const double *knots, double *out);
 
 #endif

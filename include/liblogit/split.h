@@ -19,9 +19,10 @@ typedef enum logit_part { LOGIT_TRAIN = 0, LOGIT_VALIDATION = 1, LOGIT_TEST = 2 
  *                 each part. Release it with logit_result_free().
  * @return LOGIT_ERR_NO_ROWS if a part would be empty; LOGIT_ERR_BAD_VALUE for a missing cluster.
  */
-LOGIT_API logit_status_t logit_split_frame(const logit_frame_t *frame, const char *outcome,
-                                           const logit_options_t *options, int32_t *parts,
-                                           logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_split_frame(const logit_frame_t *frame,
+                                                         const char *outcome,
+                                                         const logit_options_t *options,
+                                                         int32_t *parts, logit_result_t **out);
 
 /**
  * Splits a CSV or TSV file, or standard input if `path` is "-". The parts go to PREFIX-train.csv,
@@ -35,7 +36,9 @@ LOGIT_API logit_status_t logit_split_frame(const logit_frame_t *frame, const cha
  * @return LOGIT_ERR_WRITE, before anything is written, if one of the three files is the input, or
  *         exists and the option "overwrite" is not set.
  */
-LOGIT_API logit_status_t logit_split_csv(const char *path, const char *outcome, const char *prefix,
-                                         const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_split_csv(const char *path, const char *outcome,
+                                                       const char *prefix,
+                                                       const logit_options_t *options,
+                                                       logit_result_t **out);
 
 #endif

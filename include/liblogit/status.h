@@ -13,6 +13,15 @@
 #define LOGIT_LINKAGE
 #endif
 
+/* So that a status which is ignored draws a warning. Define it as nothing to have none. */
+#ifndef LOGIT_CHECKED
+#ifdef __GNUC__
+#define LOGIT_CHECKED __attribute__((warn_unused_result))
+#else
+#define LOGIT_CHECKED
+#endif
+#endif
+
 #ifdef __cplusplus
 #define LOGIT_API extern "C" LOGIT_LINKAGE
 #else

@@ -26,9 +26,11 @@
  * @return LOGIT_ERR_BAD_FORMULA for a spline whose knots are not given, and LOGIT_ERR_BAD_OPTION
  *         for clusters: both need all the rows at once.
  */
-LOGIT_API logit_status_t logit_survey_take(const logit_frame_t *partition, int64_t number,
-                                           const char *formula, const char *earlier,
-                                           const logit_options_t *options, char **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_survey_take(const logit_frame_t *partition,
+                                                         int64_t number, const char *formula,
+                                                         const char *earlier,
+                                                         const logit_options_t *options,
+                                                         char **out);
 
 /**
  * Joins one or more surveys of a round, in the partitions' order. They may be merged ones.
@@ -36,8 +38,8 @@ LOGIT_API logit_status_t logit_survey_take(const logit_frame_t *partition, int64
  * @param out       Release with logit_free().
  * @param is_final  Receives 1 if, covering all the partitions, it needs no further round; else 0.
  */
-LOGIT_API logit_status_t logit_survey_merge(int64_t count, const char *const *surveys, char **out,
-                                            int *is_final);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_survey_merge(int64_t count, const char *const *surveys,
+                                                          char **out, int *is_final);
 
 /**
  * As logit_dataset_from_frame(), with the design that a final survey of all the partitions gives.
@@ -45,18 +47,18 @@ LOGIT_API logit_status_t logit_survey_merge(int64_t count, const char *const *su
  *
  * @return LOGIT_ERR_LIMIT for a column of text, or a factor, with over 10,000 different values.
  */
-LOGIT_API logit_status_t logit_dataset_from_surveyed(const logit_frame_t *partition, int64_t number,
-                                                     const char *formula, const char *survey,
-                                                     const logit_options_t *options,
-                                                     logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_from_surveyed(
+    const logit_frame_t *partition, int64_t number, const char *formula, const char *survey,
+    const logit_options_t *options, logit_dataset_t **out);
 
 /**
  * As logit_dataset_from_partitions(), with the columns and formula of one of them.
  *
  * @param part  From logit_dataset_from_surveyed(), perhaps with no rows. It may be freed at once.
  */
-LOGIT_API logit_status_t logit_dataset_like_partitions(const logit_dataset_t *part,
-                                                       logit_ask_t *ask, void *context,
-                                                       logit_dataset_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_dataset_like_partitions(const logit_dataset_t *part,
+                                                                     logit_ask_t *ask,
+                                                                     void *context,
+                                                                     logit_dataset_t **out);
 
 #endif

@@ -17,12 +17,15 @@
  * @param out      `table1`, as text for readers; `statistics` (variable, level, group, n, count,
  *                 share, mean, sd, q1, median, q3); and `differences` (variable, smd).
  */
-LOGIT_API logit_status_t logit_describe_frame(const logit_frame_t *frame, const char *formula,
-                                              const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_describe_frame(const logit_frame_t *frame,
+                                                            const char *formula,
+                                                            const logit_options_t *options,
+                                                            logit_result_t **out);
 
 /** The same from a file, or standard input if `path` is "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_describe_csv(const char *path, const char *formula,
-                                            const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_describe_csv(const char *path, const char *formula,
+                                                          const logit_options_t *options,
+                                                          logit_result_t **out);
 
 /**
  * Crude and adjusted odds ratios, or risk ratios, all from the same rows.
@@ -34,12 +37,15 @@ LOGIT_API logit_status_t logit_describe_csv(const char *path, const char *formul
  * (modifier, level, contrast, events, n, reference_events, reference_n, ratio, ci_low, ci_high,
  *                 risk_difference, rd_low, rd_high, reri, reri_low, reri_high, p_interaction).
  */
-LOGIT_API logit_status_t logit_effects_frame(const logit_frame_t *frame, const char *formula,
-                                             const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_effects_frame(const logit_frame_t *frame,
+                                                           const char *formula,
+                                                           const logit_options_t *options,
+                                                           logit_result_t **out);
 
 /** The same from a file, or standard input if `path` is "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_effects_csv(const char *path, const char *formula,
-                                           const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_effects_csv(const char *path, const char *formula,
+                                                         const logit_options_t *options,
+                                                         logit_result_t **out);
 
 /**
  * One model for each candidate, which is added to the formula's terms and keeps all the rows that
@@ -52,12 +58,15 @@ LOGIT_API logit_status_t logit_effects_csv(const char *path, const char *formula
  * with the smallest p-values.
  * @note Beyond the frame, each thread holds one model's rows.
  */
-LOGIT_API logit_status_t logit_screen_frame(const logit_frame_t *frame, const char *formula,
-                                            const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_screen_frame(const logit_frame_t *frame,
+                                                          const char *formula,
+                                                          const logit_options_t *options,
+                                                          logit_result_t **out);
 
 /** The same from a file, or standard input if `path` is "-". Reads step "read" as well. */
-LOGIT_API logit_status_t logit_screen_csv(const char *path, const char *formula,
-                                          const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_screen_csv(const char *path, const char *formula,
+                                                        const logit_options_t *options,
+                                                        logit_result_t **out);
 
 /**
  * The scales of a nomogram, which logit_plot() draws.
@@ -67,7 +76,8 @@ LOGIT_API logit_status_t logit_screen_csv(const char *path, const char *formula,
  * @param out      `points` (scale, value, points, kind) and `risks` (points, risk). The linear
  *                 predictor is `intercept` + `per_point` times the total.
  */
-LOGIT_API logit_status_t logit_nomogram(const logit_model_t *model, const logit_options_t *options,
-                                        logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_nomogram(const logit_model_t *model,
+                                                      const logit_options_t *options,
+                                                      logit_result_t **out);
 
 #endif

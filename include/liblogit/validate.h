@@ -30,8 +30,9 @@
  * @return The status of the first replicate that failed, if more than "max_failures" of them do.
  * @note The same data and "seed" give the same bits at any thread count.
  */
-LOGIT_API logit_status_t logit_validate(const logit_dataset_t *data, const logit_options_t *options,
-                                        logit_result_t **out, logit_model_t **model);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_validate(const logit_dataset_t *data,
+                                                      const logit_options_t *options,
+                                                      logit_result_t **out, logit_model_t **model);
 
 /**
  * The least sample that meets the three criteria of Riley and others (2019), as in pmsampsize.
@@ -42,6 +43,7 @@ LOGIT_API logit_status_t logit_validate(const logit_dataset_t *data, const logit
  *                 and basis, and the table `criteria`: criterion, n. Release it with
  *                 logit_result_free().
  */
-LOGIT_API logit_status_t logit_sample_size(const logit_options_t *options, logit_result_t **out);
+LOGIT_API LOGIT_CHECKED logit_status_t logit_sample_size(const logit_options_t *options,
+                                                         logit_result_t **out);
 
 #endif

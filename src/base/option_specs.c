@@ -1,5 +1,6 @@
 #include "base/option_specs.h"
 
+#include "base/nearest.h"
 #include "base/table.h"
 #include "base/text.h"
 
@@ -66,11 +67,34 @@ logit_status_t lg_spec_refuse(const lg_option_spec_t *spec, const char *value)
                    describe_allowed(spec, allowed), value);
 }
 
+/* What scikit-learn, statsmodels, glmnet and Stata call things. */
+static const struct {
+    const char *names, *advice;
+} foreign_names[] = {
+    {"penalty l1 l2 L1 L2 lasso ridge", "option 'lambda' is a penalty's strength, and option "
+                                        "'alpha' is 1 for L1 (the lasso) or 0 for L2 (ridge)"},
+    {"l1_ratio L1_wt", "the share of L1 in a penalty is option 'alpha'"},
+    {"fit_intercept", "see option 'intercept'"},
+    {"sample_weight freq_weights", "see option 'weights'"},
+    {"random_state", "see option 'seed'"},
+    {"n_jobs", "see option 'threads'"},
+    {"cov_type vce", "see option 'cov'"},
+};
+
 logit_status_t lg_spec_find(const char *name, const lg_option_spec_t **out)
 {
     for (*out = lg_option_specs; *out < lg_option_specs + LG_N_OPTIONS; ++*out)
         if (!strcmp((*out)->name, name)) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no option '%s'", name);
+    for (int k = 0; k < LG_COUNT(foreign_names); k++)
+        if (lg_words_meet(foreign_names[k].names, name))
+            return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no option '%s'; %s", name,
+                           foreign_names[k].advice);
+    lg_nearest_t nearest = {name};
+    for (int k = 0; k < LG_N_OPTIONS; k++) lg_nearest_offer(&nearest, lg_option_specs[k].name);
+    if (!lg_nearest_is_near(&nearest))
+        return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no option '%s'", name);
+    return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no option '%s'; did you mean option '%s'?", name,
+                   nearest.best);
 }
 
 bool lg_spec_allows_number(const lg_option_spec_t *spec, double x)

@@ -22,6 +22,9 @@ struct logit_options {
     logit_progress_t *progress;
     void *progress_context;
     double progress_delay;
+    int64_t n_files;
+    lg_given_file_t *files;
+    lg_arena_t arena; /* of those */
 };
 
 /* Checks and copies numbers or texts. A failure leaves the old value. */
@@ -129,6 +132,47 @@ logit_status_t logit_options_set_names(logit_options_t *options, const char *nam
     return store(options, spec, count, NULL, values);
 }
 
+logit_status_t logit_options_add_names(logit_options_t *options, const char *name, int64_t count,
+                                       const char *const *values)
+{
+    LG_REQUIRE(options);
+    LG_REQUIRE(name);
+    LG_REQUIRE(values);
+    const lg_option_spec_t *spec;
+    LG_CHECK(lg_spec_find(name, &spec));
+    const value_t *old = &options->values[spec - lg_option_specs];
+    if (!old->texts || count < 1 || count > LG_MAX_LENGTH)
+        return store(options, spec, count, NULL, values);
+    LG_SCOPED_ARENA(arena);
+    const char **all;
+    LG_CHECK(LG_TAKE(&arena, all, old->count + count));
+    for (int64_t k = 0; k < old->count + count; k++)
+        all[k] = k < old->count ? old->texts[k] : values[k - old->count];
+    return store(options, spec, old->count + count, NULL, all);
+}
+
+logit_status_t logit_options_add_file(logit_options_t *options, const char *path, const char *bytes,
+                                      int64_t size, int is_plain)
+{
+    LG_REQUIRE(options);
+    LG_REQUIRE(path);
+    LG_REQUIRE(bytes);
+    if (size < 0)
+        return lg_fail(LOGIT_ERR_ARGUMENT, "a file cannot have %lld bytes", (long long)size);
+    lg_given_file_t *files = options->files;
+    LG_CHECK(LG_GOT(path = lg_arena_copy(&options->arena, path)));
+    LG_CHECK(LG_GROW(&options->arena, files, options->n_files));
+    (options->files = files)[options->n_files++] = (lg_given_file_t){path, bytes, size, is_plain};
+    return LOGIT_OK;
+}
+
+const lg_given_file_t *lg_options_file(const logit_options_t *options, const char *path)
+{
+    for (int64_t k = options ? options->n_files - 1 : -1; k >= 0; k--)
+        if (!strcmp(options->files[k].path, path)) return &options->files[k];
+    return NULL;
+}
+
 logit_status_t logit_options_set_progress(logit_options_t *options, logit_progress_t *callback,
                                           void *context)
 {
@@ -149,6 +193,7 @@ void logit_options_free(logit_options_t *options)
     if (!options) return;
     for (int k = 0; k < LG_N_OPTIONS; k++)
         if (options->values[k].set) lg_arena_free(&options->values[k].arena);
+    lg_arena_free(&options->arena);
     lg_free(options);
 }
 

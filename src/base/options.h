@@ -53,4 +53,13 @@ int64_t lg_option_names(const logit_options_t *options, lg_option_t option,
 logit_progress_t *lg_options_progress(const logit_options_t *options, void **context);
 double lg_options_progress_delay(const logit_options_t *options);
 
+typedef struct lg_given_file {
+    const char *path, *bytes;
+    int64_t size;
+    bool is_plain;
+} lg_given_file_t;
+
+/* What logit_options_add_file() was given for this path, or NULL. */
+const lg_given_file_t *lg_options_file(const logit_options_t *options, const char *path);
+
 #endif

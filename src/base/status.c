@@ -14,6 +14,11 @@ void lg_set_error(const char *format, ...)
     lg_printable(raw, message, sizeof message);
 }
 
+void lg_clear_error(void)
+{
+    *message = 0;
+}
+
 const char *logit_last_error(void)
 {
     return message;

@@ -18,6 +18,8 @@ enum { LG_MESSAGE_SIZE = 1024 };
  * users' text. The arguments may include logit_last_error(). */
 void lg_set_error(const char *format, ...) LG_PRINTF(1);
 
+void lg_clear_error(void);
+
 /* A macro, so that static analysis sees which status comes back. */
 #define lg_fail(status, ...) (lg_set_error(__VA_ARGS__), (status))
 

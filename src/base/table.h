@@ -3,6 +3,7 @@
 #define LG_BASE_TABLE_H
 
 #include "base/memory.h"
+#include "base/nearest.h"
 
 #include <liblogit/result.h>
 
@@ -85,5 +86,9 @@ logit_status_t lg_table_slice(const logit_table_t *table, int64_t first, int64_t
 /* These give -1 if there is none. A row's key is the text in its first column. */
 int64_t lg_table_find_column(const logit_table_t *table, const char *name);
 int64_t lg_table_find_row(const logit_table_t *table, const char *key);
+
+/* Offers the names of its columns, or the texts in its first one. */
+void lg_table_offer_columns(const logit_table_t *table, lg_nearest_t *nearest);
+void lg_table_offer_rows(const logit_table_t *table, lg_nearest_t *nearest);
 
 #endif

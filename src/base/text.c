@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <liblogit/result.h>
+
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -13,6 +15,12 @@ int lg_format(char *buffer, size_t size, const char *format, ...)
     const int length = lg_vformat(buffer, size, format, arguments);
     va_end(arguments);
     return length;
+}
+
+int logit_format_number(double value, char *out)
+{
+    _Static_assert(LG_NUMBER_SIZE <= 48, "the contract gives that much room");
+    return out ? lg_format_exact(value, out) : 0;
 }
 
 size_t lg_length_up_to(const char *text, size_t most)

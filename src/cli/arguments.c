@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { NAME_SIZE = 64 };
+enum { NAME_SIZE = 64, ADVICE_SIZE = 1024 };
 
 static int find_flag(const command_t *command, const char *name)
 {
@@ -49,6 +49,23 @@ static bool is_repeated(const char *word, char **rest)
     return false;
 }
 
+/* The library's own refusal of the name may end with what was meant. */
+static logit_status_t refuse_flag(const arguments_t *arguments, const char *word, const char *name)
+{
+    const command_t *command = arguments->command;
+    const bool is_unknown =
+        logit_options_set(arguments->options, name, "") != LOGIT_OK &&
+        !strncmp(logit_last_error(), "there is no option", strlen("there is no option"));
+    const char *rest = is_unknown ? strstr(logit_last_error(), "; ") : NULL;
+    char advice[ADVICE_SIZE];
+    snprintf(advice, sizeof advice, "%s", rest ? rest : "");
+    spell_options_as_flags(command, advice);
+    if (!strstr(advice, "--"))
+        snprintf(advice, sizeof advice, "; try 'logit %s --help'", command->name);
+    return fail(LOGIT_ERR_BAD_OPTION, "'logit %s' has no option %.*s%s", command->name,
+                (int)strcspn(word, "="), word, advice);
+}
+
 /* Reads "--name", "--no-name", "--name=value" or "--name value", and steps over what it used. */
 static logit_status_t read_flag(char ***words, const logit_table_t *options, arguments_t *arguments)
 {
@@ -64,9 +81,8 @@ static logit_status_t read_flag(char ***words, const logit_table_t *options, arg
     if (!value && !strncmp(name, "no_", 3) && is_switch(options, find_option(options, name + 3)))
         return logit_options_set(arguments->options, name + 3, "false");
     const int64_t row = find_option(options, name);
-    if (own < 0 && row < 0)
-        return fail(LOGIT_ERR_BAD_OPTION, "'logit %s' has no option %.*s; try 'logit %s --help'",
-                    command->name, length, word, command->name);
+    const bool is_sheet = !strcmp(name, "sheet") && reads_data(command);
+    if (own < 0 && row < 0 && !is_sheet) return refuse_flag(arguments, word, name);
 
     if (own < 0 && is_switch(options, row)) {
         if (!value) value = "true";
@@ -79,6 +95,9 @@ static logit_status_t read_flag(char ***words, const logit_table_t *options, arg
     if ((own >= 0 || is_list || has_type(options, row, "text")) && is_repeated(word, *words))
         return fail(LOGIT_ERR_BAD_OPTION, "give %.*s once%s", length, word,
                     is_list ? ", with commas between its values" : "");
+    if (is_sheet) return arguments->sheet = value, LOGIT_OK;
+    if (!strcmp(name, "encoding")) arguments->encoding = value;
+    arguments->has_codebook |= !strcmp(name, "labels");
     if (own < 0) return logit_options_set(arguments->options, name, value);
     arguments->flag_values[own] = value;
     return LOGIT_OK;

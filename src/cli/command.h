@@ -2,10 +2,13 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "formats/formats.h"
+
 #include <liblogit/logit.h>
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_OPERANDS = 4, MAX_FLAGS = 16 };
 
@@ -40,7 +43,18 @@ struct arguments {
     const char *flag_values[MAX_FLAGS];
     bool json, html;
     logit_options_t *options; /* shared among the command's steps */
+
+    /* For files that are not CSV. */
+    const char *sheet, *encoding;
+    bool has_codebook; /* whose labels stand in place of a file's own */
+    int n_converted;
+    conversion_t converted[MAX_OPERANDS + MAX_FLAGS];
 };
+
+static inline bool reads_data(const command_t *command)
+{
+    return strstr(command->steps, "read");
+}
 
 logit_status_t parse_arguments(char **words, arguments_t *arguments);
 logit_status_t print_help(const command_t *command);
@@ -63,6 +77,9 @@ int report_failure(logit_status_t status, bool json);
 
 /* Refuses an output that would replace an input or another output, or mix with the summary. */
 logit_status_t check_files(const arguments_t *arguments);
+
+/* Reads any inputs that are not CSV, which the library then finds in the options. */
+logit_status_t convert_inputs(arguments_t *arguments);
 
 /* Draws a bar on standard error, if that is a terminal, once the run has lasted a moment. */
 logit_status_t show_progress(logit_options_t *options);

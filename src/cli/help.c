@@ -67,6 +67,8 @@ logit_status_t print_help(const command_t *command)
     for (const flag_t *flag = command->flags; flag < command->flags + MAX_FLAGS && flag->name;
          flag++)
         print_flag("", flag->name, flag->value, flag->help);
+    if (reads_data(command))
+        print_flag("", "sheet", "NAME", "the sheet of an .xlsx file, by its name or number");
     if (!command->writes_page)
         print_flag("", "html", NULL, "print HTML, whose tables paste into a word processor");
     print_flag("", "json", NULL, "print JSON, for programs; errors too");

@@ -44,11 +44,13 @@ static logit_status_t run_command(const command_t *command, char **words)
     TRY(check_files(&arguments));
     TRY(show_progress(arguments.options));
     exit_on_interrupt(arguments.json);
+    TRY(convert_inputs(&arguments));
     TRY(command->run(&arguments));
 done:
     erase_progress();
     if (status != LOGIT_OK) adopt_failure(command);
     logit_options_free(arguments.options);
+    for (int k = 0; k < arguments.n_converted; k++) free_conversion(&arguments.converted[k]);
     return status;
 }
 

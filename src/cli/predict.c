@@ -27,6 +27,7 @@ const command_t predict_command = {
     .examples = "  logit fit old.csv 'dead ~ sex + age' --save model.json\n"
                 "  logit predict model.json new.csv --keep id --interval\n",
     .details = "The columns are risk, log_odds and class, empty where a predictor is missing.\n"
+               "The column outside names any values far outside those that were fitted.\n"
                "A model that was fitted with --impute scores such rows with --fill-missing.\n"
                "Unless the link is the logit, linear_predictor takes the place of log_odds.\n"
                "A multinomial or ordinal model gives risk:LEVEL for each level, and the\n"

@@ -13,7 +13,8 @@ static logit_status_t visit_texts(const lg_node_t *node, bool only_tests, visito
 {
     const bool is_test = node->kind == LG_NODE_CHAIN && node->arguments[0];
     const lg_node_t *list = node->arguments[1];
-    if (list && (is_test || (node->type == LG_TYPE_FACTOR && !only_tests))) {
+    if (list && (is_test || (!only_tests && (lg_is_call(node, LG_CALL_FACTOR) ||
+                                             lg_is_call(node, LG_CALL_RELEVEL))))) {
         const lg_node_t *column = lg_node_unordered(node->arguments[0]);
         for (const lg_node_t *item = lg_first_item(list); item; item = lg_next_item(list, item))
             if (column->kind == LG_NODE_NAME &&
@@ -124,6 +125,30 @@ static logit_status_t keep_floats(training_t *training, const lg_node_t *node, b
     return LOGIT_OK;
 }
 
+/* Of a column whose type no level or test records. */
+static logit_status_t keep_plain_type(training_t *training, const lg_node_t *node, bool is_date)
+{
+    const lg_series_t *series = lg_node_series(training->scope, node = lg_node_unordered(node));
+    lg_design_t *design = training->design;
+    if (!series || series->numbers ||
+        lg_levels_are_logical(series->factor.n_levels, series->factor.levels) ||
+        (!is_date && lg_dialect_type(&design->dialect, node->text)))
+        return LOGIT_OK;
+    const lg_column_type_t type = {node->text, !is_date, .is_date = is_date};
+    return lg_dialect_add_type(&design->dialect, type, &design->arena);
+}
+
+static logit_status_t keep_other_types(training_t *training, const lg_node_t *node)
+{
+    const bool has_dates = lg_joins_dates(training->scope, node);
+    const bool takes_text = lg_is_call(node, LG_CALL_IS_NA) || lg_is_call(node, LG_CALL_IF_ELSE);
+    for (const lg_node_t *child = node->first; child; child = child->next) {
+        if (has_dates || takes_text) LG_CHECK(keep_plain_type(training, child, has_dates));
+        LG_CHECK(keep_other_types(training, child));
+    }
+    return LOGIT_OK;
+}
+
 static logit_status_t keep_types(training_t *training)
 {
     const lg_formula_t *formula = &training->design->formula;
@@ -131,6 +156,10 @@ static logit_status_t keep_types(training_t *training)
     for (int64_t v = 0; v < formula->n_variables; v++)
         LG_CHECK(keep_floats(training, formula->variables[v].node, has_codes));
     LG_CHECK(visit_formula(formula, true, keep_type, training));
+    for (int64_t v = 0; v < formula->n_variables; v++)
+        LG_CHECK(keep_other_types(training, formula->variables[v].node));
+    for (int64_t k = 0; k < formula->n_offsets; k++)
+        LG_CHECK(keep_other_types(training, formula->offsets[k].node));
     return visit_formula(formula, true, keep_named_value, training);
 }
 

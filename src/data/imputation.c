@@ -66,6 +66,11 @@ logit_status_t lg_imputation_start(lg_model_frame_t *t, const logit_options_t *o
     const char *const *names;
     const lg_series_t *series;
     LG_CHECK(read_options(options, out));
+    const lg_formula_t *formula = &t->design->formula;
+    for (int64_t v = 0; (out->count || out->given) && v < formula->n_variables; v++)
+        if (lg_has_call(formula->variables[v].node, LG_CALL_IS_NA))
+            return lg_fail_in(formula->variables[v].node, LOGIT_ERR_BAD_FORMULA,
+                              "imputation leaves no value missing; use it or is.na(), not both");
     LG_CHECK(lg_cases_require(cases, lg_option_text(options, LG_OPT_imputation), &t->copy));
     if (!t->copy) LG_CHECK(lg_refuse_stacked_copies(t->design, t->frame));
     if (!out->count) return LOGIT_OK;

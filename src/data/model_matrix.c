@@ -86,7 +86,9 @@ static logit_status_t fill_column(const lg_variables_t *all, int64_t column, int
     int64_t parts[LG_MAX_INTERACTION];
     double other[BLOCK_ROWS];
     lg_design_parts(all->design, column, parts);
-    const bool may_overflow = term->order > 1 || (parts[0] && !all->each[*term->variables].levels);
+    const bool may_overflow =
+        term->order > 1 ||
+        lg_is_call(all->design->formula.variables[*term->variables].node, LG_CALL_CURVE);
     for (; first < end; first += BLOCK_ROWS, out += BLOCK_ROWS) {
         const int64_t n = LG_MIN(BLOCK_ROWS, end - first);
         lg_variable_part(all, term->variables[0], parts[0], first, n, out);

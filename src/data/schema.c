@@ -86,11 +86,12 @@ static logit_status_t check_is_summable(lg_design_t *design, const logit_options
     if (design->formula.grouping.node) return lg_fail_remote("a grouping in the formula");
     for (int64_t k = 0; k < design->formula.n_transforms; k++) {
         const lg_node_t *call = design->formula.transforms[k].node;
-        if (!lg_transform_is_given(call, &design->transforms[k]) &&
-            lg_is_call(call, LG_CALL_SPLINE))
-            return lg_fail_in(call, LOGIT_ERR_BAD_FORMULA,
-                              "placing knots needs all the rows at once; for data that is streamed "
-                              "or in partitions, give them, as in rcs(age, c(30, 50, 70))");
+        if (!lg_transform_is_given(call, &design->transforms[k]) && lg_is_call(call, LG_CALL_CURVE))
+            return lg_fail_in(
+                call, LOGIT_ERR_BAD_FORMULA,
+                "learning a curve needs all the rows at once; for data that is streamed "
+                "or in partitions, give its knots, as in rcs(age, c(30, 50, 70)), or use poly(age, "
+                "2, raw = TRUE)");
     }
     return LOGIT_OK;
 }

@@ -24,7 +24,7 @@ static int by_number(const void *a, const void *b)
 {
     const double x = lg_level_number(((const lg_value_count_t *)a)->text);
     const double y = lg_level_number(((const lg_value_count_t *)b)->text);
-    return x == y ? by_text(a, b) : (x > y) - (x < y);
+    return x == y || isnan(x - y) ? by_text(a, b) : (x > y) - (x < y);
 }
 
 typedef int order_t(const void *, const void *);
@@ -98,6 +98,11 @@ static logit_status_t distinct_texts(const lg_value_counts_t *table, logit_frame
     int64_t *counts;
     int32_t *codes;
     LG_CHECK(sorted_entries(table, order_of(table), &distinct->arena, &entries));
+    if (order_of(table) && n == 2 &&
+        lg_is_checkbox(n, (const char *[]){entries[0].text, entries[1].text})) {
+        const lg_value_count_t checked = entries[0];
+        entries[0] = entries[1], entries[1] = checked;
+    }
     LG_CHECK(LG_TAKE(&distinct->arena, levels, n));
     LG_CHECK(LG_TAKE(&distinct->arena, counts, n));
     LG_CHECK(LG_TAKE(&distinct->arena, codes, distinct->n_rows));
@@ -231,7 +236,9 @@ static logit_status_t learn_levels(const lg_value_counts_t *table, lg_design_t *
         LG_CHECK(levels_of_column(table, column, cases, &levels));
     } else {
         lg_value_count_t *entries;
-        LG_CHECK(sorted_entries(table, by_number, &cases->arena, &entries));
+        const bool is_text = lg_is_call(lg_node_unordered(variable->node), LG_CALL_IF_ELSE) &&
+                             lg_node_is_labelled(variable->node);
+        LG_CHECK(sorted_entries(table, is_text ? by_text : by_number, &cases->arena, &entries));
         for (; levels.count < table->n_entries; levels.count++)
             levels.names[levels.count] = entries[levels.count].text;
     }

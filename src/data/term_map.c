@@ -24,9 +24,14 @@ static logit_status_t make_room_for_splines(int64_t count, lg_arena_t *arena, lg
     return LG_TAKE(arena, map->spline_uses, count * map->p);
 }
 
-static bool is_spline(const lg_design_t *design, int64_t variable)
+/* What a variable's later columns are. Only in ns() is the first not a straight line. */
+static logit_use_t kind_of(const lg_design_t *design, int64_t variable)
 {
-    return lg_is_call(design->formula.variables[variable].node, LG_CALL_SPLINE);
+    const lg_node_t *node = design->formula.variables[variable].node;
+    if (!lg_is_call(node, LG_CALL_CURVE) ||
+        lg_curve_width(node, &design->transforms[node->slot]) == 1)
+        return LOGIT_USED;
+    return lg_is_curve(node, LG_NS) ? LOGIT_USED_BASIS : LOGIT_USED_NONLINEAR;
 }
 
 static logit_use_t use_of(const lg_design_t *design, int64_t column, int64_t spline)
@@ -35,8 +40,20 @@ static logit_use_t use_of(const lg_design_t *design, int64_t column, int64_t spl
     int64_t parts[LG_MAX_INTERACTION];
     lg_design_parts(design, column, parts);
     for (int k = 0; k < term->order; k++)
-        if (term->variables[k] == spline) return parts[k] ? LOGIT_USED_NONLINEAR : LOGIT_USED;
+        if (term->variables[k] == spline)
+            return parts[k] || kind_of(design, spline) == LOGIT_USED_BASIS ? kind_of(design, spline)
+                                                                           : LOGIT_USED;
     return LOGIT_UNUSED;
+}
+
+static void add_curves(const lg_design_t *design, logit_use_t kind, lg_term_map_t *map)
+{
+    for (int64_t v = 0; v < design->formula.n_variables; v++) {
+        if (kind_of(design, v) != kind) continue;
+        for (int64_t j = 0; j < map->p; j++)
+            map->spline_uses[map->n_splines * map->p + j] = (uint8_t)use_of(design, j, v);
+        map->spline_labels[map->n_splines++] = design->formula.variables[v].label;
+    }
 }
 
 logit_status_t lg_term_map_of_design(const lg_design_t *design, lg_arena_t *arena,
@@ -50,16 +67,12 @@ logit_status_t lg_term_map_of_design(const lg_design_t *design, lg_arena_t *aren
     LG_CHECK(LG_TAKE(arena, variables, formula->n_variables));
     for (int64_t v = 0; v < formula->n_variables; v++) {
         variables[v] = formula->variables[v].label;
-        n_splines += is_spline(design, v);
+        n_splines += kind_of(design, v) > LOGIT_USED;
     }
     LG_CHECK(make_room_for_splines(n_splines, arena, out));
-    for (int64_t v = 0; v < formula->n_variables; v++) {
-        if (!is_spline(design, v)) continue;
-        for (int64_t j = 0; j < out->p; j++)
-            out->spline_uses[out->n_splines * out->p + j] = (uint8_t)use_of(design, j, v);
-        out->spline_labels[out->n_splines++] = variables[v];
-    }
+    add_curves(design, LOGIT_USED_NONLINEAR, out);
     out->n_with_linear = out->n_splines;
+    add_curves(design, LOGIT_USED_BASIS, out);
     return label_terms(variables, arena, out);
 }
 

@@ -91,9 +91,23 @@ static logit_status_t derive_chain(const deriving_t *deriving, const lg_node_t *
     return LOGIT_OK;
 }
 
+static logit_status_t derive_if_else(const deriving_t *deriving, const lg_node_t *node,
+                                     double *slopes, bool *moves)
+{
+    duals_t test, yes, no;
+    LG_CHECK(derive(deriving, node->arguments[0], &test));
+    LG_CHECK(derive(deriving, node->arguments[1], &yes));
+    LG_CHECK(derive(deriving, node->arguments[2], &no));
+    *moves = yes.slopes || no.slopes;
+    for (int64_t i = 0; i < deriving->counterfactual->n; i++)
+        slopes[i] = dual_at(dual_at(&test, i).value != 0 ? &yes : &no, i).slope;
+    return LOGIT_OK;
+}
+
 static logit_status_t derive_call(const deriving_t *deriving, const lg_node_t *node, double *slopes,
                                   bool *moves)
 {
+    if (lg_is_call(node, LG_CALL_IF_ELSE)) return derive_if_else(deriving, node, slopes, moves);
     const bool arithmetic = lg_is_call(node, LG_CALL_ARITHMETIC);
     const double scale =
         lg_is_call(node, LG_CALL_SCALE) ? deriving->scope.transforms[node->slot].scale : 1;
@@ -109,7 +123,7 @@ static logit_status_t derive_call(const deriving_t *deriving, const lg_node_t *n
     return LOGIT_OK;
 }
 
-/* A spline is its argument here, as it is for lg_evaluate_numbers(). */
+/* A curve is its argument here, as it is for lg_evaluate_numbers(). */
 static logit_status_t derive(const deriving_t *deriving, const lg_node_t *node, duals_t *out)
 {
     lg_counterfactual_t *counterfactual = deriving->counterfactual;
@@ -143,10 +157,12 @@ static logit_status_t add_route(lg_counterfactual_t *counterfactual, int64_t col
     if (!inner.slopes) return LOGIT_OK;
     LG_CHECK(lg_counterfactual_column(counterfactual, column, variable, &others));
     if (!*sum) LG_CHECK(LG_TAKE_ZEROED(&counterfactual->arena, *sum, counterfactual->n));
+    const bool is_curve = lg_is_call(node, LG_CALL_CURVE);
+    lg_piecewise_t curve;
+    if (is_curve) lg_curve_of_column(node, &design->transforms[node->slot], part, &curve);
     for (int64_t i = 0; i < counterfactual->n; i++) {
         const dual_t x = dual_at(&inner, i);
-        const double outer =
-            part ? lg_spline_slope(&design->transforms[node->slot].knots, part, x.value) : 1;
+        const double outer = is_curve ? lg_curve_slope(&curve, x.value) : 1;
         (*sum)[i] += chain(outer * x.slope, others.at[i * others.step]);
     }
     return LOGIT_OK;

@@ -198,15 +198,14 @@ static logit_status_t take_part(lg_counterfactual_t *counterfactual, int64_t var
 {
     const lg_design_t *design = counterfactual->context->design;
     const bool is_factor = design->levels[variable].count;
+    const lg_node_t *node = design->formula.variables[variable].node;
     double *own;
     LG_CHECK(variable_values(counterfactual, variable, out));
-    if (!is_factor && !part) return LOGIT_OK;
+    if (!is_factor && !lg_is_call(node, LG_CALL_CURVE)) return LOGIT_OK;
     const int64_t n = out->step ? counterfactual->n : 1;
     LG_CHECK(LG_TAKE(&counterfactual->arena, own, n));
     for (int64_t i = 0; i < n; i++) own[i] = is_factor ? out->at[i] == (double)part : out->at[i];
-    if (!is_factor)
-        lg_spline_column(&design->transforms[design->formula.variables[variable].node->slot].knots,
-                         part, n, own);
+    if (!is_factor) lg_curve_column(node, &design->transforms[node->slot], part, n, own);
     out->at = own;
     return LOGIT_OK;
 }

@@ -24,8 +24,9 @@ static void write_column(lg_page_t *page, int64_t column)
         if (levels->count)
             lg_html(page, " × [" LG_NAME " = " LG_NAME "]", variable->label,
                     levels->names[parts[k]]);
-        else if (lg_is_call(variable->node, LG_CALL_SPLINE))
-            lg_html(page, " × " LG_NAME "<sub>%lld</sub>", variable->label, (long long)parts[k]);
+        else if (lg_is_call(variable->node, LG_CALL_CURVE))
+            lg_html(page, " × " LG_NAME "<sub>%lld</sub>", variable->label,
+                    (long long)parts[k] + !lg_is_curve(variable->node, LG_RCS));
         else
             lg_html(page, " × " LG_NAME, variable->label);
     }
@@ -93,28 +94,53 @@ static void write_separated_levels(lg_page_t *page)
                   "above, another stands in for it here.</p>\n");
 }
 
-/* Returns whether it is a spline. */
-static bool write_transform(lg_page_t *page, int64_t slot)
+/* As a polynomial between each two knots, since no short formula gives it. */
+static void write_piece(lg_page_t *page, const lg_piecewise_t *curve, int piece)
+{
+    const lg_knots_t *knots = &curve->knots;
+    if (knots->count) {
+        lg_html(page, "%s %s ", piece ? ";" : "", piece ? "from" : "below");
+        write_exact(page, curve->origins[piece]);
+        lg_html(page, ",");
+    }
+    lg_html(page, " " COEFFICIENT, *curve->pieces[piece]);
+    for (int m = 1; m <= curve->degree; m++) {
+        const double coefficient = curve->pieces[piece][m];
+        if (coefficient == 0) continue;
+        lg_html(page, " %s " COEFFICIENT " × (x − ", coefficient < 0 ? "-" : "+",
+                fabs(coefficient));
+        write_exact(page, curve->origins[piece]);
+        lg_html(page, ")<sup>%d</sup>", m);
+    }
+}
+
+static void write_transform(lg_page_t *page, int64_t slot)
 {
     const lg_variable_t *call = &page->model->design->formula.transforms[slot];
     const lg_transform_t *transform = &page->model->design->transforms[slot];
     char inner[LG_BRIEF_SIZE];
     lg_html(page, "<li>In " LG_NAME ", x is " LG_NAME, call->label,
             lg_node_brief(call->node->arguments[0], inner));
-    if (transform->knots.count) {
+    if (lg_is_curve(call->node, LG_RCS)) {
         lg_html(page, ", and the knots are ");
         for (int k = 0; k < transform->knots.count; k++) {
             lg_html(page, "%s", k ? ", " : "");
             write_exact(page, transform->knots.at[k]);
         }
-    } else {
+    } else if (lg_is_call(call->node, LG_CALL_SCALE)) {
         lg_html(page, ", and the value is (x − m) / s, with m = ");
         write_exact(page, transform->center);
         lg_html(page, " and s = ");
         write_exact(page, transform->scale);
+    } else {
+        for (int column = 0; column < lg_curve_width(call->node, transform); column++) {
+            lg_piecewise_t curve;
+            lg_curve_of_column(call->node, transform, column, &curve);
+            lg_html(page, ".<br>Piece %d is", column + 1);
+            for (int k = 0; k <= curve.knots.count; k++) write_piece(page, &curve, k);
+        }
     }
     lg_html(page, ".</li>\n");
-    return transform->knots.count;
 }
 
 logit_status_t lg_write_equation(lg_page_t *page)
@@ -149,16 +175,17 @@ logit_status_t lg_write_equation(lg_page_t *page)
     lg_html(page, "<ul>\n");
     if (factors)
         lg_html(page, "<li>A statement in [brackets] is 1 if it is true, and 0 if not.</li>\n");
-    for (int64_t slot = 0; slot < formula->n_transforms; slot++)
-        splines |= write_transform(page, slot);
+    for (int64_t slot = 0; slot < formula->n_transforms; slot++) {
+        write_transform(page, slot);
+        splines |= lg_is_curve(formula->transforms[slot].node, LG_RCS);
+    }
     if (splines)
-        lg_html(
-            page,
-            "<li>A spline with knots t<sub>1</sub> … t<sub>k</sub> has x as its piece 0. Piece j "
-            "is (c<sub>j</sub> − c<sub>k−1</sub> (t<sub>k</sub> − t<sub>j</sub>) / d + "
-            "c<sub>k</sub> (t<sub>k−1</sub> − t<sub>j</sub>) / d) / (t<sub>k</sub> − "
-            "t<sub>1</sub>)², where c<sub>i</sub> = max(x − t<sub>i</sub>, 0)³ and d = "
-            "t<sub>k</sub> − t<sub>k−1</sub>.</li>\n");
+        lg_html(page, "<li>An rcs() spline with knots t<sub>1</sub> … t<sub>k</sub> has x as its "
+                      "piece 0. Piece j "
+                      "is (c<sub>j</sub> − c<sub>k−1</sub> (t<sub>k</sub> − t<sub>j</sub>) / d + "
+                      "c<sub>k</sub> (t<sub>k−1</sub> − t<sub>j</sub>) / d) / (t<sub>k</sub> − "
+                      "t<sub>1</sub>)², where c<sub>i</sub> = max(x − t<sub>i</sub>, 0)³ and d = "
+                      "t<sub>k</sub> − t<sub>k−1</sub>.</li>\n");
     lg_html(page, "</ul>\n");
     return LOGIT_OK;
 }

@@ -91,7 +91,7 @@ static bool write_condition(lg_page_t *page, int32_t variable, int64_t level, in
         return false;
     }
     lg_html(page, "%s" LG_NAME " = " LG_NAME,
-            lg_is_call(own->node, LG_CALL_SPLINE) ? "each piece of " : "",
+            lg_is_call(own->node, LG_CALL_CURVE) ? "each piece of " : "",
             lg_node_unordered(own->node)->kind == LG_NODE_NAME
                 ? lg_variable_label(&page->codebook, own)
                 : own->label,

@@ -88,7 +88,7 @@ static void mark_cuts(job_t *job, int64_t name, double low, double high, column_
     int count = 1;
     for (const lg_variable_t *v = design->formula.variables;
          v < design->formula.variables + design->formula.n_variables; v++) {
-        const bool is_test = strpbrk(v->label, "<>=") && !lg_is_call(v->node, LG_CALL_SPLINE) &&
+        const bool is_test = strpbrk(v->label, "<>=") && !lg_is_call(v->node, LG_CALL_CURVE) &&
                              !lg_is_call(v->node, LG_CALL_SCALE);
         if (lg_mentions(v->node, name) && (is_test || strstr(v->label, "pm")))
             mark_constants(job, v->node, low, high, is_test, column);

@@ -9,7 +9,7 @@ bool lg_is_curved(const lg_design_t *design, int64_t name)
     for (int64_t v = 0; v < design->formula.n_variables; v++) {
         const lg_node_t *node = design->formula.variables[v].node;
         if (!lg_mentions(node, name)) continue;
-        uses += lg_is_call(node, LG_CALL_SPLINE) ? 2 : 1;
+        uses += lg_is_call(node, LG_CALL_CURVE) ? 2 : 1;
         numeric |= !design->levels[v].count;
     }
     return numeric && uses > 1;

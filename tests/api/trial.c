@@ -59,7 +59,8 @@ trial_t *trial_new(world_t *w, const call_t *call, int threads)
         logit_options_set_number(t->options, "threads", threads))
         ck_abort_msg("%s", logit_last_error());
     set_options(t->options, call->options);
-    if (threads > 1) logit_options_set_progress(t->options, go_on, t);
+    if (threads > 1 && logit_options_set_progress(t->options, go_on, t))
+        ck_abort_msg("%s", logit_last_error());
     if (writes_file(t)) start_file(t);
     return t;
 }
@@ -125,7 +126,7 @@ static uint64_t mix_model(uint64_t hash, const logit_model_t *model)
 static uint64_t mix_path(uint64_t hash, const logit_path_t *path)
 {
     logit_result_t *summary;
-    logit_path_summary(path, 1, &summary);
+    hash += logit_path_summary(path, 1, &summary);
     hash = mix_result(hash, summary);
     logit_result_free(summary);
     return hash;
@@ -135,7 +136,7 @@ static uint64_t mix_path(uint64_t hash, const logit_path_t *path)
 static uint64_t mix_dataset(uint64_t hash, const logit_dataset_t *data)
 {
     logit_model_t *model;
-    logit_fit(data, NULL, &model);
+    hash += logit_fit(data, NULL, &model);
     hash = mix_model(hash, model);
     logit_model_free(model);
     return hash;
@@ -144,7 +145,7 @@ static uint64_t mix_dataset(uint64_t hash, const logit_dataset_t *data)
 static uint64_t mix_frame(uint64_t hash, const logit_frame_t *frame)
 {
     logit_dataset_t *data;
-    logit_dataset_from_frame(frame, "y ~ .", NULL, &data);
+    hash += logit_dataset_from_frame(frame, "y ~ .", NULL, &data);
     hash = mix_dataset(hash, data);
     logit_dataset_free(data);
     return hash;

@@ -23,4 +23,13 @@ typedef struct lg_case_mix {
 /* NULL if there is none. */
 const lg_marginal_summary_t *lg_find_marginal(const lg_case_mix_t *mix, const char *name);
 
+/* By more than half the range, or under a third of a positive lower end, as a wrong unit would
+ * give. False for NaN, and for a factor. */
+static inline bool lg_is_far_outside(const lg_marginal_summary_t *range, double x)
+{
+    const double margin = (range->high - range->low) / 2;
+    return x > range->high + margin || x < range->low - margin ||
+           (range->low > 0 && x < range->low / 3);
+}
+
 #endif

@@ -17,7 +17,12 @@ typedef struct lg_complete_cases {
     int64_t n_required;
     const lg_series_t **required;
     int64_t *n_missing;
-    bool *may_miss;    /* NULL, or for each of them, whether it will be imputed instead */
+    bool *may_miss; /* NULL, or for each of them, whether it will be imputed instead */
+    /* Columns that only ifelse() and is.na() read are excused, for each of the frame's series. A
+     * row misses one just if that leaves one of these expressions without a value. */
+    bool *excused;
+    int64_t n_conditional;
+    const lg_node_t **conditional;
     bool finds_ranges; /* of those that are numbers, in the same pass as their missing values */
     lg_range_t *ranges;
 

@@ -9,7 +9,10 @@ static void write_node(const lg_node_t *node, lg_text_t *text)
     char number[LG_NUMBER_SIZE];
     switch (node->kind) {
     case LG_NODE_NUMBER:
-        lg_text_append(text, number, lg_format_narrowest(node->number, number));
+        if (node->text)
+            lg_text_add(text, node->text); /* Inf */
+        else
+            lg_text_append(text, number, lg_format_narrowest(node->number, number));
         return;
     case LG_NODE_STRING: lg_text_add_quoted(text, node->text, "\""); return;
     case LG_NODE_NAME: lg_text_add_name(text, node->text); return;

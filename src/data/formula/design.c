@@ -75,7 +75,8 @@ int64_t lg_design_width(const lg_design_t *design, int64_t t, int k)
     const lg_node_t *node = design->formula.variables[v].node;
     if (design->levels[v].count)
         return design->levels[v].count - (design->spans[t].omits_reference >> k & 1);
-    return lg_is_call(node, LG_CALL_SPLINE) ? design->transforms[node->slot].knots.count - 1 : 1;
+    return lg_is_call(node, LG_CALL_CURVE) ? lg_curve_width(node, &design->transforms[node->slot])
+                                           : 1;
 }
 
 void lg_design_parts(const lg_design_t *design, int64_t column, int64_t parts[LG_MAX_INTERACTION])
@@ -119,9 +120,13 @@ void lg_design_write_part(const lg_design_t *design, int64_t v, int64_t part, lg
     const lg_variable_t *variable = &design->formula.variables[v];
     lg_text_add(text, variable->label);
     if (design->levels[v].count) lg_text_add(text, design->levels[v].names[part]);
-    if (lg_is_call(variable->node, LG_CALL_SPLINE)) {
-        lg_text_add(text, lg_first_name(variable->node)->text);
+    const lg_node_t *node = variable->node;
+    if (lg_is_curve(node, LG_RCS)) {
+        lg_text_add(text, lg_first_name(node)->text);
         lg_text_repeat(text, '\'', part);
+    } else if (lg_is_call(node, LG_CALL_CURVE) &&
+               lg_curve_width(node, &design->transforms[node->slot]) > 1) {
+        lg_text_add_integer(text, part + 1);
     }
 }
 
@@ -174,6 +179,9 @@ static bool transforms_agree(const lg_transform_t *a, const lg_transform_t *b)
 {
     bool agree = a->center == b->center && a->scale == b->scale && a->knots.count == b->knots.count;
     for (int k = 0; k < a->knots.count; k++) agree &= a->knots.at[k] == b->knots.at[k];
+    for (int k = 0; k < LG_MAX_DEGREE; k++)
+        agree &= a->polynomials.alpha[k] == b->polynomials.alpha[k] &&
+                 a->polynomials.norm2[k + 1] == b->polynomials.norm2[k + 1];
     return agree;
 }
 

@@ -144,8 +144,8 @@ logit_status_t lg_design_lay_out(lg_design_t *design);
 /* How many columns variable k of term t has in it. */
 int64_t lg_design_width(const lg_design_t *design, int64_t t, int k);
 
-/* Which column of each of its term's variables goes into a column: a level, a spline's column (0 is
- * the linear one), or 0. */
+/* Which column of each of its term's variables goes into a column: a level, a curve's column, or 0.
+ */
 void lg_design_parts(const lg_design_t *design, int64_t column, int64_t parts[LG_MAX_INTERACTION]);
 
 /* Spells a part of variable v, as the names of columns do. */

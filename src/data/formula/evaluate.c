@@ -1,9 +1,13 @@
 #include "data/formula/evaluate.h"
 
+#include "data/formula/labels.h"
+#include "data/formula/literals.h"
+#include "data/frame/dates.h"
+
 #include <math.h>
 #include <string.h>
 
-static const lg_node_t *unwrapped(const lg_node_t *node)
+const lg_node_t *lg_node_unwrapped(const lg_node_t *node)
 {
     while (node->kind == LG_NODE_GROUP || lg_is_call(node, LG_CALL_AS_IS)) node = node->first;
     return node;
@@ -11,13 +15,15 @@ static const lg_node_t *unwrapped(const lg_node_t *node)
 
 const lg_series_t *lg_node_series(const lg_scope_t *scope, const lg_node_t *node)
 {
-    node = unwrapped(node);
+    node = lg_node_unwrapped(node);
     return node->kind == LG_NODE_NAME ? scope->series[node->slot] : NULL;
 }
 
 const lg_node_t *lg_node_unordered(const lg_node_t *node)
 {
-    while ((node = unwrapped(node))->type == LG_TYPE_FACTOR) node = node->arguments[0];
+    while (lg_is_call(node = lg_node_unwrapped(node), LG_CALL_FACTOR) ||
+           lg_is_call(node, LG_CALL_RELEVEL))
+        node = node->arguments[0];
     return node;
 }
 
@@ -25,6 +31,26 @@ bool lg_node_is_text(const lg_scope_t *scope, const lg_node_t *node)
 {
     const lg_series_t *series = lg_node_series(scope, lg_node_unordered(node));
     return series && !series->numbers;
+}
+
+/* A column with no value at all may be one. */
+static bool may_be_date(const lg_scope_t *scope, const lg_node_t *node, bool *is_column)
+{
+    const lg_series_t *series = lg_node_series(scope, node);
+    if (!series) return lg_is_call(lg_node_unwrapped(node), LG_CALL_DATE);
+    if (lg_series_has_dates(series)) return *is_column = true;
+    return series->numbers ? !lg_series_has_numbers(scope->frame, series)
+                           : !series->factor.n_levels;
+}
+
+bool lg_joins_dates(const lg_scope_t *scope, const lg_node_t *node)
+{
+    if (node->kind != LG_NODE_CHAIN || node->arguments[0]) return false;
+    const lg_node_t *left = node->first, *right = left->next;
+    bool is_column = false;
+    return (right->joint == LG_MINUS || lg_is_comparison(right->joint)) &&
+           may_be_date(scope, left, &is_column) && may_be_date(scope, right, &is_column) &&
+           is_column;
 }
 
 static bool reads_only_floats(const lg_scope_t *scope, const lg_node_t *node)
@@ -108,9 +134,7 @@ static logit_status_t match_numbers(const lg_scope_t *scope, const lg_node_t *te
     LG_CHECK(LG_TAKE(arena, result, n));
     for (int64_t i = 0; i < n; i++) result[i] = isnan(x[i]) ? NAN : (double)negated;
     for (const lg_node_t *item = lg_first_item(list); item; item = lg_next_item(list, item)) {
-        const double number = item->kind == LG_NODE_STRING  ? lg_level_number(item->text)
-                              : item->kind == LG_NODE_TRUTH ? item->number
-                                                            : lg_node_constant(item);
+        const double number = lg_item_number(item);
         if (isnan(number) && scope->training)
             return lg_fail_in(test, LOGIT_ERR_BAD_VALUE,
                               "the values are numbers, so none is '%.100s'", item->text);
@@ -128,6 +152,7 @@ static logit_status_t match(const lg_scope_t *scope, const lg_node_t *test, lg_a
                             const double **out)
 {
     const lg_node_t *subject = test->arguments[0], *item = lg_first_item(test->arguments[1]);
+    if (lg_node_is_labelled(subject)) return match_levels(scope, test, arena, out);
     const lg_series_t *series = lg_node_series(scope, lg_node_unordered(subject));
     const bool as_text = lg_node_is_text(scope, subject) &&
                          !lg_levels_are_logical(series->factor.n_levels, series->factor.levels) &&
@@ -191,41 +216,84 @@ static void compare_floats(lg_operator_t op, int64_t n, double *restrict a, lg_v
 static logit_status_t evaluate(const lg_scope_t *scope, const lg_node_t *node, lg_arena_t *arena,
                                lg_values_t *out);
 
+static logit_status_t evaluate_date(const lg_scope_t *scope, const lg_node_t *node,
+                                    const char *format, lg_arena_t *arena, lg_values_t *out)
+{
+    const lg_series_t *series = lg_node_series(scope, node);
+    if (!series) return evaluate(scope, node, arena, out);
+    out->step = 1;
+    return lg_series_days(scope->frame, series, format, arena, &out->at);
+}
+
 /* A prefix acts as if 0 stood before it. Each operand is released before the next is made. */
 static logit_status_t operate(const lg_scope_t *scope, const lg_node_t *node, int64_t n,
                               double *result)
 {
-    logit_status_t status = LOGIT_OK;
     const bool single = compares_floats(scope, node);
+    int n_dates = lg_joins_dates(scope, node) ? 2 : 0;
     if (node->kind == LG_NODE_PREFIX) memset(result, 0, (size_t)n * sizeof *result);
-    for (node = node->first; node && status == LOGIT_OK; node = node->next) {
-        lg_arena_t arena = {0};
+    for (node = node->first; node; node = node->next) {
+        LG_SCOPED_ARENA(arena);
         lg_values_t operand;
-        status = evaluate(scope, node, &arena, &operand);
-        if (status == LOGIT_OK)
-            (single && node->joint ? compare_floats : combine)(node->joint, n, result, operand);
-        lg_arena_free(&arena);
+        LG_CHECK(n_dates-- > 0 ? evaluate_date(scope, node, NULL, &arena, &operand)
+                               : evaluate(scope, node, &arena, &operand));
+        (single && node->joint ? compare_floats : combine)(node->joint, n, result, operand);
     }
-    return status;
+    return LOGIT_OK;
 }
 
-static logit_status_t call(const lg_scope_t *scope, const lg_node_t *node, int64_t n,
-                           double *result)
+static logit_status_t arithmetic(const lg_scope_t *scope, const lg_node_t *node, int64_t n,
+                                 lg_arena_t *arena, double *result)
 {
-    LG_SCOPED_ARENA(arena);
     lg_values_t x, y;
-    LG_CHECK(evaluate(scope, node->arguments[0], &arena, &x));
+    LG_CHECK(evaluate(scope, node->arguments[0], arena, &x));
     if (lg_is_call(node, LG_CALL_SCALE)) {
-        const lg_transform_t *learnt = &scope->transforms[node->slot];
+        const lg_transform_t *learnt =
+            scope->transforms ? &scope->transforms[node->slot] : &(lg_transform_t){0, 1};
         for (int64_t i = 0; i < n; i++) result[i] = (x.at[i] - learnt->center) / learnt->scale;
     } else if (node->arguments[1]) {
-        LG_CHECK(evaluate(scope, node->arguments[1], &arena, &y));
+        LG_CHECK(evaluate(scope, node->arguments[1], arena, &y));
         for (int64_t i = 0; i < n; i++)
             result[i] = node->function->of_two(x.at[i * x.step], y.at[i * y.step]);
     } else {
         for (int64_t i = 0; i < n; i++) result[i] = node->function->of_one(x.at[i]);
     }
     return LOGIT_OK;
+}
+
+static logit_status_t call(const lg_scope_t *scope, const lg_node_t *node, int64_t n,
+                           double *result)
+{
+    LG_SCOPED_ARENA(arena);
+    const lg_node_t *const *arguments = node->arguments;
+    lg_values_t x, y, z;
+    lg_series_t series;
+    switch (node->function->call) {
+    case LG_CALL_IF_ELSE:
+        LG_CHECK(evaluate(scope, arguments[0], &arena, &x));
+        LG_CHECK(evaluate(scope, arguments[1], &arena, &y));
+        LG_CHECK(evaluate(scope, arguments[2], &arena, &z));
+        for (int64_t i = 0; i < n; i++)
+            result[i] = isnan(x.at[i]) ? NAN : x.at[i] != 0 ? y.at[i * y.step] : z.at[i * z.step];
+        return LOGIT_OK;
+    case LG_CALL_IS_NA:
+        LG_CHECK(lg_evaluate_series(scope, arguments[0], &arena, &series));
+        for (int64_t i = 0; i < n; i++) result[i] = lg_series_is_missing(&series, i);
+        return LOGIT_OK;
+    case LG_CALL_DATE:
+        LG_CHECK(evaluate_date(scope, arguments[0], arguments[1] ? arguments[1]->text : NULL,
+                               &arena, &x));
+        for (int64_t i = 0; i < n; i++) result[i] = floor(x.at[i]);
+        return LOGIT_OK;
+    case LG_CALL_DIFFTIME:
+        LG_CHECK(evaluate_date(scope, arguments[0], NULL, &arena, &x));
+        LG_CHECK(evaluate_date(scope, arguments[1], NULL, &arena, &y));
+        combine(LG_NO_OPERATOR, n, result, x);
+        combine(LG_MINUS, n, result, y);
+        combine(LG_TIMES, n, result, (lg_values_t){&(double){lg_difftime_scale(node)}});
+        return LOGIT_OK;
+    default: return arithmetic(scope, node, n, &arena, result);
+    }
 }
 
 static logit_status_t read_column(const lg_scope_t *scope, const lg_series_t *series,
@@ -239,8 +307,8 @@ static logit_status_t read_column(const lg_scope_t *scope, const lg_series_t *se
 static logit_status_t evaluate(const lg_scope_t *scope, const lg_node_t *node, lg_arena_t *arena,
                                lg_values_t *out)
 {
-    node = unwrapped(node);
-    if (lg_is_call(node, LG_CALL_SPLINE) || lg_is_call(node, LG_CALL_OFFSET))
+    node = lg_node_unwrapped(node);
+    if (lg_is_call(node, LG_CALL_CURVE) || lg_is_call(node, LG_CALL_OFFSET))
         return evaluate(scope, node->arguments[0], arena, out);
     *out = (lg_values_t){&node->number, lg_first_name(node) != NULL};
     if (node->kind == LG_NODE_NAME)
@@ -269,6 +337,7 @@ logit_status_t lg_evaluate_factor(const lg_scope_t *scope, const lg_node_t *node
 {
     static const char *const truth_levels[] = {"FALSE", "TRUE"};
     node = lg_node_unordered(node);
+    if (lg_node_is_labelled(node)) return lg_evaluate_labels(scope, node, arena, out);
     if (node->kind == LG_NODE_NAME)
         return lg_series_factor(scope->frame, scope->series[node->slot], arena, out);
     char brief[LG_BRIEF_SIZE];
@@ -281,4 +350,14 @@ logit_status_t lg_evaluate_factor(const lg_scope_t *scope, const lg_node_t *node
         codes[i] = isnan(made.numbers[i]) ? -1 : made.numbers[i] != 0;
     *out = (lg_factor_t){codes, 2, truth_levels};
     return LOGIT_OK;
+}
+
+logit_status_t lg_evaluate_series(const lg_scope_t *scope, const lg_node_t *node, lg_arena_t *arena,
+                                  lg_series_t *out)
+{
+    const lg_series_t *column = lg_node_series(scope, node = lg_node_unordered(node));
+    *out = column ? *column : (lg_series_t){0};
+    if (column) return LOGIT_OK;
+    return lg_node_is_labelled(node) ? lg_evaluate_labels(scope, node, arena, &out->factor)
+                                     : lg_evaluate_numbers(scope, node, arena, &out->numbers);
 }

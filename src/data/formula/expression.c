@@ -1,6 +1,7 @@
 #include "data/formula/expression.h"
 
-#include "data/formula/spline.h"
+#include "data/formula/literals.h"
+#include "data/frame/frame.h"
 #include "math/distributions.h"
 
 #include <math.h>
@@ -39,7 +40,15 @@ static const lg_function_t functions[] = {
     {"factor", LG_CALL_FACTOR, 1, {"x", "levels"}},
     {"as.factor", LG_CALL_FACTOR, 1, {"x"}},
     {"relevel", LG_CALL_RELEVEL, 2, {"x", "ref"}},
-    {"rcs", LG_CALL_SPLINE, 1, {"x", "parms"}},
+    {"C", LG_CALL_FACTOR, 1, {"x"}},
+    {"cut", LG_CALL_CUT, 2, {"x", "breaks", "labels", "include.lowest", "right"}},
+    {"ifelse", LG_CALL_IF_ELSE, 3, {"test", "yes", "no"}},
+    {"is.na", LG_CALL_IS_NA, 1, {"x"}},
+    {"as.Date", LG_CALL_DATE, 1, {"x", "format"}},
+    {"difftime", LG_CALL_DIFFTIME, 3, {"time1", "time2", "units"}},
+    {"rcs", LG_CALL_CURVE, 1, {"x", "parms"}, .curve = LG_RCS},
+    {"ns", LG_CALL_CURVE, 1, {"x", "df", "knots", "Boundary.knots"}, .curve = LG_NS},
+    {"poly", LG_CALL_CURVE, 1, {"x", "degree", "raw"}, .curve = LG_POLY},
     {"offset", LG_CALL_OFFSET, 1, {"object"}},
     {"cbind", LG_CALL_COUNTS, 2, {"events", "non_events"}},
 };
@@ -67,6 +76,33 @@ const char *lg_node_level(const lg_node_t *node, char buffer[LG_NUMBER_SIZE])
     return isnan(number) ? NULL : buffer;
 }
 
+double lg_item_number(const lg_node_t *item)
+{
+    return item->kind == LG_NODE_STRING  ? lg_level_number(item->text)
+           : item->kind == LG_NODE_TRUTH ? item->number
+                                         : lg_node_constant(item);
+}
+
+const lg_node_t *lg_argument(const lg_node_t *call, const char *parameter)
+{
+    for (int k = 0; k < LG_MAX_ARGUMENTS && call->function->parameters[k]; k++)
+        if (!strcmp(call->function->parameters[k], parameter)) return call->arguments[k];
+    return NULL;
+}
+
+bool lg_argument_flag(const lg_node_t *call, const char *parameter, bool if_absent)
+{
+    const lg_node_t *given = lg_argument(call, parameter);
+    return given ? given->number != 0 : if_absent;
+}
+
+bool lg_has_call(const lg_node_t *node, lg_call_t call)
+{
+    bool has = lg_is_call(node, call);
+    for (node = node->first; node && !has; node = node->next) has = lg_has_call(node, call);
+    return has;
+}
+
 const lg_node_t *lg_first_name(const lg_node_t *node)
 {
     const lg_node_t *name = node->kind == LG_NODE_NAME ? node : NULL;
@@ -76,14 +112,17 @@ const lg_node_t *lg_first_name(const lg_node_t *node)
 
 static logit_status_t find_function(lg_node_t *call)
 {
-    const char *names[LG_COUNT(functions)];
+    const char *numpy = strncmp(call->text, "np.", 3) ? "" : call->text + 3;
     for (int k = 0; k < LG_COUNT(functions); k++) {
-        if (!strcmp(functions[k].name, call->text)) call->function = &functions[k];
-        names[k] = functions[k].name;
+        if (!strcmp(functions[k].name, call->text) ||
+            (functions[k].of_one && !strcmp(functions[k].name, numpy)))
+            call->function = &functions[k];
     }
     if (call->function) return LOGIT_OK;
     char list[LG_LIST_SIZE];
-    lg_list_names(LG_COUNT(functions), names, NULL, list);
+    lg_text_t names = {list, .capacity = sizeof list, .fixed = true};
+    for (int k = 0; k < LG_COUNT(functions); k++)
+        lg_text_printf(&names, "%s%s", k ? ", " : "", functions[k].name);
     return REFUSE(call,
                   "there is no function '%.60s' here; a term may use %s. A column's name with "
                   "brackets needs backquotes, as in `age (years)`",
@@ -115,54 +154,22 @@ static logit_status_t match_arguments(lg_node_t *call)
     if (fits) return LOGIT_OK;
     const char *const *names = call->function->parameters;
     char list[LG_LIST_SIZE];
-    lg_list_names(LG_MAX_ARGUMENTS, names, (const bool[]){true, names[1], names[2]}, list);
+    lg_list_names(LG_MAX_ARGUMENTS, names,
+                  (const bool[]){true, names[1], names[2], names[3], names[4]}, list);
     return REFUSE(call, "%s() takes %s", call->text, list);
-}
-
-static logit_status_t check_list(const lg_node_t *owner, const lg_node_t *list)
-{
-    char buffer[LG_NUMBER_SIZE];
-    bool fits = list->kind != LG_NODE_CALL || (!strcmp(list->text, "c") && list->first);
-    for (const lg_node_t *item = lg_first_item(list); item; item = lg_next_item(list, item))
-        fits &= lg_node_level(item, buffer) != NULL;
-    return fits ? LOGIT_OK : REFUSE(owner, "list the values, as in c(1, 2) or c(\"a\", \"b\")");
-}
-
-static logit_status_t check_knots(const lg_node_t *call)
-{
-    const lg_node_t *list = call->arguments[1];
-    if (!list) return LOGIT_OK;
-    LG_CHECK(check_list(call, list));
-    double count = lg_node_constant(list), previous = -INFINITY;
-    if (list->kind == LG_NODE_CALL) {
-        count = 0;
-        for (const lg_node_t *item = list->first; item; item = item->next, count++) {
-            if (!(lg_node_constant(item) > previous))
-                return REFUSE(call, "the knots must be increasing numbers");
-            previous = lg_node_constant(item);
-        }
-    }
-    if (count >= LG_MIN_KNOTS && count <= LG_MAX_KNOTS && count == floor(count)) return LOGIT_OK;
-    return REFUSE(call, "a spline has from %d to %d knots", LG_MIN_KNOTS, LG_MAX_KNOTS);
-}
-
-static logit_status_t check_scaling(const lg_node_t *call)
-{
-    for (int k = 1; k < LG_MAX_ARGUMENTS; k++) {
-        const lg_node_t *given = call->arguments[k];
-        if (!given || given->kind == LG_NODE_TRUTH) continue;
-        if (isnan(lg_node_constant(given)) || (k == 2 && lg_node_constant(given) == 0))
-            return REFUSE(call, "center and scale are TRUE, FALSE or a number, and scale is not 0");
-    }
-    return LOGIT_OK;
 }
 
 static logit_status_t check_node(lg_node_t *node, bool is_whole);
 
+static bool is_text_type(const lg_node_t *node)
+{
+    return node->type == LG_TYPE_FACTOR || node->type == LG_TYPE_STRING;
+}
+
 static logit_status_t check_number(const lg_node_t *owner, lg_node_t *node)
 {
     LG_CHECK(check_node(node, false));
-    if (node->type != LG_TYPE_FACTOR && node->type != LG_TYPE_STRING) return LOGIT_OK;
+    if (!is_text_type(node)) return LOGIT_OK;
     char brief[LG_BRIEF_SIZE];
     return REFUSE(owner, "%s is not a number", lg_node_brief(node, brief));
 }
@@ -175,32 +182,73 @@ static logit_status_t check_varies(const lg_node_t *node)
                                                : "");
 }
 
+/* Its type is that of its branches; and a factor if either is text, as in R. */
+static logit_status_t check_if_else(lg_node_t *call)
+{
+    lg_node_t *yes = (lg_node_t *)call->arguments[1], *no = (lg_node_t *)call->arguments[2];
+    LG_CHECK(check_number(call, (lg_node_t *)call->arguments[0]));
+    LG_CHECK(check_varies(call->arguments[0]));
+    LG_CHECK(check_node(yes, false));
+    LG_CHECK(check_node(no, false));
+    if (is_text_type(yes) || is_text_type(no))
+        call->type = LG_TYPE_FACTOR;
+    else if (yes->type == LG_TYPE_TRUTH && no->type == LG_TYPE_TRUTH)
+        call->type = LG_TYPE_TRUTH;
+    /* Rows are dropped by what it gives, before any scale is learnt from them. */
+    if (!lg_has_call(call, LG_CALL_SCALE)) return LOGIT_OK;
+    return REFUSE(call, "scale() goes outside ifelse(), not inside it");
+}
+
+static logit_status_t check_date(const lg_node_t *call, lg_node_t *date)
+{
+    LG_CHECK(check_node(date, false));
+    if (date->kind == LG_NODE_NAME || date->kind == LG_NODE_STRING ||
+        (lg_is_call(date, LG_CALL_DATE) && !lg_is_call(call, LG_CALL_DATE)))
+        return LOGIT_OK;
+    return REFUSE(call, "a date is a column, or text such as \"2020-01-31\"");
+}
+
+/* The arguments that are expressions. */
+static logit_status_t check_operands(lg_node_t *call)
+{
+    const lg_call_t kind = call->function->call;
+    lg_node_t *x = (lg_node_t *)call->arguments[0], *second = (lg_node_t *)call->arguments[1];
+    switch (kind) {
+    case LG_CALL_AS_IS:
+        LG_CHECK(check_node(x, false));
+        call->type = x->type;
+        return LOGIT_OK;
+    case LG_CALL_FACTOR:
+    case LG_CALL_RELEVEL:
+    case LG_CALL_IS_NA:
+        call->type = kind == LG_CALL_IS_NA ? LG_TYPE_TRUTH : LG_TYPE_FACTOR;
+        LG_CHECK(check_node(x, false));
+        return check_varies(x);
+    case LG_CALL_IF_ELSE: return check_if_else(call);
+    case LG_CALL_DATE: return check_date(call, x);
+    case LG_CALL_DIFFTIME: LG_CHECK(check_date(call, x)); return check_date(call, second);
+    case LG_CALL_ARITHMETIC:
+        LG_CHECK(check_number(call, x));
+        return second ? check_number(call, second) : LOGIT_OK;
+    case LG_CALL_COUNTS:
+        LG_CHECK(check_number(call, second));
+        LG_CHECK(check_varies(second));
+        break;
+    case LG_CALL_CUT: call->type = LG_TYPE_FACTOR; break;
+    default: break;
+    }
+    LG_CHECK(check_number(call, x));
+    return check_varies(x);
+}
+
 static logit_status_t check_call(lg_node_t *call, bool is_whole)
 {
     LG_CHECK(find_function(call));
     LG_CHECK(match_arguments(call));
-    const lg_call_t kind = call->function->call;
-    lg_node_t *x = (lg_node_t *)call->arguments[0], *second = (lg_node_t *)call->arguments[1];
-    if (kind >= LG_CALL_SPLINE && !is_whole)
+    if (call->function->call >= LG_CALL_CURVE && !is_whole)
         return REFUSE(call, "%s() cannot be part of another expression", call->text);
-    if (kind == LG_CALL_AS_IS || kind == LG_CALL_FACTOR || kind == LG_CALL_RELEVEL) {
-        LG_CHECK(check_node(x, false));
-        call->type = kind == LG_CALL_AS_IS ? x->type : LG_TYPE_FACTOR;
-    } else {
-        LG_CHECK(check_number(call, x));
-    }
-    if (kind != LG_CALL_AS_IS && kind != LG_CALL_ARITHMETIC) LG_CHECK(check_varies(x));
-    if (kind == LG_CALL_COUNTS) LG_CHECK(check_varies(second));
-    char buffer[LG_NUMBER_SIZE];
-    switch (kind) {
-    case LG_CALL_SCALE: return check_scaling(call);
-    case LG_CALL_SPLINE: return check_knots(call);
-    case LG_CALL_FACTOR: return second ? check_list(call, second) : LOGIT_OK;
-    case LG_CALL_RELEVEL:
-        return lg_node_level(second, buffer) ? LOGIT_OK
-                                             : REFUSE(call, "ref must be a level, in quotes");
-    default: return second ? check_number(call, second) : LOGIT_OK;
-    }
+    LG_CHECK(check_operands(call));
+    return lg_check_literals(call);
 }
 
 /* x == "a", x != "a" and x %in% c(...), which are the tests that text can take. */
@@ -211,7 +259,7 @@ static logit_status_t check_match(lg_node_t *chain, lg_node_t *subject, const lg
     LG_CHECK(check_varies(subject));
     chain->arguments[0] = subject;
     chain->arguments[1] = values;
-    return check_list(chain, values);
+    return lg_check_list(chain, values);
 }
 
 static logit_status_t check_operation(lg_node_t *node)

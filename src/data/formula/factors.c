@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "data/formula/cut.h"
 
 #include <math.h>
 #include <string.h>
@@ -67,10 +68,23 @@ static logit_status_t relevel(const lg_node_t *call, lg_levels_t *levels)
     return LOGIT_OK;
 }
 
-/* Applies the calls of factor() and relevel(), from the inside out. */
+static logit_status_t follow_breaks(const lg_node_t *call, lg_levels_t *levels)
+{
+    LG_SCOPED_ARENA(arena);
+    lg_levels_t labels;
+    LG_CHECK(lg_cut_labels(call, &arena, &labels));
+    for (int64_t k = 0, placed = 0; k < labels.count; k++) {
+        const int64_t at = lg_find_level(levels, labels.names[k]);
+        if (at >= placed) lg_move_level(levels, at, placed++);
+    }
+    return LOGIT_OK;
+}
+
+/* Applies the calls of cut(), factor() and relevel(), from the inside out. */
 static logit_status_t order_levels(const lg_node_t *node, lg_levels_t *levels)
 {
-    if (node->type != LG_TYPE_FACTOR) return LOGIT_OK;
+    if (node->type != LG_TYPE_FACTOR || lg_is_call(node, LG_CALL_IF_ELSE)) return LOGIT_OK;
+    if (lg_is_call(node, LG_CALL_CUT)) return follow_breaks(node, levels);
     LG_CHECK(order_levels(node->function ? node->arguments[0] : node->first, levels));
     if (!node->arguments[1]) return LOGIT_OK;
     return lg_is_call(node, LG_CALL_FACTOR) ? follow_list(node, levels) : relevel(node, levels);
@@ -90,6 +104,7 @@ logit_status_t lg_take_given_levels(lg_design_t *design, int64_t variable)
         LG_CHECK(add_level(&design->arena, levels, "FALSE"));
         return add_level(&design->arena, levels, "TRUE");
     }
+    if (lg_is_call(node, LG_CALL_CUT)) return lg_cut_labels(node, &design->arena, levels);
     if (!lg_is_call(node, LG_CALL_FACTOR) || !list) return LOGIT_OK;
     for (const lg_node_t *item = lg_first_item(list); item; item = lg_next_item(list, item)) {
         char buffer[LG_NUMBER_SIZE];

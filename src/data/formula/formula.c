@@ -1,5 +1,7 @@
 #include "data/formula/formula.h"
 
+#include "data/formula/evaluate.h"
+
 logit_status_t lg_formula_add_names(lg_formula_t *formula, lg_node_t *node)
 {
     for (lg_node_t *child = node->first; child; child = child->next)
@@ -42,7 +44,7 @@ static logit_status_t check_terms(lg_formula_t *formula, lg_node_t *node)
 
 static bool is_transform(const lg_node_t *node)
 {
-    return lg_is_call(node, LG_CALL_SCALE) || lg_is_call(node, LG_CALL_SPLINE);
+    return lg_is_call(node, LG_CALL_SCALE) || lg_is_call(node, LG_CALL_CURVE);
 }
 
 static bool suits_outcome(const lg_node_t *node)
@@ -57,7 +59,10 @@ static logit_status_t set_outcome(lg_formula_t *formula, lg_node_t *node)
     LG_CHECK(lg_check_expression(node));
     if (!suits_outcome(node))
         return lg_fail_in(node, LOGIT_ERR_BAD_FORMULA,
-                          "scale(), rcs() and offset() belong after the ~");
+                          "scale(), offset() and curves such as rcs() belong after the ~");
+    if (lg_node_is_labelled(node))
+        return lg_fail_in(node, LOGIT_ERR_BAD_FORMULA,
+                          "an outcome that is worked out must be a test or numbers, not texts");
     if (lg_is_call(node, LG_CALL_RELEVEL) ||
         (lg_is_call(node, LG_CALL_FACTOR) && node->arguments[1]))
         return lg_fail_in(node, LOGIT_ERR_BAD_FORMULA,

@@ -53,7 +53,7 @@ typedef struct lg_formula {
     int64_t n_dot, n_variables, n_terms, n_offsets, n_transforms;
     const char **dot;
     lg_variable_t *variables, *offsets;
-    lg_variable_t *transforms; /* the calls of scale() and rcs(), inner ones first */
+    lg_variable_t *transforms; /* the calls of scale() and of curves, inner ones first */
     lg_term_t *terms;
 
     lg_arena_t arena;

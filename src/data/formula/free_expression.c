@@ -12,8 +12,10 @@ logit_status_t lg_expression_parse(const char *text, lg_formula_t *out)
     if (!lg_is_call(out->right_side, LG_CALL_AS_IS))
         return lg_fail(LOGIT_ERR_BAD_FORMULA, "the parentheses do not match");
     LG_CHECK(lg_formula_expand(out, 0, NULL));
+    if (out->right_side->type == LG_TYPE_FACTOR)
+        return lg_fail(LOGIT_ERR_BAD_FORMULA, "it must be a test or a number, not a factor");
     if (!out->n_transforms) return LOGIT_OK;
-    return lg_fail(LOGIT_ERR_BAD_FORMULA, "scale() and rcs() cannot be used");
+    return lg_fail(LOGIT_ERR_BAD_FORMULA, "scale() cannot be used");
 }
 
 logit_status_t lg_expression_values(const logit_frame_t *frame, const char *text, lg_arena_t *arena,

@@ -168,6 +168,7 @@ static logit_status_t read_operand(parser_t *parser, lg_node_t **out)
 static lg_operator_t peek_operator(parser_t *parser)
 {
     const char c = peek(parser);
+    if (c == '*' && parser->at[1] == '*') return LG_POWER; /* as R and Python both read it */
     for (lg_operator_t op = LG_OR; op <= LG_POWER; op++) {
         const char *symbol = operators[op].symbol;
         if (c == *symbol && op != LG_NOT && !strncmp(parser->at, symbol, strlen(symbol))) return op;
@@ -183,7 +184,7 @@ static logit_status_t read_chain(parser_t *parser, int precedence, lg_node_t **o
     (*operand)->first = last;
     for (lg_operator_t op; operators[op = peek_operator(parser)].precedence == precedence;) {
         if (lg_is_comparison(last->joint)) return expected(parser, "& or | between comparisons");
-        parser->at += strlen(operators[op].symbol);
+        parser->at += strlen(op == LG_POWER && *parser->at == '*' ? "**" : operators[op].symbol);
         if (op == LG_OR && accept(parser, '|')) return lg_refuse_double_bar();
         LG_CHECK(read_expression(parser, precedence + (op != LG_POWER), &last->next));
         last = last->next;

@@ -163,23 +163,50 @@ static double tabulated_total(const void *table, int64_t step)
     return ((const tabulation_t *)table)->totals[step];
 }
 
+static logit_status_t tabulate(int64_t n, const double *x, const double *weights, lg_arena_t *arena,
+                               lg_steps_t *steps)
+{
+    lg_sorted_t sorted;
+    tabulation_t *table;
+    LG_CHECK(lg_sort_values(n, x, weights, arena, &sorted));
+    LG_CHECK(LG_TAKE(arena, table, 1));
+    LG_CHECK(LG_TAKE(arena, table->totals, sorted.n + 1));
+    *steps = (lg_steps_t){0, table, tabulated_value, tabulated_total};
+    table->values = sorted.values;
+    double total = table->totals[0] = 0, previous = NAN;
+    for (int64_t i = 0; i < sorted.n; i++) {
+        steps->count += sorted.values[i] != previous;
+        table->values[steps->count - 1] = previous = sorted.values[i];
+        table->totals[steps->count] = total += sorted.weights ? sorted.weights[i] : 1;
+    }
+    return LOGIT_OK;
+}
+
 logit_status_t lg_place_knots(int64_t n, const double *x, const double *weights, int wanted,
                               lg_knots_t *out)
 {
     LG_SCOPED_ARENA(arena);
-    lg_sorted_t sorted;
-    tabulation_t table;
-    lg_steps_t steps = {0, &table, tabulated_value, tabulated_total};
-    LG_CHECK(lg_sort_values(n, x, weights, &arena, &sorted));
-    LG_CHECK(LG_TAKE(&arena, table.totals, sorted.n + 1));
-    table.values = sorted.values;
-    double total = table.totals[0] = 0, previous = NAN;
-    for (int64_t i = 0; i < sorted.n; i++) {
-        steps.count += sorted.values[i] != previous;
-        table.values[steps.count - 1] = previous = sorted.values[i];
-        table.totals[steps.count] = total += sorted.weights ? sorted.weights[i] : 1;
-    }
+    lg_steps_t steps;
+    LG_CHECK(tabulate(n, x, weights, &arena, &steps));
     return lg_place_knots_among(&steps, wanted, out);
+}
+
+logit_status_t lg_place_ns_knots(int64_t n, const double *x, const double *weights, int n_inner,
+                                 const double ends[2], lg_knots_t *out)
+{
+    LG_SCOPED_ARENA(arena);
+    lg_steps_t steps;
+    LG_CHECK(tabulate(n, x, weights, &arena, &steps));
+    sample_t sample = {&steps, 0, steps.count};
+    while (sample.count && value_of(sample, 0) < ends[0]) sample.first++, sample.count--;
+    while (sample.count && value_of(sample, sample.count - 1) > ends[1]) sample.count--;
+    if (!sample.count)
+        return lg_fail(LOGIT_ERR_BAD_VALUE, "no value lies between the boundary knots");
+    out->count = n_inner + 2;
+    out->at[0] = isnan(ends[0]) ? value_of(sample, 0) : ends[0];
+    out->at[n_inner + 1] = isnan(ends[1]) ? value_of(sample, sample.count - 1) : ends[1];
+    for (int k = 1; k <= n_inner; k++) out->at[k] = quantile(sample, k * (1.0 / (n_inner + 1)));
+    return LOGIT_OK;
 }
 
 /* Harrell's equation 2.25, over the squared range of the knots so that it has the units of x. Past
@@ -192,14 +219,4 @@ void lg_spline_column(const lg_knots_t *knots, int64_t column, int64_t n, double
     const double ratio = (last - own) / (last - before_last);
     const double slope = 3 * ((last - own) / range) * ((before_last - own) / range);
     lg_terms()->cubic(&(lg_cubic_t){own, before_last, last, range, ratio, slope}, n, x);
-}
-
-double lg_spline_slope(const lg_knots_t *knots, int64_t column, double x)
-{
-    const double own = knots->at[column - 1], last = knots->at[knots->count - 1];
-    const double before_last = knots->at[knots->count - 2], range = last - knots->at[0];
-    const double past_own = fmax(fmin(x, last) - own, 0) / range;
-    const double past_other = fmax(fmin(x, last) - before_last, 0) / range;
-    return 3 *
-           (past_own * past_own - (last - own) / (last - before_last) * past_other * past_other);
 }

@@ -27,10 +27,12 @@ typedef struct lg_steps {
 
 logit_status_t lg_place_knots_among(const lg_steps_t *steps, int wanted, lg_knots_t *out);
 
+/* Places those of R's ns(): `n_inner` at even quantiles of the values between the boundary knots,
+ * which are the least and the greatest value where `ends` has NaN. */
+logit_status_t lg_place_ns_knots(int64_t n, const double *x, const double *weights, int n_inner,
+                                 const double ends[2], lg_knots_t *out);
+
 /* Replaces each x with the spline's column `column`, from 0 (x itself) to count - 2. */
 void lg_spline_column(const lg_knots_t *knots, int64_t column, int64_t n, double *x);
-
-/* The derivative of a column after the first. */
-double lg_spline_slope(const lg_knots_t *knots, int64_t column, double x);
 
 #endif

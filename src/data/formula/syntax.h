@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { LG_MAX_FORMULA_BYTES = 1000000, LG_MAX_NESTING = 100, LG_MAX_ARGUMENTS = 3 };
+enum { LG_MAX_FORMULA_BYTES = 1000000, LG_MAX_NESTING = 100, LG_MAX_ARGUMENTS = 5 };
 
 typedef enum {
     LG_NO_OPERATOR,

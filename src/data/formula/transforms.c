@@ -1,4 +1,5 @@
-/* Learning the centres and scales of scale(), and the knots of rcs(). */
+/* Learning the centres and scales of scale(), the knots of rcs() and ns(), and poly()'s recurrence.
+ */
 #include "data/formula/design.h"
 #include "math/rounding.h"
 
@@ -13,6 +14,25 @@ static double given_scaling(const lg_node_t *argument, double neutral)
                                                                     : lg_node_constant(argument);
 }
 
+static void add_knots(const lg_node_t *list, lg_knots_t *knots)
+{
+    for (const lg_node_t *item = lg_first_item(list); item; item = lg_next_item(list, item))
+        knots->at[knots->count++] = lg_node_constant(item);
+}
+
+/* Leaves NaN for those that are to be placed. */
+static bool ns_is_given(const lg_node_t *call, lg_knots_t *out)
+{
+    const lg_node_t *inner = lg_argument(call, "knots"),
+                    *ends = lg_argument(call, "Boundary.knots");
+    out->at[out->count++] = ends ? lg_node_constant(ends->first) : NAN;
+    if (inner) add_knots(inner, out);
+    while (!inner && out->count < lg_node_constant(lg_argument(call, "df")))
+        out->at[out->count++] = NAN;
+    out->at[out->count++] = ends ? lg_node_constant(ends->first->next) : NAN;
+    return ends && !isnan(out->at[1]);
+}
+
 bool lg_transform_is_given(const lg_node_t *call, lg_transform_t *out)
 {
     const lg_node_t *second = call->arguments[1];
@@ -22,9 +42,10 @@ bool lg_transform_is_given(const lg_node_t *call, lg_transform_t *out)
         out->scale = given_scaling(call->arguments[2], 1);
         return !isnan(out->center) && !isnan(out->scale);
     }
+    if (lg_is_curve(call, LG_POLY)) return lg_argument_flag(call, "raw", false);
+    if (lg_is_curve(call, LG_NS)) return ns_is_given(call, &out->knots);
     if (!second || second->kind != LG_NODE_CALL) return false;
-    for (const lg_node_t *item = second->first; item; item = item->next)
-        out->knots.at[out->knots.count++] = lg_node_constant(item);
+    add_knots(second, &out->knots);
     return true;
 }
 
@@ -98,6 +119,64 @@ logit_status_t lg_learn_scaling(lg_scale_sums_t moments, lg_transform_t *out)
                    "the standard deviation is %g, so there is nothing to scale by", out->scale);
 }
 
+static logit_status_t learn_ns(int64_t n, const double *x, const double *weights, lg_knots_t *knots)
+{
+    const double ends[] = {knots->at[0], knots->at[knots->count - 1]};
+    lg_knots_t placed;
+    LG_CHECK(lg_place_ns_knots(n, x, weights, knots->count - 2, ends, &placed));
+    for (int k = 0; k < knots->count; k++) {
+        if (isnan(knots->at[k])) knots->at[k] = placed.at[k];
+        if (k && knots->at[k] <= knots->at[k - 1])
+            return lg_fail(LOGIT_ERR_BAD_VALUE,
+                           "the knots must rise between the least and the greatest value, but %g "
+                           "follows %g; give other knots, or use rcs(), which allows for ties",
+                           knots->at[k], knots->at[k - 1]);
+    }
+    return LOGIT_OK;
+}
+
+/* Stieltjes's procedure, about the mean. With too few distinct values a polynomial vanishes. */
+static logit_status_t learn_poly(int64_t n, const double *x, const double *weights, int degree,
+                                 lg_arena_t *arena, lg_polynomials_t *out)
+{
+    const double mean = lg_scale_sums_of(n, x, weights).center;
+    double *before, *current, shift = 0, ratio = 0;
+    LG_CHECK(LG_TAKE_ZEROED(arena, before, n));
+    LG_CHECK(LG_TAKE(arena, current, n));
+    for (int k = 0; k <= degree; k++) {
+        double squares = 0, moment = 0;
+        for (int64_t i = 0; i < n; i++) {
+            const double w = weights ? weights[i] : 1, d = x[i] - mean;
+            if (!isfinite(d) || !(w > 0)) continue;
+            const double next = k ? (d - shift) * current[i] - ratio * before[i] : 1;
+            if (k) before[i] = current[i];
+            current[i] = next;
+            squares += w * next * next, moment += w * next * next * d;
+        }
+        const double previous = ratio;
+        out->norm2[k] = squares;
+        ratio = k ? squares / out->norm2[k - 1] : 0, shift = moment / squares;
+        if (k < degree) out->alpha[k] = mean + shift;
+        if (!isfinite(shift) || (k && !(ratio > 1e-14 * previous)))
+            return lg_fail(LOGIT_ERR_BAD_VALUE,
+                           "the degree must be less than the number of distinct values");
+    }
+    return LOGIT_OK;
+}
+
+static logit_status_t learn_from(const lg_node_t *call, int64_t n, const double *x,
+                                 const double *weights, lg_arena_t *arena, lg_transform_t *out)
+{
+    const lg_node_t *count = call->arguments[1];
+    if (lg_is_call(call, LG_CALL_SCALE))
+        return lg_learn_scaling(lg_scale_sums_of(n, x, weights), out);
+    if (lg_is_curve(call, LG_NS)) return learn_ns(n, x, weights, &out->knots);
+    if (lg_is_curve(call, LG_POLY))
+        return learn_poly(n, x, weights, lg_poly_degree(call), arena, &out->polynomials);
+    return lg_place_knots(n, x, weights, count ? (int)lg_node_constant(count) : LG_DEFAULT_KNOTS,
+                          &out->knots);
+}
+
 typedef struct job {
     const lg_formula_t *formula;
     lg_scope_t scope;
@@ -106,30 +185,20 @@ typedef struct job {
     bool nested; /* which of the transforms to learn */
 } job_t;
 
-static bool holds_scale(const lg_node_t *node)
-{
-    bool holds = false;
-    for (node = node->first; node && !holds; node = node->next)
-        holds = lg_is_call(node, LG_CALL_SCALE) || holds_scale(node);
-    return holds;
-}
-
 static logit_status_t learn_one(void *context, int64_t task, int worker)
 {
     (void)worker;
     const job_t *job = context;
-    const lg_node_t *call = job->formula->transforms[task].node, *count = call->arguments[1];
+    const lg_node_t *call = job->formula->transforms[task].node;
     lg_transform_t *out = &job->transforms[task];
-    if (holds_scale(call) != job->nested || lg_transform_is_given(call, out)) return LOGIT_OK;
+    if (lg_has_call(call->arguments[0], LG_CALL_SCALE) != job->nested ||
+        lg_transform_is_given(call, out))
+        return LOGIT_OK;
     LG_SCOPED_ARENA(arena);
     const int64_t n = job->scope.frame->n_rows;
     const double *x;
     LG_CHECK(lg_evaluate_numbers(&job->scope, call->arguments[0], &arena, &x));
-    const logit_status_t status =
-        lg_is_call(call, LG_CALL_SCALE)
-            ? lg_learn_scaling(lg_scale_sums_of(n, x, job->weights), out)
-            : lg_place_knots(n, x, job->weights,
-                             count ? (int)lg_node_constant(count) : LG_DEFAULT_KNOTS, &out->knots);
+    const logit_status_t status = learn_from(call, n, x, job->weights, &arena, out);
     if (status != LOGIT_OK) lg_blame_node(call);
     return status;
 }

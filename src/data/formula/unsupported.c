@@ -15,8 +15,29 @@ static const struct {
     {"ridge", "a penalty on some terms", "see options 'lambda' and 'unpenalized'"},
 };
 
+/* Mostly patsy's and numpy's. */
+static const struct {
+    const char *functions, *equivalent;
+} synonyms[] = {
+    {"Treatment", "relevel(x, ref = \"a\")"},
+    {"Q", "the name in backquotes, as in `heart rate`"},
+    {"center", "scale(x, scale = FALSE)"},
+    {"standardize", "scale(x)"},
+    {"bs cr", "ns(x, df = 3) or rcs(x, 4)"},
+    {"np.power np.square pow", "I(x^2)"},
+    {"np.where if_else", "ifelse(test, yes, no)"},
+    {"np.minimum min", "pmin(x, 80)"},
+    {"np.maximum max", "pmax(x, 0)"},
+    {"np.isnan pd.isna pd.isnull", "is.na(x)"},
+    {"pd.cut", "cut(x, c(0, 50, Inf))"},
+};
+
 logit_status_t lg_refuse_special(const char *function)
 {
+    for (int k = 0; k < LG_COUNT(synonyms); k++)
+        if (lg_words_meet(function, synonyms[k].functions))
+            return lg_fail(LOGIT_ERR_BAD_FORMULA, "a formula here has no %s(); write %s", function,
+                           synonyms[k].equivalent);
     for (int k = 0; k < LG_COUNT(specials); k++)
         if (lg_words_meet(function, specials[k].functions))
             return lg_fail(LOGIT_ERR_BAD_FORMULA,

@@ -128,7 +128,8 @@ void lg_variable_part(const lg_variables_t *all, int32_t variable, int64_t part,
     if (!index) memcpy(out, values.numbers + first, (size_t)n * sizeof *out);
     for (int64_t i = 0; index && i < n; i++) out[i] = values.numbers[index[first + i]];
     const lg_node_t *node = all->design->formula.variables[variable].node;
-    if (part) lg_spline_column(&all->cases->scope.transforms[node->slot].knots, part, n, out);
+    if (lg_is_call(node, LG_CALL_CURVE))
+        lg_curve_column(node, &all->cases->scope.transforms[node->slot], part, n, out);
 }
 
 logit_status_t lg_refuse_overflow(const lg_variables_t *all, int64_t column, int64_t row)

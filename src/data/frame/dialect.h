@@ -25,6 +25,7 @@ typedef struct lg_column_type {
     bool is_text, is_single;
     int64_t n_values; /* that the text may have; 0 if it may have any */
     const char **values;
+    bool is_date; /* text that is subtracted or compared as it stands */
 } lg_column_type_t;
 
 /* The decimal marks that have been seen, as bits. Points are taken for granted, so they are worth

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "data/frame/arrow.h"
 #include "data/frame/dictionary.h"
 #include "data/frame/names.h"
 #include "data/frame/text_column.h"
@@ -29,6 +30,7 @@ logit_frame_t *lg_frame_retain(const logit_frame_t *frame)
 void logit_frame_free(logit_frame_t *frame)
 {
     if (!frame || --frame->owners) return;
+    for (int64_t k = 0; k < frame->n_batches; k++) frame->batches[k].release(&frame->batches[k]);
     lg_arena_free(&frame->arena);
     lg_names_free(&frame->names);
     lg_free(frame->lines);
@@ -108,6 +110,17 @@ static logit_status_t code_texts(int64_t n, const char *const *values, lg_dictio
     return LOGIT_OK;
 }
 
+logit_status_t lg_frame_add_cells(logit_frame_t *frame, const char *name, int64_t n_cells,
+                                  const lg_cell_t *cells, int32_t *codes)
+{
+    lg_series_t series = {0};
+    LG_CHECK(name_series(frame, name, &series));
+    LG_CHECK(lg_text_column_read(frame, (lg_text_column_t){n_cells, cells, codes}, LG_AS_GIVEN,
+                                 &(lg_notation_t){0}, &series));
+    series.from_texts = true;
+    return lg_frame_append(frame, series);
+}
+
 logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
                                      const char *const *values)
 {
@@ -117,16 +130,10 @@ logit_status_t logit_frame_add_texts(logit_frame_t *frame, const char *name,
 
     logit_status_t status = LOGIT_OK;
     lg_dictionary_t dictionary = {0};
-    lg_series_t series = {0};
     int32_t *cells;
-
-    LG_TRY(name_series(frame, name, &series));
     LG_TRY(LG_TAKE(&frame->arena, cells, frame->n_rows));
     LG_TRY(code_texts(frame->n_rows, values, &dictionary, cells));
-    const lg_text_column_t column = {dictionary.n_cells, dictionary.cells, cells};
-    LG_TRY(lg_text_column_read(frame, column, LG_AS_GIVEN, &(lg_notation_t){0}, &series));
-    series.from_texts = true;
-    LG_TRY(lg_frame_append(frame, series));
+    LG_TRY(lg_frame_add_cells(frame, name, dictionary.n_cells, dictionary.cells, cells));
 done:
     lg_dictionary_free(&dictionary);
     return status;

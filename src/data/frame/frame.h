@@ -31,6 +31,7 @@ typedef struct lg_series {
     unsigned clues;        /* from cells that were read as text: see lg_decimal_mark() */
     char guessed_mark;     /* the decimal mark that its file was taken to have, unaided; or 0 */
     bool from_texts;       /* that the caller gave, and that other partitions may explain */
+    const char *event;     /* the label of 1, if it is coded 0 and 1; otherwise NULL */
     const int64_t *counts; /* of each level, in a frame of distinct values; otherwise NULL */
 } lg_series_t;
 
@@ -59,12 +60,19 @@ struct logit_frame {
     lg_dialect_t dialect;     /* by which its values were read */
     logit_frame_t *base;      /* NULL, or a shared frame whose series this one borrows */
     const int64_t *base_rows; /* NULL, or the row of the base that each row is */
+    int64_t n_batches;
+    struct ArrowArray *batches; /* that it was read from, and releases */
     atomic_long owners;
     lg_arena_t arena;
 };
 
 /* Adds a series, whose name and contents must last as long as the frame. */
 logit_status_t lg_frame_append(logit_frame_t *frame, lg_series_t series);
+
+/* As logit_frame_add_texts(), for cells that are coded already. It overwrites the codes, which are
+ * in the frame's arena. */
+logit_status_t lg_frame_add_cells(logit_frame_t *frame, const char *name, int64_t n_cells,
+                                  const lg_cell_t *cells, int32_t *codes);
 
 /* Adds an owner; logit_frame_free() removes one. Thread-safe. */
 logit_frame_t *lg_frame_retain(const logit_frame_t *frame);

@@ -1,6 +1,7 @@
 #include "data/frame/levels.h"
 
 #include "base/text.h"
+#include "data/frame/cell.h"
 #include "data/frame/frame.h"
 
 #include <math.h>
@@ -54,4 +55,10 @@ double lg_place_of_value(int64_t count, const double *values, double value)
         *(values[middle] <= value ? &below : &end) = middle;
     }
     return (double)below + (value - values[below]) / (values[below + 1] - values[below]);
+}
+
+bool lg_is_checkbox(int64_t count, const char *const *names)
+{
+    return count == 2 && lg_cell_is(lg_cell_of(names[0]), "checked") &&
+           lg_cell_is(lg_cell_of(names[1]), "unchecked");
 }

@@ -22,6 +22,10 @@ logit_status_t lg_copy_levels(const lg_levels_t *levels, lg_arena_t *arena, lg_l
 /* Moves a level forward to `place`, keeping the order of the others. */
 void lg_move_level(lg_levels_t *levels, int64_t from, int64_t place);
 
+/* Of two sorted levels: whether they are a form's Checked and Unchecked, which belong the other way
+ * round. */
+bool lg_is_checkbox(int64_t count, const char *const *names);
+
 /* With more levels an ordinal outcome is a measurement, whose values are not classes. */
 enum { LG_FEW_LEVELS = 20 };
 

@@ -1,5 +1,7 @@
 #include "data/frame/names.h"
 
+#include "base/nearest.h"
+
 #include <stdlib.h>
 #include <utf8proc.h>
 
@@ -95,43 +97,14 @@ logit_status_t lg_name_fold(const char *name, lg_arena_t *arena, char **out)
     return LOGIT_OK;
 }
 
-/* Insertions, deletions, substitutions and swaps of neighbours (Damerau 1964), over bytes. */
-static int edit_distance(const char *a, const char *b)
-{
-    const int m = (int)lg_length_up_to(a, LONGEST_COMPARED),
-              n = (int)lg_length_up_to(b, LONGEST_COMPARED);
-    int rows[3][LONGEST_COMPARED + 1] = {0};
-    for (int j = 0; j <= n; j++) rows[0][j] = j;
-    for (int i = 1; i <= m; i++) {
-        int *row = rows[i % 3];
-        const int *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
-        row[0] = i;
-        for (int j = 1; j <= n; j++) {
-            const int gap = LG_MIN(above[j], row[j - 1]) + 1;
-            row[j] = LG_MIN(gap, above[j - 1] + (a[i - 1] != b[j - 1]));
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = LG_MIN(row[j], two_above[j - 2] + 1);
-        }
-    }
-    return rows[m % 3][n];
-}
-
-/* -1 if none is near. A name that only adds to the other, as in "age (years)", is near. */
+/* -1 if none is near. */
 static int64_t nearest(int64_t n_names, char *const *folded, const char *wanted)
 {
-    const int length = (int)lg_length_up_to(wanted, LONGEST_COMPARED), allowed = (length + 1) / 3;
+    lg_nearest_t found = {wanted};
     int64_t best = -1;
-    int least = allowed + 2;
-    for (int64_t j = 0; j < n_names; j++) {
-        int distance = edit_distance(wanted, folded[j]);
-        if (distance > allowed) {
-            const bool within = (length > 2 && strstr(folded[j], wanted)) ||
-                                (strlen(folded[j]) > 2 && strstr(wanted, folded[j]));
-            distance = allowed + (within ? 1 : 2);
-        }
-        if (distance < least) least = distance, best = j;
-    }
-    return best;
+    for (int64_t j = 0; j < n_names; j++)
+        if (lg_nearest_offer(&found, folded[j])) best = j;
+    return lg_nearest_is_near(&found) ? best : -1;
 }
 
 static bool is_in_name(char c)

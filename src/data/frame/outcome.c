@@ -4,7 +4,8 @@
 #include <math.h>
 
 /* The pairs of words that need no option 'event'. Each affirmative comes second. */
-static const char *const answers[] = {"0", "1", "false", "true", "no", "yes", "n", "y"};
+static const char *const answers[] = {"0",   "1", "false", "true",      "no",
+                                      "yes", "n", "y",     "unchecked", "checked"};
 
 static int answer_index(const char *text)
 {
@@ -93,6 +94,7 @@ static logit_status_t choose_event(const lg_series_t *series, const classes_t *c
                                    const char *event, lg_arena_t *arena, int *which,
                                    lg_outcome_t *out)
 {
+    if (!event && series->event && answer_index(series->event) < 0) event = series->event;
     LG_CHECK(event ? named_event(series, classes, event, arena, which)
                    : default_event(series, classes, which));
     out->event = classes->names[*which];

@@ -1,5 +1,6 @@
 #include "data/frame/reread.h"
 
+#include "data/frame/dates.h"
 #include "data/frame/text_column.h"
 
 #include <math.h>
@@ -94,6 +95,9 @@ static logit_status_t follow_type(logit_frame_t *frame, lg_series_t *series)
     const lg_column_type_t *type = lg_dialect_type(&frame->dialect, series->name);
     const double *numbers;
     if (!type) return LOGIT_OK;
+    if (type->is_date) /* Numbers could count seconds, or days from any origin. */
+        return series->numbers ? lg_series_days(frame, series, NULL, &frame->arena, &numbers)
+                               : LOGIT_OK;
     if (type->is_single && series->numbers) {
         lg_codes_t codes;
         series->single = true;

@@ -1,5 +1,6 @@
 #include "data/frame/text_column.h"
 
+#include "data/frame/levels.h"
 #include "data/frame/names.h"
 
 #include <math.h>
@@ -150,6 +151,10 @@ static logit_status_t read_levels(logit_frame_t *frame, lg_text_column_t column,
     for (int64_t e = 0; e < n_entries; e++) {
         if (!e || by_text(&entries[e - 1], &entries[e])) levels[n_levels++] = entries[e].text;
         level_of[entries[e].cell] = (int32_t)n_levels - 1;
+    }
+    if (!as_written && lg_is_checkbox(n_levels, levels)) {
+        lg_move_level(&(lg_levels_t){n_levels, levels}, 1, 0);
+        for (int64_t e = 0; e < n_entries; e++) level_of[entries[e].cell] ^= 1;
     }
     series->factor = (lg_factor_t){.n_levels = n_levels, .levels = levels};
     LG_TRY(recode(frame, column, level_of, series));

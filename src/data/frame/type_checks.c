@@ -1,6 +1,6 @@
 /* Refusing text where numbers are needed, and text that would quietly become the wrong factor. */
 #include "base/text.h"
-#include "data/frame/frame.h"
+#include "data/frame/dates.h"
 #include "data/frame/names.h"
 #include "math/linalg.h"
 
@@ -34,19 +34,6 @@ typedef struct {
     lg_arena_t arena;
 } review_t;
 
-static bool is_month(lg_cell_t word)
-{
-    static const char *const months[] = {"january",   "february", "march",    "april",
-                                         "may",       "june",     "july",     "august",
-                                         "september", "october",  "november", "december"};
-    for (int m = 0; m < LG_COUNT(months) && word.length >= 3; m++) {
-        int64_t i = 0;
-        while (i < word.length && (word.text[i] | 0x20) == months[m][i]) i++;
-        if (i == word.length) return true;
-    }
-    return false;
-}
-
 /* Writes the text with 9 for a run of one or two digits, Y for four digits, M for a month's name,
  * and x for any other run of digits or letters. */
 enum { SHAPE_SIZE = 16 };
@@ -61,7 +48,7 @@ static void shape_of(const char *text, char shape[SHAPE_SIZE])
         else if (same == lg_is_digit)
             shape[used++] = n <= 2 ? '9' : n == 4 ? 'Y' : 'x';
         else
-            shape[used++] = is_month((lg_cell_t){text, n}) ? 'M' : 'x';
+            shape[used++] = lg_month_of((lg_cell_t){text, n}) ? 'M' : 'x';
     }
     shape[used] = '\0';
 }
@@ -144,9 +131,22 @@ static logit_status_t refuse(const review_t *review, int64_t row, const char *wh
                       review->advice);
 }
 
+static logit_status_t refuse_date(const review_t *review)
+{
+    const int64_t row = review->kinds[DATE].first_row;
+    return refuse(
+        review, row,
+        isnan(lg_parse_date(text_at(review, row), NULL))
+            ? "is a date or a time; give its format and count days from another, as in "
+              "I(as.Date(end, \"%d/%m/%Y\") - as.Date(start, \"%d/%m/%Y\")), or leave it out"
+            : "is a date or a time; count days from another, as in I(end - start), or "
+              "leave it out");
+}
+
 /* Says why a column that has some value was not read as numbers. */
 static logit_status_t refuse_as_numbers(const review_t *review)
 {
+    if (2 * review->kinds[DATE].n_rows > review->n_values) return refuse_date(review);
     const bool file = review->frame->lines;
     const tally_t *words = &review->spellings[LG_NO_NUMBER];
     const tally_t *points = &review->spellings[LG_NEEDS_POINT];
@@ -261,10 +261,7 @@ static logit_status_t judge(review_t *review)
                       review->frame->lines
                           ? "seems to stand for no value; if so, name it in option 'missing'"
                           : "seems to stand for no value; if so, mark it as missing");
-    if (2 * kinds[DATE].n_rows > n_values)
-        return refuse(review, kinds[DATE].first_row,
-                      "is a date or a time; turn the column into a number, such as days since "
-                      "entry, or leave it out");
+    if (2 * kinds[DATE].n_rows > n_values) return refuse_date(review);
     if (kinds[QUANTITY].n_rows && kinds[QUANTITY].n_levels + kinds[NUMBER].n_levels > FEW_LEVELS)
         return refuse(review, kinds[QUANTITY].first_row,
                       "is a number with a unit or a sign; keep only the numbers");

@@ -8,7 +8,8 @@
 typedef struct lg_csv_column {
     int32_t field;
     lg_reading_t reading;
-    double *numbers; /* where a pass writes: one of these, or neither */
+    const char *labelled_as; /* its name in the option "value_labels", or NULL */
+    double *numbers;         /* where a pass writes: one of these, or neither */
     int32_t *codes;
     atomic_bool is_text; /* some cell is more than a plain number or a missing value */
     atomic_bool has_missing;

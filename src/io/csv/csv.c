@@ -15,8 +15,13 @@ static logit_status_t open_source(const char *path, lg_source_t source,
     *out = NULL;
     LG_CHECK(LG_NEW(csv, 1));
     *csv = (lg_csv_t){options, known, source};
-    if (path) LG_TRY(lg_source_open(path, source.most_held, &csv->source));
-    if (encoding) LG_TRY(lg_source_decode(&csv->source, encoding));
+    const lg_given_file_t *given = path ? lg_options_file(options, path) : NULL;
+    csv->is_plain = given && given->is_plain;
+    if (given)
+        csv->source.bytes = given->bytes, csv->source.size = given->size;
+    else if (path)
+        LG_TRY(lg_source_open(path, source.most_held, &csv->source));
+    if (encoding && !csv->is_plain) LG_TRY(lg_source_decode(&csv->source, encoding));
     LG_TRY(lg_csv_find_layout(csv));
     *out = csv;
     csv = NULL;

@@ -35,7 +35,8 @@ static logit_status_t read_opening(lg_csv_t *csv, int64_t *begin, int64_t *line)
         !memcmp(head, "$FL2@", 5) || !memcmp(head, "<stata_dta>", 11))
         return lg_fail(LOGIT_ERR_BAD_FILE,
                        "%.300s is not UTF-8 text; save a workbook or a data set as CSV, unpack an "
-                       "archive, or set option 'encoding'",
+                       "archive, or set option 'encoding'. Only the logit command reads .xlsx, "
+                       ".dta, .sav, .sas7bdat, .xpt and .gz files",
                        name);
     *begin = memcmp(head, "\xEF\xBB\xBF", 3) != 0 ? 0 : 3;
     *line = 1;
@@ -118,6 +119,7 @@ static logit_status_t choose_separator(lg_csv_t *csv, int64_t begin)
         if (lg_option_is(csv->options, LG_OPT_separator, separators[k].name))
             csv->separator = separators[k].byte;
     if (lg_option_is(csv->options, LG_OPT_separator, "space")) csv->separator = ' ';
+    if (csv->is_plain) csv->separator = ',';
     if (csv->separator) return LOGIT_OK;
     csv->separator = ',';
     int most = 0;

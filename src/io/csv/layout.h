@@ -14,6 +14,7 @@ struct lg_csv {
     lg_source_t source;
     char separator;
     bool was_spaced; /* the source has had its runs of spaces turned into tabs */
+    bool is_plain;   /* see logit_options_add_file() */
     bool keeps_empty_rows;
 
     bool has_header;     /* or else the columns are V1, V2, ... */

@@ -80,17 +80,20 @@ logit_status_t lg_csv_find_notation(lg_csv_t *csv)
     dialect->separator = csv->separator;
     dialect->n_unnamed = csv->has_header || csv->known ? 0 : csv->width;
 
-    notation->given = !lg_option_is(csv->options, LG_OPT_decimal, "auto");
+    notation->given = csv->is_plain || !lg_option_is(csv->options, LG_OPT_decimal, "auto");
     notation->new_rows = csv->known;
     notation->expected = csv->known ? lg_dialect_mark(csv->known) : 0;
     if (notation->given) {
-        notation->mark = lg_option_is(csv->options, LG_OPT_decimal, "comma") ? ',' : '.';
+        notation->mark =
+            !csv->is_plain && lg_option_is(csv->options, LG_OPT_decimal, "comma") ? ',' : '.';
         memset(csv->marks, notation->mark, (size_t)csv->width);
     } else {
         dialect->marks = find_marks(csv);
     }
     if (notation->mark == ',') dialect->marks = LG_COMMAS;
     if (notation->mark == '.')
-        dialect->marks = notation->given || csv->separator == ';' ? LG_TELLING_POINTS : LG_POINTS;
+        dialect->marks = (notation->given && !csv->is_plain) || csv->separator == ';'
+                             ? LG_TELLING_POINTS
+                             : LG_POINTS;
     return LOGIT_OK;
 }

@@ -8,6 +8,7 @@
  */
 #include "io/csv/column.h"
 #include "io/csv/rows.h"
+#include "io/csv/value_labels.h"
 #include "kernel/csv.h"
 
 /* A window and its index stay in the second-level cache, unless the rows are very long. */
@@ -184,7 +185,8 @@ static logit_status_t finish_text(reader_t *reader, int64_t k, lg_series_t *seri
         lg_text_column_read(reader->frame, (lg_text_column_t){n_cells, cells, column->codes},
                             column->reading, &notation, series);
     lg_free(cells);
-    return status;
+    if (status != LOGIT_OK || !column->labelled_as) return status;
+    return lg_apply_value_labels(reader->csv->options, column->labelled_as, reader->frame, series);
 }
 
 static void forget_texts(reader_t *reader)
@@ -272,6 +274,11 @@ static logit_status_t choose_columns(reader_t *reader, const char *const *names,
         LG_CHECK(lg_csv_find(csv, names[k], &index));
         column->field = csv->fields[index];
         column->reading = readings ? readings[k] : LG_AS_FOUND;
+        column->labelled_as = column->reading != LG_AS_WRITTEN &&
+                                      lg_has_value_labels(csv->options, csv->header.names[index])
+                                  ? csv->header.names[index]
+                                  : NULL;
+        if (column->labelled_as) column->reading = LG_AS_LEVELS;
         column->is_text = column->reading != LG_AS_FOUND || known_clues(reader, k) ||
                           lg_csv_looks_like_text(csv, column->field);
     }

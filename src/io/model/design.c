@@ -45,18 +45,43 @@ static logit_status_t read_levels(const json_t *file, lg_design_t *design)
     return check_all_used(entries, "levels", formula->n_variables, formula->variables, n_used);
 }
 
-static logit_status_t read_knots(const json_t *list, const char *label, lg_knots_t *out)
+/* Whether the list is that many numbers. */
+static bool read_numbers(const json_t *list, size_t count, double *out)
 {
-    const size_t count = json_array_size(list);
-    bool fits = count >= LG_MIN_KNOTS && count <= LG_MAX_KNOTS;
-    for (size_t k = 0; fits && k < count; k++) {
-        out->at[k] = json_real_value(json_array_get(list, k));
-        fits = json_is_real(json_array_get(list, k)) && (!k || out->at[k] > out->at[k - 1]);
+    for (size_t k = 0; k < count; k++) {
+        if (!json_is_real(json_array_get(list, k))) return false;
+        out[k] = json_real_value(json_array_get(list, k));
     }
+    return json_array_size(list) == count;
+}
+
+static logit_status_t read_knots(const json_t *list, const lg_variable_t *call, lg_knots_t *out)
+{
+    const int fewest = lg_is_curve(call->node, LG_NS) ? out->count : LG_MIN_KNOTS,
+              most = lg_is_curve(call->node, LG_NS) ? out->count : LG_MAX_KNOTS;
+    const size_t count = json_array_size(list);
+    bool fits =
+        count >= (size_t)fewest && count <= (size_t)most && read_numbers(list, count, out->at);
+    for (size_t k = 1; fits && k < count; k++) fits = out->at[k] > out->at[k - 1];
     out->count = fits ? (int)count : 0;
     return fits ? LOGIT_OK
-                : lg_damaged("\"knots\" must list %d to %d increasing numbers for %.200s",
-                             LG_MIN_KNOTS, LG_MAX_KNOTS, label);
+                : lg_damaged("\"knots\" must list %d to %d increasing numbers for %.200s", fewest,
+                             most, call->label);
+}
+
+static logit_status_t read_polynomials(const json_t *entry, const lg_variable_t *call,
+                                       lg_polynomials_t *out)
+{
+    const size_t degree = (size_t)lg_poly_degree(call->node);
+    if (json_is_object(entry)) LG_CHECK(lg_check_members(entry, "alpha norm2"));
+    bool fits = read_numbers(json_object_get(entry, "alpha"), degree, out->alpha) &&
+                read_numbers(json_object_get(entry, "norm2"), degree + 1, out->norm2);
+    for (size_t k = 0; k <= degree; k++) fits &= out->norm2[k] > 0;
+    return fits
+               ? LOGIT_OK
+               : lg_damaged("\"polynomials\" must give %d of \"alpha\", and one more of a positive "
+                            "\"norm2\", for %.200s",
+                            (int)degree, call->label);
 }
 
 static logit_status_t read_scaling(const json_t *entry, const char *label, lg_transform_t *out)
@@ -69,8 +94,15 @@ static logit_status_t read_scaling(const json_t *entry, const char *label, lg_tr
         "\"scaling\" must give a \"center\", and a \"scale\" that is not 0, for %.200s", label);
 }
 
-static logit_status_t read_transforms(const json_t *file, const char *member, lg_call_t call,
-                                      lg_design_t *design)
+const char *lg_transform_member(const lg_node_t *call)
+{
+    if (lg_is_call(call, LG_CALL_SCALE)) return "scaling";
+    return !lg_is_curve(call, LG_POLY)            ? "knots"
+           : lg_argument_flag(call, "raw", false) ? ""
+                                                  : "polynomials";
+}
+
+static logit_status_t read_transforms(const json_t *file, const char *member, lg_design_t *design)
 {
     const lg_formula_t *formula = &design->formula;
     const json_t *entries = NULL;
@@ -78,13 +110,16 @@ static logit_status_t read_transforms(const json_t *file, const char *member, lg
     LG_CHECK(lg_member(file, member, JSON_OBJECT, &entries));
     for (int64_t s = 0; s < formula->n_transforms; s++) {
         const lg_variable_t *transform = &formula->transforms[s];
-        if (!lg_is_call(transform->node, call)) continue;
+        if (strcmp(lg_transform_member(transform->node), member) != 0) continue;
         const json_t *entry = json_object_get(entries, transform->label);
         lg_transform_t *out = &design->transforms[s];
         n_used += entry != NULL;
         if (lg_transform_is_given(transform->node, out) && !entry) continue;
-        LG_CHECK(call == LG_CALL_SPLINE ? read_knots(entry, transform->label, &out->knots)
-                                        : read_scaling(entry, transform->label, out));
+        LG_CHECK(lg_is_call(transform->node, LG_CALL_SCALE)
+                     ? read_scaling(entry, transform->label, out)
+                 : lg_is_curve(transform->node, LG_POLY)
+                     ? read_polynomials(entry, transform, &out->polynomials)
+                     : read_knots(entry, transform, &out->knots));
     }
     return check_all_used(entries, member, formula->n_transforms, formula->transforms, n_used);
 }
@@ -145,8 +180,9 @@ logit_status_t lg_read_design(const json_t *file, const char *formula, const lg_
     LG_CHECK(lg_read_outcome_levels(file, &design->arena, &design->outcome_levels,
                                     &design->outcome_kind));
     LG_CHECK(read_levels(file, design));
-    LG_CHECK(read_transforms(file, "knots", LG_CALL_SPLINE, design));
-    LG_CHECK(read_transforms(file, "scaling", LG_CALL_SCALE, design));
+    LG_CHECK(read_transforms(file, "knots", design));
+    LG_CHECK(read_transforms(file, "polynomials", design));
+    LG_CHECK(read_transforms(file, "scaling", design));
     LG_CHECK(read_training(file, design));
     LG_CHECK(lg_read_dialect(file, design));
     LG_CHECK(lg_read_case_mix(file, design));

@@ -2,12 +2,12 @@
 #include "io/model/model_file.h"
 
 static const char *const code_lists[] = {"not_missing", "missing"};
-enum { NUMBERS, TEXT, FLOATS };
-static const char *const type_lists[] = {"numbers", "text", "floats"};
+enum { NUMBERS, TEXT, FLOATS, DATES };
+static const char *const type_lists[] = {"numbers", "text", "floats", "dates"};
 
 static int list_of(const lg_column_type_t *type)
 {
-    return type->is_single ? FLOATS : type->is_text ? TEXT : NUMBERS;
+    return type->is_date ? DATES : type->is_single ? FLOATS : type->is_text ? TEXT : NUMBERS;
 }
 
 static void write_codes(lg_json_t *json, lg_codes_t codes, bool is_missing)
@@ -96,7 +96,8 @@ static logit_status_t read_types(const json_t *record, int kind, lg_design_t *de
     LG_CHECK(lg_read_names(list, type_lists[kind], &design->arena, &count, &columns));
     if (kind == TEXT) LG_CHECK(lg_member(record, "values", JSON_OBJECT, &values));
     for (int64_t k = 0; k < count; k++) {
-        lg_column_type_t type = {columns[k], kind == TEXT, kind == FLOATS};
+        lg_column_type_t type = {columns[k], kind == TEXT, kind == FLOATS,
+                                 .is_date = kind == DATES};
         const json_t *own = NULL;
         LG_CHECK(lg_member(values, type.column, JSON_ARRAY, &own));
         LG_CHECK(lg_read_names(own, "values", &design->arena, &type.n_values, &type.values));
@@ -130,9 +131,9 @@ logit_status_t lg_read_dialect(const json_t *file, lg_design_t *design)
     LG_CHECK(lg_member(file, "reading", JSON_OBJECT, &record));
     design->dialect.lacks_mark = json_real_value(json_object_get(file, "format")) == 1;
     if (!record) return LOGIT_OK;
-    LG_CHECK(lg_check_members(record,
-                              "missing not_missing text numbers floats values decimal separator "
-                              "unnamed_columns row_names"));
+    LG_CHECK(lg_check_members(
+        record, "missing not_missing text numbers floats dates values decimal separator "
+                "unnamed_columns row_names"));
     for (int k = 1; k >= 0; k--) LG_CHECK(read_codes(record, k, &design->dialect, &design->arena));
     for (int k = LG_COUNT(type_lists) - 1; k >= 0; k--) LG_CHECK(read_types(record, k, design));
     LG_CHECK(lg_member(record, "row_names", JSON_ARRAY, &row_names));

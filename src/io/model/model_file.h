@@ -119,4 +119,7 @@ logit_status_t lg_read_matched_sets(const json_t *file, logit_model_t *model);
 void lg_write_random_intercepts(lg_json_t *json, const logit_model_t *model);
 logit_status_t lg_read_random_intercepts(const json_t *file, logit_model_t *model);
 
+/* The member that holds what this call has learnt; empty if it learns nothing. */
+const char *lg_transform_member(const lg_node_t *call);
+
 #endif

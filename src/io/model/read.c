@@ -25,9 +25,10 @@ static logit_status_t check_format(const json_t *file)
     if (!json_is_object(json_object_get(file, "coefficients")))
         return lg_damaged("it has no object \"coefficients\", so it is not a model");
     return lg_check_members(
-        file, json_object_get(file, "formula") ? COMMON_MEMBERS
-                  " event non_event levels knots scaling reading moments selection case_mix"
-                                               : COMMON_MEMBERS " named event reading");
+        file,
+        json_object_get(file, "formula") ? COMMON_MEMBERS
+            " event non_event levels knots polynomials scaling reading moments selection case_mix"
+                                         : COMMON_MEMBERS " named event reading");
 }
 
 /* With no formula, the predictors are "columns", or else the coefficients in the order written. */

@@ -22,23 +22,32 @@ static void write_levels(lg_json_t *json, const lg_design_t *design)
     if (n_written) lg_json_close(json, '}');
 }
 
-static void write_transforms(lg_json_t *json, const char *member, lg_call_t call,
-                             const lg_design_t *design)
+static void write_transform(lg_json_t *json, const lg_variable_t *call,
+                            const lg_transform_t *learnt)
+{
+    if (learnt->knots.count) {
+        lg_json_numbers(json, call->label, learnt->knots.count, learnt->knots.at);
+        return;
+    }
+    lg_json_open(json, call->label, '{');
+    if (lg_is_call(call->node, LG_CALL_SCALE)) {
+        lg_json_number(json, "center", learnt->center);
+        lg_json_number(json, "scale", learnt->scale);
+    } else {
+        lg_json_numbers(json, "alpha", lg_poly_degree(call->node), learnt->polynomials.alpha);
+        lg_json_numbers(json, "norm2", lg_poly_degree(call->node) + 1, learnt->polynomials.norm2);
+    }
+    lg_json_close(json, '}');
+}
+
+static void write_transforms(lg_json_t *json, const char *member, const lg_design_t *design)
 {
     int64_t n_written = 0;
     for (int64_t s = 0; s < design->formula.n_transforms; s++) {
         const lg_variable_t *transform = &design->formula.transforms[s];
-        const lg_transform_t *learnt = &design->transforms[s];
-        if (!lg_is_call(transform->node, call)) continue;
+        if (strcmp(lg_transform_member(transform->node), member) != 0) continue;
         if (!n_written++) lg_json_open(json, member, '{');
-        if (call == LG_CALL_SPLINE) {
-            lg_json_numbers(json, transform->label, learnt->knots.count, learnt->knots.at);
-        } else {
-            lg_json_open(json, transform->label, '{');
-            lg_json_number(json, "center", learnt->center);
-            lg_json_number(json, "scale", learnt->scale);
-            lg_json_close(json, '}');
-        }
+        write_transform(json, transform, &design->transforms[s]);
     }
     if (n_written) lg_json_close(json, '}');
 }
@@ -54,8 +63,9 @@ static void write_terms(lg_json_t *json, const logit_model_t *model)
         write_text_if_any(json, "non_event", design->non_event);
         write_text_if_any(json, "offset", design->offset);
         write_levels(json, design);
-        write_transforms(json, "knots", LG_CALL_SPLINE, design);
-        write_transforms(json, "scaling", LG_CALL_SCALE, design);
+        write_transforms(json, "knots", design);
+        write_transforms(json, "polynomials", design);
+        write_transforms(json, "scaling", design);
         lg_write_dialect(json, design);
     } else {
         lg_json_texts(json, "columns", model->p, model->predictors);

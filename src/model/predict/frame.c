@@ -5,6 +5,7 @@
 #include "data/model_matrix.h"
 #include "model/predict/frame_gaps.h"
 #include "model/predict/mixed.h"
+#include "model/predict/outside.h"
 #include "model/predict/table.h"
 
 #include <math.h>
@@ -26,19 +27,18 @@ logit_status_t lg_model_design(const logit_model_t *model, const lg_design_t **o
     return lg_design_lay_out(design);
 }
 
-static logit_status_t choose_offset(lg_frame_predictor_t *predictor)
+logit_status_t lg_offset_column(const logit_model_t *model, const lg_design_t *design,
+                                const logit_options_t *options, const char **out)
 {
-    const lg_design_t *design = predictor->design;
-    const char *given = lg_option_text(predictor->options, LG_OPT_offset);
-    const bool is_unnamed =
-        predictor->model->has_offset && !design->offset && !design->formula.n_offsets;
+    const char *given = lg_option_text(options, LG_OPT_offset);
+    const bool is_unnamed = model->has_offset && !design->offset && !design->formula.n_offsets;
     if (is_unnamed && !given)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "the model was fitted with an offset; name its column in option 'offset'");
     if (given && !design->offset && design->formula.n_offsets)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "option 'offset' does not apply, as the formula has its own offset()");
-    predictor->offset = given ? given : design->offset;
+    *out = given ? given : design->offset;
     return LOGIT_OK;
 }
 
@@ -108,7 +108,7 @@ logit_status_t lg_frame_predictor_start(const logit_model_t *model, const logit_
     LG_CHECK(lg_model_design(model, &out->design));
     out->dialect = out->design->dialect;
     out->dialect.may_lack_last = has_outcome_last(out->design);
-    LG_CHECK(choose_offset(out));
+    LG_CHECK(lg_offset_column(model, out->design, options, &out->offset));
     return list_columns(out);
 }
 
@@ -255,6 +255,7 @@ logit_status_t lg_frame_predictor_run(lg_frame_predictor_t *predictor, const log
     LG_TRY(lg_cases_start(predictor->design, read, false, &run.cases));
     LG_TRY(lg_cases_require(&run.cases, predictor->offset, &offset));
     run.cases.eligible = predictor->eligible;
+    run.cases.finds_ranges = run.predictions.with_outside = lg_has_ranges(predictor->design);
     LG_TRY(lg_cases_select(&run.cases, pool));
     LG_TRY(find_known_groups(predictor->model, &run));
     LG_TRY(start_table(predictor, frame, kept, &run));
@@ -263,10 +264,12 @@ logit_status_t lg_frame_predictor_run(lg_frame_predictor_t *predictor, const log
     predictor->n_undetermined = 0;
     for (int64_t i = 0; predictor->model->relations.count && i < run.cases.n; i++)
         predictor->n_undetermined += isnan(eta[i]);
-    for (int64_t c = predictor->n_kept; c < run.predictions.table->n_columns - predictor->fills;
-         c++)
+    for (int64_t c = predictor->n_kept; c < run.predictions.end; c++)
         spread(&run.cases, run.predictions.table, c);
     LG_TRY(lg_predict_gaps(predictor, &run.cases, offset, &run.predictions));
+    if (run.predictions.with_outside)
+        LG_TRY(lg_mark_outside(predictor->design, &run.cases, run.predictions.table,
+                               run.predictions.end));
     *out = run.predictions.table;
     run.predictions.table = NULL;
 done:

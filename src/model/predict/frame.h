@@ -39,6 +39,10 @@ logit_status_t lg_find_level_columns(const lg_design_t *design, lg_arena_t *aren
 /* The model's design, or one that takes its predictors by name. Release it even after a failure. */
 logit_status_t lg_model_design(const logit_model_t *model, const lg_design_t **out);
 
+/* The column of offsets: the one that the option "offset" names, or the model's own, or NULL. */
+logit_status_t lg_offset_column(const logit_model_t *model, const lg_design_t *design,
+                                const logit_options_t *options, const char **out);
+
 /* Checks that the options belong to `steps` and suit the model. Always pair it with stop. */
 logit_status_t lg_frame_predictor_start(const logit_model_t *model, const logit_options_t *options,
                                         const char *steps, lg_frame_predictor_t *out);

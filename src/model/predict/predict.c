@@ -227,12 +227,5 @@ logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *
         LG_CHECK(lg_option_needs(options, LG_OPT_threshold, false, "a binary outcome"));
         return lg_predict_levels(model, data, &pool, lg_level_scale(scale, out));
     }
-    const lg_predictions_t wanted = {
-        .risks = scale == LOGIT_RISK ? out : NULL,
-        .eta = scale == LOGIT_LOG_ODDS || scale == LOGIT_LINEAR_PREDICTOR ? out : NULL,
-        .classes = scale == LOGIT_CLASS ? out : NULL,
-        .both_risks = scale == LOGIT_BOTH_RISKS ? out : NULL,
-        .threshold = threshold,
-    };
-    return lg_predict(model, data, &pool, wanted);
+    return lg_predict(model, data, &pool, lg_binary_scale(scale, threshold, out));
 }

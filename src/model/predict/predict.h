@@ -12,6 +12,18 @@ typedef struct lg_predictions {
     const int32_t *known; /* see predict/mixed.h; if NULL, it is found from the dataset's groups */
 } lg_predictions_t;
 
+/* Room for just one of them. */
+static inline lg_predictions_t lg_binary_scale(logit_scale_t scale, double threshold, double *out)
+{
+    return (lg_predictions_t){
+        .risks = scale == LOGIT_RISK ? out : NULL,
+        .eta = scale == LOGIT_LOG_ODDS || scale == LOGIT_LINEAR_PREDICTOR ? out : NULL,
+        .classes = scale == LOGIT_CLASS ? out : NULL,
+        .both_risks = scale == LOGIT_BOTH_RISKS ? out : NULL,
+        .threshold = threshold,
+    };
+}
+
 /* As logit_predict() for a binary outcome, on the caller's pool. After LOGIT_ERR_BAD_VALUE, `eta`
  * is written up to the first that is not finite. */
 logit_status_t lg_predict(const logit_model_t *model, const logit_dataset_t *data,

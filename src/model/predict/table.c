@@ -127,11 +127,13 @@ logit_status_t lg_prediction_table_start(lg_prediction_table_t *job, const lg_co
     if (polytomous) LG_CHECK(lg_level_table_lay_out(job->options, n_leading, arena, &job->levels));
     job->eta = polytomous ? job->levels.eta : n_leading + ETA;
     const int64_t n_own = polytomous ? job->levels.n_columns : list_binary_columns(job, binary);
-    const int64_t n_columns = n_leading + n_own + job->with_filled;
+    const int64_t n_columns = n_leading + n_own + job->with_outside + job->with_filled;
+    job->end = n_leading + n_own;
     LG_CHECK(LG_TAKE(arena, columns, n_columns));
     for (int64_t c = 0; c < n_leading; c++) columns[c] = leading[c];
     memcpy(columns + n_leading, polytomous ? job->levels.columns : binary,
            (size_t)n_own * sizeof *columns);
+    if (job->with_outside) columns[job->end] = (lg_column_t){"outside", LOGIT_TEXT};
     if (job->with_filled) columns[n_columns - 1] = (lg_column_t){"filled", LOGIT_TEXT};
     for (int64_t kept = 0; kept < n_leading; kept++)
         for (int64_t c = kept + 1; c < n_columns; c++)
@@ -171,7 +173,7 @@ logit_status_t lg_prediction_table_fill(const lg_prediction_table_t *job, int64_
     if (job->known) scales.known = job->known + first;
     LG_CHECK(lg_predict(job->model, data, job->pool, scales));
     for (int64_t i = 0; job->known && i < data->x.n; i++)
-        lg_table_doubles(job->table, job->table->n_columns - 1 - job->with_filled)[first + i] =
+        lg_table_doubles(job->table, job->end - 1)[first + i] =
             scales.known[i] < 0 ? NAN : job->model->mixed->effects[scales.known[i]].estimate;
     if (!interval) return LOGIT_OK;
     double *outputs[N_OUTPUTS];

@@ -15,11 +15,12 @@ typedef struct lg_prediction_table {
     lg_thread_pool_t *pool;
     logit_table_t *table; /* the caller's to release, even after a failure */
     int64_t n_leading;
-    bool with_filled;     /* a last column, of text, which is the caller's to fill */
-    const int32_t *known; /* of each row, as in lg_predictions_t */
+    bool with_filled, with_outside; /* columns of text, which are the caller's to fill */
+    const int32_t *known;           /* of each row, as in lg_predictions_t */
     lg_level_table_t
         levels;  /* of a multinomial or ordinal model; the caller may set `linear_only` */
     int64_t eta; /* the first column of linear predictors */
+    int64_t end; /* of the predictions; `outside` and `filled` follow */
 } lg_prediction_table_t;
 
 /* Makes the table of liblogit/predict.h. The `leading` columns come first, and are the caller's to

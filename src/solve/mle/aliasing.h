@@ -41,20 +41,22 @@ logit_status_t lg_relate_slot(const lg_basis_t *basis, int64_t slot, const doubl
 logit_status_t lg_relations_copy(const lg_relations_t *relations, const int64_t *places,
                                  lg_arena_t *arena, lg_relations_t *out);
 
+/* As a share of the sizes of its terms. */
+#define LG_RELATION_ROUNDING 1e-12
+
 typedef double lg_slot_value_t(const void *vector, int64_t slot);
 
 /* Whether a vector keeps the relation. `size` is 1 for a row, or the weight of a sum of rows. */
 static inline bool lg_relation_holds(const lg_relation_t *relation, lg_slot_value_t *value,
                                      const void *vector, double size)
 {
-    const double rounding = 1e-12;
     double gap = value(vector, relation->slot), magnitude = fabs(gap);
     for (int64_t m = 0; m < relation->count; m++) {
         const double part = relation->weights[m] * value(vector, relation->slots[m]);
         gap -= part;
         magnitude += fabs(part);
     }
-    return fabs(gap) <= size * relation->tolerance + rounding * magnitude;
+    return fabs(gap) <= size * relation->tolerance + LG_RELATION_ROUNDING * magnitude;
 }
 
 /* Sets to NaN the value of each row that breaks a relation. */
