@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from ._errors import (
     DataError,
@@ -10,6 +11,7 @@ from ._errors import (
     LogitError,
     NotConvergedError,
     OutcomeError,
+    RangeWarning,
     SeparationError,
     UnknownColumnError,
     UsageError,
@@ -19,6 +21,16 @@ from ._eval import auc, auc_interval, confusion, evaluate, net_benefit
 from ._fit import fit
 from ._impute import describe_missing, impute
 from ._library import __version__, versions
+from ._members import (
+    Answers,
+    CrossValidation,
+    Evaluation,
+    Imputation,
+    SampleSize,
+    Split,
+    Tabulation,
+    Validation,
+)
 from ._model import Model, load
 from ._options import options
 from ._path import Path, path
@@ -31,8 +43,12 @@ from ._table import Record, Table
 from ._tables import describe, effects, nomogram, screen
 
 __all__ = [
+    "Answers",
+    "CrossValidation",
     "DataError",
+    "Evaluation",
     "FileError",
+    "Imputation",
     "LimitError",
     "LogitError",
     "Model",
@@ -40,13 +56,18 @@ __all__ = [
     "OutcomeError",
     "Path",
     "Plot",
+    "RangeWarning",
     "Record",
     "Report",
     "Result",
+    "SampleSize",
     "SeparationError",
+    "Split",
     "Table",
+    "Tabulation",
     "UnknownColumnError",
     "UsageError",
+    "Validation",
     "WriteError",
     "__version__",
     "auc",
@@ -73,8 +94,13 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    """Imports `liblogit.dask` and `liblogit.sklearn` late, since they need more than numpy."""
-    if name not in ("dask", "sklearn"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(f"{__name__}.{name}")
+if TYPE_CHECKING:
+    from . import dask as dask
+    from . import sklearn as sklearn
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Imports `liblogit.dask` and `liblogit.sklearn` late, since they need more than numpy."""
+        if name not in ("dask", "sklearn"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return import_module(f"{__name__}.{name}")

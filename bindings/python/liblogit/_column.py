@@ -201,6 +201,12 @@ class ColumnWriter:
             "or leave it out"
         )
 
+    def dates(self, array: NDArray[Any]) -> None:
+        """As text, which is how the library holds them."""
+        distinct, codes = np.unique(array.astype("datetime64[s]"), return_inverse=True)
+        texts = [str(date).removesuffix("T00:00:00") for date in distinct]
+        self.coded(codes, [None if text == "NaT" else text for text in texts])
+
     def typed(self, kind: str, values: Any, column: Any) -> None:
         """`values` are the column's numbers, with NaN where missing. `kind` is numpy's letter."""
         if kind == "b":
@@ -213,7 +219,9 @@ class ColumnWriter:
     def numpy(self, array: NDArray[Any]) -> None:
         if array.dtype.kind in "biuf":
             self.typed(array.dtype.kind, array, array)
-        elif array.dtype.kind in "cmM":
+        elif array.dtype.kind == "M":
+            self.dates(array)
+        elif array.dtype.kind in "cm":
             self.refuse(array.dtype)
         else:
             self.objects(array.tolist())
@@ -227,7 +235,9 @@ class ColumnWriter:
         elif hasattr(dtype, "categories"):
             codes = getattr(column, "array", column).codes
             self.factor(codes, dtype.categories.tolist(), bool(dtype.ordered))
-        elif dtype.kind in "cmM":
+        elif dtype.kind == "M":  # with a time zone
+            self.dates(column.to_numpy("datetime64[s]"))
+        elif dtype.kind in "cm":
             self.refuse(dtype)
         else:
             codes, distinct = column.factorize()
@@ -243,13 +253,15 @@ class ColumnWriter:
         elif dtype.is_numeric() or kind in ("Boolean", "Null"):
             letter = "b" if kind == "Boolean" else "f" if dtype.is_float() else "i"
             self.typed(letter, column.cast(float).to_numpy(), column)
+        elif kind in ("Date", "Datetime"):
+            self.dates(column.to_numpy())
         elif dtype.is_temporal():
             self.refuse(dtype)
         else:
             self.objects(column.to_list())
 
     def arrow(self, array: Any) -> None:
-        if is_time(array.type):
+        if is_time(array.type) and not arrow_type(array.type).startswith(("date", "timestamp")):
             self.refuse(array.type)
         elif is_dictionary(array):
             # Unlike categories, a dictionary's values may repeat or be null.

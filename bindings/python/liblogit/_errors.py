@@ -52,6 +52,10 @@ class WriteError(LogitError, OSError):
     """Output could not be written. Any earlier file is as it was."""
 
 
+class RangeWarning(UserWarning):
+    """A value lies far outside those that a model was fitted to, so its risk is a guess."""
+
+
 _KINDS: dict[str, type[LogitError]] = {
     "bad_argument": UsageError,
     "bad_option": UsageError,

@@ -1,10 +1,12 @@
 """Evaluating scores from any model. A higher score always means the event."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from contextlib import suppress
 from ctypes import byref, c_char_p, c_double, c_int, c_int64, c_void_p
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,10 +26,16 @@ from ._frame import (
 )
 from ._labels import POLYTOMOUS, outcomes
 from ._library import Doubles, address, check, declare, encoded, encoded_path, vector
+from ._members import Evaluation
 from ._options import make_options
 from ._pairing import check_paired
 from ._result import Result, ResultHandle
 from ._table import Record, Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import EvaluateOptions, ScoreOptions
 
 _ROWS = (c_int64, c_void_p, c_void_p, c_void_p)
 _auc = declare("auc", c_int, *_ROWS, c_void_p, c_void_p)
@@ -84,26 +92,36 @@ def _given_thresholds(options: Mapping[str, Any]) -> list[float]:
     return given
 
 
-def auc(y: ArrayLike, score: ArrayLike, weights: ArrayLike | None = None, **options: Any) -> float:
+def auc(
+    y: ArrayLike,
+    score: ArrayLike,
+    weights: ArrayLike | None = None,
+    **options: Unpack[ScoreOptions],
+) -> float:
     """The area under the ROC curve, with ties counting half. y is 0 or 1, or has an `event`."""
+    keywords: dict[str, Any] = dict(options)
     area = c_double()
-    _call(_auc, _read(y, score, weights, options), make_options("rank", options), byref(area))
+    _call(_auc, _read(y, score, weights, keywords), make_options("rank", keywords), byref(area))
     return area.value
 
 
 def auc_interval(
-    y: ArrayLike, score: ArrayLike, weights: ArrayLike | None = None, **options: Any
+    y: ArrayLike,
+    score: ArrayLike,
+    weights: ArrayLike | None = None,
+    **options: Unpack[ScoreOptions],
 ) -> Record:
     """The AUC's `estimate`, `std_error`, and `ci_low` and `ci_high` at `level`.
 
     The error is DeLong's; with sampling weights or a `cluster`, it is the jackknife's.
     """
+    keywords: dict[str, Any] = dict(options)
     out = {name: c_double() for name in ("estimate", "std_error", "ci_low", "ci_high")}
-    if options.get("cluster") is not None:
-        area = evaluate(y, score, weights, **options).auc
+    if keywords.get("cluster") is not None:
+        area = evaluate(y, score, weights, **keywords).auc
         return Record({name: area[name] for name in out})
-    rows = _read(y, score, weights, options)
-    _call(_auc_interval, rows, make_options("delong", options), *map(byref, out.values()))
+    rows = _read(y, score, weights, keywords)
+    _call(_auc_interval, rows, make_options("delong", keywords), *map(byref, out.values()))
     return Record({name: number.value for name, number in out.items()})
 
 
@@ -129,11 +147,12 @@ def confusion(
     score: ArrayLike,
     thresholds: ArrayLike = 0.5,
     weights: ArrayLike | None = None,
-    **options: Any,
+    **options: Unpack[ScoreOptions],
 ) -> Table:
     """`tp`, `fp`, `fn` and `tn` for each `threshold`. A row is positive at or above it."""
+    keywords: dict[str, Any] = dict(options)
     rows = (y, score, weights)
-    return _at_thresholds(_confusion, rows, thresholds, options, "tp", "fp", "fn", "tn")
+    return _at_thresholds(_confusion, rows, thresholds, keywords, "tp", "fp", "fn", "tn")
 
 
 def net_benefit(
@@ -141,21 +160,22 @@ def net_benefit(
     risk: ArrayLike,
     thresholds: ArrayLike,
     weights: ArrayLike | None = None,
-    **options: Any,
+    **options: Unpack[ScoreOptions],
 ) -> Table:
     """The net benefit of the `model` and of `treat_all`, for each `threshold`."""
+    keywords: dict[str, Any] = dict(options)
     rows = (y, risk, weights)
-    return _at_thresholds(_net_benefit, rows, thresholds, options, "model", "treat_all")
+    return _at_thresholds(_net_benefit, rows, thresholds, keywords, "model", "treat_all")
 
 
 def spell_thresholds(options: dict[str, Any]) -> None:
     """Turns `apply_thresholds` from a number, a mapping or an earlier result into its option."""
     saved = options.get("apply_thresholds")
     if isinstance(saved, Result):
-        if "groups" in saved and np.isnan(saved.threshold):
-            saved = {name: group.threshold for name, group in saved.groups.items()}
+        if "groups" in saved and np.isnan(saved["threshold"]):
+            saved = {name: group.threshold for name, group in saved["groups"].items()}
         else:
-            saved = saved.threshold
+            saved = saved["threshold"]
     if isinstance(saved, Mapping):
         saved = [f"{group}={float(threshold)!r}" for group, threshold in saved.items()]
     elif isinstance(saved, Real):
@@ -213,7 +233,7 @@ def name_option_arrays(options: dict[str, Any]) -> dict[str, Any]:
     return columns
 
 
-def _evaluate_levels(y: Any, risks: Any, data: Any, options: dict[str, Any]) -> Result:
+def _evaluate_levels(y: Any, risks: Any, data: Any, options: dict[str, Any]) -> Evaluation:
     """Arrays become a frame, with a column for each level."""
     if data is None:
         check_paired({"y": y, "weights": options["weights"], **per_row_arguments(options)})
@@ -237,10 +257,10 @@ def _evaluate_levels(y: Any, risks: Any, data: Any, options: dict[str, Any]) -> 
     options["risks"] = list(risks)
     settings = options_for(data, "eval", options)
     if is_path(data):
-        return Result.made_by(_evaluate_csv, encoded_path(data), encoded(y), None, settings)
+        return Evaluation.made_by(_evaluate_csv, encoded_path(data), encoded(y), None, settings)
     wanted = [y, *named_columns(options), *coded_names(data, options)]
     columns = find_columns(data, wanted + domain_columns(options, data))
-    return Result.made_by(_evaluate_frame, make_frame(columns), encoded(y), None, settings)
+    return Evaluation.made_by(_evaluate_frame, make_frame(columns), encoded(y), None, settings)
 
 
 def evaluate(
@@ -249,8 +269,8 @@ def evaluate(
     weights: ArrayLike | str | None = None,
     *,
     data: Any = None,
-    **options: Any,
-) -> Result:
+    **options: Unpack[EvaluateOptions],
+) -> Evaluation:
     """Everything that `logit eval` reports, with its options as keywords.
 
     With `data` (a path, a dict of columns or a DataFrame), y, score, weights, `by`, `cluster`,
@@ -263,34 +283,37 @@ def evaluate(
     With `family="multinomial"` or `"ordinal"`, `score` has a column of risks for each level, or
     with `data` lists their names. `levels` says whose they are, unless their names end in them.
     """
-    spell_thresholds(options)
-    if options.get("family") in POLYTOMOUS:
-        return _evaluate_levels(y, score, data, {**options, "weights": weights})
+    keywords: dict[str, Any] = dict(options)
+    spell_thresholds(keywords)
+    if keywords.get("family") in POLYTOMOUS:
+        return _evaluate_levels(y, score, data, {**keywords, "weights": weights})
     if data is None:
         if any(isinstance(value, str) for value in (y, score, weights)):
             raise UsageError("to name columns, give data too")
-        check_paired({"y": y, "score": score, "weights": weights, **per_row_arguments(options)})
-        columns, cuts = name_option_arrays(options), _given_thresholds(options)
+        check_paired({"y": y, "score": score, "weights": weights, **per_row_arguments(keywords)})
+        columns, cuts = name_option_arrays(keywords), _given_thresholds(keywords)
         columns.update(
-            {name: _meeting(columns[name], cuts) for name in options.get("compare") or ()}
+            {name: _meeting(columns[name], cuts) for name in keywords.get("compare") or ()}
         )
-        rows = _read(y, _meeting(score, cuts), weights, options)
+        rows = _read(y, _meeting(score, cuts), weights, keywords)
         frame, handle = make_frame(columns) if columns else None, ResultHandle()
-        _call(_evaluate, rows, frame, make_options("eval", options), byref(handle))
-        return Result.from_handle(handle)
+        _call(_evaluate, rows, frame, make_options("eval", keywords), byref(handle))
+        return Evaluation.from_handle(handle)
 
     if not (isinstance(y, str) and isinstance(score, str)):
         raise UsageError("with data, y and score must name columns of it")
-    options["weights"] = weights
-    wanted = [y, score, *named_columns(options), *coded_names(data, options)]
+    keywords["weights"] = weights
+    wanted = [y, score, *named_columns(keywords), *coded_names(data, keywords)]
     names = encoded(y), encoded(score)
-    settings = options_for(data, "eval", options)
+    settings = options_for(data, "eval", keywords)
     if is_path(data):
-        return Result.made_by(_evaluate_csv, encoded_path(data), *names, settings)
-    wanted += domain_columns(options, data)
-    describes_all = options.get("errors") and options.get("predictors") is None
+        return Evaluation.made_by(_evaluate_csv, encoded_path(data), *names, settings)
+    wanted += domain_columns(keywords, data)
+    describes_all = keywords.get("errors") and keywords.get("predictors") is None
     columns = find_columns(data, [*wanted, *timeless_names(data)] if describes_all else wanted)
     check_beside(columns, None, {})
-    for name in find_columns(columns, [score, *named_columns({"compare": options.get("compare")})]):
-        columns[name] = _meeting(columns[name], _given_thresholds(options))
-    return Result.made_by(_evaluate_frame, make_frame(columns), *names, settings)
+    for name in find_columns(
+        columns, [score, *named_columns({"compare": keywords.get("compare")})]
+    ):
+        columns[name] = _meeting(columns[name], _given_thresholds(keywords))
+    return Evaluation.made_by(_evaluate_frame, make_frame(columns), *names, settings)

@@ -1,21 +1,28 @@
 """Fitting one model."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from ctypes import c_int, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
 from . import _dataset, _validation
 from ._coefficients import ModelHandle
-from ._library import declare
+from ._library import Matrix, declare
 from ._model import Model
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import FitOptions
 
 fit_monitored = declare("fit_monitored", c_int, *[c_void_p] * 4)
 
 
 def fit(
-    X: ArrayLike | str,
+    X: Matrix | str,
     y: Any = None,
     weights: ArrayLike | str | None = None,
     offset: ArrayLike | str | None = None,
@@ -24,7 +31,7 @@ def fit(
     trials: ArrayLike | str | None = None,
     names: Iterable[str] | None = None,
     validation: Any = None,
-    **options: Any,
+    **options: Unpack[FitOptions],
 ) -> Model:
     """Fits a logistic regression; by default, by maximum likelihood with no penalty.
 
@@ -54,11 +61,11 @@ def fit(
     With `solver="gd"` or `"sgd"` the model has a `history`, which also scores any `validation`
     rows: `(X, y)`, or for a formula a frame or a path.
     """
-    options.update(weights=weights, offset=offset, trials=trials)
-    rows, settings = _dataset.from_any(X, y, data, names, "fit", options)
+    keywords: dict[str, Any] = dict(options, weights=weights, offset=offset, trials=trials)
+    rows, settings = _dataset.from_any(X, y, data, names, "fit", keywords)
     held_out = None
     if validation is not None and isinstance(X, str):
         held_out = _validation.from_named(validation, rows, settings)
     elif validation is not None:
-        held_out = _validation.from_arrays(validation, options.get("event"))
-    return Model(ModelHandle.made_by(fit_monitored, rows, held_out, settings), options)
+        held_out = _validation.from_arrays(validation, keywords.get("event"))
+    return Model(ModelHandle.made_by(fit_monitored, rows, held_out, settings), keywords)

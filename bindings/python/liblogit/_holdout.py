@@ -1,7 +1,9 @@
 """A model on new rows with outcomes: evaluating it, and recalibrating it."""
 
+from __future__ import annotations
+
 from ctypes import c_char_p, c_int, c_void_p
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -13,11 +15,17 @@ from ._frame import coded_names, is_path, make_frame, options_for
 from ._labels import has_missing, outcome_column, outcomes
 from ._library import Handle, declare, encoded, encoded_path, vector
 from ._matrix import as_matrix, is_sparse
+from ._members import Evaluation
 from ._options import make_options
 from ._pairing import check_paired
 from ._predict import Prediction, Scale
-from ._result import Result
+from ._result import Part
 from ._table import Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import HoldoutOptions
 
 _Self = TypeVar("_Self", bound="Holdout")
 
@@ -51,7 +59,7 @@ def _on_named_columns(
 
 
 class Holdout(Prediction):
-    summary: Result
+    summary: Part
 
     def _with_weight_kind(self, weights: Any, options: dict[str, Any]) -> dict[str, Any]:
         """An array has no name to know it by, so after sampling weights it is taken for those."""
@@ -67,19 +75,20 @@ class Holdout(Prediction):
         weights: ArrayLike | str | None = None,
         *,
         offset: ArrayLike | str | None = None,
-        **options: Any,
-    ) -> Result:
+        **options: Unpack[HoldoutOptions],
+    ) -> Evaluation:
         """`liblogit.evaluate` for the risks of new rows. y is by default the formula's outcome."""
-        options = self._with_weight_kind(weights, options)
-        spell_thresholds(options)
+        keywords: dict[str, Any] = dict(options)
+        keywords = self._with_weight_kind(weights, keywords)
+        spell_thresholds(keywords)
         if not self._reads_by_name(X):
-            return self._evaluate_matrix(X, y, weights, offset, self._with_event(options))
-        options.update(weights=weights, offset=offset)
-        return Result.made_by(*_on_named_columns("evaluate", self._handle, X, y, options))
+            return self._evaluate_matrix(X, y, weights, offset, self._with_event(keywords))
+        keywords.update(weights=weights, offset=offset)
+        return Evaluation.made_by(*_on_named_columns("evaluate", self._handle, X, y, keywords))
 
     def _evaluate_matrix(
         self, X: Any, y: Any, weights: Any, offset: Any, options: dict[str, Any]
-    ) -> Result:
+    ) -> Evaluation:
         """The library is given a column of predictions, so the matrix is never copied."""
         if y is None:
             raise UsageError("give the outcomes y with a matrix")
@@ -110,7 +119,7 @@ class Holdout(Prediction):
             arrays["(eta)"] = scores
             options.update(predicted="(eta)", predicted_linear=True)
         frame, settings = make_frame(arrays), make_options("coded holdout eval", options)
-        return Result.made_by(_on_frame["evaluate"], self._handle, frame, b"(y)", settings)
+        return Evaluation.made_by(_on_frame["evaluate"], self._handle, frame, b"(y)", settings)
 
     def recalibrate(
         self: _Self,
@@ -119,24 +128,25 @@ class Holdout(Prediction):
         weights: ArrayLike | str | None = None,
         *,
         offset: ArrayLike | str | None = None,
-        **options: Any,
+        **options: Unpack[HoldoutOptions],
     ) -> _Self:
         """A new model whose intercept, and with `slope=True` whose scale, suit new rows.
 
         Without rows, `prevalence` moves the intercept from the training rows' share of events.
         """
-        options = self._with_weight_kind(weights, options)
+        keywords: dict[str, Any] = dict(options)
+        keywords = self._with_weight_kind(weights, keywords)
         if X is not None and self._reads_by_name(X):
-            options.update(weights=weights, offset=offset)
-            call = _on_named_columns("recalibrate", self._handle, X, y, options)
+            keywords.update(weights=weights, offset=offset)
+            call = _on_named_columns("recalibrate", self._handle, X, y, keywords)
             return type(self)(ModelHandle.made_by(*call))
         if X is None and any(value is not None for value in (y, weights, offset)):
             raise UsageError("y, weights and offset go with the rows X")
         data = None
         if X is not None:
-            options = self._with_event(options)
-            event = options.pop("event", None)
+            keywords = self._with_event(keywords)
+            event = keywords.pop("event", None)
             y = None if self.levels else y  # for the library's refusal, and not one of the labels
             data = _dataset.from_arrays(X, y, event=event, weights=weights, offset=offset)
-        settings = make_options("recalibrate", options)
+        settings = make_options("recalibrate", keywords)
         return type(self)(ModelHandle.made_by(_recalibrate, self._handle, data, settings))

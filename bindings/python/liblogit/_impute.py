@@ -1,10 +1,12 @@
 """Missing values, and completed copies of the data."""
 
+from __future__ import annotations
+
 import operator
 import os
 from collections.abc import Sequence
 from ctypes import byref, c_char_p, c_int, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,9 +15,15 @@ from ._copies import completed, detached
 from ._errors import UsageError
 from ._frame import column_keys, is_path, make_frame, options_for
 from ._library import check, declare, encoded, encoded_path
-from ._result import Result, ResultHandle
+from ._members import Imputation
+from ._result import ResultHandle
 from ._split import comparable_columns
 from ._table import Table, TableHandle
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import ImputeOptions, MissingOptions
 
 _describe = declare("describe_missing", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
 _impute = declare("impute", c_int, *[c_void_p] * 4)
@@ -48,7 +56,9 @@ class Copies(Sequence[Any]):
         return f"<{len(self)} completed copies>"
 
 
-def describe_missing(data: Any, formula: str | None = None, **options: Any) -> Result:
+def describe_missing(
+    data: Any, formula: str | None = None, **options: Unpack[MissingOptions]
+) -> Imputation:
     """Counts the missing values of each of the `columns`, and their `patterns`, which it can plot.
 
     `data` is a DataFrame, a dict of columns or the path of a CSV file. A formula chooses columns.
@@ -59,7 +69,7 @@ def describe_missing(data: Any, formula: str | None = None, **options: Any) -> R
         frame = make_frame(data if is_path(data) else comparable_columns(data), None, settings)
     else:
         frame = _dataset.needed_frame(text, data, {}, settings)
-    return Result.made_by(_describe, frame, text, settings).adding({}, "columns")
+    return Imputation.made_by(_describe, frame, text, settings).adding({}, "columns")
 
 
 def impute(
@@ -68,27 +78,30 @@ def impute(
     impute: int = 20,
     *,
     output: str | os.PathLike[str] | None = None,
-    **options: Any,
-) -> Result:
+    **options: Unpack[ImputeOptions],
+) -> Imputation:
     """Imputes the missing predictors of a formula, as `fit` does with the same options.
 
     The result has tables and plots of the missing and the imputed values. Its `copies` are the
     completed frames, with the data's own type, dtypes, index and rows; `fit` takes them as its
     data. A file's copies are instead written to `output`, as by `logit impute`.
     """
+    keywords: dict[str, Any] = dict(options)
     if not impute:
         raise UsageError("impute is the number of copies, such as 20")
-    options["impute"] = impute
+    keywords["impute"] = impute
     if is_path(data):
-        settings = options_for(data, "design impute_file", options)
+        settings = options_for(data, "design impute_file", keywords)
         target = None if output is None else encoded_path(output)
-        result = Result.made_by(_impute_csv, encoded_path(data), encoded(formula), target, settings)
+        result = Imputation.made_by(
+            _impute_csv, encoded_path(data), encoded(formula), target, settings
+        )
         return result.adding({}, "imputed")
     if output is not None:
         raise UsageError("to write the copies to an output, give the path of a file as the data")
-    rows, settings = _dataset.from_formula(formula, data, "design", options)
+    rows, settings = _dataset.from_formula(formula, data, "design", keywords)
     made, donors = ResultHandle(), TableHandle()
     check(_impute(rows, settings, byref(made), byref(donors)))
-    result = Result.from_handle(made)
+    result = Imputation.from_handle(made)
     copies = Copies(data, Table.from_handle(donors), int(result["n_copies"]))
     return result.adding({"copies": copies}, "imputed")

@@ -1,8 +1,10 @@
 """Questions about a fitted model: tests, contrasts, adjusted risks and diagnostics."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from ctypes import c_int, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -11,10 +13,15 @@ from ._coefficients import Coefficients
 from ._errors import UsageError
 from ._library import Handle, declare
 from ._matrix import in_order
+from ._members import Answers
 from ._options import OptionsHandle, make_options
 from ._pairing import check_paired
-from ._result import Result
 from ._table import Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import ContrastOptions, InferOptions
 
 _infer = declare("infer", c_int, *[c_void_p] * 4)
 _nested_test = declare("nested_test", c_int, *[c_void_p] * 5)
@@ -79,76 +86,99 @@ class Inference(Coefficients):
             raise UsageError("give the data that the model was fitted to")
         return rows, settings
 
-    def infer(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
-        """Answers several questions at once, such as `anova=True, contrast="age=75:55"`."""
-        _spell_all(options)
-        rows, settings = self._rows(X, y, "infer", options)
-        return Result.made_by(_infer, self._handle, rows, settings)
+    def _ask(self, X: Any, y: Any, keywords: dict[str, Any]) -> Answers:
+        _spell_all(keywords)
+        rows, settings = self._rows(X, y, "infer", keywords)
+        return Answers.made_by(_infer, self._handle, rows, settings)
 
-    def anova(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+    def infer(
+        self, X: Any = None, y: ArrayLike | None = None, **options: Unpack[InferOptions]
+    ) -> Answers:
+        """Answers several questions at once, such as `anova=True, contrast="age=75:55"`."""
+        return self._ask(X, y, dict(options))
+
+    def anova(
+        self, X: Any = None, y: ArrayLike | None = None, **options: Unpack[InferOptions]
+    ) -> Answers:
         """Likelihood-ratio tests: `anova` for terms (type II), and `nonlinearity` for splines."""
-        return self.infer(X, y, anova=True, **options)
+        return self._ask(X, y, dict(options, anova=True))
 
     def nested_test(
-        self, smaller: Any, X: Any = None, y: ArrayLike | None = None, **options: Any
-    ) -> Result:
+        self,
+        smaller: Any,
+        X: Any = None,
+        y: ArrayLike | None = None,
+        **options: Unpack[InferOptions],
+    ) -> Answers:
         """The likelihood-ratio test against a smaller formula, or matrix, on the same rows."""
         if isinstance(smaller, str) != (self.formula is not None):
             raise UsageError("give the smaller model as this one was given: a formula or a matrix")
         rows, settings = self._own_rows(X, y, "diagnose", options)
         check_paired({"X": X, "the smaller matrix": smaller})
         fewer, _ = self._rows(X, y, "diagnose", options, smaller)
-        return Result.made_by(_nested_test, self._handle, rows, fewer, settings)
+        return Answers.made_by(_nested_test, self._handle, rows, fewer, settings)
 
-    def wald_test(self, terms: str | Iterable[str] | None = None) -> Result:
+    def wald_test(self, terms: str | Iterable[str] | None = None) -> Answers:
         """Wald tests of each term (`wald`), or one of the named ones together (`joint`)."""
         return self.infer(wald=True) if terms is None else self.infer(joint=terms)
 
     def proportional_odds(
-        self, X: Any = None, y: ArrayLike | None = None, **options: Any
-    ) -> Result:
+        self, X: Any = None, y: ArrayLike | None = None, **options: Unpack[InferOptions]
+    ) -> Answers:
         """An ordinal model's effects at each cut (`cut_effects`), and Brant's tests of them."""
-        return self.infer(X, y, proportional_odds=True, **options)
+        return self._ask(X, y, dict(options, proportional_odds=True))
 
     def contrast(
         self,
         contrast: Contrast | Iterable[Contrast],
         X: Any = None,
         y: ArrayLike | None = None,
-        **options: Any,
-    ) -> Result:
+        **options: Unpack[ContrastOptions],
+    ) -> Answers:
         """Odds ratios (`contrasts`) for "age=75:55" or "age=+10", with others fixed by `at`."""
-        return self.infer(X, y, contrast=contrast, **options)
+        return self._ask(X, y, dict(options, contrast=contrast))
 
     def risk_difference(
         self,
         contrast: Contrast | Iterable[Contrast],
         X: Any = None,
         y: ArrayLike | None = None,
-        **options: Any,
-    ) -> Result:
+        **options: Unpack[ContrastOptions],
+    ) -> Answers:
         """Adjusted risks with their difference and ratio (`risk_differences`)."""
-        return self.infer(X, y, risk_difference=contrast, **options)
+        return self._ask(X, y, dict(options, risk_difference=contrast))
 
     def risk_curve(
-        self, variable: str, X: Any = None, y: ArrayLike | None = None, **options: Any
-    ) -> Result:
+        self,
+        variable: str,
+        X: Any = None,
+        y: ArrayLike | None = None,
+        **options: Unpack[InferOptions],
+    ) -> Answers:
         """The adjusted risk (`risk_curve`) at each level of a variable, or along a `grid`."""
-        return self.infer(X, y, risk_curve=variable, **options)
+        return self._ask(X, y, dict(options, risk_curve=variable))
 
-    def margins(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+    def margins(
+        self, X: Any = None, y: ArrayLike | None = None, **options: Unpack[InferOptions]
+    ) -> Answers:
         """Average marginal effects (`margins`), and the `risk_ratios` of factor levels."""
-        return self.infer(X, y, margins=True, **options)
+        return self._ask(X, y, dict(options, margins=True))
 
-    def vif(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+    def vif(
+        self, X: Any = None, y: ArrayLike | None = None, **options: Unpack[InferOptions]
+    ) -> Answers:
         """Generalised variance inflation factors (`vif`), and the `condition_number`."""
-        return self.infer(X, y, vif=True, **options)
+        return self._ask(X, y, dict(options, vif=True))
 
-    def importance(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Result:
+    def importance(
+        self, X: Any = None, y: ArrayLike | None = None, **options: Unpack[InferOptions]
+    ) -> Answers:
         """Permutation `importance`, from `permutations` shuffles of each variable, by `seed`."""
-        return self.infer(X, y, importance=True, **options)
+        return self._ask(X, y, dict(options, importance=True))
 
-    def diagnostics(self, X: Any = None, y: ArrayLike | None = None, **options: Any) -> Table:
+    def diagnostics(
+        self, X: Any = None, y: ArrayLike | None = None, **options: Unpack[InferOptions]
+    ) -> Table:
         """Each row's residuals, leverage, Cook's distance and, unless `dfbetas=False`, dfbetas."""
         rows, settings = self._own_rows(X, y, "influence", options)
         return Table.made_by(_diagnostics, self._handle, rows, settings)

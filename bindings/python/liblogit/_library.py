@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from ctypes import addressof, byref, c_char, c_char_p, c_int, c_int64, c_void_p
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,22 @@ from ._arrow import arrow_array, as_numpy
 from ._errors import UsageError, exception_for
 
 Doubles = NDArray[np.float64]
+
+
+class Sparse(Protocol):
+    """A sparse array or matrix of scipy's."""
+
+    def tocsr(self) -> Any: ...
+
+
+class Frame(Protocol):
+    """A DataFrame of pandas or polars, or an Arrow table."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Matrix = ArrayLike | Sparse | Frame
 _Handle = TypeVar("_Handle", bound="Handle")
 _Packable = TypeVar("_Packable", bound="Packable")
 
@@ -100,12 +116,7 @@ class Packable(Handle):
     unpacker: Callable[..., Any]
 
     def pack(self) -> bytes:
-        data, size = c_void_p(), c_int64()
-        check(self.packer(self, byref(data), byref(size)))
-        try:
-            return bytes((c_char * size.value).from_address(data.value or 0))
-        finally:
-            _free(data)
+        return take_bytes(self.packer, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpack, (type(self), self.pack())
@@ -114,6 +125,16 @@ class Packable(Handle):
 def unpack(kind: type[_Packable], data: bytes) -> _Packable:
     """A plain function, as cloudpickle would copy a class method along with its ctypes globals."""
     return kind.made_by(kind.unpacker, data, len(data))
+
+
+def take_bytes(function: Callable[..., Any], *arguments: object) -> bytes:
+    """Calls a function whose last arguments receive bytes to be freed, and their size."""
+    data, size = c_void_p(), c_int64()
+    check(function(*arguments, byref(data), byref(size)))
+    try:
+        return bytes((c_char * size.value).from_address(data.value or 0))
+    finally:
+        _free(data)
 
 
 def take_text(function: Callable[..., Any], *arguments: object) -> str:
@@ -202,5 +223,7 @@ def copy_array(pointer: int, count: int, dtype: Any = np.float64) -> NDArray[Any
 
 
 def copy_texts(pointer: int, count: int) -> list[Any]:
+    if count > 1000 and not copy_array(pointer, count, np.uintp).any():
+        return [None] * count
     texts = (c_char_p * count).from_address(pointer)
     return [None if text is None else text.decode() for text in texts]

@@ -1,9 +1,11 @@
 """Models: their summaries, and their files."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from ctypes import c_char_p, c_double, c_int, c_int64, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +14,26 @@ from ._coefficients import ModelHandle
 from ._errors import UsageError
 from ._holdout import Holdout
 from ._infer import Inference
-from ._library import Doubles, address, check, declare, encoded_path, text_array, unpack, vector
-from ._plot import Plot
-from ._result import Result, ResultHandle, Summarized
+from ._library import (
+    address,
+    check,
+    declare,
+    encoded_path,
+    take_bytes,
+    text_array,
+    unpack,
+    vector,
+)
+from ._members import ModelMembers
+from ._options import make_options
+from ._plot import Plot, write_bytes
+from ._result import Part, ResultHandle, Summarized
+from ._table import Record
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import ExportOptions, PlotOptions
 
 _from_coefficients = declare("model_from_coefficients", c_int, c_int64, *[c_void_p] * 3)
 _from_level_coefficients = declare(
@@ -23,10 +42,11 @@ _from_level_coefficients = declare(
 _summary = declare("model_summary", c_int, c_void_p, c_void_p)
 _number = declare("result_number", c_double, c_void_p, c_char_p, c_char_p)
 _save = declare("model_save", c_int, c_void_p, c_char_p)
+_export = declare("model_export", c_int, *[c_void_p] * 4)
 _load = declare("model_load", c_int, c_char_p, c_void_p)
 
 
-class Model(Inference, Holdout, Summarized):
+class Model(Inference, Holdout, Summarized, ModelMembers):
     """A fitted model. Arrays have the intercept first, and NaN for an aliased term.
 
     Beside its properties, it has each column of its summary's coefficient table (`z`, `p_value`,
@@ -38,24 +58,32 @@ class Model(Inference, Holdout, Summarized):
     `mc_error` and the record `imputation`. A multinomial model's arrays are shaped as `coef` is.
     """
 
-    z: Doubles
-    p_value: Doubles
-    ci_low: Doubles
-    ci_high: Doubles
-    odds_ratio: Doubles
-    or_low: Doubles
-    or_high: Doubles
-    risk_ratio: Doubles
-    rr_low: Doubles
-    rr_high: Doubles
-    df: Doubles
-    fmi: Doubles
-    mc_error: Doubles
     _main = "coefficients"
+    _foreign: ClassVar[Mapping[str, str]] = {
+        "params": "coef, or model['age'].estimate by name",
+        "coef_": "coef, whose first value is the intercept",
+        "bse": "std_error",
+        "tvalues": "z",
+        "pvalues": "p_value",
+        "conf_int": "ci_low and ci_high",
+        "cov_params": "covariance",
+        "llf": "log_likelihood",
+        "nobs": "n",
+        "prsquared": "r2_mcfadden",
+        "get_margeff": "margins(data)",
+        "get_influence": "diagnostics(data)",
+        "fittedvalues": "predict(data), as a model holds no rows",
+        "summary2": "summary, or to_pandas()",
+    }
+    __iter__ = None  # which Python would otherwise make of __getitem__
 
-    def __getattr__(self, name: str) -> Any:
-        value = super().__getattr__(name)
+    def _member(self, name: str) -> Any:
+        value = super()._member(name)
         return self._by_level(value) if isinstance(value, np.ndarray) else value
+
+    def __getitem__(self, term: str) -> Record:
+        """A coefficient by its name, with its `estimate`, `odds_ratio`, `p_value` and so on."""
+        return self.coefficients.row(term)
 
     @classmethod
     def from_coefficients(
@@ -64,7 +92,7 @@ class Model(Inference, Holdout, Summarized):
         names: Iterable[str] | None = None,
         *,
         levels: Iterable[Any] | None = None,
-    ) -> "Model":
+    ) -> Model:
         """A published score: the intercept, then a coefficient for each named predictor.
 
         With `levels` it is multinomial, and `coef` has such a row for each; a reference's is 0.
@@ -90,14 +118,16 @@ class Model(Inference, Holdout, Summarized):
         count: float = _number(ResultHandle.made_by(_summary, self._handle), b"iterations", None)
         return int(count) if count > 0 else 0
 
-    def _summarize(self) -> Result:
-        return Result.made_by(_summary, self._handle)
+    def _summarize(self) -> Part:
+        return Part.made_by(_summary, self._handle)
 
     def to_pandas(self) -> Any:
         """The coefficient table as a DataFrame, indexed by term."""
         return self.summary.to_pandas().set_index("term")
 
-    def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
+    def plot(
+        self, kinds: str | Iterable[str] | None = None, **options: Unpack[PlotOptions]
+    ) -> Plot:
         """The forest plot of the odds ratios, or of another link's effects. See `Result.plot`."""
         return self.summary.plot(kinds, **options)
 
@@ -106,7 +136,7 @@ class Model(Inference, Holdout, Summarized):
         return self._handle.pack()
 
     @classmethod
-    def from_bytes(cls, data: bytes | str) -> "Model":
+    def from_bytes(cls, data: bytes | str) -> Model:
         """Reads what `to_bytes` gave, or a model that was written by hand."""
         json = data.encode() if isinstance(data, str) else memoryview(data).tobytes()
         return cls(unpack(ModelHandle, json))
@@ -114,6 +144,35 @@ class Model(Inference, Holdout, Summarized):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model as JSON, with every number exact and no training row."""
         check(_save(self._handle, encoded_path(path)))
+
+    @overload
+    def export(
+        self,
+        to: Literal["c", "sql", "js"],
+        path: str | os.PathLike[str] | None = None,
+        **options: Unpack[ExportOptions],
+    ) -> str: ...
+
+    @overload
+    def export(
+        self,
+        to: Literal["excel"],
+        path: str | os.PathLike[str] | None = None,
+        **options: Unpack[ExportOptions],
+    ) -> bytes: ...
+
+    def export(
+        self, to: str, path: str | os.PathLike[str] | None = None, **options: Unpack[ExportOptions]
+    ) -> str | bytes:
+        """The model as code that needs no library, or as the bytes of an Excel workbook.
+
+        It gives the risks of `predict`, and none for a missing value or an unknown level. With a
+        `path` it is also written there. `function_name` names the function in C or JavaScript.
+        """
+        code = take_bytes(_export, self._handle, make_options("export", {**options, "to": to}))
+        if path is not None:
+            write_bytes(path, code, *([".xlsx"] if to == "excel" else []))
+        return code if to == "excel" else code.decode()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._handle, self._design_options)

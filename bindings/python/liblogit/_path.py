@@ -1,10 +1,12 @@
 """Paths of penalised fits."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Iterable, Mapping
 from ctypes import c_char_p, c_int, c_int64, c_void_p
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,12 +14,18 @@ from numpy.typing import ArrayLike, NDArray
 from . import _dataset
 from ._coefficients import ModelHandle, design_options
 from ._library import Doubles, Packable, address, check, copy_array, copy_texts, declare
+from ._members import PathMembers
 from ._model import Model
 from ._options import make_options
 from ._plot import Plot
 from ._predict import Scale, row_shape, scale_code
-from ._result import Result, Summarized
+from ._result import Part, Summarized
 from ._table import data_frame
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import PathOptions, PlotOptions, PredictOptions
 
 fit_path = declare("path", c_int, c_void_p, c_void_p, c_void_p)
 _n_points = declare("path_n_points", c_int64, c_void_p)
@@ -36,7 +44,7 @@ class PathHandle(Packable):
     unpacker = declare("path_unpack", c_int, c_char_p, c_int64, c_void_p)
 
 
-class Path(Summarized):
+class Path(Summarized, PathMembers):
     """A penalised fit at each of several lambdas. `path[i]` is the model at one of them.
 
     Beside the properties below, it has each column of its summary's table (`C`, `n_nonzero`,
@@ -82,7 +90,7 @@ class Path(Summarized):
         scale: Scale = "risk",
         *,
         offset: ArrayLike | str | None = None,
-        **options: Any,
+        **options: Unpack[PredictOptions],
     ) -> NDArray[Any]:
         """`Model.predict` at each lambda, as the rows of one array."""
         first = self[0]
@@ -95,17 +103,19 @@ class Path(Summarized):
         check(_predict(self._handle, rows, code, make_options("predict", options), address(out)))
         return first._labelled(out, scale)
 
-    def _summarize(self) -> Result:
-        return Result.made_by(_summary, self._handle, False)
+    def _summarize(self) -> Part:
+        return Part.made_by(_summary, self._handle, False)
 
     def to_pandas(self) -> Any:
         """The coefficients as a DataFrame with a column for each term, indexed by lambda."""
         coef = self.coef.reshape(len(self), -1)
         return data_frame(coef, self.lambdas, self.names, copy=True).rename_axis("lambda")
 
-    def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
+    def plot(
+        self, kinds: str | Iterable[str] | None = None, **options: Unpack[PlotOptions]
+    ) -> Plot:
         """The coefficients against the penalty. See `Result.plot`."""
-        return Result.made_by(_summary, self._handle, True).plot(kinds, **options)
+        return Part.made_by(_summary, self._handle, True).plot(kinds, **options)
 
 
 def path(
@@ -117,13 +127,13 @@ def path(
     data: Any = None,
     trials: ArrayLike | str | None = None,
     names: Iterable[str] | None = None,
-    **options: Any,
+    **options: Unpack[PathOptions],
 ) -> Path:
     """Fits ridge (`alpha=0`, the default), the lasso (`alpha=1`) or the elastic net over a grid.
 
     The data is given as for `fit`. The `options` are those of `logit path`, such as `lambdas`,
     `standardize` and `penalty_factors`.
     """
-    options.update(weights=weights, offset=offset, trials=trials)
-    rows, settings = _dataset.from_any(X, y, data, names, "path", options)
-    return Path(PathHandle.made_by(fit_path, rows, settings), options)
+    keywords: dict[str, Any] = dict(options, weights=weights, offset=offset, trials=trials)
+    rows, settings = _dataset.from_any(X, y, data, names, "path", keywords)
+    return Path(PathHandle.made_by(fit_path, rows, settings), keywords)

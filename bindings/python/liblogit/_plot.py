@@ -10,11 +10,10 @@ from ._library import check, declare, encoded_path
 _write_file = declare("write_file", c_int, c_char_p, c_char_p, c_int64)
 
 
-def write_text(path: str | os.PathLike[str], text: str, *endings: str) -> None:
+def write_bytes(path: str | os.PathLike[str], data: bytes, *endings: str) -> None:
     """Writes a file whole or not at all. Viewers go by its ending, so that must not mislead."""
-    if os.path.splitext(path)[1].lower() not in ("", *endings):
+    if endings and os.path.splitext(path)[1].lower() not in ("", *endings):
         raise UsageError(f"name a file that ends in {endings[0]}, not {os.fspath(path)!r}")
-    data = text.encode()
     check(_write_file(encoded_path(path), data, len(data)))
 
 
@@ -25,7 +24,8 @@ class Plot:
     svg: str
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_text(path, self.svg, ".svg")
+        """Writes it to a file that ends in .svg."""
+        write_bytes(path, self.svg.encode(), ".svg")
 
     def _repr_svg_(self) -> str:
         return self.svg

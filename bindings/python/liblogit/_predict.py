@@ -1,16 +1,19 @@
 """A model's predictions, for matrices and for named columns."""
 
+from __future__ import annotations
+
 import os
+import warnings
 from collections.abc import Collection, Mapping
 from ctypes import c_char_p, c_int, c_void_p
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _dataset
 from ._coefficients import Coefficients, ModelHandle, n_levels
-from ._errors import UsageError
+from ._errors import RangeWarning, UsageError
 from ._frame import (
     check_beside,
     coded_names,
@@ -24,7 +27,13 @@ from ._labels import as_labels
 from ._library import Doubles, address, check, declare, encoded_path
 from ._matrix import is_sparse
 from ._options import make_options
+from ._patient import as_one_row
 from ._table import Table, TableHandle
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import PredictFileOptions, PredictOptions
 
 _predict = declare("predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
 _predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
@@ -67,6 +76,19 @@ def predict_matrix(
     out = np.empty((rows.n_rows, *row_shape(model, scale)))
     check(_predict(model, rows, scale, make_options("predict", options), address(out)))
     return out
+
+
+def _warn_if_outside(table: TableHandle) -> TableHandle:
+    """An array of risks has no room for the column `outside`."""
+    if Table.has_texts(table, "outside"):
+        marks = [mark for mark in Table.texts(table, "outside") if mark]
+        warnings.warn(
+            f"{len(marks)} of the rows lie far outside the values that the model was fitted to, "
+            f"the first in {marks[0]}; check the units. predict_table marks each such row",
+            RangeWarning,
+            stacklevel=3,
+        )
+    return table
 
 
 class Prediction(Coefficients):
@@ -128,7 +150,7 @@ class Prediction(Coefficients):
         by_level = row_shape(self._handle, scale_code(scale, self.family))
         if self.family == "ordinal" and not by_level:
             keywords["at_least"] = self.levels[1]  # spares a column for each level
-        table = self._predict_by_name(data, keywords)
+        table = _warn_if_outside(self._predict_by_name(data, keywords))
         if scale == "class":
             places = {level: place for place, level in enumerate(self.levels)}
             return np.array([places.get(each, np.nan) for each in Table.texts(table, scale)], float)
@@ -149,9 +171,12 @@ class Prediction(Coefficients):
         scale: Scale = "risk",
         *,
         offset: ArrayLike | str | None = None,
-        **options: Any,
-    ) -> NDArray[Any]:
+        **options: Unpack[PredictOptions],
+    ) -> Any:
         """Predicts for each row of X: a matrix, a DataFrame, a dict of columns or a CSV file.
+
+        That gives an array. One patient, as a dict of values, a Series or a record, gives a number.
+        A value far outside those that were fitted, as in a wrong unit, draws a `RangeWarning`.
 
         Named columns go through the model's formula, and a row that misses a predictor gets NaN,
         unless `fill_missing=True` has a model that was fitted with `impute` fill the gap.
@@ -160,30 +185,37 @@ class Prediction(Coefficients):
         A multinomial or ordinal model's risks have a column for each of its `levels`, and its class
         is the likeliest level. An ordinal model's "at_least" is the risk of each level or a higher.
         """
+        if (row := as_one_row(X)) is not None:
+            X, offset = row, offset if isinstance(offset, str | None) else np.atleast_1d(offset)
+            return self.predict(X, scale, offset=offset, **options)[0]
         code = scale_code(scale, self.family)
         if options.keys() & {"interval", "keep", "at_least"}:
             raise UsageError("predict gives one array; use predict_table for more columns")
         if not self._reads_by_name(X):
             return self._labelled(predict_matrix(self._handle, X, code, offset, options), scale)
-        options["offset"] = offset
+        keywords = {**options, "offset": offset}
         if self.levels:
-            return self._labelled(self._levels_by_name(X, scale, options), scale)
-        return Table.doubles(self._predict_by_name(X, options), self._column_of(scale))
+            return self._labelled(self._levels_by_name(X, scale, keywords), scale)
+        table = _warn_if_outside(self._predict_by_name(X, keywords))
+        return Table.doubles(table, self._column_of(scale))
 
     def predict_table(
-        self, X: Any, *, offset: ArrayLike | str | None = None, **options: Any
+        self, X: Any, *, offset: ArrayLike | str | None = None, **options: Unpack[PredictOptions]
     ) -> Table:
         """What `logit predict` writes: the columns `risk`, `log_odds` and `class`.
 
         `interval=True` adds `risk_low` and `risk_high`, at `level`, and `log_odds_se`. `keep` names
         columns of X to carry over. Other links have `linear_predictor` in place of `log_odds`.
-        An outcome with several levels has `risk:LEVEL` for each, and so on.
+        An outcome with several levels has `risk:LEVEL` for each, and so on. `outside` names any
+        values that lie far outside those that were fitted.
         """
+        X = as_one_row(X) or X
         if self._reads_by_name(X):
-            keep = None if is_path(X) else options.pop("keep", None)
+            keywords: dict[str, Any] = {**options, "offset": offset}
+            keep = None if is_path(X) else keywords.pop("keep", None)
             names = () if keep is None else [keep] if isinstance(keep, str) else keep
             kept = copy_columns(X, names)
-            made = Table.from_handle(self._predict_by_name(X, {**options, "offset": offset}, kept))
+            made = Table.from_handle(self._predict_by_name(X, keywords, kept))
             if twice := kept.keys() & made.keys():
                 raise UsageError(f"keeping '{twice.pop()}' would make two columns of that name")
             return Table({**kept, **made})
@@ -192,7 +224,10 @@ class Prediction(Coefficients):
         return Table.made_by(_predict_table, self._handle, data, settings)
 
     def predict_file(
-        self, path: str | os.PathLike[str], output: str | os.PathLike[str], **options: Any
+        self,
+        path: str | os.PathLike[str],
+        output: str | os.PathLike[str],
+        **options: Unpack[PredictFileOptions],
     ) -> None:
         """Writes `predict_table` of a CSV file as CSV, in memory that does not grow with it."""
         if os.path.exists(path) and os.path.exists(output) and os.path.samefile(path, output):

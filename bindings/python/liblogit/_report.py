@@ -1,10 +1,12 @@
 """A whole study as one web page."""
 
+from __future__ import annotations
+
 import html
 import os
 from ctypes import c_char_p, c_int, c_void_p
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._copies import are_copies
 from ._errors import UsageError
@@ -12,8 +14,13 @@ from ._frame import is_path, options_for
 from ._library import declare, encoded, encoded_path, take_text
 from ._model import Model
 from ._options import make_options
-from ._plot import write_text
+from ._plot import write_bytes
 from ._study import table_keywords, whole_frame
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import ReportOptions
 
 _from_frame = declare("report_frame", c_int, c_void_p, c_char_p, *[c_void_p] * 3)
 _from_csv = declare("report_csv", c_int, *[c_char_p] * 3, *[c_void_p] * 2)
@@ -31,7 +38,8 @@ class Report:
     html: str
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_text(path, self.html, ".html", ".htm")
+        """Writes it to a file that ends in .html."""
+        write_bytes(path, self.html.encode(), ".html", ".htm")
 
     def _repr_html_(self) -> str:
         """In a frame, so that the page's styles and the notebook's stay apart."""
@@ -64,7 +72,9 @@ def _of_formula(formula: str, data: Any, test: Any, options: dict[str, Any]) -> 
     return take_text(_from_frame, frames[0], encoded(formula), frames[1], settings)
 
 
-def report(formula: str | Model | None, data: Any, test: Any = None, **options: Any) -> Report:
+def report(
+    formula: str | Model | None, data: Any, test: Any = None, **options: Unpack[ReportOptions]
+) -> Report:
     """Fits and validates a model, and writes up what TRIPOD+AI asks of the analysis.
 
     `data` and any held-out `test` rows are DataFrames, dicts of columns or paths of CSV files. The
@@ -72,11 +82,12 @@ def report(formula: str | Model | None, data: Any, test: Any = None, **options: 
     `exposure`, the page is of that variable's effect. A Model in place of the formula is validated
     on the data; and with None there, so is the published `score`.
     """
+    keywords: dict[str, Any] = dict(options)
     if are_copies(data):
         raise UsageError("a report imputes inside its validation; give the gaps, and impute=20")
-    options = table_keywords(data, options)
+    keywords = table_keywords(data, keywords)
     if isinstance(formula, str):
-        return Report(_of_formula(formula, data, test, options))
+        return Report(_of_formula(formula, data, test, keywords))
     if test is not None:
         raise UsageError("test rows need a formula; an existing model is tested on the data")
-    return Report(_of_model(formula, data, options))
+    return Report(_of_model(formula, data, keywords))

@@ -1,8 +1,10 @@
 """Cross-validation, the optimism bootstrap, and sample sizes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from ctypes import byref, c_int, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +16,16 @@ from ._frame import check_beside
 from ._labels import fold_codes
 from ._library import check, declare
 from ._matrix import own_names
+from ._members import CrossValidation, SampleSize, Validation
 from ._model import Model
 from ._options import make_options
 from ._pairing import check_paired, has_index
-from ._result import Result, ResultHandle
+from ._result import ResultHandle
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import CrossValidationOptions, SampleSizeOptions, ValidationOptions
 
 _cross_validate = declare("cross_validate", c_int, *[c_void_p] * 4)
 _validate = declare("validate", c_int, *[c_void_p] * 4)
@@ -40,10 +48,10 @@ def _spell_folds(X: Any, y: Any, data: Any, keywords: dict[str, Any]) -> None:
 
 def _run(
     function: Callable[..., Any], rows: DatasetHandle, settings: Any, keywords: dict[str, Any]
-) -> tuple[Result, Model]:
+) -> tuple[ResultHandle, Model]:
     result, model = ResultHandle(), ModelHandle()
     check(function(rows, settings, byref(result), byref(model)))
-    return Result.from_handle(result), Model(model, keywords)
+    return result, Model(model, keywords)
 
 
 def cross_validate(
@@ -56,8 +64,8 @@ def cross_validate(
     folds: ArrayLike | str | None = None,
     validation: Any = None,
     names: Iterable[str] | None = None,
-    **options: Any,
-) -> Result:
+    **options: Unpack[CrossValidationOptions],
+) -> CrossValidation:
     """Cross-validates a model. With `alpha` but no strength, or with a grid, it chooses a penalty.
 
     The data is given as for `fit`. `folds` is their number (10), a label for each row, or the name
@@ -76,7 +84,8 @@ def cross_validate(
     rows, settings = _dataset.from_any(X, y, data, names, steps, keywords)
     if validation is not None and isinstance(X, str):
         rows = _validation.stack_named(X, rows, validation, settings)
-    result, model = _run(_cross_validate, rows, settings, keywords)
+    handle, model = _run(_cross_validate, rows, settings, keywords)
+    result = CrossValidation.from_handle(handle)
     curve = {name: values for name, values in result.curve.items() if name not in ("lambda", "C")}
     return result.adding({**curve, "lambdas": result.curve["lambda"], "model": model}, "curve")
 
@@ -89,8 +98,8 @@ def validate(
     *,
     data: Any = None,
     names: Iterable[str] | None = None,
-    **options: Any,
-) -> Result:
+    **options: Unpack[ValidationOptions],
+) -> Validation:
     """Corrects a model's performance for optimism, by the bootstrap: `.auc.corrected`, and so on.
 
     The data is given as for `fit`, and the model as for `cross_validate`. The `options` are those
@@ -103,17 +112,19 @@ def validate(
     _spell_folds(X, y, data, keywords)
     steps = "fit path folds tuning validate size"
     rows, settings = _dataset.from_any(X, y, data, names, steps, keywords)
-    result, model = _run(_validate, rows, settings, keywords)
-    return result.adding({"model": model}, main="performance")
+    handle, model = _run(_validate, rows, settings, keywords)
+    return Validation.from_handle(handle).adding({"model": model}, main="performance")
 
 
 def sample_size(
-    parameters: int | None = None, prevalence: float | None = None, **options: Any
-) -> Result:
+    parameters: int | None = None,
+    prevalence: float | None = None,
+    **options: Unpack[SampleSizeOptions],
+) -> SampleSize:
     """The least sample, `.n`, on which to develop a model with so many candidate coefficients.
 
     Say how good it should be with `expected_auc`, `expected_r2` or `expected_nagelkerke`. With
     `external=True` and no parameters, it is the sample on which to validate a model.
     """
     keywords = {**options, "parameters": parameters, "prevalence": prevalence}
-    return Result.made_by(_sample_size, make_options("plan size", keywords))
+    return SampleSize.made_by(_sample_size, make_options("plan size", keywords))

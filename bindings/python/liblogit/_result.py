@@ -1,17 +1,26 @@
 """The one converter from the library's results to Python objects."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 from ctypes import c_char_p, c_int, c_int64, c_void_p
 from functools import cached_property
 from itertools import count, takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 from ._errors import UsageError
 from ._library import Handle, Packable, declare, encoded, take_text, unpack
 from ._options import make_options
 from ._plot import Plot
 from ._spelling import as_python
-from ._table import Record, Table
+from ._table import Members, Record, Table, suggestion
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import PlotOptions
+
+_Result = TypeVar("_Result", bound="Result")
 
 _n_parts = declare("result_n_parts", c_int64, c_void_p)
 _part_name = declare("result_name", c_char_p, c_void_p, c_int64)
@@ -43,14 +52,25 @@ class _ChildHandle(ResultHandle):
         return unpack, (ResultHandle, self.pack())
 
 
-class Result(Record):
-    """Has the members that the command's JSON has, and prints as the command does."""
+# To a type checker, a result has only the members that its kind declares.
+if TYPE_CHECKING:
+    _ResultBase = Members
+else:
+    _ResultBase = Record
 
+
+class Result(_ResultBase):
+    """Has the members that the command's JSON has, and prints as the command does.
+
+    Each kind of analysis has a subclass that declares them. Some are there only if an option asks.
+    """
+
+    notes: list[str]
     _handle: Handle
     _main: str | None = None  # the table that stands for the whole
 
     @classmethod
-    def from_handle(cls, handle: Handle) -> "Result":
+    def from_handle(cls: type[_Result], handle: Handle) -> _Result:
         result = cls()
         result._handle = handle
         for part in range(_n_parts(handle)):
@@ -61,14 +81,14 @@ class Result(Record):
         return result
 
     @classmethod
-    def made_by(cls, function: Callable[..., Any], *arguments: object) -> "Result":
+    def made_by(cls: type[_Result], function: Callable[..., Any], *arguments: object) -> _Result:
         return cls.from_handle(ResultHandle.made_by(function, *arguments))
 
     def _add_part(self, name: str, shape: int) -> None:
         if shape == _CHILD:
             child = _ChildHandle(_child(self._handle, name.encode()))
             child.keep = self._handle
-            self[name] = Result.from_handle(child)
+            self[name] = Part.from_handle(child)
             return
         table = self.table(name)
         if shape == _FIELDS:
@@ -82,7 +102,7 @@ class Result(Record):
             self._main = self._main if self else name
             self[name] = table
 
-    def adding(self, members: Mapping[str, Any], main: str | None = None) -> "Result":
+    def adding(self: _Result, members: Mapping[str, Any], main: str | None = None) -> _Result:
         """Itself, with further members that are not printed, such as a model."""
         self.update(members)
         self._main = main or self._main
@@ -122,7 +142,9 @@ class Result(Record):
         """What the command's `--json` writes."""
         return take_text(_format, self._handle, _JSON_FORMAT)
 
-    def plot(self, kinds: str | Iterable[str] | None = None, **options: Any) -> Plot:
+    def plot(
+        self, kinds: str | Iterable[str] | None = None, **options: Unpack[PlotOptions]
+    ) -> Plot:
         """Draws one kind of plot, such as "roc", or several as panels; by default, all that apply.
 
         An evaluation needs `curves=True` for all but "confusion". The options are `title` and
@@ -136,30 +158,59 @@ class Result(Record):
     def __repr__(self) -> str:
         return take_text(_format, self._handle, _TEXT_FORMAT).rstrip("\n") or super().__repr__()
 
+    def _repr_html_(self) -> str:
+        return self.to_html().partition("</title>")[2]
+
+    if not TYPE_CHECKING:
+
+        def __call__(self) -> NoReturn:
+            raise TypeError("a summary is no method here: write print(model.summary)")
+
+
+class Part(Result):
+    """A result within another, such as that of one subgroup."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
 
 class Summarized:
     """Prints as its summary, and has that's members and the columns of its main table."""
 
     _main: str
+    _foreign: ClassVar[Mapping[str, str]] = {}  # what other packages call its attributes
 
-    def _summarize(self) -> Result:
+    def _summarize(self) -> Part:
         raise NotImplementedError
 
     @cached_property
-    def summary(self) -> Result:
+    def summary(self) -> Part:
         """What the command prints."""
         return self._summarize().adding({}, self._main)
 
-    def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_") and name != "summary":
-            for members in (self.summary[self._main], self.summary):
-                for key in (name, name.removesuffix("_")):
-                    if key in members:
-                        return members[key]
-        raise AttributeError(f"a {type(self).__name__.lower()} has no attribute {name!r}")
+    def _member(self, name: str) -> Any:
+        said = f"a {type(self).__name__.lower()} has no attribute {name!r}"
+        if name.startswith("_") or name == "summary":
+            raise AttributeError(said)
+        for members in (self.summary[self._main], self.summary):
+            for key in (name, name.removesuffix("_")):
+                if key in members:
+                    return members[key]
+        if name in self._foreign:
+            raise AttributeError(f"{said}; here that is {self._foreign[name]}")
+        raise AttributeError(said + suggestion(name, dir(self)))
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            return self._member(name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.summary[self._main], *self.summary]
 
     def __repr__(self) -> str:
         return repr(self.summary)
+
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_()

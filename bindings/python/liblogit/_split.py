@@ -1,8 +1,10 @@
 """Splitting rows into train, validation and test parts."""
 
+from __future__ import annotations
+
 import os
 from ctypes import c_char_p, c_int, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,7 +13,12 @@ from ._column import holds_times, is_time
 from ._errors import UsageError
 from ._frame import is_path
 from ._library import address, as_array, declare, encoded, encoded_path
-from ._result import Result
+from ._members import Split
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import SplitOptions
 
 _split_frame = declare("split_frame", c_int, c_void_p, c_char_p, *[c_void_p] * 3)
 _split_csv = declare("split_csv", c_int, *[c_char_p] * 3, c_void_p, c_void_p)
@@ -46,8 +53,8 @@ def split(
     *,
     cluster: Any = None,
     prefix: str | os.PathLike[str] | None = None,
-    **options: Any,
-) -> Result:
+    **options: Unpack[SplitOptions],
+) -> Split:
     """Splits rows at random, so that each part has its share of each value of the outcome.
 
     `data` is a matrix, a DataFrame, a dict of columns or the path of a CSV file. `outcome` (None
@@ -66,13 +73,13 @@ def split(
     if prefix is not None:
         if arrays or not is_path(data):
             raise UsageError("to write the parts, give a file and the names of its columns")
-        return Result.made_by(_split_csv, encoded_path(data), name, encoded_path(prefix), settings)
+        return Split.made_by(_split_csv, encoded_path(data), name, encoded_path(prefix), settings)
 
     frame = _frame.make_frame(data if is_path(data) else comparable_columns(data), None, settings)
     _frame.check_beside(data, None, arrays)
     for column, values in arrays.items():
         _frame.add_column(frame, column, _comparable(values))
     parts = np.empty(_frame.n_rows(frame), np.int32)
-    result = Result.made_by(_split_frame, frame, name, settings, address(parts))
+    result = Split.made_by(_split_frame, frame, name, settings, address(parts))
     positions = {part: np.flatnonzero(parts == code) for code, part in enumerate(_PARTS)}
     return result.adding(positions, main="parts")

@@ -1,9 +1,11 @@
 """Records and tables, and the one converter from the library's tables."""
 
-from collections.abc import Callable, Iterator
+import html
+from collections.abc import Callable, Iterable, Iterator
 from ctypes import c_char_p, c_int64, c_void_p
+from difflib import get_close_matches
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,14 +30,22 @@ def data_frame(*arguments: Any, **keywords: Any) -> Any:
     return import_module("pandas").DataFrame(*arguments, **keywords)
 
 
-class Record(dict[str, Any]):
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a name that is not known."""
+    return "".join(f"; did you mean {near!r}?" for near in get_close_matches(name, [*known], 1))
+
+
+class Members(dict[str, Any]):
     """A dict whose values also read as attributes. `lambda_` is the key "lambda"."""
 
-    def __getattr__(self, name: str) -> Any:
-        for key in (name, name.removesuffix("_")):
-            if key in self:
-                return self[key]
-        raise AttributeError(f"no member {name!r}; there are: {', '.join(self)}")
+    if not TYPE_CHECKING:  # so that a subclass has only the attributes that it declares
+
+        def __getattr__(self, name: str) -> Any:
+            for key in (name, name.removesuffix("_")):
+                if key in self:
+                    return self[key]
+            rest = suggestion(name, self) or f"; there are: {', '.join(self)}"
+            raise AttributeError(f"no member {name!r}{rest}")
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self]
@@ -46,7 +56,7 @@ class Record(dict[str, Any]):
 
     def _scalars(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
         for name, value in self.items():
-            if isinstance(value, Record):
+            if isinstance(value, Members):
                 yield from value._scalars(f"{prefix}{name}.")
             elif isinstance(value, str | float | int | None):
                 yield prefix + name, value
@@ -54,6 +64,14 @@ class Record(dict[str, Any]):
     def to_pandas(self) -> Any:
         """A DataFrame of one row. A nested record gives columns such as "auc.ci_low"."""
         return data_frame([dict(self._scalars())])
+
+
+class Record(Members):
+    """Named values, such as a row of a table. They read as items and as attributes."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
 
 def _show(cell: Any) -> str:
@@ -91,12 +109,18 @@ class Table(Record):
         """The same for a column of text."""
         return copy_texts(_texts(handle, name.encode()), _n_rows(handle))
 
+    @staticmethod
+    def has_texts(handle: object, name: str) -> bool:
+        """Whether it has such a column, and any text in it."""
+        cells = _texts(handle, name.encode())
+        return bool(cells and copy_array(cells, _n_rows(handle), np.uintp).any())
+
     def row(self, key: int | str) -> Record:
         """One row, by its position or by the text in its first column."""
         if isinstance(key, str):
             keys = list(next(iter(self.values())))
             if key not in keys:
-                raise KeyError(key)
+                raise KeyError(f"there is no row {key!r}{suggestion(key, map(str, keys))}")
             key = keys.index(key)
         return Record(
             (name, column[key] if isinstance(column, list) else column[key].item())
@@ -107,14 +131,30 @@ class Table(Record):
         """A DataFrame with the same columns."""
         return data_frame(self)
 
-    def __repr__(self) -> str:
+    def _shown(self) -> tuple[dict[str, list[str]], str]:
+        """Each column's heading and rounded cells; and a count of the rows, if that is not plain."""
         n_rows, ends = len(next(iter(self.values()), ())), _ROWS_AT_EACH_END
         cut = n_rows > _MOST_ROWS_SHOWN
         rows = [*range(ends), None, *range(-ends, 0)] if cut else range(n_rows)
-        columns = []
-        for name, values in self.items():
-            cells = [_show(name), *("..." if row is None else _show(values[row]) for row in rows)]
-            pad, width = str.ljust if isinstance(values, list) else str.rjust, max(map(len, cells))
-            columns.append([pad(cell, width) for cell in cells])
-        lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
-        return "\n".join([*lines, f"({n_rows} rows)"] if cut or not n_rows else lines)
+        columns = {
+            name: [_show(name), *("..." if row is None else _show(values[row]) for row in rows)]
+            for name, values in self.items()
+        }
+        return columns, f"({n_rows} rows)" if cut or not n_rows else ""
+
+    def __repr__(self) -> str:
+        columns, count = self._shown()
+        for name, cells in columns.items():
+            pad = str.ljust if isinstance(self[name], list) else str.rjust
+            columns[name] = [pad(cell, max(map(len, cells))) for cell in cells]
+        lines = ["  ".join(cells).rstrip() for cells in zip(*columns.values(), strict=True)]
+        return "\n".join([*lines, count] if count else lines)
+
+    def _repr_html_(self) -> str:
+        columns, count = self._shown()
+        rows = [
+            "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells)
+            for k, cells in enumerate(zip(*columns.values(), strict=True))
+            for tag in ["td" if k else "th"]
+        ]
+        return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>{count}"

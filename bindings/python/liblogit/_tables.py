@@ -1,8 +1,10 @@
 """The tables of a paper: Table 1, crude and adjusted effects, screening, and the nomogram."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from ctypes import c_char_p, c_int, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,11 +13,16 @@ from ._errors import UsageError
 from ._frame import add_column, is_path, make_frame, options_for
 from ._library import declare, encoded, encoded_path
 from ._matrix import as_matrix, is_sparse, own_names
+from ._members import Tabulation
 from ._model import Model
 from ._options import as_names, make_options
 from ._pairing import check_paired
-from ._result import Result
 from ._study import table_keywords, whole_frame
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import TableOptions
 
 _TABLES = {
     name: (
@@ -32,17 +39,17 @@ _TABLES = {
 _nomogram = declare("nomogram", c_int, *[c_void_p] * 3)
 
 
-def _tabulate(name: str, formula: str | None, data: Any, keywords: dict[str, Any]) -> Result:
+def _tabulate(name: str, formula: str | None, data: Any, keywords: dict[str, Any]) -> Tabulation:
     of_frame, of_csv, steps = _TABLES[name]
     options = options_for(data, steps, keywords)
     text = None if formula is None else encoded(formula)
     if is_path(data):
-        return Result.made_by(of_csv, encoded_path(data), text, options)
+        return Tabulation.made_by(of_csv, encoded_path(data), text, options)
     needed = None if name == "describe" else formula
-    return Result.made_by(of_frame, whole_frame(data, needed, keywords, options), text, options)
+    return Tabulation.made_by(of_frame, whole_frame(data, needed, keywords, options), text, options)
 
 
-def describe(formula: Any, data: Any = None, **options: Any) -> Result:
+def describe(formula: Any, data: Any = None, **options: Unpack[TableOptions]) -> Tabulation:
     """Table 1, as `describe("arm ~ age + sex", data)`, or of every column as `describe(data)`.
 
     The `options` are those of `logit describe`, such as `by`, `median`, `label` and `unit`.
@@ -53,7 +60,7 @@ def describe(formula: Any, data: Any = None, **options: Any) -> Result:
     return result.adding({}, main="table1")
 
 
-def effects(formula: str, data: Any, **options: Any) -> Result:
+def effects(formula: str, data: Any, **options: Unpack[TableOptions]) -> Tabulation:
     """Crude and adjusted odds ratios, and with `exposure` and `modifiers`, those in subgroups.
 
     The `options` are those of `logit effects`. `table2` is for readers, and `effects` has numbers.
@@ -74,7 +81,7 @@ def _columns(X: Any, prefix: str, names: Iterable[str] | None) -> tuple[Any, lis
 
 def _screen_matrix(
     X: Any, y: Any, covariates: Any, names: Iterable[str] | None, keywords: dict[str, Any]
-) -> Result:
+) -> Tabulation:
     per_row = ("weights", "offset", "trials", "cluster")
     arrays = {name: keywords[name] for name in per_row if keywords.get(name) is not None}
     check_paired({"X": X, "y": y, "covariates": covariates, **arrays})
@@ -95,7 +102,7 @@ def _screen_matrix(
     of_frame, _, steps = _TABLES["screen"]
     # Left to itself, the library would pass over a column that is named like row numbers.
     options = make_options(steps, {**keywords, "each": None if is_unnamed else own})
-    return Result.made_by(of_frame, frame, encoded("`(y)` ~ " + " + ".join(terms)), options)
+    return Tabulation.made_by(of_frame, frame, encoded("`(y)` ~ " + " + ".join(terms)), options)
 
 
 def screen(
@@ -105,8 +112,8 @@ def screen(
     *,
     data: Any = None,
     names: Iterable[str] | None = None,
-    **options: Any,
-) -> Result:
+    **options: Unpack[TableOptions],
+) -> Tabulation:
     """One model for each candidate, with false-discovery rates.
 
     Either `screen(X, y, covariates=Z)`, whose candidates are the columns of X, with NaN where a
@@ -114,23 +121,25 @@ def screen(
     `logit screen`. The columns of the table `coefficients` are also members, and `coef` is its
     estimates: NaN for a candidate that the table `candidates` marks.
     """
+    keywords: dict[str, Any] = dict(options)
     if isinstance(X, str):
         if covariates is not None or names is not None:
             raise UsageError("covariates and names go with a matrix; a formula has its own")
-        result = _tabulate("screen", X, y if data is None else data, options)
-    elif y is None or data is not None or "each" in options:
+        result = _tabulate("screen", X, y if data is None else data, keywords)
+    elif y is None or data is not None or "each" in keywords:
         raise UsageError("a matrix needs the outcomes y, and takes neither data nor each")
     else:
-        result = _screen_matrix(X, y, covariates, names, options)
+        result = _screen_matrix(X, y, covariates, names, keywords)
     table = result.coefficients
     return result.adding({**table, "coef": table["estimate"]}, main="coefficients")
 
 
-def nomogram(model: Model, **options: Any) -> Result:
+def nomogram(model: Model, **options: Unpack[TableOptions]) -> Tabulation:
     """A model as points, which `.plot()` draws. `range={"age": (40, 90)}` sets a scale's ends."""
-    if isinstance(ranges := options.get("range"), Mapping):
-        options["range"] = {
+    keywords: dict[str, Any] = dict(options)
+    if isinstance(ranges := keywords.get("range"), Mapping):
+        keywords["range"] = {
             name: ":".join(map(str, as_names(ends))) for name, ends in ranges.items()
         }
-    settings = make_options("nomogram label", table_keywords(None, options))
-    return Result.made_by(_nomogram, model._handle, settings).adding({}, main="points")
+    settings = make_options("nomogram label", table_keywords(None, keywords))
+    return Tabulation.made_by(_nomogram, model._handle, settings).adding({}, main="points")

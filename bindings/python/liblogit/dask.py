@@ -4,13 +4,15 @@ The rows stay on the workers. Dask only carries the C library's questions and an
 every task keeps its lineage, a lost worker's share is computed again.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import dask.array as da
 import numpy as np
@@ -31,6 +33,11 @@ from ._options import OptionsHandle, make_options
 from ._pairing import check_paired, shuffles
 from ._path import Path, PathHandle, fit_path
 from ._predict import Scale
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import DaskPathOptions, FitOptions, PredictOptions
 
 __all__ = ["fit", "path", "predict"]
 
@@ -239,23 +246,24 @@ def fit(
     data: Any = None,
     trials: Any = None,
     names: Iterable[str] | None = None,
-    **options: Any,
+    **options: Unpack[FitOptions],
 ) -> Model:
     """`liblogit.fit` for Dask collections: `fit(X, y)` or `fit("dead ~ sex + age", frame)`.
 
     The model is the one that all the rows in memory would give. The partitions in use are
     persisted until it returns. `threads` is for each task, and is 1 by default.
     """
-    options.update(weights=weights, offset=offset, trials=trials)
-    with _distributed("fit", X, y, data, names, options) as (rows, settings):
-        return Model(ModelHandle.made_by(fit_monitored, rows, None, settings), options)
+    keywords: dict[str, Any] = dict(options, weights=weights, offset=offset, trials=trials)
+    with _distributed("fit", X, y, data, names, keywords) as (rows, settings):
+        return Model(ModelHandle.made_by(fit_monitored, rows, None, settings), keywords)
 
 
-def path(X: Any, y: Any = None, **options: Any) -> Path:
+def path(X: Any, y: Any = None, **options: Unpack[DaskPathOptions]) -> Path:
     """`liblogit.path` for Dask collections, which are given as for `fit`."""
-    data, names = options.pop("data", None), options.pop("names", None)
-    with _distributed("path", X, y, data, names, options) as (rows, settings):
-        return Path(PathHandle.made_by(fit_path, rows, settings), options)
+    keywords: dict[str, Any] = dict(options)
+    data, names = keywords.pop("data", None), keywords.pop("names", None)
+    with _distributed("path", X, y, data, names, keywords) as (rows, settings):
+        return Path(PathHandle.made_by(fit_path, rows, settings), keywords)
 
 
 def _predict_block(predictor: Callable[..., Any], X: Any, offset: Any = None) -> Any:
@@ -272,11 +280,12 @@ def predict(
     scale: Scale = "risk",
     *,
     offset: Any = None,
-    **options: Any,
+    **options: Unpack[PredictOptions],
 ) -> Any:
     """`Model.predict` for each partition: a lazy Dask array, or a series with the frame's index."""
+    keywords: dict[str, Any] = dict(options)
     X = _by_rows(X)
-    predictor = partial(model.predict, scale=scale, **{"threads": 1, **options})
+    predictor = partial(model.predict, scale=scale, **{"threads": 1, **keywords})
     if not isinstance(offset, str | None):
         offset = _aligned(X, offset, "offset")
         _check_same_order(X, {"offset": offset})

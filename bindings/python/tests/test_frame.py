@@ -86,7 +86,7 @@ def test_codes_that_spell_one_number_stay_apart():
 )
 def test_kept_columns_come_back_as_given(frame, ids):
     table = fit(DOSE).predict_table(frame({"x": [1, 2], "id": ids}), keep="id")
-    assert list(table) == ["id", "risk", "log_odds", "class"]
+    assert list(table) == ["id", "risk", "log_odds", "class", "outside"]
     assert [str(value) for value in table.id] == [str(value) for value in ids]
 
 
@@ -153,7 +153,7 @@ DAYS = [datetime.date(2024, 1, 1 + i % 4) for i in range(N)]
     "column", [DAYS, np.array(DAYS, "M8[D]"), pd.to_datetime(pd.Series(DAYS)), pl.Series(DAYS)]
 )
 def test_dates_are_refused(column):
-    with pytest.raises(liblogit.DataError, match="days since entry"):
+    with pytest.raises(liblogit.DataError, match="days (since entry|from another)"):
         fit(column)
 
 

@@ -121,16 +121,15 @@ def test_cross_validation_is_the_same(parameters, sample_weight, y):
 
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
-def test_a_class_may_have_no_weight_unless_the_intercept_is_free(container):
+def test_a_class_may_have_no_weight(container):
     weightless = {"class_weight": {"fit": 0}, "solver": "newton-cg", "fit_intercept": False}
     for parameters in (weightless, {"class_weight": {"ill": 0}, "solver": "liblinear"}):
         want = theirs.LogisticRegression(**parameters, **EXACT).fit(X, y)
         got = LogisticRegression(**parameters).fit(container(X), y)
         assert_allclose(got.decision_function(X), want.decision_function(X), atol=1e-6)
-    with pytest.raises(liblogit.OutcomeError, match="class 'fit' has no weight"):
-        LogisticRegression(class_weight={"fit": 0}).fit(container(X), y)
-    with pytest.raises(liblogit.OutcomeError, match="cannot be balanced"):
-        LogisticRegression(class_weight="balanced").fit(container(X), y, y == "ill")
+    for class_weight, sample_weight in (({"fit": 0}, None), ("balanced", y == "ill")):
+        model = LogisticRegression(class_weight=class_weight).fit(container(X), y, sample_weight)
+        assert_allclose(model.predict_proba(X)[:, 1], 1, atol=1e-8)
 
 
 def test_columns_must_be_those_of_the_fit():

@@ -105,7 +105,7 @@ static void print_reading(lg_printer_t *printer, int k)
 {
     const lg_input_t *input = &printer->equation->inputs[k];
     lg_text_t *text = &printer->text;
-    char cell[LG_NUMBER_SIZE];
+    char cell[2 * LG_NUMBER_SIZE];
     add_address(&(lg_text_t){cell, .capacity = sizeof cell, .fixed = true}, k, 2);
     if (!input->is_text) {
         lg_text_printf(text, "IF(OR(%s=\"\",%s=\"NA\"),NA(),IF(ISTEXT(%s),SQRT(-1),%s*1))", cell,

@@ -136,14 +136,14 @@ static tree_t translate_cut(lg_equation_t *equation, const lg_node_t *call, lg_l
     for (int k = 0; k < cut.count; k++)
         each[k + 1] = branch_named(levels, branches, labels.names[k]);
     for (int k = 0; k <= cut.count; k++) keys[k] = widened(cut.breaks[k], single, cut.right);
-    const int open = cut.right ? 0 : cut.count, first = isinf(keys[0]) != 0;
-    if (cut.closed) { /* the open end moves out, just past the values that equal it */
-        const double end = widened(cut.breaks[open], single, !cut.right);
-        keys[open] = end == 0 ? (cut.right ? -1e-300 : 1e-300)
-                              : nextafter(end, cut.right ? -INFINITY : INFINITY);
-    }
-    const int n_keys = cut.count + 1 - first - (isinf(keys[cut.count]) != 0);
-    return lg_tree_steps(builder, x, n_keys, keys + first, cut.right, each + first);
+    const int first = isinf(keys[0]) != 0,
+              n_keys = cut.count + 1 - first - (isinf(keys[cut.count]) != 0);
+    tree_t steps = lg_tree_steps(builder, x, n_keys, keys + first, cut.right, each + first);
+    const double end = cut.breaks[cut.right ? 0 : cut.count];
+    if (!cut.closed || isinf(end)) return steps;
+    tree_t outermost = each[cut.right ? 1 : cut.count];
+    if (single) steps = if_equal(builder, x, (float)end, outermost, steps);
+    return if_equal(builder, x, end, outermost, steps);
 }
 
 static tree_t choose(lg_equation_t *equation, const lg_node_t *test, tree_t yes, tree_t no);

@@ -8,7 +8,13 @@ scikit-learn 1.10 brought `alpha`, which is 1 / C and not liblogit's `alpha`, an
 Both spellings work here, and the defaults are those of the release that is installed.
 """
 
+from importlib import import_module
+from importlib.util import find_spec
+
 from ._cv import LogisticRegressionCV
 from ._single import LogisticRegression
 
 __all__ = ["LogisticRegression", "LogisticRegressionCV"]
+
+if find_spec("skl2onnx"):  # It goes by an estimator's exact type, so it must be told of ours.
+    import_module(f"{__name__}._onnx")

@@ -7,7 +7,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn import linear_model
 from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -29,6 +29,7 @@ from ._parameters import LARGEST_C, is_positive, is_strength, is_word, require
 _Self = TypeVar("_Self", bound="Classifier")
 
 _SOLVERS = "auto lbfgs liblinear newton-cd newton-cd-gram newton-cg newton-cholesky sag saga"
+_NO_CHANCE = -50.0  # log odds that are finite, so that an ensemble can average them
 _TIGHTEST_TOLERANCE, _FIT_TOLERANCE = 1e-12, 1e-8
 
 # Kept apart from the estimators, which must not change when they predict. The keys are their
@@ -62,8 +63,11 @@ def read_weights(given: Any, n: int) -> Doubles | None:
     return weights
 
 
-class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A subclass has scikit-learn's parameters as attributes, and a `fit`."""
+class Classifier(linear_model.LogisticRegression):  # type: ignore[misc]
+    """A subclass has scikit-learn's parameters as attributes, and a `fit`.
+
+    It inherits so as to pass for scikit-learn's, and replaces all that fits or predicts.
+    """
 
     classes_: NDArray[Any]
     coef_: Any
@@ -130,11 +134,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # One row for each class, with its total weight, spares scikit-learn from sorting y.
         indices = places.astype(np.intp)
         totals = np.bincount(indices, sample_weight)
-        if not totals.all() and is_word(self.class_weight, "balanced"):
-            raise OutcomeError("a class has no sample weight, so the classes cannot be balanced")
-        weights: Doubles = compute_class_weight(
-            self.class_weight, classes=self.classes_, y=self.classes_, sample_weight=totals
-        )[indices]
+        counted = totals > 0 if is_word(self.class_weight, "balanced") else totals >= 0
+        classes, of_class = self.classes_[counted], np.zeros(len(totals))
+        of_class[counted] = compute_class_weight(
+            self.class_weight, classes=classes, y=classes, sample_weight=totals[counted]
+        )
+        weights: Doubles = of_class[indices]
         return weights if sample_weight is None else weights * sample_weight
 
     @property
@@ -178,32 +183,17 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             coef[..., 0] *= self._scaling
         return np.concatenate([coef[..., 1:], coef[..., :1]], -1) if self.fit_intercept else coef
 
-    def _with_all_classes(
-        self, columns: Any, places: Doubles, weights: Doubles | None
-    ) -> tuple[Any, Doubles, Doubles | None]:
-        """The library wants weight in every class. A row of zeros gives that, at a fixed loss."""
-        if weights is None or weights.all():
-            return columns, places, weights
-        absent = np.setdiff1d(range(len(self.classes_)), places[weights != 0])
-        if len(absent) in (0, len(self.classes_)):
-            return columns, places, weights
-        if self._has_free_intercept:
-            raise OutcomeError(
-                f"class {self.classes_.tolist()[absent[0]]!r} has no weight, so the best intercept "
-                "is infinite; give every class some weight"
-            )
-        stack = sparse.vstack if is_sparse(columns) else np.vstack
-        zeros = np.zeros((len(absent), columns.shape[1]), columns.dtype)
-        added = np.full(len(absent), weights.max())
-        return stack([columns, zeros]), np.append(places, absent), np.append(weights, added)
+    def _absent_classes(self, places: Doubles, weights: Doubles | None) -> NDArray[np.bool_]:
+        """Those with no weight, as a rare one may have in a bootstrap sample."""
+        if weights is None or weights.all() or not weights.any():
+            return np.zeros(len(self.classes_), bool)
+        return ~np.isin(range(len(self.classes_)), places[weights != 0])
 
-    def _fit_once(
+    def _fit_all_classes(
         self, columns: Any, places: Doubles, weights: Doubles | None, C: float, l1_ratio: float
     ) -> tuple[Doubles, int]:
-        """The coefficients, with a row for each equation, and the iterations that they took."""
         penalty = {"C": C, "alpha": l1_ratio, "tolerance": self._tolerance(_FIT_TOLERANCE)}
         options = self._options(**penalty) if C <= LARGEST_C else self._options()
-        columns, places, weights = self._with_all_classes(columns, places, weights)
         rows = from_arrays(columns, places, weights=weights)
         model = Model(ModelHandle.made_by(fit_monitored, rows, None, make_options("fit", options)))
         coef = self._intercept_last(np.atleast_2d(model.coef))
@@ -211,6 +201,28 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             coef = np.vstack([np.zeros(coef.shape[1]), coef])
             coef -= coef.mean(axis=0)
         return coef, model.iterations
+
+    def _fit_once(
+        self, columns: Any, places: Doubles, weights: Doubles | None, C: float, l1_ratio: float
+    ) -> tuple[Doubles, int]:
+        """The coefficients, with a row for each equation, and the iterations that they took."""
+        absent = self._absent_classes(places, weights)
+        if weights is None or not absent.any():
+            return self._fit_all_classes(columns, places, weights, C, l1_ratio)
+        if not self._has_free_intercept:
+            # The library wants weight in every class. A row of zeros gives that, at a fixed loss.
+            stack: Any = sparse.vstack if is_sparse(columns) else np.vstack
+            columns = stack([columns, np.zeros((absent.sum(), columns.shape[1]), columns.dtype)])
+            weights = np.append(weights, np.full(absent.sum(), weights.max()))
+            places = np.append(places, np.flatnonzero(absent))
+            return self._fit_all_classes(columns, places, weights, C, l1_ratio)
+        # The best intercept of such a class is minus infinity, where the others fit without it.
+        coef, iterations = np.zeros((len(absent), columns.shape[1] + 1)), 0
+        coef[absent, -1] = _NO_CHANCE
+        if (~absent).sum() > 1:
+            among = np.maximum(np.cumsum(~absent) - 1.0, 0)[places.astype(np.intp)]
+            coef[~absent], iterations = self._fit_all_classes(columns, among, weights, C, l1_ratio)
+        return coef if self._is_multinomial else coef[1:] - coef[:1], iterations
 
     def _set_coefficients(self, coef: Doubles, dtype: Any = np.float64) -> None:
         self.coef_ = coef[:, : self.n_features_in_].astype(dtype)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn import get_config
+from sklearn import get_config, linear_model
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import check_cv
 from sklearn.utils.metadata_routing import UNUSED, MetadataRouter, MethodMapping, process_routing
@@ -48,7 +48,7 @@ from ._splits import (
 _PATH_TOLERANCE = 1e-4
 
 
-class LogisticRegressionCV(Classifier):
+class LogisticRegressionCV(Classifier, linear_model.LogisticRegressionCV):  # type: ignore[misc]
     """`sklearn.linear_model.LogisticRegressionCV`, which is multinomial for several classes.
 
     The library fits the splits of any `cv`, in parallel. It also scores them, if `scoring` is
