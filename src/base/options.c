@@ -228,6 +228,7 @@ logit_status_t lg_options_view(const logit_options_t *options, const char *steps
     LG_CHECK(logit_options_new(out));
     if (!options) return LOGIT_OK;
     **out = *options;
+    (*out)->arena = (lg_arena_t){0};
     (*out)->shared_steps[0] = '\0';
     for (int k = 0; k < LG_N_OPTIONS; k++) {
         (*out)->values[k].arena = (lg_arena_t){0};

@@ -95,4 +95,30 @@ logit_save <- function(fit, file) {
   invisible(fit)
 }
 
+logit_export <- function(fit, to, file = NULL, ...) {
+  model <- model_of(fit)
+  if (isTRUE(fit[["coded_by_r"]])) {
+    refuse("exporting needs a formula of unordered factors and the functions in ?logit_fit")
+  }
+  code <- .Call(C_model_export, model, make_options("export", list(to = to, ...)))
+  if (to == "excel") check_ending(file, ".xlsx") else code <- `Encoding<-`(rawToChar(code), "UTF-8")
+  deliver(code, file)
+}
+
+# Makes a model's call of `analysis` instead, with further arguments. It first fits it again, as
+# update() would, since its data may have changed.
+with_call_of <- function(fit, analysis, further, scope) {
+  call <- fit[["call"]] %||% refuse("this model has no call, so give its formula and data")
+  further <- as.list(further)[!names(further) %in% c("", "formula")]
+  call[intersect(names(further), "data")] <- only(further, "data")
+  again <- eval(call, scope)
+  if (!inherits(again, "logit_fit")) again <- again$model
+  if (!identical(again$coefficients, fit$coefficients)) {
+    refuse("the model's call no longer gives its estimates; has its data changed?")
+  }
+  call[[1L]] <- call("::", quote(liblogit), as.name(analysis))
+  call[names(further)] <- further
+  eval(call, scope)
+}
+
 logit_load <- function(file) new_fit(.Call(C_model_load, as_path(file)))

@@ -90,12 +90,24 @@ r2.logit_fit <- function(model, ...) {
   structure(r2, model_type = "Logistic", class = c("r2_pseudo", "list"))
 }
 
+type_iii_tests <- function(fit, test) {
+  if (prefers_wald(fit) && test == "LR" || test == "Wald" && any(is.finite(limits_df(fit)))) {
+    refuse("for this model's tests of type III, use drop1(fit, ~ ., test = \"Chisq\")")
+  }
+  if (test == "Wald") {
+    check_one_predictor(fit, "type III")
+    return(utils::getS3method("Anova", "default", envir = asNamespace("car"))(fit, type = "III", test.statistic = "Chisq"))
+  }
+  tests <- stats::drop1(fit, attr(fit$terms, "term.labels"), test = "Chisq")[-1L, ]
+  columns <- list(`LR Chisq` = tests$LRT, Df = tests$Df, `Pr(>Chisq)` = tests$`Pr(>Chi)`)
+  as_anova(columns, rownames(tests), "Likelihood-ratio tests (type III)\n")
+}
+
 Anova.logit_fit <- function(mod, type = "II", test.statistic = NULL, ...) {
   chkDots(...)
-  if (!type %in% c("II", "2")) {
-    refuse("the tests are of type II; drop1(fit, ~ ., test = \"Chisq\") gives type III")
-  }
+  if (!type %in% c("II", "2", "III", "3")) refuse("the type is II or III")
   test <- match.arg(test.statistic %||% if (prefers_wald(mod)) "Wald" else "LR", c("LR", "Wald"))
+  if (type %in% c("III", "3")) return(type_iii_tests(mod, test))
   if (test == "Wald") {
     tests <- logit_infer(mod, wald = TRUE)$wald
     return(as_anova(wald_columns(tests), tests$term, "Wald tests (type II)\n"))

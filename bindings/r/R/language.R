@@ -13,11 +13,12 @@ means_the_same <- function(expression, columns, scope, takes_factor = TRUE) {
   if (!is.name(expression[[1L]])) return(FALSE)
   name <- as.character(expression[[1L]])
   found <- get0(name, scope, mode = "function")
-  is_own <- identical(found, get0(name, asNamespace("stats"), mode = "function")) &&
+  home <- if (name == "ns") "splines" else "stats"
+  is_own <- identical(found, get0(name, asNamespace(home), mode = "function")) &&
     (isNamespace(environment(found) %||% .BaseNamespaceEnv))
   makes_factor <- name %in% c("factor", "as.factor", "relevel")
   if (!(is_own || name == "rcs" && is_rcs(found)) || makes_factor && !takes_factor) return(FALSE)
-  takes_factor <- makes_factor || name %in% c("==", "!=", "%in%")
+  takes_factor <- makes_factor || name %in% c("==", "!=", "%in%", "is.na")
   all(vapply(as.list(expression)[-1L], means_the_same, NA, columns, scope, takes_factor))
 }
 
@@ -30,9 +31,10 @@ has_treatment_coding <- function(input) {
   is.null(input[["contrasts"]]) && all(vapply(predictors_of(input$model), is_treated, NA))
 }
 
-# R learns scale() from every row, without weights.
+# R learns these from every row, without weights.
 scales_alike <- function(input) {
-  !"scale" %in% all.names(input$terms) || is.null(input[["chosen"]] %||% input$extras[["weights"]])
+  !any(c("scale", "poly", "ns") %in% all.names(input$terms)) ||
+    is.null(input[["chosen"]] %||% input$extras[["weights"]])
 }
 
 # The vectors that the expressions name, or NULL if the library would not read them as R does.

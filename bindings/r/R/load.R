@@ -3,4 +3,6 @@
 .onLoad <- function(libname, pkgname) {
   limited <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
   if (limited && Sys.getenv("OMP_NUM_THREADS") != "1") Sys.setenv(OMP_NUM_THREADS = "2")
+  if (isNamespaceLoaded("marginaleffects")) join_marginaleffects()
+  setHook(packageEvent("marginaleffects", "onLoad"), join_marginaleffects)
 }

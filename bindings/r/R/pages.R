@@ -71,6 +71,10 @@ report_validation <- function(fit, data, scope, ...) {
 
 logit_report <- function(formula, data, ..., file = NULL, test = NULL, by = NULL) {
   check_ending(file, c(".html", ".htm"))
+  if (inherits(formula, "logit_fit") && missing(data)) {
+    made <- with_call_of(formula, "logit_report", match.call(), parent.frame())
+    return(if (is.null(file)) made else invisible(made))
+  }
   if (holds_copies(data)) data <- as_stacked(data) # The library says why it cannot use them.
   written <- substitute(by)
   if (is.name(written) && mentions_columns(written, data)) by <- as.character(written)

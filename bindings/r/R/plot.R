@@ -86,12 +86,10 @@ draw_decision <- function(result, ...) {
   curve
 }
 
-plot.logit_evaluation <- function(
-    x, which = c("roc", "calibration", "decision", "precision_recall"), ...) {
-  if (!is.null(x[["dichotomies"]])) {
-    refuse("plot one class or cut, as x$dichotomies[[1]]; logit_svg() draws them all")
-  }
-  draw <- switch(match.arg(which),
+plot.logit_evaluation <- function(x, which = NULL, ...) {
+  kind <- own_kind(which %||% "roc", c("roc", "calibration", "decision", "precision_recall"))
+  if (is.null(kind) || !is.null(x[["dichotomies"]])) return(plot.logit_result(x, which, ...))
+  draw <- switch(kind,
     roc = draw_roc,
     calibration = draw_calibration,
     decision = draw_decision,
@@ -100,11 +98,12 @@ plot.logit_evaluation <- function(
   invisible(draw(x, ...))
 }
 
-plot.logit_validation <- function(x, which = c("calibration", "decision"), ...) {
-  invisible(if (match.arg(which) == "decision") draw_decision(x, ...) else draw_calibration(x, ...))
+plot.logit_validation <- function(x, which = "calibration", ...) {
+  kind <- own_kind(which, c("calibration", "decision"))
+  if (is.null(kind)) return(plot.logit_result(x, which, ...))
+  invisible(if (kind == "decision") draw_decision(x, ...) else draw_calibration(x, ...))
 }
 
-# A multinomial model has one for each level.
 is_intercept <- function(terms) endsWith(terms, "(Intercept)")
 
 # The points that a logarithmic axis can show.
@@ -152,8 +151,10 @@ plot.logit_cv <- function(x, measure = c("deviance", "auc", "brier", "error"), .
   invisible(curve)
 }
 
-plot.logit_fit <- function(x, which = c("forest", "caterpillar"), ...) {
-  if (match.arg(which) == "caterpillar") return(draw_caterpillar(x, ...))
+plot.logit_fit <- function(x, which = "forest", ...) {
+  kind <- own_kind(which, c("forest", "caterpillar"))
+  if (is.null(kind)) return(plot.logit_result(x, which, ...))
+  if (kind == "caterpillar") return(draw_caterpillar(x, ...))
   drawn <- switch(link_of(x),
     logit = list("Odds ratio", columns = c("odds_ratio", "or_low", "or_high"), none = 1, log = "x"),
     log = list("Risk ratio", columns = c("risk_ratio", "rr_low", "rr_high"), none = 1, log = "x"),

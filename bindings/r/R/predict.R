@@ -77,7 +77,20 @@ prediction_type <- function(fit, type) {
   sub("probs", "response", match.arg(type, c(types, if (is_ordinal(fit)) "at_least")))
 }
 
+# A vector of risks has no room for the column `outside`.
+warn_if_outside <- function(made) {
+  marks <- if (is.list(made)) made[["outside"]] else attr(made, "outside")
+  if (length(marks <- marks[!is.na(marks)])) {
+    warning(length(marks), " of the rows lie far outside the values that the model was fitted to, ",
+      "the first in ", marks[1L], "; check the units. logit_predict() marks each such row",
+      call. = FALSE
+    )
+  }
+  `attr<-`(made, "outside", NULL)
+}
+
 predict.logit_fit <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) {
+  if (identical(type, "terms")) return(predict_terms(object, newdata, se.fit, ...))
   type <- prediction_type(object, type)
   if (any(c("interval", "keep", "at_least") %in% ...names())) {
     refuse("predict() gives one value a row; logit_predict() adds intervals and columns")
@@ -95,7 +108,7 @@ predict.logit_fit <- function(object, newdata = NULL, type = "link", se.fit = FA
     object <- with_codes(object, newdata, ...)
     arguments <- new_arguments(object, newdata, parent.frame(), ...)
     arguments$values <- c(arguments$values, further)
-    made <- predict_new(object, newdata, arguments, column)
+    made <- warn_if_outside(predict_new(object, newdata, arguments, column))
     names <- rownames(newdata)
     omitted <- NULL
   }

@@ -1,6 +1,7 @@
 # Cross-validation, the bootstrap, splits and sample sizes.
 
 logit_cv <- function(formula, data, ...) {
+  if (inherits(formula, "logit_fit")) return(with_call_of(formula, "logit_cv", match.call(), parent.frame()))
   input <- read_input(formula, data, ...)
   stacked <- held_out <- NULL
   on.exit(release(input$dataset, stacked))
@@ -28,6 +29,9 @@ logit_cv <- function(formula, data, ...) {
 }
 
 logit_validate <- function(formula, data, ...) {
+  if (inherits(formula, "logit_fit")) {
+    return(with_call_of(formula, "logit_validate", match.call(), parent.frame()))
+  }
   input <- read_input(formula, data, ...)
   on.exit(release(input$dataset))
   if (!is.null(input$keywords[["centres"]]) && !is_path(data)) input <- with_centres(input, data)

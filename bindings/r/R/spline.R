@@ -36,7 +36,7 @@ supply_rcs <- function(formula) {
 
 # The library learns knots from the subset, with its weights. This puts those in R's model frame.
 adopt_knots <- function(fit, knots) {
-  for (k in which(names(fit$model) %in% knots$variable)) {
+  for (k in which(names(fit$model) %in% knots$variable & !startsWith(names(fit$model), "ns("))) {
     placed <- knots$knot[knots$variable == names(fit$model)[k]]
     basis <- fit$model[[k]]
     if (inherits(basis, "logit_rcs") && identical(attr(basis, "knots"), placed)) next

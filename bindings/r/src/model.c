@@ -40,9 +40,24 @@ SEXP r_model_save(SEXP model, SEXP path)
 
 SEXP r_write_file(SEXP path, SEXP contents)
 {
-    const char *bytes = text(contents);
-    check(logit_write_file(file_name(path), bytes, bytes ? (int64_t)strlen(bytes) : 0), R_NilValue);
+    const bool is_raw = TYPEOF(contents) == RAWSXP;
+    const char *bytes = is_raw ? (const char *)RAW(contents) : text(contents);
+    const int64_t size = is_raw ? XLENGTH(contents) : bytes ? (int64_t)strlen(bytes) : 0;
+    check(logit_write_file(file_name(path), bytes, size), R_NilValue);
     return R_NilValue;
+}
+
+SEXP r_model_export(SEXP model, SEXP options)
+{
+    int64_t size;
+    SEXP handle = begin(A_TEXT, R_NilValue);
+    check(logit_model_export(get(model, A_MODEL), get(options, OPTIONS), slot(handle), &size),
+          options);
+    SEXP out = Rf_allocVector(RAWSXP, size);
+    memcpy(RAW(out), get(handle, A_TEXT), (size_t)size);
+    r_release(handle);
+    UNPROTECT(1);
+    return out;
 }
 
 /* `data` is NULL, or a dataset that carries the terms. */
@@ -124,9 +139,18 @@ SEXP r_predict(SEXP model, SEXP source, SEXP column, SEXP options)
     if (Rf_isNull(column)) return finish_table(status, options, handle);
     check(status, options);
     const logit_table_t *table = get(handle, A_TABLE);
-    SEXP out = from_doubles(logit_table_n_rows(table), logit_table_doubles(table, text(column)));
+    const int64_t n = logit_table_n_rows(table);
+    SEXP out = PROTECT(from_doubles(n, logit_table_doubles(table, text(column))));
+    const char *const *outside = logit_table_texts(table, "outside");
+    int64_t first = 0;
+    while (outside && first < n && !outside[first]) first++;
+    if (outside && first < n) {
+        SEXP marks = PROTECT(from_texts(n, outside));
+        Rf_setAttrib(out, Rf_install("outside"), marks);
+        UNPROTECT(1);
+    }
     r_release(handle);
-    UNPROTECT(1);
+    UNPROTECT(2);
     return out;
 }
 

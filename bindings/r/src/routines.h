@@ -44,6 +44,7 @@ ROUTINE(spline_knots, 2)
 ROUTINE(spline_basis, 2)
 
 /* bytes.c */
+ROUTINE(model_export, 2)
 ROUTINE(model_to_bytes, 1)
 ROUTINE(model_from_bytes, 1)
 
