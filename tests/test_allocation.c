@@ -196,6 +196,20 @@ START_TEST(a_failed_allocation_gives_the_memory_error_or_the_answer_and_leaks_no
 }
 END_TEST
 
+START_TEST(scoring_a_patient_allocates_nothing)
+{
+    double risk;
+    n_stacks = 0;
+    recording = true;
+    const logit_status_t status =
+        logit_score(world->scorer, 3, (const char *[]){"group", "x2", "x1"},
+                    (double[]){NAN, 1, NAN}, (const char *[]){"b", NULL, "0.5"}, &risk, NULL);
+    recording = false;
+    assert_ok(status);
+    ck_assert(risk > 0 && risk < 1 && n_stacks == 0);
+}
+END_TEST
+
 START_TEST(the_wrappers_see_the_librarys_allocations)
 {
     logit_options_t *options;
@@ -213,6 +227,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_unchecked_fixture(tests, make_world, free_world);
+    tcase_add_test(tests, scoring_a_patient_allocates_nothing);
     tcase_add_test(tests, the_wrappers_see_the_librarys_allocations);
     tcase_add_loop_test(tests,
                         a_failed_allocation_gives_the_memory_error_or_the_answer_and_leaks_nothing,

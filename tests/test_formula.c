@@ -157,7 +157,7 @@ static const struct {
     {"y ~ I(1 < x < 3)", LOGIT_ERR_BAD_FORMULA, "between comparisons"},
     {"y ~ x + y", LOGIT_ERR_BAD_FORMULA, "is the outcome"},
     {"y ~ x + Y", LOGIT_ERR_BAD_FORMULA, "is the outcome"},
-    {"y ~ poly(x, 2)", LOGIT_ERR_BAD_FORMULA, "rcs"},
+    {"y ~ bs(x, 4)", LOGIT_ERR_BAD_FORMULA, "rcs"},
     {"y ~ log(x, bass = 2)", LOGIT_ERR_BAD_FORMULA, "x and base"},
     {"y ~ log(.)", LOGIT_ERR_BAD_FORMULA, "'.'"},
     {"y ~ log(factor(x))", LOGIT_ERR_BAD_FORMULA, "not a number"},

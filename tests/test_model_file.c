@@ -135,7 +135,8 @@ START_TEST(fitted_and_stored_models_predict_as_r_does)
     }
     ck_assert_double_eq(logit_table_doubles(table, "year")[1], 1970);
     for (int64_t c = 1; c < logit_table_n_columns(table); c++)
-        ck_assert_double_nan(logit_table_doubles(table, logit_table_name(table, c))[1]);
+        if (logit_table_type(table, c) == LOGIT_DOUBLE)
+            ck_assert_double_nan(logit_table_doubles(table, logit_table_name(table, c))[1]);
     logit_table_free(table);
     logit_options_free(options);
     logit_frame_free(frame);

@@ -153,6 +153,7 @@
 #define LOGIT_OPT_UNIT "unit"
 #define LOGIT_OPT_UNPENALIZED "unpenalized"
 #define LOGIT_OPT_VALIDATION_ROWS "validation_rows"
+#define LOGIT_OPT_VALUE_LABELS "value_labels"
 #define LOGIT_OPT_VIF "vif"
 #define LOGIT_OPT_WALD "wald"
 #define LOGIT_OPT_WEIGHTS "weights"

@@ -158,59 +158,43 @@ const char *logit_result_name(const logit_result_t *result, int64_t part)
     return logit_result_shape(result, part) ? result->parts[part].name : NULL;
 }
 
-static lg_part_t find_part(const logit_result_t *result, const char *name, bool is_child)
+static lg_part_t find_part(const logit_result_t *result, const char *name)
 {
-    lg_nearest_t nearest = {name ? name : ""};
-    const lg_part_t *const parts = result ? result->parts : NULL;
-    for (int64_t k = 0; k < logit_result_n_parts(result); k++)
-        if (!strcmp(parts[k].name, nearest.wanted) && is_child == (parts[k].shape == LOGIT_CHILD))
-            return parts[k];
-    for (int64_t k = 0; k < logit_result_n_parts(result); k++)
-        if (is_child == (parts[k].shape == LOGIT_CHILD)) lg_nearest_offer(&nearest, parts[k].name);
-    if (result) lg_say_not_found(&nearest, is_child ? "further result" : "table");
+    for (int64_t k = 0; name && k < logit_result_n_parts(result); k++)
+        if (!strcmp(result->parts[k].name, name)) return result->parts[k];
     return (lg_part_t){0};
 }
 
-const logit_table_t *logit_result_table(const logit_result_t *result, const char *name)
+const logit_table_t *lg_result_table(const logit_result_t *result, const char *name)
 {
-    return find_part(result, name, false).table;
+    return find_part(result, name).table;
 }
 
-const logit_result_t *logit_result_child(const logit_result_t *result, const char *name)
+const logit_result_t *lg_result_child(const logit_result_t *result, const char *name)
 {
-    return find_part(result, name, true).child;
+    return find_part(result, name).child;
 }
 
-static void say_no_number(const logit_result_t *result, const char *member)
-{
-    lg_nearest_t nearest = {member};
-    for (const lg_part_t *part = result->parts; part < result->parts + result->n_parts; part++)
-        if (part->shape == LOGIT_FIELDS)
-            lg_table_offer_columns(part->table, &nearest);
-        else if (part->shape == LOGIT_MEMBERS)
-            lg_table_offer_rows(part->table, &nearest);
-        else
-            lg_nearest_offer(&nearest, part->name);
-    if (nearest.best && !nearest.distance)
-        lg_set_error("'%.100s' is a table, or a number with no fields", member);
-    else
-        lg_say_not_found(&nearest, "member");
-}
-
-double logit_result_number(const logit_result_t *result, const char *member, const char *field)
+lg_cell_address_t lg_result_find(const logit_result_t *result, const char *member,
+                                 const char *field)
 {
     for (int64_t k = 0; member && k < logit_result_n_parts(result); k++) {
         const lg_part_t *part = &result->parts[k];
         if (part->shape == LOGIT_FIELDS && !field && lg_table_find_column(part->table, member) >= 0)
-            return logit_table_number(part->table, NULL, member);
+            return (lg_cell_address_t){part->table, NULL, member};
         if (part->shape == LOGIT_MEMBERS && lg_table_find_row(part->table, member) >= 0)
-            return logit_table_number(part->table, member, field);
+            return (lg_cell_address_t){part->table, member, field};
         if (strcmp(part->name, member) != 0) continue;
-        if (part->shape == LOGIT_RECORD) return logit_table_number(part->table, NULL, field);
-        if (part->shape == LOGIT_CHILD) return logit_result_number(part->child, field, NULL);
+        if (part->shape == LOGIT_RECORD) return (lg_cell_address_t){part->table, NULL, field};
+        if (part->shape == LOGIT_CHILD) return lg_result_find(part->child, field, NULL);
     }
-    if (result) say_no_number(result, member ? member : "");
-    return NAN;
+    return (lg_cell_address_t){0};
+}
+
+double lg_result_number(const logit_result_t *result, const char *member, const char *field)
+{
+    const lg_cell_address_t cell = lg_result_find(result, member, field);
+    return lg_table_number(cell.table, cell.key, cell.column);
 }
 
 const char *logit_result_note(const logit_result_t *result, int64_t index)

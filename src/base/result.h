@@ -49,6 +49,19 @@ void lg_result_add_fields(logit_result_t *result, const char *name, logit_shape_
                           int64_t n_fields, const lg_field_t *fields);
 void lg_result_add_child(logit_result_t *result, const char *name, logit_result_t *child);
 
+/* As logit_result_table() and its kin, but a name that is not there leaves no message. */
+const logit_table_t *lg_result_table(const logit_result_t *result, const char *name);
+const logit_result_t *lg_result_child(const logit_result_t *result, const char *name);
+double lg_result_number(const logit_result_t *result, const char *member, const char *field);
+
+/* Where that number is, with no table if `member` is not there. */
+typedef struct lg_cell_address {
+    const logit_table_t *table;
+    const char *key, *column;
+} lg_cell_address_t;
+lg_cell_address_t lg_result_find(const logit_result_t *result, const char *member,
+                                 const char *field);
+
 /* A line for people. Consecutive lines form a paragraph, and "%s" of "" ends one. */
 void lg_result_say(logit_result_t *result, const char *format, ...) LG_PRINTF(2);
 /* A line that starts a paragraph. */

@@ -168,66 +168,32 @@ logit_type_t logit_table_type(const logit_table_t *table, int64_t column)
     return exists ? table->columns[column].type : LOGIT_NO_COLUMN;
 }
 
-void lg_table_offer_columns(const logit_table_t *table, lg_nearest_t *nearest)
-{
-    for (int64_t c = 0; c < logit_table_n_columns(table); c++)
-        lg_nearest_offer(nearest, table->columns[c].name);
-}
-
-void lg_table_offer_rows(const logit_table_t *table, lg_nearest_t *nearest)
-{
-    enum { MOST_COMPARED = 10000 };
-    if (logit_table_type(table, 0) != LOGIT_TEXT) return;
-    for (int64_t row = 0; row < LG_MIN(table->n_rows, MOST_COMPARED); row++)
-        if (lg_table_texts(table, 0)[row]) lg_nearest_offer(nearest, lg_table_texts(table, 0)[row]);
-}
-
-/* With no table, the message of the lookup that gave none stands. */
 static const void *cells_of(const logit_table_t *table, const char *name, logit_type_t type)
 {
-    static const char *const types[] = {"", "doubles", "integers", "texts"};
     const int64_t column = lg_table_find_column(table, name);
-    lg_nearest_t nearest = {name ? name : ""};
-    if (!table) return NULL;
-    if (logit_table_type(table, column) == type) return table->cells[column];
-    if (column >= 0) {
-        lg_set_error("column '%.100s' holds %s, not %s", name,
-                     types[logit_table_type(table, column)], types[type]);
-    } else {
-        lg_table_offer_columns(table, &nearest);
-        lg_say_not_found(&nearest, "column");
-    }
-    return NULL;
+    return logit_table_type(table, column) == type ? table->cells[column] : NULL;
 }
 
-const double *logit_table_doubles(const logit_table_t *table, const char *column)
+const double *lg_column_doubles(const logit_table_t *table, const char *column)
 {
     return cells_of(table, column, LOGIT_DOUBLE);
 }
 
-const int64_t *logit_table_integers(const logit_table_t *table, const char *column)
+const int64_t *lg_column_integers(const logit_table_t *table, const char *column)
 {
     return cells_of(table, column, LOGIT_INTEGER);
 }
 
-const char *const *logit_table_texts(const logit_table_t *table, const char *column)
+const char *const *lg_column_texts(const logit_table_t *table, const char *column)
 {
     return cells_of(table, column, LOGIT_TEXT);
 }
 
-double logit_table_number(const logit_table_t *table, const char *key, const char *column)
+double lg_table_number(const logit_table_t *table, const char *key, const char *column)
 {
     const int64_t row = key ? lg_table_find_row(table, key) : 0;
-    lg_nearest_t nearest = {key ? key : ""};
-    if (!table) return NAN;
-    if (row < 0 || row >= table->n_rows) {
-        lg_table_offer_rows(table, &nearest);
-        lg_say_not_found(&nearest, "row");
-        return NAN;
-    }
-    if (logit_table_type(table, lg_table_find_column(table, column)) == LOGIT_INTEGER)
-        return (double)logit_table_integers(table, column)[row];
-    const double *doubles = logit_table_doubles(table, column);
-    if (doubles && isnan(doubles[row])) lg_clear_error();
-    return doubles ? doubles[row] : NAN;
+    if (row < 0 || row >= logit_table_n_rows(table)) return NAN;
+    const double *doubles = lg_column_doubles(table, column);
+    const int64_t *integers = lg_column_integers(table, column);
+    return doubles ? doubles[row] : integers ? (double)integers[row] : NAN;
 }

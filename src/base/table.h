@@ -3,7 +3,6 @@
 #define LG_BASE_TABLE_H
 
 #include "base/memory.h"
-#include "base/nearest.h"
 
 #include <liblogit/result.h>
 
@@ -87,8 +86,10 @@ logit_status_t lg_table_slice(const logit_table_t *table, int64_t first, int64_t
 int64_t lg_table_find_column(const logit_table_t *table, const char *name);
 int64_t lg_table_find_row(const logit_table_t *table, const char *key);
 
-/* Offers the names of its columns, or the texts in its first one. */
-void lg_table_offer_columns(const logit_table_t *table, lg_nearest_t *nearest);
-void lg_table_offer_rows(const logit_table_t *table, lg_nearest_t *nearest);
+/* As logit_table_doubles() and its kin, but a name that is not there leaves no message. */
+const double *lg_column_doubles(const logit_table_t *table, const char *column);
+const int64_t *lg_column_integers(const logit_table_t *table, const char *column);
+const char *const *lg_column_texts(const logit_table_t *table, const char *column);
+double lg_table_number(const logit_table_t *table, const char *key, const char *column);
 
 #endif

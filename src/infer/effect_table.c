@@ -5,7 +5,7 @@
 void lg_record_level(const lg_infer_context_t *context, logit_result_t *result)
 {
     const lg_field_t level = {{"level", LOGIT_DOUBLE}, context->level};
-    if (isnan(logit_result_number(result, "level", NULL)))
+    if (isnan(lg_result_number(result, "level", NULL)))
         lg_result_add_fields(result, "confidence", LOGIT_FIELDS, 1, &level);
 }
 
@@ -129,8 +129,8 @@ void lg_set_effect(const lg_infer_context_t *context, logit_table_t *table, int6
 
 void lg_note_risks_above_one(const logit_table_t *table, logit_result_t *result)
 {
-    const double *risks = logit_table_doubles(table, "risk"),
-                 *references = logit_table_doubles(table, "reference_risk");
+    const double *risks = lg_column_doubles(table, "risk"),
+                 *references = lg_column_doubles(table, "reference_risk");
     bool any = false;
     for (int64_t row = 0; risks && row < table->n_rows; row++)
         any |= risks[row] > 1 + 1e-9 || (references && references[row] > 1 + 1e-9);

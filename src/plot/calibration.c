@@ -12,7 +12,7 @@ static bool has_clusters(const lg_plot_t *plot, double low, double high)
 /* Joins neighbouring bars until each has `min_count` people. Any left over join the last. */
 static logit_status_t read_strip(const lg_plot_t *plot, lg_histogram_pair_t *out)
 {
-    const logit_table_t *table = logit_result_table(plot->result, "risk_distribution");
+    const logit_table_t *table = lg_result_table(plot->result, "risk_distribution");
     const lg_curve_t edges = lg_curve_of(table, "risk_low", "risk_high");
     const lg_curve_t counts = lg_curve_of(table, "events", "non_events");
     double *low;
@@ -45,7 +45,7 @@ static logit_status_t read_strip(const lg_plot_t *plot, lg_histogram_pair_t *out
 static double cut_tail(lg_chart_t *chart, const lg_plot_t *plot)
 {
     lg_histogram_pair_t *strip = &chart->strip;
-    const double people = logit_result_number(plot->result, "prevalence", "total");
+    const double people = lg_result_number(plot->result, "prevalence", "total");
     double beyond = 0;
     int64_t n = strip->n;
     for (; n > 1 && strip->low[n - 1] >= chart->x.high; n--) {
@@ -60,9 +60,9 @@ static double cut_tail(lg_chart_t *chart, const lg_plot_t *plot)
 
 static logit_status_t read_groups(const lg_plot_t *plot, lg_curve_t *out)
 {
-    const logit_table_t *table = logit_result_table(plot->result, "calibration_table");
-    const double *people = logit_table_doubles(table, "total");
-    const double *clusters = logit_table_doubles(table, "clusters");
+    const logit_table_t *table = lg_result_table(plot->result, "calibration_table");
+    const double *people = lg_column_doubles(table, "total");
+    const double *clusters = lg_column_doubles(table, "clusters");
     *out = lg_curve_of(table, "predicted", "observed");
     lg_curve_add_interval(out, table, "ci_low", "ci_high");
     int64_t *rows, n = 0;
@@ -115,12 +115,12 @@ logit_status_t lg_plot_calibration(const lg_plot_t *plot)
                      (lg_mark_t){LG_DOTS, 3, lg_words(canvas, "Groups, %s", interval), groups});
     chart.note =
         lg_words(canvas, "Calibration intercept %s, slope %s",
-                 lg_fixed(logit_result_number(plot->result, "calibration", "intercept"), 2).text,
-                 lg_fixed(logit_result_number(plot->result, "calibration", "slope"), 2).text);
-    if (logit_result_table(plot->result, "at_prevalence"))
+                 lg_fixed(lg_result_number(plot->result, "calibration", "intercept"), 2).text,
+                 lg_fixed(lg_result_number(plot->result, "calibration", "slope"), 2).text);
+    if (lg_result_table(plot->result, "at_prevalence"))
         chart.note =
             lg_words(canvas, "%s, in the sample, whose prevalence is %s", chart.note,
-                     lg_percent(logit_result_number(plot->result, "prevalence", "estimate")).text);
+                     lg_percent(lg_result_number(plot->result, "prevalence", "estimate")).text);
     if (left_out > 0)
         chart.note = lg_words(canvas, "%s. The bars leave out the highest %s of risks.", chart.note,
                               lg_percent(left_out).text);
@@ -145,8 +145,8 @@ static logit_status_t add_dichotomy(const lg_plot_t *own, const char *name, lg_p
     lg_axis_include(&chart->x, groups.n, groups.y);
     const char *caption =
         lg_words(own->canvas, ": intercept %s, slope %s",
-                 lg_fixed(logit_result_number(own->result, "calibration", "intercept"), 2).text,
-                 lg_fixed(logit_result_number(own->result, "calibration", "slope"), 2).text);
+                 lg_fixed(lg_result_number(own->result, "calibration", "intercept"), 2).text,
+                 lg_fixed(lg_result_number(own->result, "calibration", "slope"), 2).text);
     lg_chart_add(chart,
                  (lg_mark_t){LG_CURVE, pen, lg_captioned(own->canvas, name, caption), smooth});
     lg_chart_add(chart, (lg_mark_t){LG_DOTS, pen, NULL, groups});
@@ -162,7 +162,7 @@ logit_status_t lg_plot_level_calibration(const lg_plot_t *plot)
     lg_chart_add(&chart, (lg_mark_t){LG_CURVE, LG_PEN_GUIDE, "Ideal", {2, corners, corners}});
     for (int k = 0; k < list.n; k++) {
         const lg_plot_t own = {list.results[k],
-                               logit_result_table(list.results[k], "calibration_curve"),
+                               lg_result_table(list.results[k], "calibration_curve"),
                                plot->min_count, plot->canvas};
         LG_CHECK(add_dichotomy(&own, list.names[k], (lg_pen_t)k, with_bands, &chart));
     }

@@ -26,8 +26,7 @@ logit_status_t lg_plot_caterpillar(const lg_plot_t *plot)
 {
     lg_canvas_t *canvas = plot->canvas;
     const int64_t count = plot->table->n_rows, n = LG_MIN(count, MOST_DRAWN);
-    const char *const *names =
-        logit_table_texts(logit_result_table(plot->result, "random"), "grouping");
+    const char *const *names = lg_column_texts(lg_result_table(plot->result, "random"), "grouping");
     const char *name = names ? *names : "group";
     lg_mark_t mark = {LG_DOTS};
     int64_t *rows;

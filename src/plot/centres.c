@@ -22,7 +22,7 @@ static lg_forest_row_t make_row(lg_canvas_t *canvas, const char *name, double es
 static logit_status_t draw_measure(const lg_plot_t *plot, const measure_t *measure)
 {
     lg_canvas_t *canvas = plot->canvas;
-    const logit_table_t *table = plot->table, *pooled = logit_result_table(plot->result, "pooled");
+    const logit_table_t *table = plot->table, *pooled = lg_result_table(plot->result, "pooled");
     const char *const *columns = measure->columns, *key = *columns;
     lg_forest_style_t style = {"Centre", measure->heading, measure->axis, measure->ideal,
                                .remarks_heading = "Events/people"};
@@ -30,13 +30,13 @@ static logit_status_t draw_measure(const lg_plot_t *plot, const measure_t *measu
     int64_t n = 0;
     LG_CHECK(LG_TAKE(&canvas->arena, rows, LG_MOST_FOREST_ROWS));
     for (int64_t k = 0; k < table->n_rows && n < LG_MOST_FOREST_ROWS - 2; k++) {
-        if (logit_table_doubles(table, "fewest")[k] < plot->min_count) continue;
-        rows[n] = make_row(canvas, lg_table_texts(table, 0)[k], logit_table_doubles(table, key)[k],
-                           logit_table_doubles(table, columns[1])[k],
-                           logit_table_doubles(table, columns[2])[k]);
+        if (lg_column_doubles(table, "fewest")[k] < plot->min_count) continue;
+        rows[n] = make_row(canvas, lg_table_texts(table, 0)[k], lg_column_doubles(table, key)[k],
+                           lg_column_doubles(table, columns[1])[k],
+                           lg_column_doubles(table, columns[2])[k]);
         rows[n++].remark =
-            lg_words(canvas, "%s/%s", lg_count(logit_table_doubles(table, "events")[k]).text,
-                     lg_count(logit_table_doubles(table, "n")[k]).text);
+            lg_words(canvas, "%s/%s", lg_count(lg_column_doubles(table, "events")[k]).text,
+                     lg_count(lg_column_doubles(table, "n")[k]).text);
     }
     /* The total less the others would give the counts of the only one that is left out. */
     for (int64_t k = 0; plot->min_count && n == table->n_rows - 1 && k < n; k++)
@@ -44,13 +44,13 @@ static logit_status_t draw_measure(const lg_plot_t *plot, const measure_t *measu
     if (n < table->n_rows)
         style.note = lg_words(canvas, "Not shown: %lld of the %lld centres.",
                               (long long)(table->n_rows - n), (long long)table->n_rows);
-    rows[n] = make_row(canvas, "Pooled", logit_table_number(pooled, key, "estimate"),
-                       logit_table_number(pooled, key, "ci_low"),
-                       logit_table_number(pooled, key, "ci_high"));
+    rows[n] =
+        make_row(canvas, "Pooled", lg_table_number(pooled, key, "estimate"),
+                 lg_table_number(pooled, key, "ci_low"), lg_table_number(pooled, key, "ci_high"));
     rows[n++].is_summary = true;
     rows[n++] = make_row(canvas, "Prediction for a new centre", NAN,
-                         logit_table_number(pooled, key, "prediction_low"),
-                         logit_table_number(pooled, key, "prediction_high"));
+                         lg_table_number(pooled, key, "prediction_low"),
+                         lg_table_number(pooled, key, "prediction_high"));
     lg_draw_forest(plot, &style, n, rows);
     return LOGIT_OK;
 }

@@ -19,8 +19,8 @@ static const struct {
 static void draw_cell(const lg_plot_t *plot, int cell, double left, double top)
 {
     lg_canvas_t *canvas = plot->canvas;
-    const double count = logit_table_number(plot->table, NULL, cells[cell].count);
-    const double share = logit_result_number(plot->result, cells[cell].share, "estimate");
+    const double count = lg_table_number(plot->table, NULL, cells[cell].count);
+    const double share = lg_result_number(plot->result, cells[cell].share, "estimate");
     const double x = left + CELL_WIDTH / 2, y = top + CELL_HEIGHT / 2;
     /* Never so dark that black text is hard to read. */
     lg_draw_box(canvas, lg_pen_colour(0), 0.04 + 0.5 * fmax(share, 0), left + 1, top + 1,
@@ -41,7 +41,7 @@ logit_status_t lg_plot_confusion(const lg_plot_t *plot)
 {
     lg_canvas_t *canvas = plot->canvas;
     const double top = LG_MARGIN + 2 * LG_LINE_HEIGHT + 6;
-    const double threshold = logit_result_number(plot->result, "threshold", NULL);
+    const double threshold = lg_result_number(plot->result, "threshold", NULL);
     const lg_lines_t side = lg_label_wrap("Predicted", INFINITY);
     lg_draw_text(canvas, LG_MIDDLE, LEFT + CELL_WIDTH, LG_MARGIN + LG_LINE_HEIGHT / 2, "Observed");
     lg_draw_upright(canvas, LG_MARGIN, top + CELL_HEIGHT, &side);
@@ -55,9 +55,8 @@ logit_status_t lg_plot_confusion(const lg_plot_t *plot)
     }
     canvas->width = LG_PANEL_WIDTH;
     canvas->height = top + 2 * CELL_HEIGHT + 8;
-    const char *rule = logit_result_child(plot->result, "groups")
-                           ? "At each subgroup's own threshold"
-                           : "There is no threshold";
+    const char *rule = lg_result_child(plot->result, "groups") ? "At each subgroup's own threshold"
+                                                               : "There is no threshold";
     if (!isnan(threshold))
         rule = lg_words(canvas, "Positive: %s",
                         lg_captioned(canvas, lg_result_text(plot->result, "score", "score"),

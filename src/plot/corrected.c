@@ -65,20 +65,20 @@ logit_status_t lg_plot_instability(const lg_plot_t *plot)
     lg_canvas_t *canvas = plot->canvas;
     lg_chart_t chart = {canvas, {"Risk from the model", .percent = true}, .square = true};
     lg_mark_t mark = {LG_DOTS, .curve = lg_curve_of(plot->table, "predicted", "predicted")};
-    mark.curve.low = logit_table_doubles(plot->table, "low");
-    mark.curve.high = logit_table_doubles(plot->table, "high");
+    mark.curve.low = lg_column_doubles(plot->table, "low");
+    mark.curve.high = lg_column_doubles(plot->table, "high");
     if (plot->min_count) LG_CHECK(average_runs(canvas, (int64_t)plot->min_count, &mark.curve));
     mark.label = lg_words(
         canvas, "%s: %.6g%% of the replicates' risks",
         plot->min_count ? lg_words(canvas, "Means of %.0f people", plot->min_count) : "One person",
-        100 * logit_result_number(plot->result, "level", NULL));
+        100 * lg_result_number(plot->result, "level", NULL));
     lg_chart_add(&chart, mark);
     lg_axis_include(&chart.x, mark.curve.n, mark.curve.high);
     chart.y = chart.x;
     chart.y.label = "Risks from the replicates' models";
-    chart.note = lg_words(
-        canvas, "A risk moves by %s percentage points on average.",
-        lg_fixed(100 * logit_result_number(plot->result, "mean_risk_shift", NULL), 1).text);
+    chart.note =
+        lg_words(canvas, "A risk moves by %s percentage points on average.",
+                 lg_fixed(100 * lg_result_number(plot->result, "mean_risk_shift", NULL), 1).text);
     lg_chart_draw(&chart);
     return LOGIT_OK;
 }

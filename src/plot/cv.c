@@ -27,7 +27,7 @@ static logit_status_t add_errors(lg_canvas_t *canvas, const double *errors, lg_c
 static void mark_choice(const lg_plot_t *plot, lg_chart_t *chart, lg_pen_t pen, const char *name,
                         const char *field)
 {
-    const double lambda = logit_result_number(plot->result, field, NULL);
+    const double lambda = lg_result_number(plot->result, field, NULL);
     if (isnan(lambda)) return;
     const char *label = lg_words(plot->canvas, "%s: λ = %s", name, lg_significant(lambda, 3).text);
     lg_chart_add(chart, (lg_mark_t){LG_VERTICAL_LINE, pen, label, .at = lambda});
@@ -37,8 +37,8 @@ logit_status_t lg_plot_cv(const lg_plot_t *plot)
 {
     lg_canvas_t *canvas = plot->canvas;
     const char *measure = lg_result_text(plot->result, "measure", "deviance");
-    const logit_table_t *table = logit_result_table(plot->result, "curve");
-    const double *errors = logit_table_doubles(table, lg_words(canvas, "%s_se", measure));
+    const logit_table_t *table = lg_result_table(plot->result, "curve");
+    const double *errors = lg_column_doubles(table, lg_words(canvas, "%s_se", measure));
     lg_chart_t chart = {canvas, LG_PENALTY_AXIS, {measure_label(measure), LG_EMPTY_RANGE}};
     lg_mark_t mark = {LG_CURVE, 0, NULL, lg_curve_of(table, "lambda", measure)};
     LG_CHECK(LG_GOT(errors));

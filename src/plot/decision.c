@@ -11,10 +11,10 @@ static int64_t combine(const lg_plot_t *plot, const char *suffix, const double *
                        int64_t n, int64_t *rows)
 {
     const logit_table_t *roc =
-        logit_result_table(plot->result, lg_words(plot->canvas, "roc%s", suffix));
+        lg_result_table(plot->result, lg_words(plot->canvas, "roc%s", suffix));
     if (!roc) return 0;
-    const double *scores = logit_table_doubles(roc, "threshold");
-    const double *tp = logit_table_doubles(roc, "tp"), *fp = logit_table_doubles(roc, "fp");
+    const double *scores = lg_column_doubles(roc, "threshold");
+    const double *tp = lg_column_doubles(roc, "tp"), *fp = lg_column_doubles(roc, "fp");
     int64_t step = roc->n_rows - 1, kept = 0;
     double before = tp[step] + fp[step], last = -INFINITY;
     const double highest = lg_cluster_floor(plot, plot->result, suffix, INFINITY);

@@ -19,13 +19,13 @@ typedef struct {
 
 static double people_in(const logit_result_t *result)
 {
-    return logit_result_number(result, "prevalence", "total");
+    return lg_result_number(result, "prevalence", "total");
 }
 
 static scored_t own_score(const char *name, const logit_result_t *result)
 {
-    return (scored_t){name, logit_result_table(result, "roc"), result,
-                      logit_result_number(result, "auc", "estimate"), ""};
+    return (scored_t){name, lg_result_table(result, "roc"), result,
+                      lg_result_number(result, "auc", "estimate"), ""};
 }
 
 /* There are only so many pens, so a larger subgroup takes the place of the smallest. */
@@ -62,18 +62,18 @@ static score_list_t list_groups(const lg_plot_t *plot, const logit_result_t *gro
 
 static score_list_t list_scores(const lg_plot_t *plot)
 {
-    const logit_result_t *groups = logit_result_child(plot->result, "groups");
+    const logit_result_t *groups = lg_result_child(plot->result, "groups");
     if (groups) return list_groups(plot, groups);
-    const logit_table_t *others = logit_result_table(plot->result, "comparisons");
+    const logit_table_t *others = lg_result_table(plot->result, "comparisons");
     const int64_t n_others = logit_table_n_rows(others);
     score_list_t scores = {
         1, {own_score(lg_result_text(plot->result, "score", "score"), plot->result)}};
     for (; scores.n <= n_others && scores.n < LG_N_DATA_PENS; scores.n++) {
         const char *suffix = lg_words(plot->canvas, "_%d", scores.n + 1);
         scores.each[scores.n] =
-            (scored_t){logit_table_texts(others, "score")[scores.n - 1],
-                       logit_result_table(plot->result, lg_words(plot->canvas, "roc%s", suffix)),
-                       .auc = logit_table_doubles(others, "auc")[scores.n - 1], .suffix = suffix};
+            (scored_t){lg_column_texts(others, "score")[scores.n - 1],
+                       lg_result_table(plot->result, lg_words(plot->canvas, "roc%s", suffix)),
+                       .auc = lg_column_doubles(others, "auc")[scores.n - 1], .suffix = suffix};
     }
     if (scores.n <= n_others)
         scores.note = lg_words(plot->canvas, "The first %d of %lld scores are shown.", scores.n,
@@ -90,12 +90,12 @@ static logit_status_t read_curve(const lg_plot_t *plot, const scored_t *score, c
     *out = lg_curve_of(roc, x, y);
     out->steps = steps;
     if (!plot->min_count || !out->n) return LOGIT_OK;
-    const double *tp = logit_table_doubles(roc, "tp"), *fp = logit_table_doubles(roc, "fp");
+    const double *tp = lg_column_doubles(roc, "tp"), *fp = lg_column_doubles(roc, "fp");
     const int64_t last = out->n - 1;
     int64_t *rows, n = 1;
     LG_CHECK(LG_TAKE(&plot->canvas->arena, rows, out->n + 1));
     rows[0] = 0;
-    const double *thresholds = logit_table_doubles(roc, "threshold");
+    const double *thresholds = lg_column_doubles(roc, "threshold");
     double next = lg_cluster_floor(plot, result, score->suffix, INFINITY);
     for (int64_t i = 1; i < last; i++) {
         const double above = tp[i] + fp[i], passed = tp[rows[n - 1]] + fp[rows[n - 1]];
@@ -114,12 +114,11 @@ static void mark_threshold(const lg_plot_t *plot, lg_chart_t *chart, const score
                            int k, const char *x, const char *y)
 {
     const logit_result_t *result = scores->each[k].result;
-    const logit_table_t *table = logit_result_table(result, "proportions");
-    const double threshold = logit_result_number(result, "threshold", NULL);
+    const logit_table_t *table = lg_result_table(result, "proportions");
+    const double threshold = lg_result_number(result, "threshold", NULL);
     if (!isfinite(threshold) || plot->min_count) return;
-    const double *estimates = logit_table_doubles(table, "estimate");
-    const double *at_prevalence =
-        logit_table_doubles(logit_result_table(result, "at_prevalence"), y);
+    const double *estimates = lg_column_doubles(table, "estimate");
+    const double *at_prevalence = lg_column_doubles(lg_result_table(result, "at_prevalence"), y);
     const char *label = scores->n > 1 && scores->each[1].result
                             ? k ? NULL : "At each subgroup's threshold"
                             : lg_words(plot->canvas, "Threshold %.3g", threshold);
@@ -133,8 +132,8 @@ static void mark_threshold(const lg_plot_t *plot, lg_chart_t *chart, const score
 
 static const char *auc_caption(const lg_plot_t *plot, const scored_t *score)
 {
-    const double low = logit_result_number(score->result, "auc", "logit_low");
-    const double high = logit_result_number(score->result, "auc", "logit_high");
+    const double low = lg_result_number(score->result, "auc", "logit_low");
+    const double high = lg_result_number(score->result, "auc", "logit_high");
     if (isnan(low)) return lg_words(plot->canvas, ": AUC %s", lg_fixed(score->auc, 3).text);
     return lg_words(plot->canvas, ": AUC %.3f (%s %.3f to %.3f)", score->auc,
                     lg_interval_name(plot), low, high);
@@ -194,8 +193,8 @@ logit_status_t lg_plot_precision_recall(const lg_plot_t *plot)
     for (int k = 0; k < scores.n; k++) {
         const scored_t *score = &scores.each[k];
         const double average =
-            given ? logit_result_number(score->result, "at_prevalence", "average_precision")
-                  : logit_result_number(score->result, "average_precision", NULL);
+            given ? lg_result_number(score->result, "at_prevalence", "average_precision")
+                  : lg_result_number(score->result, "average_precision", NULL);
         const char *caption =
             isnan(average) ? "" : lg_words(plot->canvas, ": average precision %.3f", average);
         lg_mark_t mark = {LG_CURVE, (lg_pen_t)k, lg_captioned(plot->canvas, score->name, caption)};
@@ -214,7 +213,7 @@ logit_status_t lg_plot_threshold(const lg_plot_t *plot)
     static const char *const columns[] = {"sensitivity", "specificity"};
     static const char *const labels[] = {"Sensitivity", "Specificity"};
     const char *score = lg_result_text(plot->result, "score", "score");
-    const double threshold = logit_result_number(plot->result, "threshold", NULL);
+    const double threshold = lg_result_number(plot->result, "threshold", NULL);
     lg_chart_t chart = {plot->canvas,
                         {lg_words(plot->canvas, "Threshold of %s", score), LG_EMPTY_RANGE},
                         {"Sensitivity and specificity", .high = 1},

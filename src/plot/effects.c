@@ -22,9 +22,9 @@ static logit_status_t read_rows(const lg_plot_t *plot, const logit_table_t *show
         const char *name = lg_table_texts(shown, 0)[k];
         (*out)[k] = (lg_forest_row_t){lg_label_wrap(name + strspn(name, " "), LG_FOREST_NAME_WIDTH),
                                       lg_table_texts(shown, column)[k],
-                                      logit_table_doubles(plot->table, ratios[0])[k],
-                                      logit_table_doubles(plot->table, ratios[1])[k],
-                                      logit_table_doubles(plot->table, ratios[2])[k],
+                                      lg_column_doubles(plot->table, ratios[0])[k],
+                                      lg_column_doubles(plot->table, ratios[1])[k],
+                                      lg_column_doubles(plot->table, ratios[2])[k],
                                       *name == ' '};
     }
     return LOGIT_OK;
@@ -33,7 +33,7 @@ static logit_status_t read_rows(const lg_plot_t *plot, const logit_table_t *show
 logit_status_t lg_plot_effects(const lg_plot_t *plot)
 {
     static const char *const crude[] = {"crude", "crude_low", "crude_high"};
-    const logit_table_t *shown = logit_result_table(plot->result, "table2");
+    const logit_table_t *shown = lg_result_table(plot->result, "table2");
     lg_forest_style_t style = style_for(plot, "Variable");
     lg_forest_row_t *rows;
     double *others;
@@ -41,8 +41,7 @@ logit_status_t lg_plot_effects(const lg_plot_t *plot)
                        (const char *[]){"adjusted", "adjusted_low", "adjusted_high"}, &rows));
     LG_CHECK(LG_TAKE(&plot->canvas->arena, others, (int64_t)3 * LG_MOST_FOREST_ROWS));
     for (int64_t k = 0; k < LG_MIN(shown->n_rows, LG_MOST_FOREST_ROWS); k++) {
-        for (int c = 0; c < 3; c++)
-            others[3 * k + c] = logit_table_doubles(plot->table, crude[c])[k];
+        for (int c = 0; c < 3; c++) others[3 * k + c] = lg_column_doubles(plot->table, crude[c])[k];
         if (!isnan(others[3 * k + 1])) rows[k].other = others + 3 * k;
     }
     style.note = "Squares are adjusted, and the dots below them are crude.";
@@ -52,7 +51,7 @@ logit_status_t lg_plot_effects(const lg_plot_t *plot)
 
 logit_status_t lg_plot_subgroups(const lg_plot_t *plot)
 {
-    const logit_table_t *shown = logit_result_table(plot->result, "subgroup_table");
+    const logit_table_t *shown = lg_result_table(plot->result, "subgroup_table");
     lg_forest_style_t style = style_for(plot, "Subgroup");
     lg_forest_row_t *rows;
     int64_t column = 1;

@@ -7,13 +7,13 @@ logit_status_t lg_plot_training(const lg_plot_t *plot)
 {
     static const char *const curves[][2] = {{"loss", "Training"},
                                             {"validation_loss", "Validation"}};
-    const int64_t n = plot->table->n_rows, *numbers = logit_table_integers(plot->table, "epoch");
+    const int64_t n = plot->table->n_rows, *numbers = lg_column_integers(plot->table, "epoch");
     double *epochs;
     LG_CHECK(LG_TAKE(&plot->canvas->arena, epochs, n));
     for (int64_t i = 0; i < n; i++) epochs[i] = (double)numbers[i];
     lg_chart_t chart = {plot->canvas, {"Epoch", .whole = true}, {"Mean log loss", LG_EMPTY_RANGE}};
     for (int k = 0; k < 2; k++) {
-        const double *losses = logit_table_doubles(plot->table, curves[k][0]);
+        const double *losses = lg_column_doubles(plot->table, curves[k][0]);
         if (losses)
             lg_chart_add(&chart,
                          (lg_mark_t){LG_CURVE, (lg_pen_t)k, curves[k][1], {n, epochs, losses}});
@@ -28,7 +28,7 @@ static logit_status_t add_risk_curve(const logit_table_t *table, lg_mark_t mark,
 {
     mark.curve = lg_curve_of(table, "value", "risk");
     lg_curve_add_interval(&mark.curve, table, "ci_low", "ci_high");
-    if (!mark.curve.low && !logit_table_texts(table, "outcome")) mark.label = NULL;
+    if (!mark.curve.low && !lg_column_texts(table, "outcome")) mark.label = NULL;
     LG_CHECK(lg_curve_sort(chart->canvas, &mark.curve));
     lg_chart_add(chart, mark);
     return LOGIT_OK;
@@ -38,8 +38,8 @@ static logit_status_t add_risk_curve(const logit_table_t *table, lg_mark_t mark,
 static logit_status_t add_outcomes(const lg_plot_t *plot, lg_chart_t *chart)
 {
     const logit_table_t *table = plot->table;
-    const char *const *outcomes = logit_table_texts(table, "outcome");
-    const int64_t *cumulative = logit_table_integers(table, "cumulative");
+    const char *const *outcomes = lg_column_texts(table, "outcome");
+    const int64_t *cumulative = lg_column_integers(table, "cumulative");
     int64_t n_points = 1, n_curves = 0;
     while (n_points < table->n_rows && !strcmp(outcomes[n_points], outcomes[0])) n_points++;
     for (int64_t first = 0; first + n_points <= table->n_rows; first += n_points, n_curves++) {
@@ -61,13 +61,13 @@ static logit_status_t add_outcomes(const lg_plot_t *plot, lg_chart_t *chart)
 
 logit_status_t lg_plot_risk(const lg_plot_t *plot)
 {
-    if (!logit_table_doubles(plot->table, "value")) return lg_plot_level_risks(plot);
+    if (!lg_column_doubles(plot->table, "value")) return lg_plot_level_risks(plot);
     lg_canvas_t *canvas = plot->canvas;
     lg_chart_t chart = {canvas,
                         {plot->table->columns[0].label, .tight = true, LG_EMPTY_RANGE},
                         {"Adjusted risk", .percent = true}};
     const char *label = lg_words(canvas, "Adjusted risk, %s", lg_interval_name(plot));
-    LG_CHECK(logit_table_texts(plot->table, "outcome")
+    LG_CHECK(lg_column_texts(plot->table, "outcome")
                  ? add_outcomes(plot, &chart)
                  : add_risk_curve(plot->table, (lg_mark_t){LG_CURVE, 0, label}, &chart));
     lg_chart_fit_x(&chart);
@@ -80,7 +80,7 @@ logit_status_t lg_plot_ratio_curve(const lg_plot_t *plot)
 {
     lg_canvas_t *canvas = plot->canvas;
     const logit_table_t *table = plot->table;
-    const char *const *at = logit_table_texts(table, "at"), *ratio = table->columns[1].label;
+    const char *const *at = lg_column_texts(table, "at"), *ratio = table->columns[1].label;
     lg_chart_t chart = {
         canvas,
         {table->columns[0].label, .tight = true, LG_EMPTY_RANGE},
@@ -100,7 +100,7 @@ logit_status_t lg_plot_ratio_curve(const lg_plot_t *plot)
     canvas->title = lg_words(canvas, "%s along a variable", ratio);
     chart.note =
         lg_words(canvas, "Against a value of %.6g. Shaded: %s.%s",
-                 *logit_table_doubles(table, "reference"), lg_interval_name(plot),
+                 *lg_column_doubles(table, "reference"), lg_interval_name(plot),
                  table->n_rows / n_points > LG_N_DATA_PENS ? " Some curves are left out." : "");
     lg_chart_fit_x(&chart);
     lg_chart_fit_y(&chart);

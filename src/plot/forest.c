@@ -18,15 +18,15 @@ typedef struct {
 static lg_forest_row_t read_row(const lg_plot_t *plot, const forest_t *forest, int64_t j)
 {
     const char *const *columns = forest->columns;
-    const char *name = logit_table_texts(plot->table, columns[0])[j];
+    const char *name = lg_column_texts(plot->table, columns[0])[j];
     if (forest->outcomes) name = lg_words(plot->canvas, "%s: %s", forest->outcomes[j], name);
     const bool is_part = forest->cuts && strcmp(forest->cuts[j], "common") != 0;
     if (is_part) name = forest->cuts[j];
     lg_forest_row_t row = {lg_label_wrap(name, LG_FOREST_NAME_WIDTH),
                            "not estimated",
-                           logit_table_doubles(plot->table, columns[1])[j],
-                           logit_table_doubles(plot->table, columns[2])[j],
-                           logit_table_doubles(plot->table, columns[3])[j],
+                           lg_column_doubles(plot->table, columns[1])[j],
+                           lg_column_doubles(plot->table, columns[2])[j],
+                           lg_column_doubles(plot->table, columns[3])[j],
                            is_part};
     if (isnan(row.estimate)) return row;
     row.numbers = forest->axis.percent
@@ -42,22 +42,22 @@ static lg_forest_row_t read_row(const lg_plot_t *plot, const forest_t *forest, i
 /* It is estimated, but has no ratio. Where no column has one, it goes by its name. */
 static bool is_spline_column(const lg_plot_t *plot, const forest_t *forest, int64_t j)
 {
-    if (!forest->splines || isnan(logit_table_doubles(plot->table, "estimate")[j])) return false;
-    if (forest->axis.log) return isnan(logit_table_doubles(plot->table, forest->columns[1])[j]);
-    const char *name = logit_table_texts(plot->table, "term")[j];
+    if (!forest->splines || isnan(lg_column_doubles(plot->table, "estimate")[j])) return false;
+    if (forest->axis.log) return isnan(lg_column_doubles(plot->table, forest->columns[1])[j]);
+    const char *name = lg_column_texts(plot->table, "term")[j];
     for (int64_t s = 0; s < forest->splines->n_rows; s++)
-        if (strstr(name, logit_table_texts(forest->splines, "term")[s])) return true;
+        if (strstr(name, lg_column_texts(forest->splines, "term")[s])) return true;
     return false;
 }
 
 static lg_forest_row_t read_spline(const lg_plot_t *plot, const logit_table_t *splines, int64_t s)
 {
-    const double p = logit_table_doubles(splines, "p_value")[s];
+    const double p = lg_column_doubles(splines, "p_value")[s];
     const char *test = isnan(p)    ? "a curve"
                        : p < 0.001 ? "a curve; p < 0.001"
                                    : lg_words(plot->canvas, "a curve; p = %s", lg_fixed(p, 3).text);
     return (lg_forest_row_t){
-        lg_label_wrap(logit_table_texts(splines, "term")[s], LG_FOREST_NAME_WIDTH), test, NAN, NAN,
+        lg_label_wrap(lg_column_texts(splines, "term")[s], LG_FOREST_NAME_WIDTH), test, NAN, NAN,
         NAN};
 }
 
@@ -83,7 +83,7 @@ static logit_status_t draw_forest(const lg_plot_t *plot, const forest_t *forest,
 static int64_t size_with_intercept(const lg_plot_t *plot, int64_t n_equations)
 {
     const int64_t n = plot->table->n_rows;
-    const char *term = n ? strrchr(*logit_table_texts(plot->table, "term"), ':') : NULL;
+    const char *term = n ? strrchr(*lg_column_texts(plot->table, "term"), ':') : NULL;
     return term && !strcmp(term, ":(Intercept)") ? n / n_equations : 0;
 }
 static const forest_t odds_ratios = {{"term", "odds_ratio", "or_low", "or_high"},
@@ -103,7 +103,7 @@ logit_status_t lg_plot_forest(const lg_plot_t *plot)
     const char *family = lg_result_text(plot->result, "family", "binomial");
     const char *reference = lg_result_text(plot->result, "reference_level", NULL);
     const bool ordinal = !strcmp(family, "ordinal"), multinomial = !strcmp(family, "multinomial");
-    const int64_t n_levels = logit_table_n_rows(logit_result_table(plot->result, "levels"));
+    const int64_t n_levels = logit_table_n_rows(lg_result_table(plot->result, "levels"));
     forest_t forest = multinomial && !reference ? coefficients
                       : !strcmp(link, "logit")  ? odds_ratios
                       : !strcmp(link, "log")    ? risk_ratios
@@ -114,7 +114,7 @@ logit_status_t lg_plot_forest(const lg_plot_t *plot)
         forest.axis.label = "Odds ratio for a higher level (log scale)";
     else if (multinomial)
         forest.axis.label = lg_words(plot->canvas, "Odds ratio against %s (log scale)", reference);
-    forest.splines = logit_result_table(plot->result, "splines");
+    forest.splines = lg_result_table(plot->result, "splines");
     plot->canvas->title = lg_words(plot->canvas, "%ss", forest.numbers_heading);
     /* Intercepts and thresholds compare nobody. */
     if (multinomial) forest.equation_size = size_with_intercept(plot, n_levels - !!reference);
@@ -142,16 +142,16 @@ logit_status_t lg_plot_level_risks(const lg_plot_t *plot)
                              plot->table->columns[0].label,
                              "Risk",
                              {"Adjusted risk", .percent = true},
-                             .outcomes = logit_table_texts(plot->table, "outcome")};
+                             .outcomes = lg_column_texts(plot->table, "outcome")};
     return draw_forest(plot, &forest, 0);
 }
 
 logit_status_t lg_plot_cuts(const lg_plot_t *plot)
 {
-    const bool logit = !isnan(logit_table_doubles(plot->table, "odds_ratio")[0]);
+    const bool logit = !isnan(lg_column_doubles(plot->table, "odds_ratio")[0]);
     forest_t forest = logit ? odds_ratios : coefficients;
     forest.names_heading = "Term, and each cut";
-    forest.cuts = logit_table_texts(plot->table, "cut");
+    forest.cuts = lg_column_texts(plot->table, "cut");
     if (!logit) forest.axis.label = "Coefficient", plot->canvas->title = "Coefficients at each cut";
     return draw_forest(plot, &forest, 0);
 }

@@ -21,14 +21,14 @@ typedef struct {
 
 static const double *cells(const block_t *block, const char *column)
 {
-    return logit_table_doubles(block->plot->table, column) + block->first;
+    return lg_column_doubles(block->plot->table, column) + block->first;
 }
 
 static logit_status_t draw_blocks(const lg_plot_t *plot, logit_status_t (*draw)(const block_t *))
 {
     lg_canvas_t *canvas = plot->canvas;
-    const char *const *names = logit_table_texts(plot->table, "column");
-    const char *const *levels = logit_table_texts(plot->table, "level");
+    const char *const *names = lg_column_texts(plot->table, "column");
+    const char *const *levels = lg_column_texts(plot->table, "level");
     int64_t count = 0;
     canvas->width = LG_PANEL_WIDTH;
     for (int64_t first = 0, end = 0; first < plot->table->n_rows; first = end) {
@@ -116,7 +116,7 @@ static void add_bar_legend(lg_canvas_t *canvas, int64_t n_levels)
 static logit_status_t draw_levels(const block_t *block)
 {
     lg_canvas_t *canvas = block->plot->canvas;
-    const char *const *levels = logit_table_texts(block->plot->table, "level") + block->first;
+    const char *const *levels = lg_column_texts(block->plot->table, "level") + block->first;
     const double *shares[] = {cells(block, "observed"), cells(block, "imputed")};
     const int64_t n = LG_MIN(block->n, MOST_LEVELS);
     const double top = canvas->height += GAP / 2, right = LG_PANEL_WIDTH - 3 * LG_MARGIN;
@@ -161,7 +161,7 @@ static logit_status_t draw_trace(const block_t *block, const char *column, lg_ax
                                  const char *note)
 {
     lg_canvas_t *canvas = block->plot->canvas;
-    const int64_t length = (int64_t)logit_result_number(block->plot->result, "n_rounds", NULL);
+    const int64_t length = (int64_t)lg_result_number(block->plot->result, "n_rounds", NULL);
     const int64_t n = length > 1 ? length : block->n, n_chains = block->n / n;
     lg_chart_t chart = {
         canvas,
@@ -185,7 +185,7 @@ static logit_status_t draw_traces(const block_t *block)
 {
     lg_canvas_t *canvas = block->plot->canvas;
     const double rhat =
-        logit_table_number(logit_result_table(block->plot->result, "imputed"), block->name, "rhat");
+        lg_table_number(lg_result_table(block->plot->result, "imputed"), block->name, "rhat");
     const char *note = isnan(rhat) ? NULL : lg_words(canvas, "R-hat %s", lg_fixed(rhat, 2).text);
     if (block->level) {
         lg_add_paragraph(canvas, LG_START, LG_MARGIN, LG_PANEL_WIDTH - LG_MARGIN,

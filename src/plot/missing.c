@@ -24,14 +24,14 @@ static const char *count_text(const lg_plot_t *plot, double count, double share)
 
 static lg_lines_t name_of(const grid_t *grid, int64_t k)
 {
-    return lg_label_wrap(logit_table_texts(grid->columns, "column")[grid->listed[k]], NAME_WIDTH);
+    return lg_label_wrap(lg_column_texts(grid->columns, "column")[grid->listed[k]], NAME_WIDTH);
 }
 
 /* Each pattern's count stands above it. */
 static void add_counts(const grid_t *grid)
 {
     lg_canvas_t *canvas = grid->plot->canvas;
-    const double *counts = logit_table_doubles(grid->plot->table, "n");
+    const double *counts = lg_column_doubles(grid->plot->table, "n");
     const double tallest = grid->n_patterns ? lg_label_width(lg_count(*counts).text) : 0;
     canvas->height += LG_MARGIN + fmax(tallest, LG_LINE_HEIGHT);
     for (int64_t p = 0; p < grid->n_patterns; p++) {
@@ -55,12 +55,12 @@ static void draw_cell(lg_canvas_t *canvas, bool is_missing, double x, double y, 
 static void add_row(const grid_t *grid, int64_t k)
 {
     lg_canvas_t *canvas = grid->plot->canvas;
-    const char *const *patterns = logit_table_texts(grid->plot->table, "pattern");
+    const char *const *patterns = lg_column_texts(grid->plot->table, "pattern");
     const int64_t c = grid->listed[k];
     const lg_lines_t name = name_of(grid, k);
     const double top = canvas->height, height = fmax(name.height, LG_LINE_HEIGHT) + 4;
-    const char *total = count_text(grid->plot, logit_table_doubles(grid->columns, "n_missing")[c],
-                                   logit_table_doubles(grid->columns, "share")[c]);
+    const char *total = count_text(grid->plot, lg_column_doubles(grid->columns, "n_missing")[c],
+                                   lg_column_doubles(grid->columns, "share")[c]);
     lg_draw_lines(canvas, LG_END, grid->left - GAP, top + 2, &name);
     for (int64_t p = 0; p < grid->n_patterns; p++)
         draw_cell(canvas, patterns[p][c] == '1', grid->left + STEP * (double)p, top, height);
@@ -72,7 +72,7 @@ static void add_row(const grid_t *grid, int64_t k)
 static void add_legend(const grid_t *grid)
 {
     lg_canvas_t *canvas = grid->plot->canvas;
-    const double all = logit_result_number(grid->plot->result, "n_patterns", NULL);
+    const double all = lg_result_number(grid->plot->result, "n_patterns", NULL);
     const double right = canvas->width - LG_MARGIN;
     canvas->height += GAP;
     for (int k = 0; k < 2; k++) {
@@ -95,10 +95,10 @@ static void add_legend(const grid_t *grid)
 logit_status_t lg_plot_missing(const lg_plot_t *plot)
 {
     lg_canvas_t *canvas = plot->canvas;
-    grid_t grid = {plot, logit_result_table(plot->result, "columns"),
+    grid_t grid = {plot, lg_result_table(plot->result, "columns"),
                    .n_patterns = LG_MIN(plot->table->n_rows, MOST_PATTERNS)};
     for (int64_t c = 0; c < grid.columns->n_rows; c++)
-        if (logit_table_doubles(grid.columns, "n_missing")[c] != 0 &&
+        if (lg_column_doubles(grid.columns, "n_missing")[c] != 0 &&
             grid.n_incomplete++ < MOST_COLUMNS)
             grid.listed[grid.n_incomplete - 1] = c;
     const int64_t n = LG_MIN(grid.n_incomplete, MOST_COLUMNS);

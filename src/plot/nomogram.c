@@ -63,13 +63,13 @@ static void draw_ruler(lg_canvas_t *canvas, const char *name, double step, int c
 /* A curve that turns back gets a new line from its turning point. */
 static void draw_scales(const lg_plot_t *plot, mark_t *marks)
 {
-    const char *const *scales = logit_table_texts(plot->table, "scale"), *const *values =
-                                                                             logit_table_texts(
-                                                                                 plot->table,
-                                                                                 "value");
-    const double *points = logit_table_doubles(plot->table, "points");
+    const char *const *scales = lg_column_texts(plot->table, "scale"), *const *values =
+                                                                           lg_column_texts(
+                                                                               plot->table,
+                                                                               "value");
+    const double *points = lg_column_doubles(plot->table, "points");
     for (int64_t first = 0, end; first < plot->table->n_rows; first = end) {
-        const bool of_levels = !strcmp(logit_table_texts(plot->table, "kind")[first], "level");
+        const bool of_levels = !strcmp(lg_column_texts(plot->table, "kind")[first], "level");
         const bool continues = first && !strcmp(scales[first - 1], scales[first]);
         const int64_t start = first - continues;
         double direction = 0;
@@ -99,8 +99,8 @@ static void draw_scales(const lg_plot_t *plot, mark_t *marks)
 
 logit_status_t lg_plot_nomogram(const lg_plot_t *plot)
 {
-    const logit_table_t *risks = logit_result_table(plot->result, "risks");
-    const double most = logit_result_number(plot->result, "most_points", NULL);
+    const logit_table_t *risks = lg_result_table(plot->result, "risks");
+    const double most = lg_result_number(plot->result, "most_points", NULL);
     const double step = 10 * ceil(most / 10 / LG_MAX_TICKS), count = ceil(most / step - 1e-9);
     lg_canvas_t *canvas = plot->canvas;
     mark_t *marks;
@@ -110,8 +110,8 @@ logit_status_t lg_plot_nomogram(const lg_plot_t *plot)
     draw_scales(plot, marks);
     draw_ruler(canvas, "Total points", step, (int)count);
     for (int64_t k = 0; k < risks->n_rows; k++)
-        marks[k] = (mark_t){logit_table_doubles(risks, "points")[k] / (step * count),
-                            lg_words(canvas, "%g%%", 100 * logit_table_doubles(risks, "risk")[k])};
+        marks[k] = (mark_t){lg_column_doubles(risks, "points")[k] / (step * count),
+                            lg_words(canvas, "%g%%", 100 * lg_column_doubles(risks, "risk")[k])};
     draw_line(canvas, "Risk", risks->n_rows, marks, false);
     canvas->height += LG_MARGIN;
     return LOGIT_OK;

@@ -27,7 +27,7 @@ static int by_importance(const void *a, const void *b)
 /* Finds the terms, and the one of each row of the table: NULL for the intercept. */
 static logit_status_t find_terms(const lg_plot_t *plot, term_t **of_row, term_t ***out, int64_t *n)
 {
-    const char *const *names = logit_table_texts(plot->table, "term");
+    const char *const *names = lg_column_texts(plot->table, "term");
     const lg_curve_t rows = lg_curve_of(plot->table, "lambda", "estimate");
     lg_arena_t *arena = &plot->canvas->arena;
     LG_SCOPED_MAP(lookup);
@@ -50,9 +50,9 @@ static logit_status_t find_terms(const lg_plot_t *plot, term_t **of_row, term_t 
 logit_status_t lg_plot_path(const lg_plot_t *plot)
 {
     lg_canvas_t *canvas = plot->canvas;
-    const logit_table_t *points = logit_result_table(plot->result, "path");
-    const int64_t *point_of = logit_table_integers(plot->table, "point");
-    const double *estimates = logit_table_doubles(plot->table, "estimate");
+    const logit_table_t *points = lg_result_table(plot->result, "path");
+    const int64_t *point_of = lg_column_integers(plot->table, "point");
+    const double *estimates = lg_column_doubles(plot->table, "estimate");
     term_t **of_row, **terms;
     int64_t n_terms, *order;
     LG_CHECK(LG_GOT(

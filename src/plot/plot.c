@@ -80,15 +80,15 @@ typedef struct {
 /* NULL unless the result is an evaluation of several levels. */
 static const logit_result_t *first_dichotomy(const logit_result_t *result)
 {
-    const logit_result_t *all = logit_result_child(result, "dichotomies");
+    const logit_result_t *all = lg_result_child(result, "dichotomies");
     return all && all->n_parts ? all->parts->child : NULL;
 }
 
 static bool suits(const kind_t *kind, const logit_result_t *result)
 {
     const logit_table_t *table =
-        logit_result_table(kind->in_dichotomies ? first_dichotomy(result) : result, kind->table);
-    return table && (!kind->column || logit_table_doubles(table, kind->column));
+        lg_result_table(kind->in_dichotomies ? first_dichotomy(result) : result, kind->table);
+    return table && (!kind->column || lg_column_doubles(table, kind->column));
 }
 
 static logit_status_t find_kind(const logit_result_t *result, const char *name, int length,
@@ -115,9 +115,8 @@ static logit_status_t find_kind(const logit_result_t *result, const char *name, 
 static logit_status_t choose(const logit_result_t *result, const char *list, picture_t *picture)
 {
     /* The forest comes first. Beside a random intercept, a model may have no predictor for it. */
-    const logit_table_t *terms = logit_result_table(result, "coefficients");
-    const bool bare = logit_result_table(result, "group_effects") &&
-                      logit_table_n_rows(terms) == 1 &&
+    const logit_table_t *terms = lg_result_table(result, "coefficients");
+    const bool bare = lg_result_table(result, "group_effects") && logit_table_n_rows(terms) == 1 &&
                       lg_table_find_row(terms, "(Intercept)") == 0;
     for (int k = bare; !list && k < LG_COUNT(known); k++)
         if (suits(&known[k], result)) picture->kinds[picture->n++] = &known[k];
@@ -200,7 +199,7 @@ logit_status_t lg_plot_write(const logit_result_t *result, const char *kinds, co
     for (int k = 0; k < picture.n; k++) {
         const kind_t *kind = picture.kinds[k];
         picture.panels[k].title = kind->title;
-        LG_TRY(kind->draw(&(lg_plot_t){result, logit_result_table(result, kind->table),
+        LG_TRY(kind->draw(&(lg_plot_t){result, lg_result_table(result, kind->table),
                                        min_count > 1 ? min_count : 0, &picture.panels[k]}));
     }
     set_out(&picture, title, &page);
@@ -218,10 +217,10 @@ logit_status_t logit_plot(const logit_result_t *result, const char *kinds,
     LG_REQUIRE(result);
     LG_CHECK(lg_options_check(options, "plot"));
     const double min_count = lg_option_number(options, LG_OPT_min_count);
-    if (min_count > 1 && !logit_result_table(result, "roc") &&
-        !logit_result_table(first_dichotomy(result), "roc"))
+    if (min_count > 1 && !lg_result_table(result, "roc") &&
+        !lg_result_table(first_dichotomy(result), "roc"))
         return lg_fail(LOGIT_ERR_BAD_OPTION, "option 'min_count' applies only to " CURVES);
-    const double n_clusters = logit_result_number(result, "n_clusters", NULL);
+    const double n_clusters = lg_result_number(result, "n_clusters", NULL);
     if (n_clusters < min_count)
         return lg_fail(
             LOGIT_ERR_BAD_OPTION,

@@ -7,7 +7,7 @@
 const char *lg_result_text(const logit_result_t *result, const char *name, const char *otherwise)
 {
     for (int64_t k = 0; k < result->n_parts; k++) {
-        const char *const *texts = logit_table_texts(result->parts[k].table, name);
+        const char *const *texts = lg_column_texts(result->parts[k].table, name);
         if (result->parts[k].shape == LOGIT_FIELDS && texts && *texts) return *texts;
     }
     return otherwise;
@@ -15,31 +15,31 @@ const char *lg_result_text(const logit_result_t *result, const char *name, const
 
 const char *lg_interval_name(const lg_plot_t *plot)
 {
-    const double level = logit_result_number(plot->result, "level", NULL);
+    const double level = lg_result_number(plot->result, "level", NULL);
     return isnan(level) ? "CI" : lg_words(plot->canvas, "%.6g%% CI", 100 * level);
 }
 
 double lg_plot_prevalence(const logit_result_t *result, bool *given)
 {
-    const double prevalence = logit_result_number(result, "at_prevalence", "prevalence");
+    const double prevalence = lg_result_number(result, "at_prevalence", "prevalence");
     *given = !isnan(prevalence);
-    return *given ? prevalence : logit_result_number(result, "prevalence", "estimate");
+    return *given ? prevalence : lg_result_number(result, "prevalence", "estimate");
 }
 
 bool lg_has_enough_of_each(const lg_plot_t *plot, const logit_result_t *result)
 {
-    const double events = logit_result_number(result, "events", NULL);
-    const double people = logit_result_number(result, "prevalence", "total");
-    const double clusters = fmin(logit_result_number(result, "event_clusters", NULL),
-                                 logit_result_number(result, "non_event_clusters", NULL));
-    return !isnan(logit_result_number(result, "auc", "estimate")) &&
+    const double events = lg_result_number(result, "events", NULL);
+    const double people = lg_result_number(result, "prevalence", "total");
+    const double clusters = fmin(lg_result_number(result, "event_clusters", NULL),
+                                 lg_result_number(result, "non_event_clusters", NULL));
+    return !isnan(lg_result_number(result, "auc", "estimate")) &&
            fmin(fmin(events, people - events), clusters) >= plot->min_count;
 }
 
 /* If there are more than pens, those that are drawn are spread evenly over them. */
 lg_dichotomies_t lg_list_dichotomies(const lg_plot_t *plot)
 {
-    const logit_result_t *all = logit_result_child(plot->result, "dichotomies");
+    const logit_result_t *all = lg_result_child(plot->result, "dichotomies");
     const bool ordinal = !strcmp(lg_result_text(plot->result, "family", ""), "ordinal");
     lg_dichotomies_t list = {.note = ordinal ? "Each cut against the levels below it."
                                              : "Each level against the rest."};
@@ -65,9 +65,9 @@ double lg_cluster_floor(const lg_plot_t *plot, const logit_result_t *result, con
 {
     char name[LG_NUMBER_SIZE];
     lg_format(name, sizeof name, "cluster_scores%s", suffix);
-    const logit_table_t *table = logit_result_table(result, name);
-    const double *scores = logit_table_doubles(table, "score");
-    const double *previous = logit_table_doubles(table, "previous");
+    const logit_table_t *table = lg_result_table(result, name);
+    const double *scores = lg_column_doubles(table, "score");
+    const double *previous = lg_column_doubles(table, "previous");
     if (!scores || !previous || !plot->min_count) return INFINITY;
     int64_t row = 0;
     for (int64_t end = table->n_rows; row < end;) {
@@ -84,18 +84,18 @@ double lg_cluster_floor(const lg_plot_t *plot, const logit_result_t *result, con
 
 lg_curve_t lg_curve_of(const logit_table_t *table, const char *x, const char *y)
 {
-    return (lg_curve_t){logit_table_n_rows(table), logit_table_doubles(table, x),
-                        logit_table_doubles(table, y)};
+    return (lg_curve_t){logit_table_n_rows(table), lg_column_doubles(table, x),
+                        lg_column_doubles(table, y)};
 }
 
 void lg_curve_add_interval(lg_curve_t *curve, const logit_table_t *table, const char *low,
                            const char *high)
 {
-    const double *lows = logit_table_doubles(table, low);
+    const double *lows = lg_column_doubles(table, low);
     for (int64_t i = 0; lows && i < curve->n; i++) {
         if (isnan(lows[i])) continue;
         curve->low = lows;
-        curve->high = logit_table_doubles(table, high);
+        curve->high = lg_column_doubles(table, high);
         return;
     }
 }

@@ -71,20 +71,20 @@ static bool overlaps_another(const lg_design_t *design, int64_t t)
 
 static logit_status_t write_inflation(lg_page_t *page, const logit_table_t *table)
 {
-    const char *const *terms = logit_table_texts(table, "term");
+    const char *const *terms = lg_column_texts(table, "term");
     bool *high, any = false, by_design = false;
     LG_CHECK(LG_TAKE_ZEROED(&page->arena, high, table->n_rows));
     lg_start_table(page, LG_TEXTS("Term", "Columns", "VIF", "SE widened by"));
     for (int64_t t = 0; t < table->n_rows; t++) {
-        const double inflation = logit_table_doubles(table, "inflation")[t];
+        const double inflation = lg_column_doubles(table, "inflation")[t];
         if (inflation > HIGH_INFLATION) {
             any |= high[t] = !overlaps_another(page->model->design, t);
             by_design |= !high[t];
         }
         if (t < LG_MOST_LISTED)
             lg_add_row(page, terms[t],
-                       LG_TEXTS(lg_count(logit_table_doubles(table, "df")[t]).text,
-                                lg_significant(logit_table_doubles(table, "vif")[t], 3).text,
+                       LG_TEXTS(lg_count(lg_column_doubles(table, "df")[t]).text,
+                                lg_significant(lg_column_doubles(table, "vif")[t], 3).text,
                                 lg_significant(inflation, 3).text));
     }
     lg_end_table(page);
@@ -119,11 +119,11 @@ logit_status_t lg_write_collinearity(lg_page_t *page)
         "<p>The variance inflation factor (VIF) is 1 for a term that is unrelated to the others. "
         "Above 10, or a standard error that is over 3.2 times as wide, is a common warning. The "
         "condition number is %s.%s</p>\n",
-        lg_significant(logit_result_number(found, "condition_number", NULL), 3).text,
+        lg_significant(lg_result_number(found, "condition_number", NULL), 3).text,
         lg_has_covariance(page->model) || lg_is_selected(page->model)
             ? ""
             : " These describe the same terms in a fit with no ridge or lasso penalty.");
-    status = write_inflation(page, logit_result_table(found, "collinearity"));
+    status = write_inflation(page, lg_result_table(found, "collinearity"));
     logit_result_free(found);
     return status;
 }

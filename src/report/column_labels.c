@@ -49,9 +49,9 @@ void lg_stepped_effect(const lg_page_t *page, const logit_result_t *summary, con
                        int64_t column, double out[3])
 {
     static const char *const columns[] = {"estimate", "ci_low", "ci_high"};
-    const logit_table_t *table = logit_result_table(summary, "coefficients");
+    const logit_table_t *table = lg_result_table(summary, "coefficients");
     for (int k = 0; k < 3; k++) {
-        out[k] = lg_column_step(page, column) * logit_table_number(table, term, columns[k]);
+        out[k] = lg_column_step(page, column) * lg_table_number(table, term, columns[k]);
         if (lg_wording(page)->ratio_of) out[k] = exp(out[k]);
     }
 }
@@ -59,7 +59,7 @@ void lg_stepped_effect(const lg_page_t *page, const logit_result_t *summary, con
 void lg_name_axis(lg_page_t *page, const logit_result_t *result, const char *table,
                   const char *name)
 {
-    const logit_table_t *curve = logit_result_table(result, table);
+    const logit_table_t *curve = lg_result_table(result, table);
     const char *label = lg_label_of(&page->codebook, name),
                *unit = lg_unit_of(&page->codebook, name);
     curve->columns[lg_table_find_column(curve, "value")].label =

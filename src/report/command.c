@@ -60,7 +60,7 @@ logit_status_t lg_write_command(lg_page_t *page)
         lg_html(page, " \\\n  --test ");
         write_word(page, samples->path ? samples[1].path : "test.csv");
     }
-    const char *const *types = logit_table_texts(described, "type");
+    const char *const *types = lg_column_texts(described, "type");
     for (lg_option_t k = 0; k < LG_N_OPTIONS; k++)
         if (lg_option_is_set(page->options, k) && k != LG_OPT_threads && k != LG_OPT_seed &&
             k != LG_OPT_replicates)

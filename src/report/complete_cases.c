@@ -82,12 +82,12 @@ done:
 static const char *effect_in(lg_page_t *page, const logit_result_t *summary, int64_t row,
                              int64_t column)
 {
-    const logit_table_t *table = logit_result_table(summary, "coefficients");
+    const logit_table_t *table = lg_result_table(summary, "coefficients");
     const char *term = page->model->names[row];
     double own[3];
     lg_stepped_effect(page, summary, term, column, own);
-    const double estimate = logit_table_number(table, term, "estimate");
-    const double error = logit_table_number(table, term, "std_error");
+    const double estimate = lg_table_number(table, term, "estimate");
+    const double error = lg_table_number(table, term, "std_error");
     if (isnan(estimate)) return "–";
     if (!lg_is_piece_of_curve(page->model->design, column))
         return lg_plain(page, "%s", lg_effect_text(page, *own, own[1], own[2]).text);
@@ -106,8 +106,8 @@ static bool is_of(const lg_page_t *page, int64_t column, const char *variable)
 static void write_both(lg_page_t *page, const logit_result_t *complete)
 {
     const logit_model_t *model = page->model;
-    const logit_table_t *pooled = logit_result_table(page->summary, "coefficients");
-    const double *fmi = lg_has_covariance(model) ? logit_table_doubles(pooled, "fmi") : NULL;
+    const logit_table_t *pooled = lg_result_table(page->summary, "coefficients");
+    const double *fmi = lg_has_covariance(model) ? lg_column_doubles(pooled, "fmi") : NULL;
     if (!complete && !fmi) return;
     lg_start_table(
         page, LG_TEXTS(lg_has_covariance(model)
@@ -147,7 +147,7 @@ logit_status_t lg_write_complete_cases(lg_page_t *page)
         lg_html(page,
                 "<p>The same model was also fitted to just the %s complete rows. Where the two "
                 "differ, the result rests on what is assumed of the missing values.</p>\n",
-                lg_count(logit_result_number(complete, "n", NULL)).text);
+                lg_count(lg_result_number(complete, "n", NULL)).text);
     else
         lg_html(page, "<p>There is no result for the complete rows alone, because %s.</p>\n",
                 reason);

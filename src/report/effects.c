@@ -5,14 +5,14 @@ enum { MOST_IN_FOREST = 40, MOST_EQUATIONS = 20 };
 
 double lg_cell(const logit_table_t *table, const char *column, int64_t row)
 {
-    const double *values = logit_table_doubles(table, column);
+    const double *values = lg_column_doubles(table, column);
     return values ? values[row] : NAN;
 }
 
 static void write_coefficient(lg_page_t *page, int64_t equation, int64_t column)
 {
-    const logit_table_t *table = logit_result_table(page->summary, "coefficients");
-    const logit_table_t *spread = logit_result_table(page->validation, "coefficients");
+    const logit_table_t *table = lg_result_table(page->summary, "coefficients");
+    const logit_table_t *spread = lg_result_table(page->validation, "coefficients");
     const int64_t row = lg_coefficient_at(page->model, equation, column + 1);
     const char *name = lg_column_label(page, column), *term = page->model->names[row];
     const lg_wording_t *words = lg_wording(page);
@@ -32,7 +32,7 @@ static void write_coefficient(lg_page_t *page, int64_t equation, int64_t column)
     else
         lg_add_row(page, name,
                    LG_TEXTS(estimate.text, words->ratio_of ? effect.text : NULL,
-                            lg_percent(logit_table_number(spread, term, "sign_stability")).text));
+                            lg_percent(lg_table_number(spread, term, "sign_stability")).text));
     lg_html(page, "<tr><td colspan=\"4\">");
     lg_write_interpretation(page, equation, column, own[1], own[2]);
     lg_html(page, "</td></tr>\n");
@@ -48,7 +48,7 @@ static logit_status_t add_forest(lg_page_t *page, int64_t equation)
         {"or_high", LOGIT_DOUBLE}, {"risk_ratio", LOGIT_DOUBLE}, {"rr_low", LOGIT_DOUBLE},
         {"rr_high", LOGIT_DOUBLE}};
     const logit_model_t *model = page->model;
-    const logit_table_t *all = logit_result_table(page->summary, "coefficients");
+    const logit_table_t *all = lg_result_table(page->summary, "coefficients");
     const bool of_scores = lg_is_logit(model->family) && !words->ratio_of;
     const lg_field_t fields[] = {
         {{"level", LOGIT_DOUBLE}, model->level},

@@ -80,8 +80,8 @@ done:
 static void find_headline(lg_page_t *page, const lg_effects_t *job,
                           const lg_shown_variable_t *exposure)
 {
-    const logit_table_t *numbers = logit_result_table(job->result, "effects"),
-                        *shown = logit_result_table(job->result, "table2");
+    const logit_table_t *numbers = lg_result_table(job->result, "effects"),
+                        *shown = lg_result_table(job->result, "table2");
     const char *reference = NULL;
     for (int64_t k = 0; k < numbers->n_rows; k++)
         if (lg_cell(numbers, "adjusted", k) == 1 && isnan(lg_cell(numbers, "adjusted_low", k)))
@@ -105,7 +105,7 @@ static logit_status_t write_effects(lg_page_t *page, lg_effects_t *job)
     LG_CHECK(lg_add_crude_and_adjusted(job));
     LG_CHECK(lg_effects_status(job, job->result->status));
     find_headline(page, job, &exposure);
-    const logit_table_t *numbers = logit_result_table(job->result, "effects");
+    const logit_table_t *numbers = lg_result_table(job->result, "effects");
     for (int64_t k = 1; k <= exposure.levels.n_levels && page->headline; k++)
         if (isnan(lg_cell(numbers, "n", k))) {
             page->headline = NULL;
@@ -119,7 +119,7 @@ static logit_status_t write_effects(lg_page_t *page, lg_effects_t *job)
             ". The other variables' own effects are left out, since the model was not built "
             "to adjust them.</p>\n",
             page->event);
-    lg_add_table(page, logit_result_table(job->result, "table2"));
+    lg_add_table(page, lg_result_table(job->result, "table2"));
     lg_add_footnote(page, job->result);
     if (exposure.curved)
         return exposure.quantiles.low < exposure.quantiles.high ? draw_curve(page, job, &exposure)
@@ -138,7 +138,7 @@ static logit_status_t write_subgroups(lg_page_t *page, lg_effects_t *job)
 {
     LG_CHECK(lg_add_subgroups(job));
     LG_CHECK(lg_effects_status(job, job->result->status));
-    const logit_table_t *table = logit_result_table(job->result, "subgroup_table");
+    const logit_table_t *table = lg_result_table(job->result, "subgroup_table");
     lg_html(page, "<p>" LG_NAME "</p>\n", job->result->passages->text);
     lg_add_table(page, table);
     lg_add_footnote(page, job->result);

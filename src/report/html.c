@@ -126,27 +126,25 @@ const char *lg_people(lg_page_t *page, lg_headcount_t count)
 const char *lg_measure_of(lg_page_t *page, const logit_result_t *evaluation, const char *member)
 {
     const bool auc = !strcmp(member, "auc");
-    return lg_with_interval(
-        page, !auc, logit_result_number(evaluation, member, "estimate"),
-        logit_result_number(evaluation, member, auc ? "logit_low" : "ci_low"),
-        logit_result_number(evaluation, member, auc ? "logit_high" : "ci_high"));
+    return lg_with_interval(page, !auc, lg_result_number(evaluation, member, "estimate"),
+                            lg_result_number(evaluation, member, auc ? "logit_low" : "ci_low"),
+                            lg_result_number(evaluation, member, auc ? "logit_high" : "ci_high"));
 }
 
 const char *lg_corrected(lg_page_t *page, const char *measure)
 {
-    return lg_with_interval(page, false,
-                            logit_result_number(page->validation, measure, "corrected"),
-                            logit_result_number(page->validation, measure, "ci_low"),
-                            logit_result_number(page->validation, measure, "ci_high"));
+    return lg_with_interval(page, false, lg_result_number(page->validation, measure, "corrected"),
+                            lg_result_number(page->validation, measure, "ci_low"),
+                            lg_result_number(page->validation, measure, "ci_high"));
 }
 
 const char *lg_calibration_of(lg_page_t *page, const logit_result_t *evaluation, const char *which)
 {
-    const logit_table_t *table = logit_result_table(evaluation, "calibration");
-    return lg_with_interval(
-        page, false, logit_table_number(table, NULL, strcmp(which, "oe") ? which : "oe_ratio"),
-        logit_table_number(table, NULL, lg_plain(page, "%s_low", which)),
-        logit_table_number(table, NULL, lg_plain(page, "%s_high", which)));
+    const logit_table_t *table = lg_result_table(evaluation, "calibration");
+    return lg_with_interval(page, false,
+                            lg_table_number(table, NULL, strcmp(which, "oe") ? which : "oe_ratio"),
+                            lg_table_number(table, NULL, lg_plain(page, "%s_low", which)),
+                            lg_table_number(table, NULL, lg_plain(page, "%s_high", which)));
 }
 
 logit_status_t lg_add_figure(lg_page_t *page, const logit_result_t *result, const char *kind,
@@ -175,7 +173,7 @@ static bool is_wanted(const lg_page_t *page, int section)
     lg_section_t *const write = sections[section].write;
     if (!(sections[section].purposes & page->purpose)) return false;
     if (write == lg_write_kept_terms) return lg_is_selected(page->model);
-    if (write == lg_write_centres) return logit_result_table(page->validation, "pooled");
+    if (write == lg_write_centres) return lg_result_table(page->validation, "pooled");
     if (write == lg_write_modifiers) return lg_option_is_set(page->options, LG_OPT_modifiers);
     if (write == lg_write_comparisons) return lg_option_is_set(page->options, LG_OPT_compare);
     if (sections[section].audience && !(sections[section].audience & own)) return false;

@@ -89,10 +89,8 @@ logit_status_t lg_write_matched_performance(lg_page_t *page)
                                   boot ? "Corrected" : NULL, tested ? "Test" : NULL));
     for (int m = 0; m < N_MEASURES; m++) {
         const lg_formatted_t cells[] = {
-            lg_fixed(found[0][m], 3),
-            lg_fixed(logit_result_number(boot, rows[m][1], "optimism"), 3),
-            lg_fixed(logit_result_number(boot, rows[m][1], "corrected"), 3),
-            lg_fixed(found[1][m], 3)};
+            lg_fixed(found[0][m], 3), lg_fixed(lg_result_number(boot, rows[m][1], "optimism"), 3),
+            lg_fixed(lg_result_number(boot, rows[m][1], "corrected"), 3), lg_fixed(found[1][m], 3)};
         lg_add_row(page, rows[m][0],
                    LG_TEXTS(cells[0].text, boot ? cells[1].text : NULL, boot ? cells[2].text : NULL,
                             tested ? cells[3].text : NULL));

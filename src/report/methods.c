@@ -5,7 +5,7 @@
 static void write_penalty(lg_page_t *page)
 {
     const lg_model_penalty_t *penalty = &page->model->penalty;
-    const logit_result_t *cv = logit_result_child(page->validation, "cv");
+    const logit_result_t *cv = lg_result_child(page->validation, "cv");
     lg_html(page, "with %s penalty (α = %.6g, λ = %.6g) on %s.",
             penalty->alpha == 0   ? "a ridge"
             : penalty->alpha == 1 ? "a lasso"
@@ -14,7 +14,7 @@ static void write_penalty(lg_page_t *page)
             penalty->standardize ? "standardised columns" : "the columns as they are");
     if (cv)
         lg_html(page, " λ was chosen by %g-fold cross-validation, as %s held-out %s.",
-                logit_result_number(cv, "n_folds", NULL),
+                lg_result_number(cv, "n_folds", NULL),
                 lg_option_is(page->options, LG_OPT_rule, "best")
                     ? "that with the best"
                     : "the largest within one standard error of the best",
@@ -132,7 +132,7 @@ void lg_write_privacy(lg_page_t *page)
 
 logit_status_t lg_write_methods(lg_page_t *page)
 {
-    const logit_result_t *cv = logit_result_child(page->validation, "cv");
+    const logit_result_t *cv = lg_result_child(page->validation, "cv");
     lg_write_estimation(page);
     if (lg_imputes(page)) lg_write_imputation_methods(page);
     if (cv) {
@@ -148,11 +148,11 @@ logit_status_t lg_write_methods(lg_page_t *page)
             "the fit, with any knots, scaling, selection and choice of penalty. It cannot allow "
             "for choices "
             "that were made before this command, such as which predictors to use. ",
-            lg_count(logit_result_number(page->validation, "replicates", NULL)).text,
+            lg_count(lg_result_number(page->validation, "replicates", NULL)).text,
             lg_dependent_rows(page->samples->data)
                 ? lg_plain(page, "whole %ss", lg_dependent_rows_name(page->samples->data))
                 : "people");
-    if (!isnan(logit_result_number(page->validation, "auc", "ci_low")))
+    if (!isnan(lg_result_number(page->validation, "auc", "ci_low")))
         lg_html(page,
                 "A corrected measure's interval is from the spread of the replicates' optimism. ");
     if (page->validation && page->design->strata)

@@ -164,7 +164,7 @@ static logit_status_t write_comparison(lg_page_t *page, const lg_privacy_t *priv
 /* A figure for each column, so that they can flow across the page. */
 static logit_status_t add_distributions(lg_page_t *page, const logit_table_t *all)
 {
-    const char *const *names = logit_table_texts(all, "column");
+    const char *const *names = lg_column_texts(all, "column");
     int64_t count = 0;
     lg_html(page, "<div class=\"figures\">\n");
     for (int64_t first = 0, end = 0; first < all->n_rows; first = end) {
@@ -192,7 +192,7 @@ static logit_status_t write_imputed(lg_page_t *page, lg_privacy_t *privacy, logi
     LG_CHECK(lg_draw_copies(&data, &pool, &arena, &draws));
     LG_CHECK(lg_add_imputations(&draws, privacy, result));
     LG_CHECK(result->status);
-    const double *rhats = logit_table_doubles(logit_result_table(result, "imputed"), "rhat");
+    const double *rhats = lg_column_doubles(lg_result_table(result, "imputed"), "rhat");
     double rhat = NAN;
     for (int64_t c = 0; c < draws.n_incomplete; c++) rhat = fmax(rhat, rhats[c]);
     lg_html(page, "<h3>What was imputed</h3>\n<p>Imputed values may rightly differ from observed "
@@ -201,11 +201,11 @@ static logit_status_t write_imputed(lg_page_t *page, lg_privacy_t *privacy, logi
         lg_html(page, " The chains' largest R-hat is %s; near 1, they have mixed.",
                 lg_fixed(rhat, 2).text);
     lg_html(page, "</p>\n");
-    if (logit_result_number(result, "n_unmixed", NULL))
+    if (lg_result_number(result, "n_unmixed", NULL))
         lg_caution(page, "<b>The imputation's chains have not mixed</b>, so the results may depend "
                          "on where they began. Raise <code>--impute-iterations</code>, and look at "
                          "the traces with <code>logit impute</code>.");
-    return add_distributions(page, logit_result_table(result, "distributions"));
+    return add_distributions(page, lg_result_table(result, "distributions"));
 }
 
 logit_status_t lg_write_missing_values(lg_page_t *page)

@@ -9,24 +9,23 @@ logit_status_t lg_write_group_differences(lg_page_t *page)
         {"Standard deviation, in log odds", "sd", "sd_low", "sd_high"},
         {"Intraclass correlation", "icc", "icc_low", "icc_high"},
         {"Median odds ratio", "median_odds_ratio", "mor_low", "mor_high"}};
-    const logit_table_t *table = logit_result_table(page->summary, "random");
+    const logit_table_t *table = lg_result_table(page->summary, "random");
     const char *name = lg_group_name(page->model);
     lg_html(page,
             "<p>Each of the %s values of " LG_NAME " has its own intercept. The median odds ratio "
             "compares like people in two of them, drawn at random, with the higher odds on top.",
             lg_count(page->model->mixed->n_groups).text, name);
-    const double p = logit_table_number(table, name, "p_value");
+    const double p = lg_table_number(table, name, "p_value");
     if (!isnan(p))
         lg_html(page, " The likelihood-ratio test that they do not differ gives p %s %s.",
                 p < 0.001 ? "<" : "=", lg_fixed(fmax(p, 0.001), 3).text);
     lg_html(page, "</p>\n");
     lg_start_table(page, LG_TEXTS("Measure", lg_plain(page, "Estimate (%s)", page->interval)));
     for (int m = 0; m < LG_COUNT(rows); m++)
-        lg_add_row(
-            page, rows[m][0],
-            LG_TEXTS(lg_with_interval(page, false, logit_table_number(table, name, rows[m][1]),
-                                      logit_table_number(table, name, rows[m][2]),
-                                      logit_table_number(table, name, rows[m][3]))));
+        lg_add_row(page, rows[m][0],
+                   LG_TEXTS(lg_with_interval(page, false, lg_table_number(table, name, rows[m][1]),
+                                             lg_table_number(table, name, rows[m][2]),
+                                             lg_table_number(table, name, rows[m][3]))));
     lg_end_table(page);
     lg_html(
         page,

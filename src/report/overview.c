@@ -61,12 +61,12 @@ static void write_development(lg_page_t *page, lg_text_t *html)
     const char *auc = page->model->n_thresholds   ? "ordinal c"
                       : page->model->outcome_kind ? "pairwise AUC"
                                                   : "AUC";
-    const logit_table_t *corrected = logit_result_table(page->validation, "performance");
+    const logit_table_t *corrected = lg_result_table(page->validation, "performance");
     if (corrected)
         lg_markup(html,
                   " Corrected for optimism, its %s%s is %s and its calibration slope is %s%s.", auc,
                   page->model->conditional ? " within sets" : "", lg_corrected(page, "auc"),
-                  isnan(logit_table_number(corrected, "calibration_slope", "corrected"))
+                  isnan(lg_table_number(corrected, "calibration_slope", "corrected"))
                       ? "undefined"
                       : lg_corrected(page, "calibration_slope"),
                   lg_is_logit(page->model->family) || page->model->outcome_kind

@@ -24,7 +24,7 @@ static bool can_draw(const lg_page_t *page, const lg_sample_t *sample)
 static logit_status_t add_figures(lg_page_t *page, const char *kind, const char *what)
 {
     const bool corrects = !strcmp(kind, "calibration") &&
-                          logit_result_table(page->validation, "instability") &&
+                          lg_result_table(page->validation, "instability") &&
                           can_draw(page, page->samples);
     lg_html(page, "<div class=\"figures\">\n");
     if (corrects)
@@ -49,13 +49,13 @@ static const char *measured(lg_page_t *page, const logit_result_t *evaluation, m
     switch (measure) {
     case AUC: return lg_measure_of(page, evaluation, "auc");
     case BRIER:
-        return lg_with_interval(page, false, logit_result_number(evaluation, "brier", NULL),
-                                logit_result_number(evaluation, "brier_low", NULL),
-                                logit_result_number(evaluation, "brier_high", NULL));
+        return lg_with_interval(page, false, lg_result_number(evaluation, "brier", NULL),
+                                lg_result_number(evaluation, "brier_low", NULL),
+                                lg_result_number(evaluation, "brier_high", NULL));
     case INTERCEPT: return lg_calibration_of(page, evaluation, "intercept");
     case SLOPE: return lg_calibration_of(page, evaluation, "slope");
     case RATIO: return lg_calibration_of(page, evaluation, "oe");
-    default: return decimal(page, logit_result_number(evaluation, "calibration", "ici"));
+    default: return decimal(page, lg_result_number(evaluation, "calibration", "ici"));
     }
 }
 
@@ -92,8 +92,8 @@ static void write_measures(lg_page_t *page)
                    LG_TEXTS(dropped ? "–" : measured(page, own, m),
                             !boot ? NULL
                                   : decimal(page, dropped ? NAN
-                                                          : logit_result_number(boot, rows[m][1],
-                                                                                "optimism")),
+                                                          : lg_result_number(boot, rows[m][1],
+                                                                             "optimism")),
                             boot ? lg_corrected(page, rows[m][1]) : NULL, measured(page, test, m)));
     }
     lg_end_table(page);
@@ -102,8 +102,8 @@ static void write_measures(lg_page_t *page)
 static void explain_missing_calibration(lg_page_t *page, const lg_sample_t *sample)
 {
     const logit_result_t *evaluation = sample->evaluation;
-    if (!evaluation || !isnan(logit_result_number(evaluation, "calibration", "slope"))) return;
-    const bool contradicted = isinf(logit_result_number(evaluation, "log_loss", NULL));
+    if (!evaluation || !isnan(lg_result_number(evaluation, "calibration", "slope"))) return;
+    const bool contradicted = isinf(lg_result_number(evaluation, "log_loss", NULL));
     lg_html(page, "<p class=\"note\">The %s data has no calibration %s.</p>\n", sample->name,
             contradicted ? "intercept or slope, because a risk of exactly 0 or 1 was wrong"
                          : "slope, because the risks do not vary, or they separate the events from "
@@ -124,16 +124,16 @@ void lg_warn_of_bootstrap(lg_page_t *page)
                        : ", or use Firth's method or a penalty");
         return;
     }
-    const double failed = logit_result_number(page->validation, "n_failed", NULL);
-    const double slope = logit_result_number(page->validation, "shrinkage", NULL);
+    const double failed = lg_result_number(page->validation, "n_failed", NULL);
+    const double slope = lg_result_number(page->validation, "shrinkage", NULL);
     if (failed)
         lg_caution(
             page,
             "<b>%s of %s bootstrap replicates could not be fitted.</b> They are left out, so "
             "the correction for optimism may be too small.",
             lg_count(failed).text,
-            lg_count(logit_result_number(page->validation, "replicates", NULL)).text);
-    const double separated = logit_result_number(page->validation, "n_separated", NULL);
+            lg_count(lg_result_number(page->validation, "replicates", NULL)).text);
+    const double separated = lg_result_number(page->validation, "n_separated", NULL);
     if (separated)
         lg_html(page,
                 "<p class=\"note\">In %s of the bootstrap replicates, a rare level %s. They are "
@@ -141,7 +141,7 @@ void lg_warn_of_bootstrap(lg_page_t *page)
                 lg_count(separated).text,
                 page->model->outcome_kind ? "of a predictor lacked some outcomes"
                                           : "had only one outcome");
-    const double lost = logit_result_number(page->validation, "n_lost_outcome", NULL);
+    const double lost = lg_result_number(page->validation, "n_lost_outcome", NULL);
     if (lost > 0 && !page->shown.banded)
         lg_html(page,
                 "<p class=\"note\">In %s of the bootstrap replicates, a level of the outcome had "
@@ -203,16 +203,16 @@ logit_status_t lg_write_performance(lg_page_t *page)
 static void warn_of_test_calibration(lg_page_t *page)
 {
     const lg_sample_t *test = lg_unseen(page);
-    const logit_table_t *found = logit_result_table(test->evaluation, "calibration");
-    const bool low = logit_table_number(found, NULL, "intercept_low") > 0;
-    const bool extreme = logit_table_number(found, NULL, "slope_high") < 1;
-    if (low || logit_table_number(found, NULL, "intercept_high") < 0)
+    const logit_table_t *found = lg_result_table(test->evaluation, "calibration");
+    const bool low = lg_table_number(found, NULL, "intercept_low") > 0;
+    const bool extreme = lg_table_number(found, NULL, "slope_high") < 1;
+    if (low || lg_table_number(found, NULL, "intercept_high") < 0)
         lg_caution(page,
                    "<b>In the %s data the risks are too %s</b> on average: observed over "
                    "expected events is %s.",
                    test->name, low ? "low" : "high",
                    lg_calibration_of(page, test->evaluation, "oe"));
-    if (extreme || logit_table_number(found, NULL, "slope_low") > 1)
+    if (extreme || lg_table_number(found, NULL, "slope_low") > 1)
         lg_caution(page, "<b>In the %s data the risks are too %s:</b> the calibration slope is %s.",
                    test->name, extreme ? "extreme" : "close together",
                    lg_calibration_of(page, test->evaluation, "slope"));
@@ -243,10 +243,10 @@ const char *lg_per_hundred(lg_page_t *page, double benefit)
 static const char *benefit(lg_page_t *page, const logit_result_t *result, const char *column,
                            int64_t k)
 {
-    const logit_table_t *table = logit_result_table(result, "net_benefit");
+    const logit_table_t *table = lg_result_table(result, "net_benefit");
     if (!table) return NULL;
-    return lg_per_hundred(
-        page, logit_table_doubles(table, column)[table->n_rows - page->n_thresholds + k]);
+    return lg_per_hundred(page,
+                          lg_column_doubles(table, column)[table->n_rows - page->n_thresholds + k]);
 }
 
 static void write_benefits(lg_page_t *page)

@@ -123,8 +123,8 @@ static double effective_size(const lg_sample_t *sample)
 static void write_plan(lg_page_t *page, const logit_result_t *plan)
 {
     const lg_sample_t *sample = page->samples;
-    const logit_table_t *criteria = logit_result_table(plan, "criteria");
-    const double needed = logit_result_number(plan, "n", NULL);
+    const logit_table_t *criteria = lg_result_table(plan, "criteria");
+    const double needed = lg_result_number(plan, "n", NULL);
     const double people = sample->everyone.people, effective = effective_size(sample);
     const char *const aims[] = {
         lg_plain(page, "Little overfitting: a calibration slope of at least %g",
@@ -132,7 +132,7 @@ static void write_plan(lg_page_t *page, const logit_result_t *plan)
         "An optimism of at most 0.05 in Nagelkerke's R²", "The overall risk known within 0.05"};
     lg_start_table(page, LG_TEXTS("Criterion (Riley and others 2019)", "People needed", "Met"));
     for (int k = 0; k < LG_COUNT(aims); k++) {
-        const double n = logit_table_doubles(criteria, "n")[k];
+        const double n = lg_column_doubles(criteria, "n")[k];
         lg_add_row(page, aims[k],
                    LG_TEXTS(lg_count(n).text, effective >= n ? "yes"
                                               : people >= n  ? "unsure"
@@ -140,7 +140,7 @@ static void write_plan(lg_page_t *page, const logit_result_t *plan)
     }
     lg_end_table(page);
     lg_html(page, "<p class=\"note\">These assume a Cox–Snell R² of %s, from %s.",
-            lg_significant(logit_result_number(plan, "r2", NULL), 2).text,
+            lg_significant(lg_result_number(plan, "r2", NULL), 2).text,
             lg_result_text(plan, "basis", ""));
     if (effective < people - 1)
         lg_html(page,
@@ -187,7 +187,7 @@ logit_status_t lg_write_sample_size(lg_page_t *page)
     if (!page->validation)
         LG_CHECK(lg_sample_size(page->options, parameters,
                                 sample->events.people / sample->everyone.people, NAN, &own));
-    write_plan(page, own ? own : logit_result_child(page->validation, "sample_size"));
+    write_plan(page, own ? own : lg_result_child(page->validation, "sample_size"));
     logit_result_free(own);
     return LOGIT_OK;
 }

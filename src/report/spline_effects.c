@@ -35,7 +35,7 @@ static logit_status_t write_contrast(lg_page_t *page, const char *name,
     LG_TRY(lg_options_view(page->options, "", &options));
     LG_TRY(logit_options_set_names(options, "contrast", 1, &contrast));
     LG_TRY(infer(page, options, &result));
-    const logit_table_t *table = logit_result_table(result, "contrasts");
+    const logit_table_t *table = lg_result_table(result, "contrasts");
     const lg_wording_t *words = lg_wording(page);
     const char *effect =
         words->ratio_of ? words->effect : lg_plain(page, "difference in the %s", words->eta);
@@ -43,14 +43,14 @@ static logit_status_t write_contrast(lg_page_t *page, const char *name,
     lg_html(page, "<ul>\n");
     for (int64_t k = 0; k < LG_MIN(table->n_rows, LG_MOST_LISTED); k++) {
         /* Each label is the contrast, then " at " and the levels that it interacts with, if any. */
-        const char *where = logit_table_texts(table, "contrast")[k] + strlen(contrast);
+        const char *where = lg_column_texts(table, "contrast")[k] + strlen(contrast);
         lg_html(page,
                 "<li>The %s for " LG_NAME
                 " = %.12g rather than %.12g, near its quartiles, is %s" LG_NAME ".</li>\n",
                 effect, name, quantiles.third_quartile, quantiles.first_quartile,
-                lg_effect_text(page, logit_table_doubles(table, words->columns[0])[k],
-                               known * logit_table_doubles(table, words->columns[1])[k],
-                               known * logit_table_doubles(table, words->columns[2])[k])
+                lg_effect_text(page, lg_column_doubles(table, words->columns[0])[k],
+                               known * lg_column_doubles(table, words->columns[1])[k],
+                               known * lg_column_doubles(table, words->columns[2])[k])
                     .text,
                 where);
     }
@@ -74,7 +74,7 @@ static logit_status_t write_curve(lg_page_t *page, const char *name, lg_round_qu
     LG_TRY(logit_options_set(options, "risk_curve", name));
     LG_TRY(logit_options_set_numbers(options, "grid", GRID_POINTS, grid));
     LG_TRY(infer(page, options, &result));
-    const logit_table_t *table = logit_result_table(result, "risk_curve");
+    const logit_table_t *table = lg_result_table(result, "risk_curve");
     lg_name_axis(page, result, "risk_curve", name);
     for (int k = 0; k < GRID_POINTS && !lg_has_covariance(page->model); k++)
         lg_table_doubles(table, lg_table_find_column(table, "ci_low"))[k] = NAN;

@@ -4,7 +4,7 @@
 
 logit_status_t lg_write_kept_terms(lg_page_t *page)
 {
-    const logit_table_t *table = logit_result_table(page->validation, "selection");
+    const logit_table_t *table = lg_result_table(page->validation, "selection");
     lg_html(page,
             "<p>Terms were dropped while the AIC fell%s. One that is often dropped, or often kept "
             "though it is not in "
@@ -20,7 +20,7 @@ logit_status_t lg_write_kept_terms(lg_page_t *page)
                        ? key
                        : lg_variable_label(&page->codebook,
                                            &page->design->formula.variables[*term->variables]),
-                   LG_TEXTS(logit_table_number(table, key, "kept") ? "yes" : "no",
+                   LG_TEXTS(lg_table_number(table, key, "kept") ? "yes" : "no",
                             lg_percent(lg_cell(table, "frequency", t)).text));
     }
     lg_end_table(page);
@@ -34,7 +34,7 @@ logit_status_t lg_write_centres(lg_page_t *page)
         {"AUC", "auc", "centre_auc"},
         {"Calibration slope", "slope", "centre_slope"},
         {"Observed / expected events", "oe_ratio", "centre_oe"}};
-    const logit_table_t *pooled = logit_result_table(page->validation, "pooled");
+    const logit_table_t *pooled = lg_result_table(page->validation, "pooled");
     lg_html(page,
             "<p>Each value of " LG_NAME
             " was left out in turn, and tested a model that was developed on the others. The "

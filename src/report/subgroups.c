@@ -5,10 +5,10 @@
 static lg_headcount_t count_in(const logit_result_t *group, lg_outcome_class_t class)
 {
     static const char *const clusters[] = {"non_event_clusters", "event_clusters", "n_clusters"};
-    const double everyone = logit_result_number(group, "prevalence", "total");
-    const double events = logit_result_number(group, "events", NULL);
+    const double everyone = lg_result_number(group, "prevalence", "total");
+    const double events = lg_result_number(group, "events", NULL);
     const double people[] = {everyone - events, events, everyone};
-    return (lg_headcount_t){people[class], NAN, logit_result_number(group, clusters[class], NULL)};
+    return (lg_headcount_t){people[class], NAN, lg_result_number(group, clusters[class], NULL)};
 }
 
 static bool is_too_small(const lg_page_t *page, const logit_result_t *group)
@@ -19,8 +19,8 @@ static bool is_too_small(const lg_page_t *page, const logit_result_t *group)
 /* A rate among a few people would tell of each of them. */
 static const char *rate(lg_page_t *page, const logit_result_t *group, const char *member)
 {
-    const lg_headcount_t among = {logit_result_number(group, member, "total"), NAN,
-                                  logit_result_number(group, member, "clusters")};
+    const lg_headcount_t among = {lg_result_number(group, member, "total"), NAN,
+                                  lg_result_number(group, member, "clusters")};
     return lg_fewest(among) < page->min_count ? "–" : lg_measure_of(page, group, member);
 }
 
@@ -73,7 +73,7 @@ static void write_performance(lg_page_t *page, const lg_sample_t *sample, const 
                few = has_few_of_an_outcome(page, group);
     const char *observed = "–", *expected = "–";
     if (!withheld) {
-        const double count = logit_result_number(group, "calibration", "expected");
+        const double count = lg_result_number(group, "calibration", "expected");
         observed = lg_plain(page, "%s", lg_count(events.people).text);
         expected = lg_has_sampling_weights(sample) ? lg_calibration_of(page, group, "oe")
                                                    : lg_plain(page, "%s", lg_fixed(count, 1).text);
@@ -124,7 +124,7 @@ static bool write_footnote(lg_page_t *page, const lg_sample_t *sample, const log
         if (is_too_small(page, part->child))
             n_small++;
         else
-            n_one_class += isnan(logit_result_number(part->child, "auc", "estimate"));
+            n_one_class += isnan(lg_result_number(part->child, "auc", "estimate"));
     }
     const double unplaced =
         sample->everyone.people - count_in(sample->subgroups, LG_EVERYONE).people;
@@ -150,7 +150,7 @@ logit_status_t lg_write_subgroups(lg_page_t *page)
             page->model->outcome_kind ? "" : " Events should be near those expected.");
     for (const lg_sample_t *sample = page->samples; sample < page->samples + page->n_samples;
          sample++) {
-        const logit_result_t *groups = logit_result_child(sample->subgroups, "groups");
+        const logit_result_t *groups = lg_result_child(sample->subgroups, "groups");
         lg_html(page, "<h3>In the %s data%s</h3>\n", sample->name,
                 lg_is_apparent(page, sample) ? ", not corrected for optimism" : "");
         if (!groups) {

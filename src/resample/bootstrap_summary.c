@@ -218,7 +218,7 @@ static logit_status_t add_sample_size(const lg_validation_t *validation, logit_r
     logit_result_t *plan;
     LG_CHECK(lg_sample_size(validation->options, parameters, events / size,
                             lg_optimism(validation, LG_BOOT_AUC).corrected, &plan));
-    const double needed = logit_result_number(plan, "n", NULL);
+    const double needed = lg_result_number(plan, "n", NULL);
     lg_result_add_child(result, "sample_size", plan);
     lg_result_show(result, NULL, NULL);
     if (needed > size)

@@ -122,16 +122,16 @@ static logit_status_t take_rows(const job_t *job, int64_t centre, const double *
 
 static void fill_row(logit_table_t *table, int64_t row, const logit_result_t *evaluation)
 {
-    const double people = logit_result_number(evaluation, "prevalence", "total");
-    const double events = logit_result_number(evaluation, "events", NULL);
-    const double clusters = fmin(logit_result_number(evaluation, "event_clusters", NULL),
-                                 logit_result_number(evaluation, "non_event_clusters", NULL));
+    const double people = lg_result_number(evaluation, "prevalence", "total");
+    const double events = lg_result_number(evaluation, "events", NULL);
+    const double clusters = fmin(lg_result_number(evaluation, "event_clusters", NULL),
+                                 lg_result_number(evaluation, "non_event_clusters", NULL));
     lg_set_cells(table, row, PEOPLE, 3,
                  (double[]){people, events, fmin(fmin(events, people - events), clusters)});
     for (int m = 0; m < N_MEASURES; m++)
         for (int f = 0; f < PER_MEASURE; f++)
             lg_table_doubles(table, FIRST_MEASURE + m * PER_MEASURE + f)[row] =
-                logit_result_number(evaluation, measures[m].record, measures[m].fields[f]);
+                lg_result_number(evaluation, measures[m].record, measures[m].fields[f]);
 }
 
 /* An evaluation needs both outcomes. A centre with one keeps its counts. */

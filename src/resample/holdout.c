@@ -118,7 +118,7 @@ static logit_status_t find_predictions(lg_holdout_t *holdout, const double **out
     if (!holdout->has_predictions) LG_CHECK(predict(holdout));
     if (lg_is_polytomous(model)) return lg_holdout_find_levels(holdout);
     if (holdout->predicted) return read_predicted(holdout, out);
-    *out = logit_table_doubles(holdout->predictions, lg_eta_name(model));
+    *out = lg_column_doubles(holdout->predictions, lg_eta_name(model));
     return LOGIT_OK;
 }
 

@@ -116,10 +116,10 @@ static logit_status_t contrast(table_t *table, int m, double value, effect_t *ou
     LG_TRY(lg_options_view(table->job->options, "", &options));
     LG_TRY(logit_options_set_names(options, "contrast", 1, &question));
     LG_TRY(logit_infer(table->models[m], table->data[m], options, &result));
-    const logit_table_t *found = logit_result_table(result, "contrasts");
-    *out = (effect_t){exp(*logit_table_doubles(found, "estimate")),
-                      exp(*logit_table_doubles(found, "ci_low")),
-                      exp(*logit_table_doubles(found, "ci_high")), NAN};
+    const logit_table_t *found = lg_result_table(result, "contrasts");
+    *out = (effect_t){exp(*lg_column_doubles(found, "estimate")),
+                      exp(*lg_column_doubles(found, "ci_low")),
+                      exp(*lg_column_doubles(found, "ci_high")), NAN};
 done:
     logit_result_free(result);
     logit_options_free(options);
@@ -313,7 +313,7 @@ static void say_risks(table_t *table, const logit_table_t *found, int64_t k)
     const char *name = job->data->design->formula.names[job->exposure].text;
     lg_formatted_t cells[LG_COUNT(columns)];
     for (int c = 0; c < LG_COUNT(columns); c++)
-        cells[c] = lg_fixed(100 * *logit_table_doubles(found, columns[c]), 1);
+        cells[c] = lg_fixed(100 * *lg_column_doubles(found, columns[c]), 1);
     lg_result_say(
         job->result,
         "In a cohort, the adjusted risk is %s%% for %.100s against %s%% for %.100s: a difference "
@@ -342,7 +342,7 @@ static logit_status_t add_risk_differences(table_t *table)
                         NULL, &options);
         if (status == LOGIT_OK) lg_options_unset(options, LG_OPT_at);
         if (status == LOGIT_OK) status = logit_infer(job->model, job->data, options, &result);
-        if (status == LOGIT_OK) say_risks(table, logit_result_table(result, "risk_differences"), k);
+        if (status == LOGIT_OK) say_risks(table, lg_result_table(result, "risk_differences"), k);
         logit_result_free(result);
         logit_options_free(options);
     }

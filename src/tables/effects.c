@@ -66,7 +66,7 @@ static logit_status_t test_by_likelihood(const lg_effects_t *job, const logit_mo
     LG_TRY(lg_submodel_new(data, kept, job->pool, &smaller));
     LG_TRY(lg_options_view(job->options, "", &options));
     LG_TRY(logit_nested_test(model, data, &smaller.data, options, &result));
-    *out = logit_result_number(result, "nested", "p_value");
+    *out = lg_result_number(result, "nested", "p_value");
 done:
     logit_result_free(result);
     logit_options_free(options);
@@ -118,7 +118,7 @@ void lg_add_ratio_fields(const lg_effects_t *job)
     const lg_field_t fields[] = {{{"level", LOGIT_DOUBLE}, job->model->level},
                                  {{"measure", LOGIT_TEXT}, .text = lg_ratio_name(job->model)},
                                  {{"n", LOGIT_DOUBLE}, (double)job->data->x.n}};
-    if (!logit_result_table(job->result, "statistics"))
+    if (!lg_result_table(job->result, "statistics"))
         lg_result_add_fields(job->result, "statistics", LOGIT_FIELDS, LG_COUNT(fields), fields);
 }
 

@@ -314,7 +314,7 @@ static logit_status_t run(job_t *job, logit_result_t *result)
     LG_CHECK(LG_GOT(!job->failure.failed));
     LG_CHECK(predict(job, &predicted));
     const logit_status_t status =
-        give_points(job, logit_table_doubles(predicted, lg_eta_name(job->model)), result);
+        give_points(job, lg_column_doubles(predicted, lg_eta_name(job->model)), result);
     logit_table_free(predicted);
     return status;
 }

@@ -128,7 +128,7 @@ static logit_status_t ask(table_t *table, const modifier_t *modifier, const char
 static void take_interval(const logit_table_t *from, const char *estimate, int64_t row, double *out)
 {
     const char *const columns[] = {estimate, "ci_low", "ci_high"};
-    for (int k = 0; from && k < 3; k++) out[k] = logit_table_doubles(from, columns[k])[row];
+    for (int k = 0; from && k < 3; k++) out[k] = lg_column_doubles(from, columns[k])[row];
 }
 
 static logit_status_t find_ratio(table_t *table, const modifier_t *modifier, const char *question,
@@ -136,7 +136,7 @@ static logit_status_t find_ratio(table_t *table, const modifier_t *modifier, con
 {
     logit_result_t *result;
     LG_CHECK(ask(table, modifier, "contrast", question, at, &result));
-    const logit_table_t *contrasts = logit_result_table(result, "contrasts");
+    const logit_table_t *contrasts = lg_result_table(result, "contrasts");
     const bool is_one = contrasts->n_rows == 1;
     take_interval(contrasts, "estimate", 0, out);
     for (int k = 0; k < 3; k++) out[k] = exp(out[k]);
@@ -154,7 +154,7 @@ static logit_status_t find_reri(table_t *table, const modifier_t *modifier, cons
                  phrase("%s&%s=%s:%s", question, modifier->column, modifier->levels.levels[level],
                         *modifier->levels.levels),
                  NULL, &result));
-    take_interval(logit_result_table(result, "reri"), "reri", 0, out);
+    take_interval(lg_result_table(result, "reri"), "reri", 0, out);
     logit_result_free(result);
     return LOGIT_OK;
 }
@@ -203,7 +203,7 @@ static logit_status_t add_comparison(table_t *table, const modifier_t *modifier,
         table->exposure.levels.n_levels > 2 ? phrase("%s: %s", label, words_for(table, k)) : label,
         (const char *[]){modifier->text, NULL, question}, blank));
     for (int64_t l = 0; l < modifier->levels.n_levels; l++) {
-        const logit_table_t *found = logit_result_table(differences, "risk_differences");
+        const logit_table_t *found = lg_result_table(differences, "risk_differences");
         memcpy(numbers, blank, sizeof blank);
         numbers[EVENTS] = exposed[l].events, numbers[N] = exposed[l].n;
         if (table->has_counts)

@@ -33,6 +33,7 @@ static int refuse_to_code(void *context, int64_t n, const double *values, double
 
 static const double thresholds[] = {0.2, 0.5, 0.7};
 static const char *const no_names[P];
+static const char *const inputs[] = {"group", "x2", "x1"}, *const patient[] = {"b", NULL, "0.5"};
 
 #define OR(wrong, right) (spoils(t, #right " as " #wrong, true) ? (wrong) : (right))
 #define NEED(pointer) (spoils(t, #pointer, true) ? NULL : (pointer))

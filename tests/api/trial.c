@@ -34,8 +34,8 @@ static int go_on(void *trial, const char *stage, double fraction)
 
 static bool writes_file(const trial_t *t)
 {
-    return strstr(t->call->function, "_file") || strstr(t->call->function, "_save") ||
-           strstr(t->call->function, "impute_csv");
+    return strstr(t->call->function, "write_file") || strstr(t->call->function, "predict_file") ||
+           strstr(t->call->function, "_save") || strstr(t->call->function, "impute_csv");
 }
 
 static void start_file(trial_t *t)
@@ -93,7 +93,7 @@ logit_status_t trial_run(trial_t *t)
     assert_trial(t, strcmp(logit_last_error(), no_message) != 0, "failed with no message");
     assert_trial(t,
                  !t->new_options && !t->data && !t->frame && !t->model && !t->paths[0] &&
-                     !t->paths[1] && !t->result && !t->table && !t->text && !t->bytes,
+                     !t->paths[1] && !t->result && !t->table && !t->scorer && !t->text && !t->bytes,
                  "failed, but did not set its handle to NULL");
     if (writes_file(t))
         assert_trial(t, mix_file(1, t->file) == mix(1, earlier_text, sizeof earlier_text - 1),
@@ -157,6 +157,7 @@ uint64_t trial_digest(trial_t *t)
     uint64_t hash = mix(1, t->numbers, n_numbers(t->world) * (int64_t)sizeof(double));
     hash = mix(mix(hash, &t->size, sizeof t->size), &t->flag, sizeof t->flag);
     if (t->text) hash = mix(hash, t->text, (int64_t)strlen(t->text));
+    hash += (uint64_t)logit_scorer_n_inputs(t->scorer);
     if (t->bytes) hash = mix(hash, t->bytes, t->size);
     hash = mix_text(hash, logit_table_format(t->table, LOGIT_FORMAT_CSV, &text), &text);
     hash = mix_path(mix_path(hash, t->paths[0]), t->paths[1]);
@@ -176,6 +177,7 @@ void trial_free(trial_t *t)
     logit_path_free(t->paths[0]), logit_path_free(t->paths[1]);
     logit_model_free(t->own_model), logit_model_free(t->model);
     logit_result_free(t->result), logit_table_free(t->table);
+    logit_scorer_free(t->scorer);
     logit_free(t->text), logit_free(t->bytes);
     free(t->numbers);
     free(t);

@@ -39,6 +39,7 @@ struct trial {
     logit_model_t *model;
     logit_path_t *paths[2];
     logit_result_t *result;
+    logit_scorer_t *scorer;
     logit_table_t *table;
     char *text, *bytes;
     int64_t size;

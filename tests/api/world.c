@@ -169,6 +169,7 @@ static void make_models(world_t *w)
     assert_ok(logit_model_recalibrate(models[PLAIN], w->data[DENSE], NULL, &models[RECALIBRATED]));
     assert_ok(logit_model_save(models[OF_FORMULA], w->model_file));
     assert_ok(logit_model_load(w->model_file, &models[LOADED]));
+    assert_ok(logit_scorer_new(models[OF_FORMULA], LOGIT_RISK, NULL, &w->scorer));
 }
 
 static void make_results(world_t *w)
@@ -224,6 +225,7 @@ world_t *world_new(int64_t n)
 void world_free(world_t *w)
 {
     remove_scratch_folder(w->folder);
+    logit_scorer_free(w->scorer);
     for (int k = 0; k < N_DATASETS; k++) logit_dataset_free(w->data[k]);
     for (int k = 0; k < N_MODELS; k++) logit_model_free(w->models[k]);
     for (int k = 0; k < N_RESULTS; k++) logit_result_free(w->results[k]);

@@ -85,6 +85,7 @@ typedef struct world {
     logit_model_t *models[N_MODELS];
     logit_result_t *results[N_RESULTS];
     logit_path_t *path;
+    logit_scorer_t *scorer;
     const logit_table_t *table;
     bytes_t json, packed_result, packed_path, question, answer;
     char *surveys[2];
@@ -99,5 +100,8 @@ void world_free(world_t *world);
 /* The callbacks of partition.h, for the world as context. */
 logit_block_reader_t world_read_block;
 logit_ask_t world_ask;
+
+/* Its outcome and groups as one batch of an Arrow stream, which the calling thread owns. */
+struct ArrowArrayStream *world_stream(const world_t *world);
 
 #endif

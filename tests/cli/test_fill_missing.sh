@@ -8,11 +8,11 @@ formula='dead ~ sex + age + log(creatinine)'
 run 0 logit fit "$data" "$formula" --impute 3 --save model.json
 printf 'id,age,sex,creatinine\n1,70,F,1\n2,70,F,\n3,,,2\n' >new.csv
 run 0 logit predict model.json new.csv
-has '^,,$'
+has '^,,,$'
 run 0 logit predict model.json new.csv --fill-missing --keep id --interval
-has '^id,risk,log_odds,class,risk_low,risk_high,log_odds_se,filled$'
-has '^1,0\.1[0-9]+,-[0-9.]+,0,0\.[0-9]+,0\.[0-9]+,0\.[0-9]+,$'
-has '^2,0\.11[0-9]+,-[0-9.]+,0,,,,creatinine$'
+has '^id,risk,log_odds,class,risk_low,risk_high,log_odds_se,outside,filled$'
+has '^1,0\.1[0-9]+,-[0-9.]+,0,0\.[0-9]+,0\.[0-9]+,0\.[0-9]+,,$'
+has '^2,0\.11[0-9]+,-[0-9.]+,0,,,,,creatinine$'
 has '^3,.*,"sex, age"$'
 
 # A column that is absent is one that is empty.

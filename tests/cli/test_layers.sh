@@ -36,4 +36,4 @@ run 0 awk '
     }' layers facts
 
 # The command has only the public headers.
-run 1 grep -rn '#include ".*/' "$root/src/cli"
+run 1 grep -rnP '#include "(?!formats/|\.\./\w+\.h).*/' "$root/src/cli"

@@ -16,7 +16,7 @@ has '^Risk ratios:'
 has '^Robust Wald test'
 lacks 'Odds ratio|deviance|AIC|R-squared|Likelihood|nan'
 run 0 logit predict ratios.json "${trial[0]}" --interval
-has '^risk,linear_predictor,class,risk_low,risk_high,linear_predictor_se$'
+has '^risk,linear_predictor,class,risk_low,risk_high,linear_predictor_se,outside$'
 run 0 logit fit "${trial[@]}" --family poisson --lambda 0.01
 has 'Risk ratio'
 lacks 'deviance'

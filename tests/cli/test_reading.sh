@@ -29,7 +29,7 @@ for options in '--missing -99' '--missing AGE=-99.0' '--missing age=-99 --stream
     run 0 logit fit missing-code.csv 'y ~ age' $options --save coded.json
     has '^Missing codes: (age=|AGE=)?-99'
     run 0 logit predict coded.json missing-code.csv --keep age
-    [ "$(grep -c '^-99,,,$' output)" = 10 ] || fail "a code has a risk"
+    [ "$(grep -Ec '^-99,{3,}$' output)" = 10 ] || fail "a code has a risk"
     run 0 logit eval missing-code.csv --model coded.json --json
     has '"estimate": 0\.67896'
     run 0 logit recalibrate coded.json missing-code.csv --json
@@ -38,7 +38,7 @@ done
 run 0 logit cv clean.csv 'y ~ age' --validation missing-code.csv --missing age=-99
 run 0 logit recalibrate clean.json missing-code.csv --missing -99 --save local.json
 run 0 logit predict local.json <(printf 'age\n-99\n')
-has '^,,$'
+has '^,,+$'
 
 # A code for one column leaves the others alone, and its column must be there.
 run 0 logit fit missing-code.csv 'y ~ age + sex' --missing age=-99,sex=1,age=0

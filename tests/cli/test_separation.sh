@@ -28,8 +28,8 @@ has 'in every row.* in lab left 3 of 4 rows'
 # A saved model gives those levels a risk of 0 or 1, and no interval.
 run 0 logit fit levels.csv 'both ~ age + site' --separation limit --save model.json --plot forest.svg
 run 0 logit predict model.json levels.csv --interval --keep site
-has '^s1,0,-inf,0,,,$'
-has '^s5,1,inf,1,,,$'
+has '^s1,0,-inf,0,,,,$'
+has '^s5,1,inf,1,,,,$'
 run 1 logit recalibrate model.json levels.csv
 has 'infinite estimates'
 

@@ -5,7 +5,7 @@ source "$(dirname "$0")/support.sh"
 
 iso=(assert ctype errno fenv float inttypes limits locale math setjmp signal stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib string time)
-others='liblogit/\w+|sleef|jansson|utf8proc|immintrin|cpuid|fast_float/\w+'
+others='liblogit/\w+|sleef|jansson|utf8proc|readstat|zlib|unzip|expat|immintrin|cpuid|fast_float/\w+'
 mapfile -t portable < <(cd "$root" && find src -type f ! -path 'src/base/os/*' ! -path 'src/cli/system_*')
 
 foreign_headers() {

@@ -51,5 +51,5 @@ numbers=('-1,5' '+1.234,5' '-1 234,5' "-1'234.5" '-2,5e-3' '-Inf' '-5%')
 formulas=('-1+cmd|a' '+A1' '-SUM(1,2)' '=1,5' '@a')
 { echo 'x;note' && printf '1;%s\n' "${numbers[@]}" "${formulas[@]}"; } >notes.csv
 run 0 logit predict long.json notes.csv --keep note
-sed -E '1d; s/(,[^,]*){3}$//; s/"//g' output >kept
+sed -E '1d; s/(,[^,]*){4}$//; s/"//g' output >kept
 run 0 diff kept <(printf '%s\n' "${numbers[@]}" && printf "'%s\n" "${formulas[@]}")

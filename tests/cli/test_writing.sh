@@ -20,6 +20,7 @@ printing=(
     'effects rows.csv dead~age --html'
     'screen rows.csv dead~1 --each age'
     'nomogram model.json'
+    'export model.json --to c'
 )
 report='report rows.csv dead~age --replicates 2'
 
@@ -52,7 +53,7 @@ keeps_files() {
 }
 
 mkdir kept
-for ending in json csv svg html; do echo earlier >kept/file.$ending; done
+for ending in json csv svg html xlsx; do echo earlier >kept/file.$ending; done
 keeps_files 0 "${printing[0]} --save kept/file.json"
 keeps_files 0 "${printing[0]} --save kept/new.json"
 keeps_files 1 "${printing[0]} --diagnostics kept/file.csv"
@@ -63,6 +64,7 @@ keeps_files 0 "${printing[4]} --save kept/file.json"
 keeps_files 0 "${printing[6]} --save kept/file.json"
 keeps_files 0 "${printing[7]} --save kept/file.json"
 keeps_files 1 "${printing[9]} --output kept/file.csv"
+keeps_files 1 "export model.json --to excel --output kept/file.xlsx"
 keeps_files 1 "$report --output kept/file.html"
 for command in "${printing[0]}" "${printing[2]}" "${printing[3]}" "${printing[6]} --alpha 1" \
     "${printing[7]}"; do

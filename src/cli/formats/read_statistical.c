@@ -86,9 +86,10 @@ static int go_on(const reading_t *reading)
 
 static char *copy(reading_t *reading, const char *text)
 {
-    char *result = strdup(text ? text : "");
+    const size_t size = text ? strlen(text) : 0;
+    char *result = calloc(size + 1, 1);
     reading->failed |= !result;
-    return result;
+    return result && text ? memcpy(result, text, size) : result;
 }
 
 /* A float is the decimal that was typed, as it would be in a CSV file. */

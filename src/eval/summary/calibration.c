@@ -152,11 +152,10 @@ static void say_bins(logit_result_t *result, const logit_table_t *table)
         char buffers[LG_COUNT(names)][LG_NUMBER_SIZE];
         const char *cell[LG_COUNT(names)];
         for (int c = 0; c < LG_COUNT(names); c++)
-            cell[c] =
-                lg_show_number(logit_table_doubles(table, names[c])[k], LG_PERCENT, buffers[c]);
+            cell[c] = lg_show_number(lg_column_doubles(table, names[c])[k], LG_PERCENT, buffers[c]);
         lg_result_say(result, "  %7s to %-7s %10.9g %10.9g %10s %9s  (%s to %s)", cell[0], cell[1],
-                      logit_table_doubles(table, "total")[k],
-                      logit_table_doubles(table, "events")[k], cell[2], cell[3], cell[4], cell[5]);
+                      lg_column_doubles(table, "total")[k], lg_column_doubles(table, "events")[k],
+                      cell[2], cell[3], cell[4], cell[5]);
     }
 }
 

@@ -77,7 +77,7 @@ static logit_status_t add_dichotomy(const lg_eval_summary_t *whole, const lg_lev
     LG_CHECK(evaluate(whole, &data, level, &own));
     for (int c = 1; c < LG_COUNT(sources); c++)
         lg_table_doubles(table, c)[dichotomy] =
-            logit_result_number(own, sources[c].record, sources[c].field);
+            lg_result_number(own, sources[c].record, sources[c].field);
     lg_result_heading(reports, "-------- %s%s --------", level,
                       scores->ranked ? " or higher" : " against the rest");
     lg_result_add_child(reports, level, own);

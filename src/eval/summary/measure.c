@@ -1,4 +1,5 @@
 /* Reading an evaluation's measures with no names to mistype. */
+#include "base/result.h"
 #include "base/status.h"
 
 #include <liblogit/eval.h>
@@ -16,7 +17,7 @@ logit_status_t logit_result_measure(const logit_result_t *evaluation, logit_meas
         return lg_fail(LOGIT_ERR_ARGUMENT,
                        "the measure must be a logit_measure_t, such as LOGIT_PPV");
     for (int k = 0; k < LG_COUNT(fields); k++) {
-        const double value = logit_result_number(evaluation, members[measure], fields[k]);
+        const double value = lg_result_number(evaluation, members[measure], fields[k]);
         if (isnan(value) && *logit_last_error())
             return lg_fail(LOGIT_ERR_ARGUMENT,
                            "the result is not the evaluation of a binary outcome");

@@ -80,7 +80,7 @@ static logit_status_t add_group(lg_eval_summary_t *all, const char *name, int64_
     group_t *group = &groups->each[groups->n++];
     *group = (group_t){name,
                        (double)n,
-                       logit_result_number(summary.result, "events", NULL),
+                       lg_result_number(summary.result, "events", NULL),
                        summary.threshold,
                        summary.weighted,
                        summary.counts,
@@ -156,8 +156,8 @@ static logit_status_t add_level_overview(const lg_eval_summary_t *all, const gro
         const group_t *group = &groups->each[k];
         const double row[] = {group->n, group->measures[LG_ACCURACY].value,
                               group->measures[LG_AUC].value,
-                              logit_result_number(group->report, "brier", NULL),
-                              logit_result_number(group->report, "log_loss", NULL)};
+                              lg_result_number(group->report, "brier", NULL),
+                              lg_result_number(group->report, "log_loss", NULL)};
         LG_CHECK(lg_table_set_text(table, 0, k, group->name));
         lg_set_cells(table, k, 1, LG_COUNT(row), row);
     }

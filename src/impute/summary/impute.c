@@ -128,8 +128,7 @@ logit_status_t lg_add_imputations(const lg_draws_t *draws, lg_privacy_t *privacy
                          &(lg_field_t){{"n_unmixed", LOGIT_INTEGER}, (double)n_unmixed});
     if (!n_unmixed) return LOGIT_OK;
     lg_list_names(draws->n_incomplete,
-                  logit_table_texts(logit_result_table(result, "imputed"), "column"), unmixed,
-                  list);
+                  lg_column_texts(lg_result_table(result, "imputed"), "column"), unmixed, list);
     lg_result_note(result,
                    "The chains have not mixed for %s: R-hat is above %.1f. Raise option "
                    "'impute_iterations', or drop a column that nearly repeats another.",

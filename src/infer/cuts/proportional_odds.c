@@ -147,7 +147,7 @@ static logit_status_t add_effects(const lg_infer_context_t *context, const lg_cu
     int64_t n_shown = 0, row = 0;
     for (int64_t j = 0; j < model->p; j++) n_shown += is_shown(context, j);
     if (!n_shown) return LOGIT_OK;
-    if (isnan(logit_result_number(result, "level", NULL)))
+    if (isnan(lg_result_number(result, "level", NULL)))
         lg_result_add_fields(result, "level", LOGIT_FIELDS, 1,
                              &(lg_field_t){{"level", LOGIT_DOUBLE}, context->level});
     logit_table_t *table = lg_result_new_table(result, "cut_effects", LOGIT_ROWS, N_COLUMNS,

@@ -177,6 +177,7 @@ static logit_status_t add_linear_predictors(lg_equation_t *equation, tree_t offs
         terms[count++] = equation->undetermined;
         equation->eta[e] = lg_tree_sum(builder, count, terms);
     }
+    equation->terms = terms + 1;
     return builder->status;
 }
 

@@ -30,6 +30,7 @@ typedef struct lg_equation {
     bool is_conditional; /* the variable that is being translated: see lg_is_conditional() */
 
     const lg_tree_t **eta;         /* of each equation, in a group whose effect is 0 */
+    const lg_tree_t **terms;       /* of the last of those, in the formula's order */
     const lg_tree_t *undetermined; /* 0, or missing where a row breaks an aliased term's relation */
     const lg_tree_t *group_effect; /* NULL if the model uses none; missing in a new group */
 } lg_equation_t;

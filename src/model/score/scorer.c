@@ -192,9 +192,15 @@ static logit_status_t explain(const lg_equation_t *equation, const double *value
         if (lg_find_level(&input->allowed, level) < 0) return refuse_level(input, level);
     }
     if (misses || isnan(lg_tree_value(equation->undetermined, values))) return LOGIT_OK;
-    return lg_fail(
-        LOGIT_ERR_BAD_VALUE,
-        "these values make a term undefined or infinite, as log(0) is, or lie in no level of it");
+    const lg_design_t *design = equation->design;
+    const char *culprit = "the linear predictor";
+    for (int64_t t = design->formula.n_terms; t--;) {
+        const lg_term_t *term = &design->formula.terms[t];
+        if (!isfinite(lg_tree_value(equation->terms[t], values)))
+            culprit = term->order == 1 ? design->formula.variables[*term->variables].label
+                                       : design->names[design->spans[t].first];
+    }
+    return lg_fail(LOGIT_ERR_BAD_VALUE, "%.200s is undefined or infinite at these values", culprit);
 }
 
 static const char *first_outside(const lg_equation_t *equation, const double *values)

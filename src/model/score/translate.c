@@ -16,7 +16,8 @@ typedef struct {
 
 static void add_case(lg_tree_builder_t *builder, cases_t *cases, double key, tree_t branch)
 {
-    if (!lg_tree_note(builder, LG_GROW(&builder->arena, cases->keys, cases->count)) ||
+    if (builder->status != LOGIT_OK ||
+        !lg_tree_note(builder, LG_GROW(&builder->arena, cases->keys, cases->count)) ||
         !lg_tree_note(builder, LG_GROW(&builder->arena, cases->branches, cases->count)))
         return;
     cases->keys[cases->count] = key;
@@ -81,7 +82,9 @@ static void add_text(lg_tree_builder_t *builder, lg_input_t *input, cases_t *cas
 {
     const int64_t known = input->texts.count;
     int64_t place;
-    if (!lg_tree_note(builder, place_of_text(&builder->arena, input, text, &place))) return;
+    if (builder->status != LOGIT_OK ||
+        !lg_tree_note(builder, place_of_text(&builder->arena, input, text, &place)))
+        return;
     for (int64_t k = 0; place < known && k < cases->count; k++)
         if (cases->keys[k] == (double)place) return;
     add_case(builder, cases, (double)place, branch);

@@ -1,4 +1,5 @@
 /* Columns of the summary's table of coefficients, as arrays. */
+#include "base/result.h"
 #include "base/status.h"
 
 #include <liblogit/model.h>
@@ -10,9 +11,9 @@ static logit_status_t copy_columns(const logit_model_t *model, int count, const 
 {
     logit_result_t *summary;
     LG_CHECK(logit_model_summary(model, &summary));
-    const logit_table_t *table = logit_result_table(summary, "coefficients");
+    const logit_table_t *table = lg_result_table(summary, "coefficients");
     for (int k = 0; k < count; k++)
-        memcpy(out[k], logit_table_doubles(table, names[k]),
+        memcpy(out[k], lg_column_doubles(table, names[k]),
                (size_t)logit_table_n_rows(table) * sizeof **out);
     logit_result_free(summary);
     return LOGIT_OK;

@@ -47,9 +47,9 @@ logit_status_t lg_predict_shown_levels(lg_page_t *page, lg_sample_t *sample)
 static const char *record(lg_page_t *page, const logit_result_t *result, const char *name,
                           bool percent)
 {
-    return lg_with_interval(page, percent, logit_result_number(result, name, "estimate"),
-                            logit_result_number(result, name, "ci_low"),
-                            logit_result_number(result, name, "ci_high"));
+    return lg_with_interval(page, percent, lg_result_number(result, name, "estimate"),
+                            lg_result_number(result, name, "ci_low"),
+                            lg_result_number(result, name, "ci_high"));
 }
 
 /* An evaluation saw only the bands. `weights` are the rows' own, or 0 outside a subgroup. */
@@ -91,8 +91,8 @@ static void add_measure(lg_page_t *page, const char *label, const char *name, do
                         const char *apparent, const char *tested)
 {
     const logit_result_t *boot = page->validation;
-    const double optimism = factor * logit_result_number(boot, name, "optimism");
-    const double corrected = factor * logit_result_number(boot, name, "corrected");
+    const double optimism = factor * lg_result_number(boot, name, "optimism");
+    const double corrected = factor * lg_result_number(boot, name, "corrected");
     lg_add_row(page, label,
                LG_TEXTS(apparent, boot ? decimal(page, optimism) : NULL,
                         boot ? decimal(page, corrected) : NULL,
@@ -101,10 +101,9 @@ static void add_measure(lg_page_t *page, const char *label, const char *name, do
 
 static const char *error_rate(lg_page_t *page, const logit_result_t *evaluation)
 {
-    return lg_with_interval(page, false,
-                            1 - logit_result_number(evaluation, "accuracy", "estimate"),
-                            1 - logit_result_number(evaluation, "accuracy", "ci_high"),
-                            1 - logit_result_number(evaluation, "accuracy", "ci_low"));
+    return lg_with_interval(page, false, 1 - lg_result_number(evaluation, "accuracy", "estimate"),
+                            1 - lg_result_number(evaluation, "accuracy", "ci_high"),
+                            1 - lg_result_number(evaluation, "accuracy", "ci_low"));
 }
 
 static void write_measures(lg_page_t *page)
@@ -118,15 +117,15 @@ static void write_measures(lg_page_t *page)
                 page->samples->discrimination, page->samples[1].discrimination);
     if (boot)
         add_measure(page, "Calibration slope", "calibration_slope", 1,
-                    decimal(page, logit_result_number(boot, "calibration_slope", "apparent")),
+                    decimal(page, lg_result_number(boot, "calibration_slope", "apparent")),
                     "see below");
     if (!page->shown.banded) {
         add_measure(page, "Brier score", "brier", 1,
-                    decimal(page, logit_result_number(own, "brier", NULL)),
-                    decimal(page, logit_result_number(test, "brier", NULL)));
+                    decimal(page, lg_result_number(own, "brier", NULL)),
+                    decimal(page, lg_result_number(test, "brier", NULL)));
         add_measure(page, "Log loss", "deviance", 0.5,
-                    decimal(page, logit_result_number(own, "log_loss", NULL)),
-                    decimal(page, logit_result_number(test, "log_loss", NULL)));
+                    decimal(page, lg_result_number(own, "log_loss", NULL)),
+                    decimal(page, lg_result_number(test, "log_loss", NULL)));
         add_measure(page, "Error rate", "error", 1, error_rate(page, own), error_rate(page, test));
     }
     lg_end_table(page);
@@ -137,9 +136,9 @@ static const char *interval_in(lg_page_t *page, const logit_table_t *table, int6
                                const char *name, bool percent)
 {
     return lg_with_interval(page, percent,
-                            logit_table_doubles(table, strcmp(name, "oe") ? name : "oe_ratio")[row],
-                            logit_table_doubles(table, lg_plain(page, "%s_low", name))[row],
-                            logit_table_doubles(table, lg_plain(page, "%s_high", name))[row]);
+                            lg_column_doubles(table, strcmp(name, "oe") ? name : "oe_ratio")[row],
+                            lg_column_doubles(table, lg_plain(page, "%s_low", name))[row],
+                            lg_column_doubles(table, lg_plain(page, "%s_high", name))[row]);
 }
 
 static bool are_few(const lg_page_t *page, double people)
@@ -172,8 +171,8 @@ static void write_matrix(lg_page_t *page, const lg_sample_t *sample, const logit
 /* A rate's interval gives away its counts. */
 static void write_classes(lg_page_t *page, const lg_sample_t *sample)
 {
-    const logit_table_t *matrix = logit_result_table(sample->evaluation, "confusion_matrix");
-    const logit_table_t *table = logit_result_table(sample->evaluation, "classes");
+    const logit_table_t *matrix = lg_result_table(sample->evaluation, "confusion_matrix");
+    const logit_table_t *table = lg_result_table(sample->evaluation, "classes");
     head_sample(page, sample, page->shown.banded ? "Each band" : "Each level");
     if (table->n_rows <= MOST_IN_MATRIX) write_matrix(page, sample, matrix);
     lg_start_table(page, LG_TEXTS("Against the rest", "Sensitivity", "Positive predictive value",
@@ -181,7 +180,7 @@ static void write_classes(lg_page_t *page, const lg_sample_t *sample)
     for (int64_t k = 0; k < LG_MIN(table->n_rows, LG_MOST_LISTED); k++) {
         const bool few = lg_is_few(page, sample->at_level[k]);
         const bool hidden = few || are_few(page, lg_table_doubles(matrix, 1 + k)[k]);
-        const bool few_called = are_few(page, logit_table_doubles(table, "predicted")[k]);
+        const bool few_called = are_few(page, lg_column_doubles(table, "predicted")[k]);
         lg_add_row(page, page->shown.levels.names[k],
                    LG_TEXTS(hidden ? "–" : interval_in(page, table, k, "sensitivity", true),
                             hidden || few_called ? "–" : interval_in(page, table, k, "ppv", true),
@@ -254,15 +253,15 @@ static const char *dichotomy_name(lg_page_t *page, int64_t level)
 
 static void warn_of_test(lg_page_t *page, const logit_table_t *table, int64_t row, const char *name)
 {
-    const bool low = logit_table_doubles(table, "intercept_low")[row] > 0;
-    const bool extreme = logit_table_doubles(table, "slope_high")[row] < 1;
-    if (low || logit_table_doubles(table, "intercept_high")[row] < 0)
+    const bool low = lg_column_doubles(table, "intercept_low")[row] > 0;
+    const bool extreme = lg_column_doubles(table, "slope_high")[row] < 1;
+    if (low || lg_column_doubles(table, "intercept_high")[row] < 0)
         lg_caution(page,
                    "<b>In the test data the risks of " LG_NAME
                    " are too %s</b> on average: observed "
                    "over expected is %s.",
                    name, low ? "low" : "high", interval_in(page, table, row, "oe", false));
-    if (extreme || logit_table_doubles(table, "slope_low")[row] > 1)
+    if (extreme || lg_column_doubles(table, "slope_low")[row] > 1)
         lg_caution(page,
                    "<b>In the test data the risks of " LG_NAME " are too %s:</b> the calibration "
                    "slope is %s.",
@@ -272,8 +271,8 @@ static void warn_of_test(lg_page_t *page, const logit_table_t *table, int64_t ro
 
 static logit_status_t write_calibration(lg_page_t *page, const lg_sample_t *sample)
 {
-    const logit_table_t *table = logit_result_table(sample->evaluation, "level_calibration");
-    const logit_result_t *each = logit_result_child(sample->evaluation, "dichotomies");
+    const logit_table_t *table = lg_result_table(sample->evaluation, "level_calibration");
+    const logit_result_t *each = lg_result_child(sample->evaluation, "dichotomies");
     const int64_t first = is_ordinal(page), n = LG_MIN(table->n_rows, LG_MOST_LISTED);
     head_sample(page, sample, "Calibration");
     lg_start_table(page, LG_TEXTS("Risk of", "Observed / expected", "Calibration slope",
@@ -287,7 +286,7 @@ static logit_status_t write_calibration(lg_page_t *page, const lg_sample_t *samp
         lg_add_row(page, name,
                    LG_TEXTS(interval_in(page, table, d, "oe", false),
                             interval_in(page, table, d, "slope", false),
-                            decimal(page, logit_table_doubles(table, "ici")[d]),
+                            decimal(page, lg_column_doubles(table, "ici")[d]),
                             is_ordinal(page) ? interval_in(page, table, d, "auc", false) : NULL));
         if (sample != page->samples && d < MOST_FIGURES) warn_of_test(page, table, d, name);
     }

@@ -43,11 +43,11 @@ static logit_status_t write_group(const job_t *job, int64_t group, lg_headcount_
     lg_page_t *page = job->page;
     const char *name = job->groups.levels[group], *discrimination = "–", *brier = "–";
     const logit_result_t *own =
-        logit_result_child(logit_result_child(job->sample->subgroups, "groups"), name);
+        lg_result_child(lg_result_child(job->sample->subgroups, "groups"), name);
     LG_CHECK(enter_group(job, group));
     if (!rests_on_few(job)) {
         LG_CHECK(lg_level_discrimination(page, job->sample, own, job->weights, &discrimination));
-        brier = lg_with_interval(page, false, logit_result_number(own, "brier", NULL), NAN, NAN);
+        brier = lg_with_interval(page, false, lg_result_number(own, "brier", NULL), NAN, NAN);
     }
     lg_add_row(page, name,
                LG_TEXTS(lg_count(count.people).text,

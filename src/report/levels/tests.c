@@ -21,10 +21,10 @@ done:
 
 static void write_tests(lg_page_t *page, const logit_table_t *table)
 {
-    const bool by_f = logit_table_doubles(table, "f");
+    const bool by_f = lg_column_doubles(table, "f");
     lg_start_table(page, LG_TEXTS("Term", by_f ? "F" : "χ²", "df", "p"));
     for (int64_t t = 0; t < LG_MIN(table->n_rows, LG_MOST_LISTED); t++)
-        lg_add_row(page, logit_table_texts(table, "term")[t],
+        lg_add_row(page, lg_column_texts(table, "term")[t],
                    LG_TEXTS(lg_fixed(lg_cell(table, by_f ? "f" : "chi2", t), 2).text,
                             lg_count(lg_cell(table, "df", t)).text,
                             lg_p_value_text(lg_cell(table, "p_value", t)).text));
@@ -41,7 +41,7 @@ logit_status_t lg_write_term_tests(lg_page_t *page)
     if (status != LOGIT_OK) return lg_stops_all(status) ? status : LOGIT_OK;
     lg_html(page, "<h3>Each term, across the classes</h3>\n<p>Wald tests of whether a term matters "
                   "to any class. They do not depend on which is the reference.</p>\n");
-    write_tests(page, logit_result_table(result, "wald"));
+    write_tests(page, lg_result_table(result, "wald"));
     logit_result_free(result);
     return LOGIT_OK;
 }
@@ -63,7 +63,7 @@ static logit_status_t check_bands(lg_page_t *page, logit_result_t **out)
 
 static logit_status_t write_check(lg_page_t *page, const logit_result_t *result)
 {
-    const logit_table_t *tests = logit_result_table(result, "proportional_odds");
+    const logit_table_t *tests = lg_result_table(result, "proportional_odds");
     const char *effect = lg_wording(page)->effect;
     if (tests) {
         lg_html(page,
