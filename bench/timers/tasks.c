@@ -116,6 +116,20 @@ static void predict_row(const job_t *job)
     logit_dataset_free(row);
 }
 
+/* Each run takes the next row, by name, so that the processor cannot learn its branches. */
+static void score_patient(const job_t *job)
+{
+    static const char *const names[] = {"x1", "x2", "x3", "x4"}, *const levels[] = {"0", "1", "2",
+                                                                                    "3", "4"};
+    static int64_t row;
+    const double *x = job->x + row;
+    const double numbers[4] = {x[0], x[job->n], x[2 * job->n]};
+    const char *const texts[4] = {[3] = levels[(int)x[3 * job->n]]};
+    double risk;
+    must(logit_score(job->scorer, 4, names, numbers, texts, &risk, NULL));
+    if (++row == job->n) row = 0;
+}
+
 static void predict_table(const job_t *job)
 {
     logit_table_t *out;
@@ -230,6 +244,7 @@ static const task_t tasks[] = {
     {"diagnostics", MODEL, diagnostics},
     {"predict", MODEL, predict},
     {"predict-row", MODEL, predict_row},
+    {"score", SCORER, score_patient, 10000},
     {"predict-table", MODEL, predict_table},
     {"predict-file", MODEL, predict_file},
     {"save-load", MODEL, save_and_load},

@@ -17,16 +17,18 @@ typedef struct job {
     logit_frame_t *frame;
     logit_dataset_t *data;
     logit_model_t *model;
+    logit_scorer_t *scorer;
     logit_result_t *curves;
 } job_t;
 
 /* Each of these includes the ones before it, except that ARRAYS stands alone. */
-typedef enum needs { NOTHING, ARRAYS, FRAME, MODEL, CURVES } needs_t;
+typedef enum needs { NOTHING, ARRAYS, FRAME, MODEL, SCORER, CURVES } needs_t;
 
 typedef struct task {
     const char *name;
     needs_t needs;
     void (*run)(const job_t *job);
+    int batch; /* of runs, for a task too short for the clock; or 0 */
 } task_t;
 
 const task_t *find_task(const char *name);

@@ -77,6 +77,8 @@ static void prepare(job_t *job, needs_t needs)
     must(logit_dataset_from_frame(job->frame, job->formula, NULL, &job->data));
     must(logit_fit(job->data, NULL, &job->model));
     if (needs == MODEL) return;
+    must(logit_scorer_new(job->model, LOGIT_RISK, NULL, &job->scorer));
+    if (needs == SCORER) return;
     logit_options_t *options;
     must(logit_options_new(&options));
     must(logit_options_set(options, "curves", "true"));
@@ -135,15 +137,16 @@ int main(int count, char **words)
 
     reset_peak();
     const double before = memory("RssAnon:");
+    const int batch = task->batch ? task->batch : 1;
     double total = 0, best = INFINITY, peak = 0;
     for (int runs = 0; !runs || total < seconds * (runs < 3 ? 10 : 1); runs++) {
         const double start = now();
-        task->run(&job);
+        for (int k = 0; k < batch; k++) task->run(&job);
         const double elapsed = now() - start;
         if (!runs) peak = memory("VmHWM:") - memory("RssFile:") - before;
         total += elapsed;
         best = fmin(best, elapsed);
     }
-    printf("%g %.0f\n", best, spawns ? peak_of_children() : peak);
+    printf("%g %.0f\n", best / batch, spawns ? peak_of_children() : peak);
     return 0;
 }

@@ -212,4 +212,9 @@ LOGIT_API LOGIT_CHECKED logit_status_t logit_predict(const logit_model_t *model,
                                                      logit_scale_t scale,
                                                      const logit_options_t *options, double *out);
 
+/** As logit_predict() with no options, for n rows of p values, one row after another. */
+LOGIT_API LOGIT_CHECKED logit_status_t logit_predict_rows(const logit_model_t *model, int64_t n,
+                                                          int64_t p, const double *x,
+                                                          logit_scale_t scale, double *out);
+
 #endif

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Collection, Mapping
-from ctypes import c_char_p, c_int, c_void_p
+from ctypes import byref, c_char, c_char_p, c_int, c_int64, c_void_p
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -27,7 +28,7 @@ from ._labels import as_labels
 from ._library import Doubles, address, check, declare, encoded_path
 from ._matrix import is_sparse
 from ._options import make_options
-from ._patient import as_one_row
+from ._patient import Scorer, as_patient, as_row
 from ._table import Table, TableHandle
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from ._keywords import PredictFileOptions, PredictOptions
 
 _predict = declare("predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
+_predict_rows = declare("predict_rows", c_int, c_void_p, c_int64, c_int64, c_char_p, c_int, c_void_p)
 _predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
 _predict_frame = declare("predict_frame", c_int, *[c_void_p] * 4)
 _predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)
@@ -54,6 +56,8 @@ _FAMILY_SCALES = {
         "class": 2,
     },
 }
+_DOUBLE = np.dtype(np.float64)
+_FEW_CELLS = 4096  # are quicker to copy than to lend
 _CSV = 2  # logit_format_t
 
 
@@ -78,6 +82,13 @@ def predict_matrix(
     return out
 
 
+def predict_rows(model: ModelHandle, X: Doubles, scale: int) -> Doubles:
+    n, p = X.shape
+    out = np.empty(n)
+    check(_predict_rows(model, n, p, X.tobytes(), scale, byref(c_char.from_buffer(out.data))))
+    return out
+
+
 def _warn_if_outside(table: TableHandle) -> TableHandle:
     """An array of risks has no room for the column `outside`."""
     if Table.has_texts(table, "outside"):
@@ -92,6 +103,15 @@ def _warn_if_outside(table: TableHandle) -> TableHandle:
 
 
 class Prediction(Coefficients):
+    @cached_property
+    def _scorers(self) -> dict[str, Scorer]:
+        return {}
+
+    def _scorer(self, scale: str) -> Scorer:
+        if scale not in self._scorers:
+            self._scorers[scale] = Scorer(self._handle, SCALES[scale])
+        return self._scorers[scale]
+
     def _reads_by_name(self, X: Any) -> bool:
         """Only unnamed predictors are taken from a DataFrame by position."""
         if type(X) is np.ndarray and not (X.dtype.names or self.formula):
@@ -185,9 +205,16 @@ class Prediction(Coefficients):
         A multinomial or ordinal model's risks have a column for each of its `levels`, and its class
         is the likeliest level. An ordinal model's "at_least" is the risk of each level or a higher.
         """
-        if (row := as_one_row(X)) is not None:
-            X, offset = row, offset if isinstance(offset, str | None) else np.atleast_1d(offset)
-            return self.predict(X, scale, offset=offset, **options)[0]
+        is_plain = offset is None and not options and scale in SCALES and not self.levels
+        if type(X) is np.ndarray:
+            is_small = X.ndim == 2 and X.dtype is _DOUBLE and 0 < X.size <= _FEW_CELLS
+            if is_plain and is_small and not self.formula:
+                return predict_rows(self._handle, X, SCALES[scale])
+        elif patient := as_patient(X):
+            if is_plain and (score := self._scorer(scale).score(patient)) is not None:
+                return score
+            offset = offset if isinstance(offset, str | None) else np.atleast_1d(offset)
+            return self.predict(as_row(patient), scale, offset=offset, **options)[0]
         code = scale_code(scale, self.family)
         if options.keys() & {"interval", "keep", "at_least"}:
             raise UsageError("predict gives one array; use predict_table for more columns")
@@ -209,7 +236,8 @@ class Prediction(Coefficients):
         An outcome with several levels has `risk:LEVEL` for each, and so on. `outside` names any
         values that lie far outside those that were fitted.
         """
-        X = as_one_row(X) or X
+        if patient := as_patient(X):
+            X = as_row(patient)
         if self._reads_by_name(X):
             keywords: dict[str, Any] = {**options, "offset": offset}
             keep = None if is_path(X) else keywords.pop("keep", None)

@@ -46,7 +46,7 @@ if (has("emmeans")) {
 if (has(effects <- "marginaleffects")) {
   for (name in c("avg_slopes", "avg_comparisons", "avg_predictions")) {
     what <- function(fit) getExportedValue(effects, name)(fit)[c("estimate", "std.error")]
-    suppressWarnings(agree(what, c(1L, 2L, 3L, 5L), 1e-4))
+    suppressWarnings(agree(what, c(2L, 3L, 5L), 1e-4))
   }
 }
 

@@ -229,3 +229,13 @@ logit_status_t logit_predict(const logit_model_t *model, const logit_dataset_t *
     }
     return lg_predict(model, data, &pool, lg_binary_scale(scale, threshold, out));
 }
+
+logit_status_t logit_predict_rows(const logit_model_t *model, int64_t n, int64_t p, const double *x,
+                                  logit_scale_t scale, double *out)
+{
+    logit_dataset_t *data;
+    LG_CHECK(logit_dataset_from_dense(n, p, x, LOGIT_ROW_MAJOR, NULL, &data));
+    const logit_status_t status = logit_predict(model, data, scale, NULL, out);
+    logit_dataset_free(data);
+    return status;
+}

@@ -155,7 +155,8 @@ static logit_status_t read_named(const logit_scorer_t *scorer, const patient_t *
         const char *name = patient->names[k];
         if (!name)
             return lg_fail(LOGIT_ERR_ARGUMENT, "logit_score: names[%lld] is NULL", (long long)k);
-        const int64_t j = lg_hash_map_find_text(&scorer->places, name);
+        const bool in_place = k < equation->n_inputs && !strcmp(name, scorer->names[k]);
+        const int64_t j = in_place ? k : lg_hash_map_find_text(&scorer->places, name);
         if (j < 0) continue;
         if (!isinf(values[j]))
             return lg_fail(LOGIT_ERR_ARGUMENT, "two values are named '%.100s'", name);
