@@ -227,7 +227,7 @@ class CrossValidation(Result):
     out_of_fold: Table
     measure: str
     rule: str
-    n_nonzero: NDArray[np.int64]
+    n_nonzero: Doubles
     deviance: Doubles
     deviance_se: Doubles
     auc: Doubles

@@ -37,7 +37,9 @@ if TYPE_CHECKING:
     from ._keywords import PredictFileOptions, PredictOptions
 
 _predict = declare("predict", c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p)
-_predict_rows = declare("predict_rows", c_int, c_void_p, c_int64, c_int64, c_char_p, c_int, c_void_p)
+_predict_rows = declare(
+    "predict_rows", c_int, c_void_p, c_int64, c_int64, c_char_p, c_int, c_void_p
+)
 _predict_table = declare("predict_table", c_int, *[c_void_p] * 4)
 _predict_frame = declare("predict_frame", c_int, *[c_void_p] * 4)
 _predict_csv = declare("predict_csv", c_int, c_void_p, c_char_p, c_void_p, c_void_p)

@@ -132,7 +132,7 @@ class Table(Record):
         return data_frame(self)
 
     def _shown(self) -> tuple[dict[str, list[str]], str]:
-        """Each column's heading and rounded cells; and a count of the rows, if that is not plain."""
+        """Each column's heading and rounded cells; and a count of the rows, if some are cut."""
         n_rows, ends = len(next(iter(self.values()), ())), _ROWS_AT_EACH_END
         cut = n_rows > _MOST_ROWS_SHOWN
         rows = [*range(ends), None, *range(-ends, 0)] if cut else range(n_rows)

@@ -153,7 +153,7 @@ DAYS = [datetime.date(2024, 1, 1 + i % 4) for i in range(N)]
     "column", [DAYS, np.array(DAYS, "M8[D]"), pd.to_datetime(pd.Series(DAYS)), pl.Series(DAYS)]
 )
 def test_dates_are_refused(column):
-    with pytest.raises(liblogit.DataError, match="days (since entry|from another)"):
+    with pytest.raises(liblogit.DataError, match=r"days (since entry|from another)"):
         fit(column)
 
 

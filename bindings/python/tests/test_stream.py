@@ -98,7 +98,7 @@ def test_a_late_cell_decides_what_an_early_one_means(tmp_path, last):
 @pytest.mark.parametrize(
     ("formula", "options", "mention"),
     [
-        ("dead ~ rcs(age, 4)", {}, "give them, as in rcs"),
+        ("dead ~ rcs(age, 4)", {}, "give its knots, as in rcs"),
         ("dead ~ age", {"cluster": "site"}, "all the rows at once"),
         ("dead ~ age", {"firth": True}, "all the rows at once"),
         ("dead ~ age", {"solver": "sgd"}, "^gradient descent .* all the rows at once"),

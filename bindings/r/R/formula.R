@@ -110,7 +110,7 @@ read_terms <- function(formula, data, arguments, intercept, taken) {
     if (!isFALSE(as.logical(intercept))) fail("bad_option", "'intercept' must be TRUE or FALSE")
     formula[[3L]] <- call("-", formula[[3L]], 1)
   }
-  stats::terms(supply_rcs(formula), data = data)
+  stats::terms(supply_curves(formula), data = data)
 }
 
 class_in_frame <- function(x) if (is.double(x) && !is.object(x)) "numeric" else stats::.MFclass(x)

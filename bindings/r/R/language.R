@@ -17,7 +17,8 @@ means_the_same <- function(expression, columns, scope, takes_factor = TRUE) {
   is_own <- identical(found, get0(name, asNamespace(home), mode = "function")) &&
     (isNamespace(environment(found) %||% .BaseNamespaceEnv))
   makes_factor <- name %in% c("factor", "as.factor", "relevel")
-  if (!(is_own || name == "rcs" && is_rcs(found)) || makes_factor && !takes_factor) return(FALSE)
+  is_supplied <- name == "rcs" && is_rcs(found) || identical(found, poly_with_gaps)
+  if (!(is_own || is_supplied) || makes_factor && !takes_factor) return(FALSE)
   takes_factor <- makes_factor || name %in% c("==", "!=", "%in%", "is.na")
   all(vapply(as.list(expression)[-1L], means_the_same, NA, columns, scope, takes_factor))
 }

@@ -1,4 +1,4 @@
-# rcs() in formulas. It is not exported, so that it never hides the one that rms needs.
+# Curves in formulas. rcs() is not exported, so that it never hides the one that rms needs.
 
 rcs <- function(x, parms = 5) {
   name <- all.vars(substitute(x))[1L]
@@ -25,10 +25,20 @@ is_rcs <- function(f) {
   is.function(f) && environmentName(environment(f) %||% emptyenv()) %in% c("liblogit", "rms")
 }
 
-supply_rcs <- function(formula) {
+# R's own refuses missing values. The library learns from the others, and imputation needs that.
+poly_with_gaps <- function(x, ...) {
+  if (!anyNA(x) || !is.null(dim(x)) || any(c("coefs", "raw") %in% ...names())) return(stats::poly(x, ...))
+  known <- stats::poly(x[!is.na(x)], ...)
+  stats::poly(x, degree = ncol(known), coefs = attr(known, "coefs"))
+}
+
+supply_curves <- function(formula) {
   scope <- environment(formula) %||% globalenv()
   if ("rcs" %in% all.names(formula) && !exists("rcs", scope, mode = "function")) {
     scope <- list2env(list(rcs = rcs), parent = scope)
+  }
+  if ("poly" %in% all.names(formula) && identical(get0("poly", scope, mode = "function"), stats::poly)) {
+    scope <- list2env(list(poly = poly_with_gaps), parent = scope)
   }
   environment(formula) <- scope
   formula

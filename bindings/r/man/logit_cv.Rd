@@ -15,7 +15,7 @@ logit_cv(formula, data, ...)
 logit_validate(formula, data, ...)
 }
 \arguments{
-  \item{formula, data}{as for \code{\link{logit_fit}}.}
+  \item{formula, data}{as for \code{\link{logit_fit}}; or a fitted model alone, whose call is made again.}
   \item{\dots}{the arguments of \code{\link{logit_fit}} and \code{\link{logit_path}}, and
     \code{\link{logit_options}(c("folds", "tuning", "cv", "validate", "size"))}. \code{folds} is their
     number, a label for each row, or the name of a column. In their place, \code{logit_cv} takes

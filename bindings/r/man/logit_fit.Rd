@@ -95,8 +95,9 @@ logit_fit(formula, data, ...)
 \section{Formulas}{
   The library itself codes a formula of columns, treatment contrasts, arithmetic, tests, and
   \code{I}, \code{log}, \code{log2}, \code{log10}, \code{log1p}, \code{exp}, \code{sqrt},
-  \code{abs}, \code{pmin}, \code{pmax}, \code{scale}, \code{factor}, \code{relevel}, \code{offset}
-  and \code{rcs}. \code{\link{model.matrix}} codes any other, such as one with \code{poly} or an
+  \code{abs}, \code{pmin}, \code{pmax}, \code{scale}, \code{factor}, \code{relevel}, \code{offset},
+  \code{cut}, \code{ifelse}, \code{is.na}, \code{poly}, \code{ns}
+  and \code{rcs}. \code{\link{model.matrix}} codes any other, such as one with \code{bs} or an
   ordered factor, and the model's \code{coded_by_r} is then \code{TRUE}. That matters only to
   \code{\link{logit_infer}}, \code{\link{logit_cv}}, \code{\link{logit_save}},
   \code{\link{logit_impute}}, \code{\link{logit_report}} and \code{\link[=predict.logit_fit]{predict}}, whose pages say how.

@@ -35,8 +35,8 @@ logit_describe_missing(data, formula = NULL, ...)
   number.
 
   Each term is worked out again from the imputed values, so the library must code the formula (see
-  \code{\link{logit_fit}}); anything else is an error that names the term. For \code{ns()},
-  \code{poly()} or an ordered factor, make the copies with \code{logit_impute}, with \code{rcs()} in
+  \code{\link{logit_fit}}); anything else is an error that names the term. For \code{bs()}
+  or an ordered factor, make the copies with \code{logit_impute}, with \code{rcs()} in
   place of the curve, and fit the formula to those.
 }
 \section{Copies as data}{

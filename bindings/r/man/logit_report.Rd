@@ -17,7 +17,8 @@ logit_html(x, table = NULL, file = NULL)
 }
 \arguments{
   \item{formula, data}{as for \code{\link{logit_fit}}. The formula must be one that the library codes.
-    A model in its place is validated on \code{data}; and with \code{NULL}, so is a published \code{score}.}
+    A model in its place is validated on \code{data}, or without that has its own
+    development reported; and with \code{NULL}, so is a published \code{score}.}
   \item{table}{the one table to write; by default, all that is printed.}
   \item{\dots}{for a report, the arguments of \code{\link{logit_fit}}, those with which
     \code{\link{logit_cv}} chooses a penalty, and

@@ -19,7 +19,8 @@ logit_predict(fit, newdata = NULL, ...)
   \item{type}{\code{"link"}, the linear predictor, such as log odds; \code{"response"}, risks; or
     \code{"class"}, 1 where the risk is at least \code{threshold}, which is 0.5 by default. With
     several levels, \code{"response"} or \code{"probs"} has a column for each, and \code{"class"} is
-    the likeliest. An ordinal model's \code{"at_least"} is the risk of each level or a higher one.}
+    the likeliest. An ordinal model's \code{"at_least"} is the risk of each level or a higher one.
+    \code{"terms"} is as in \code{\link{predict.glm}}.}
   \item{se.fit}{whether to give standard errors too. They and intervals need a covariance, which a
     penalised model lacks.}
   \item{\dots}{\code{threshold}, and \code{offset} if \code{newdata} lacks the model's.

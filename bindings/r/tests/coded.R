@@ -10,7 +10,7 @@ d$older <- d$age > 60
 curve <- function(x) ns(x, knots = 60, Boundary.knots = c(45, 75))
 pairs <- list(
   c(y ~ curve(age) * sex + site + smokes, y ~ rcs(age, c(45, 60, 75)) * sex + site + smokes),
-  c(y ~ poly(dose, 2) + age * sex + C(site, sum), y ~ dose + I(dose^2) + age * sex + site),
+  c(y ~ stats::poly(dose, 2) + age * sex + C(site, sum), y ~ dose + I(dose^2) + age * sex + site),
   c(y ~ age + sex * stage + scale(dose), y ~ age + sex * factor(as_number) + dose)
 )
 d$as_number <- as.integer(d$stage)
@@ -40,11 +40,11 @@ for (pair in pairs) for (setting in settings) {
 complete <- patients()
 importance <- function(formula) logit_infer(logit_fit(formula, complete), importance = TRUE)
 close_to(
-  importance(y ~ poly(age, 2) + sex)$importance, importance(y ~ age + I(age^2) + sex)$importance
+  importance(y ~ stats::poly(age, 2) + sex)$importance, importance(y ~ age + I(age^2) + sex)$importance
 )
 
 # cut(), and a number that is used as a factor.
-banded <- logit_fit(y ~ cut(age, c(0, 55, 65, 120)) + ordered(visits > 1) + poly(dose, 2), complete)
+banded <- logit_fit(y ~ cut(age, c(0, 55, 65, 120)) + ordered(visits > 1) + stats::poly(dose, 2), complete)
 mean_risk <- function(...) mean(predict(as_glm(banded), transform(complete, ...), "response"))
 found <- logit_infer(banded, risk_difference = "age=70:50", contrast = "age=70:50")
 close_to(found$risk_differences$estimate, mean_risk(age = 70) - mean_risk(age = 50))
@@ -76,7 +76,7 @@ picky <- logit_fit(y ~ adults(age), complete)
 fails(logit_infer(picky, contrast = "age=70:5"), "simpleError", "only for adults")
 adults <- function(x) x + 1
 fails(logit_infer(picky, contrast = "age=70:50"), "logit_bad_value", "changed since the fit")
-exposed <- logit_fit(y ~ poly(age, 2) + sex + offset(log(age)), complete)
+exposed <- logit_fit(y ~ stats::poly(age, 2) + sex + offset(log(age)), complete)
 fails(logit_infer(exposed, contrast = "age=70:50"), "logit_bad_option", "offset")
 stopifnot(nrow(logit_infer(exposed, risk_difference = "sex=male:female")$risk_differences) == 1L)
 
@@ -84,8 +84,8 @@ stopifnot(nrow(logit_infer(exposed, risk_difference = "sex=male:female")$risk_di
 counts <- data.frame(dose = 1:8, n = 20, dead = c(1, 3, 4, 9, 10, 15, 17, 19))
 plain <- logit_fit(cbind(dead, n - dead) ~ dose + I(dose^2), counts)
 for (fit in list(
-  logit_fit(cbind(dead, n - dead) ~ poly(dose, 2), counts),
-  logit_fit(dead / n ~ poly(dose, 2), counts, weights = n)
+  logit_fit(cbind(dead, n - dead) ~ stats::poly(dose, 2), counts),
+  logit_fit(dead / n ~ stats::poly(dose, 2), counts, weights = n)
 )) {
   close_to(logit_evaluate(fit, counts)$auc, logit_evaluate(plain, counts)$auc)
   fewer <- transform(counts, dead = dead - 1)

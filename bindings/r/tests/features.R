@@ -92,7 +92,7 @@ close_to(
 linear <- update(ordered, contrasts = list(stage = matrix(1:3)))
 fails(logit_infer(linear, margins = TRUE), "logit_bad_option", "margins")
 fails(
-  logit_infer(logit_fit(y ~ poly(age, 2), complete), margins = TRUE), "logit_bad_option", "rcs()"
+  logit_infer(logit_fit(y ~ splines::bs(age, 4), complete), margins = TRUE), "logit_bad_option", "rcs()"
 )
 for (fit in list(update(own, subset = dose < 2), update(by_r, subset = dose < 2))) {
   rows <- logit_diagnostics(fit)
@@ -218,7 +218,7 @@ page <- logit_report(
 stopifnot(grepl("A &lt;b&gt;", page), grepl("sex: male", page), grepl("bone", page))
 logit_report(y ~ age, file, test = file, replicates = 10, file = file.path(folder, "page.html"))
 stopifnot(any(grepl("</html>", readLines(file.path(folder, "page.html")))))
-fails(logit_report(y ~ poly(dose, 2), d), "logit_argument", "?logit_fit")
+fails(logit_report(y ~ sin(dose), d), "logit_argument", "?logit_fit")
 
 from_file <- logit_fit(y ~ age, file)
 write.csv(test, file)

@@ -23,12 +23,13 @@ for (d in list(patients(), with_gaps(patients()))) {
     y ~ 1, y ~ age + dose + visits, state ~ sex + site + smokes, y ~ site:age + sex * age,
     y ~ 0 + site + sex, y ~ (age + sex + smokes)^2, y ~ site / age, y ~ `heart rate` + age,
     y ~ log(dose) + I(age^2) + I(age > 65 & dose > -1), y ~ factor(w) + relevel(site, "bone"),
-    y ~ scale(age) + offset(dose / 2), y == 0 ~ age, ifelse(y > 0, 1, 0) ~ age, smokes ~ age
+    y ~ scale(age) + offset(dose / 2), y == 0 ~ age, ifelse(y > 0, 1, 0) ~ age, smokes ~ age,
+    y ~ poly(dose, 2) + sex, y ~ ns(age, 3) * sex, y ~ 0 + cut(age, c(0, 55, 200))
   )) {
     check(logit_fit(f, d), TRUE, new)
   }
   for (f in c(
-    y ~ stage * sex, y ~ poly(dose, 2) + sex, y ~ ns(age, 3) * sex, y ~ 0 + cut(age, c(0, 55, 200)),
+    y ~ stage * sex, y ~ bs(age, 4) * sex, y ~ 0 + cut(age, c(0, 55, 200), dig.lab = 2),
     y ~ I(age > cutoff), y ~ age^2, y ~ seen, y ~ as.numeric(stage) + offset(dose),
     y ~ I(1e5 * dose) + factor(1e5 * (w > 1)), y ~ cbind(age, dose), y ~ sin(age)
   )) {

@@ -101,8 +101,12 @@ close_to(
   logit_infer(logit_fit(y ~ age + stage, staged), margins = TRUE)$margins,
   logit_infer(logit_fit(y ~ age + stage, unordered), margins = TRUE)$margins, 1e-6
 )
-fails(logit_fit(y ~ poly(age, 2), d, impute = 2), "logit_bad_formula", "can code poly(age, 2)")
-fails(logit_fit(y ~ age + is.na(dose), d, impute = 2), "logit_bad_formula", "can code is.na(dose)")
+fails(logit_fit(y ~ sin(age), d, impute = 2), "logit_bad_formula", "can code sin(age)")
+close_to(
+  predict(logit_fit(y ~ poly(age, 2), d, impute = 2), full),
+  predict(logit_fit(y ~ age + I(age^2), d, impute = 2), full), 1e-5
+)
+fails(logit_fit(y ~ age + is.na(dose), d, impute = 2), "logit_bad_formula", "not both")
 fails(logit_fit(y ~ age + stage, d, impute = 2), "logit_bad_formula", "the contrasts of stage")
 fails(logit_fit(y ~ age + seen, d, impute = 2), "logit_bad_formula", "can code seen")
 fails(logit_fit(y ~ d$age, d, impute = 2), "logit_bad_formula", "can code d$age")

@@ -75,6 +75,6 @@ for (codes in list(999, c(age = 999))) {
   }
   same_numbers(predict(saved(fit), d[4:9, ]), predict(fit, d[4:9, ]))
 }
-for (f in c(y ~ I(age - mean(age)), y ~ poly(age, 2), y ~ stage, y ~ sex + poly(age, 2))) {
+for (f in c(y ~ I(age - mean(age)), y ~ sin(age), y ~ stage, y ~ sex + sin(age))) {
   fails(predict(saved(logit_fit(f, clean)), clean), "logit_unknown_column", "saveRDS")
 }

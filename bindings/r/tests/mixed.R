@@ -5,7 +5,7 @@ set.seed(1)
 d <- data.frame(x = rnorm(300L), z = runif(300L), site = sample(letters[1:12], 300L, TRUE))
 d$y <- rbinom(300L, 1L, plogis(d$x + d$z + rnorm(12L)[factor(d$site)]))
 fit <- logit_fit(y ~ x + z + (1 | site), d)
-by_r <- logit_fit(y ~ x + poly(z, 1) + (1 | site), d)
+by_r <- logit_fit(y ~ x + stats::poly(z, 1) + (1 | site), d)
 sd <- fit$statistics$random$sd
 
 u <- seq(-9, 9, by = 0.05)
