@@ -1,5 +1,5 @@
-/* Reads any bytes as a model file. One that loads must summarise, predict or refuse to, and save as
- * a file that loads to the same model. */
+/* Reads any bytes as a model file. One that loads must summarise, predict and export or refuse to,
+ * and save as a file that loads to the same model. */
 #include "patients.h"
 
 #include <string.h>
@@ -28,6 +28,29 @@ static void use(const logit_model_t *model)
     logit_frame_free(frame);
 }
 
+static void deploy(const logit_model_t *model)
+{
+    static const char *const languages[] = {"c", "sql", "js", "excel"};
+    logit_options_t *options;
+    require(logit_options_new(&options) == LOGIT_OK);
+    for (int k = 0; k < 4; k++) {
+        char *code;
+        int64_t size;
+        require(logit_options_set(options, "to", languages[k]) == LOGIT_OK);
+        if (logit_model_export(model, options, &code, &size) == LOGIT_OK) require(!code[size]);
+        logit_free(code);
+    }
+    logit_options_free(options);
+
+    logit_scorer_t *scorer;
+    double risk;
+    if (logit_scorer_new(model, LOGIT_RISK, NULL, &scorer) != LOGIT_OK) return;
+    if (logit_score(scorer, 5, (const char *[]){"x", "z", "k", "g", "t t"}, NULL,
+                    (const char *[]){"1.5", "4", "2", "b", "TRUE"}, &risk, NULL) == LOGIT_OK)
+        require(!(risk < 0));
+    logit_scorer_free(scorer);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     logit_model_t *model, *copy;
@@ -37,6 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(status == LOGIT_OK || status == LOGIT_ERR_BAD_FILE);
     if (!model) return 0;
     use(model);
+    deploy(model);
     require(logit_model_to_json(model, &first) == LOGIT_OK);
     require(logit_model_from_json(first, (int64_t)strlen(first), &copy) == LOGIT_OK);
     require(logit_model_to_json(copy, &second) == LOGIT_OK);

@@ -56,10 +56,13 @@ LOGIT_API LOGIT_CHECKED logit_status_t logit_options_add_names(logit_options_t *
  * @param bytes     Borrowed while the options are in use. The path is copied.
  * @param is_plain  Not 0 if the caller wrote them as UTF-8 with commas and decimal points, whatever
  *                  the options "encoding", "separator" and "decimal" say of other files.
+ * @param codes     NULL, or items COLUMN=VALUE, ended by NULL, that the file declared as missing
+ * and that the bytes have blank. A model remembers those of its own columns. Borrowed too.
  */
 LOGIT_API LOGIT_CHECKED logit_status_t logit_options_add_file(logit_options_t *options,
                                                               const char *path, const char *bytes,
-                                                              int64_t size, int is_plain);
+                                                              int64_t size, int is_plain,
+                                                              const char *const *codes);
 
 /** Sets the progress callback, or removes it with NULL. `context` is passed to it unchanged. */
 LOGIT_API LOGIT_CHECKED logit_status_t logit_options_set_progress(logit_options_t *options,

@@ -152,7 +152,7 @@ logit_status_t logit_options_add_names(logit_options_t *options, const char *nam
 }
 
 logit_status_t logit_options_add_file(logit_options_t *options, const char *path, const char *bytes,
-                                      int64_t size, int is_plain)
+                                      int64_t size, int is_plain, const char *const *codes)
 {
     LG_REQUIRE(options);
     LG_REQUIRE(path);
@@ -162,7 +162,8 @@ logit_status_t logit_options_add_file(logit_options_t *options, const char *path
     lg_given_file_t *files = options->files;
     LG_CHECK(LG_GOT(path = lg_arena_copy(&options->arena, path)));
     LG_CHECK(LG_GROW(&options->arena, files, options->n_files));
-    (options->files = files)[options->n_files++] = (lg_given_file_t){path, bytes, size, is_plain};
+    (options->files = files)[options->n_files++] =
+        (lg_given_file_t){path, bytes, size, is_plain, codes};
     return LOGIT_OK;
 }
 

@@ -57,6 +57,7 @@ typedef struct lg_given_file {
     const char *path, *bytes;
     int64_t size;
     bool is_plain;
+    const char *const *codes;
 } lg_given_file_t;
 
 /* What logit_options_add_file() was given for this path, or NULL. */

@@ -18,16 +18,25 @@ static logit_status_t load(const char *path, buffer_t *out)
                        : LOGIT_OK;
 }
 
+/* Pointers to the items, and then NULL. */
+static logit_status_t list_items(const buffer_t *items, buffer_t *list)
+{
+    for (size_t at = 0; at < items->size; at += strlen(items->bytes + at) + 1)
+        append(list, &(const char *){items->bytes + at}, sizeof(const char *));
+    append(list, &(const char *){NULL}, sizeof(const char *));
+    return list->status || items->status
+               ? fail(LOGIT_ERR_MEMORY, "there is not enough memory for the labels")
+               : LOGIT_OK;
+}
+
 static logit_status_t add_items(logit_options_t *options, const char *name, const buffer_t *items)
 {
     buffer_t list = {0};
-    for (size_t at = 0; at < items->size; at += strlen(items->bytes + at) + 1)
-        append(&list, &(const char *){items->bytes + at}, sizeof(const char *));
-    logit_status_t status =
-        list.status ? fail(list.status, "there is not enough memory for the labels") : LOGIT_OK;
-    if (list.size && status == LOGIT_OK)
-        status = logit_options_add_names(options, name, (int64_t)(list.size / sizeof(const char *)),
-                                         (const char **)list.bytes);
+    logit_status_t status = list_items(items, &list);
+    if (items->size && status == LOGIT_OK)
+        status =
+            logit_options_add_names(options, name, (int64_t)(list.size / sizeof(const char *)) - 1,
+                                    (const char **)list.bytes);
     free(list.bytes);
     return status;
 }
@@ -40,8 +49,10 @@ static logit_status_t convert_input(arguments_t *arguments, const char *path)
     *input = (conversion_t){path, arguments->sheet, arguments->encoding};
     TRY(load(path, &input->file));
     TRY(convert(input));
+    TRY(list_items(&input->codes, &input->code_list));
     TRY(logit_options_add_file(arguments->options, path, input->file.bytes,
-                               (int64_t)input->file.size, input->is_plain));
+                               (int64_t)input->file.size, input->is_plain,
+                               (const char **)input->code_list.bytes));
     status = add_items(arguments->options, "value_labels", &input->value_labels);
     if (!status && strstr(arguments->command->steps, "label") && !arguments->has_codebook)
         status = add_items(arguments->options, "label", &input->labels);

@@ -98,6 +98,13 @@ logit_status_t lg_design_count_rows(lg_design_t *design, int64_t n_rows, int64_t
 logit_status_t lg_design_keep_named_levels(lg_design_t *design);
 logit_status_t lg_design_learn_dialect(lg_design_t *design, const lg_scope_t *scope);
 
+/* For what would take a date for a variable of its own. `scope` is NULL once the dialect is learnt.
+ */
+logit_status_t lg_refuse_dates_in(const lg_design_t *design, const lg_scope_t *scope,
+                                  const lg_node_t *variable, const char *what);
+logit_status_t lg_refuse_dates(const lg_design_t *design, const lg_scope_t *scope,
+                               const char *what);
+
 logit_status_t lg_design_keep_event(lg_design_t *design, lg_outcome_t outcome);
 
 /* The option "event" that gives the design's event; NULL if it needs none. */

@@ -176,3 +176,29 @@ logit_status_t lg_design_learn_dialect(lg_design_t *design, const lg_scope_t *sc
     lg_arena_free(&training.scratch);
     return status;
 }
+
+static bool reads_dates(const lg_design_t *design, const lg_scope_t *scope, const lg_node_t *node)
+{
+    const lg_column_type_t *type =
+        node->kind == LG_NODE_NAME ? lg_dialect_type(&design->dialect, node->text) : NULL;
+    bool found = lg_is_call(node, LG_CALL_DATE) || lg_is_call(node, LG_CALL_DIFFTIME) ||
+                 (type && type->is_date) || (scope && lg_joins_dates(scope, node));
+    for (node = node->first; node && !found; node = node->next)
+        found = reads_dates(design, scope, node);
+    return found;
+}
+
+logit_status_t lg_refuse_dates_in(const lg_design_t *design, const lg_scope_t *scope,
+                                  const lg_node_t *variable, const char *what)
+{
+    if (!reads_dates(design, scope, variable)) return LOGIT_OK;
+    return lg_fail_in(variable, LOGIT_ERR_BAD_FORMULA,
+                      "%s cannot use dates; give this term's values as a column of the data", what);
+}
+
+logit_status_t lg_refuse_dates(const lg_design_t *design, const lg_scope_t *scope, const char *what)
+{
+    for (int64_t v = 0; design && v < design->formula.n_variables; v++)
+        LG_CHECK(lg_refuse_dates_in(design, scope, design->formula.variables[v].node, what));
+    return LOGIT_OK;
+}

@@ -74,6 +74,7 @@ logit_status_t lg_imputation_start(lg_model_frame_t *t, const logit_options_t *o
     LG_CHECK(lg_cases_require(cases, lg_option_text(options, LG_OPT_imputation), &t->copy));
     if (!t->copy) LG_CHECK(lg_refuse_stacked_copies(t->design, t->frame));
     if (!out->count) return LOGIT_OK;
+    LG_CHECK(lg_refuse_dates(t->design, &cases->scope, "imputation"));
     for (int64_t k = 0, n = lg_option_names(options, LG_OPT_auxiliary, &names); k < n; k++)
         LG_CHECK(lg_cases_require(cases, names[k], &series));
     return lg_allow_gaps(t);

@@ -1,6 +1,7 @@
 /* Permutation importance (Breiman 2001): shuffle one variable, in every term that reads it, and see
  * how much worse the model's risks become. */
 #include "base/random.h"
+#include "data/build.h"
 #include "eval/auc.h"
 #include "eval/calibration.h"
 #include "infer/analyses.h"
@@ -181,6 +182,7 @@ logit_status_t lg_add_importance(lg_infer_context_t *context, logit_result_t *re
                                           {"log_loss_rise_sd", LOGIT_DOUBLE, "SD"},
                                           {"brier_rise", LOGIT_DOUBLE, "Brier rise"},
                                           {"brier_rise_sd", LOGIT_DOUBLE, "SD"}};
+    LG_CHECK(lg_refuse_dates(context->design, NULL, "option 'importance'"));
     importance_t job = {context, lg_option_integer(context->options, LG_OPT_permutations)};
     const int64_t n_equations = context->model->n_equations;
     int64_t count;

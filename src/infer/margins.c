@@ -1,4 +1,5 @@
 /* Average marginal effects: a number's mean slope, and a level's risk against the reference's. */
+#include "data/build.h"
 #include "infer/analyses.h"
 #include "infer/effect_profile.h"
 #include "infer/effect_table.h"
@@ -40,8 +41,27 @@ static logit_status_t add_names(margins_t *margins, const lg_node_t *node, bool 
     return add_variable(margins, (variable_t){node->slot, -1, next->row++});
 }
 
+static bool reads_name(const lg_node_t *node, int64_t name)
+{
+    bool found = node->kind == LG_NODE_NAME && node->slot == name;
+    for (node = node->first; node && !found; node = node->next) found = reads_name(node, name);
+    return found;
+}
+
+/* Those who miss a value have none to be compared at, and the one that ifelse() gives is arbitrary.
+ */
+static bool marks_gaps_of_another(const lg_formula_t *formula, int64_t v)
+{
+    const lg_node_t *node = formula->variables[v].node;
+    for (int64_t other = 0; lg_has_call(node, LG_CALL_IS_NA) && other < formula->n_variables;
+         other++)
+        if (other != v && reads_name(formula->variables[other].node, lg_first_name(node)->slot))
+            return true;
+    return false;
+}
+
 /* `next` ends with the two tables' sizes. */
-static logit_status_t list_variables(margins_t *margins, variable_t *next)
+static logit_status_t list_variables(margins_t *margins, variable_t *next, logit_result_t *result)
 {
     const lg_design_t *design = margins->context->design;
     bool *seen;
@@ -50,7 +70,15 @@ static logit_status_t list_variables(margins_t *margins, variable_t *next)
         const lg_node_t *node = design->formula.variables[v].node;
         const int64_t n_levels = design->levels[v].count;
         if (!n_levels) {
+            LG_CHECK(lg_refuse_dates_in(design, NULL, node, "option 'margins'"));
             LG_CHECK(add_names(margins, node, seen, next));
+            continue;
+        }
+        if (marks_gaps_of_another(&design->formula, v)) {
+            lg_result_note(
+                result,
+                "%.200s has no marginal effect: it would depend on the value that fills the gaps.",
+                design->formula.variables[v].label);
             continue;
         }
         LG_CHECK(add_variable(
@@ -244,7 +272,7 @@ logit_status_t lg_add_margins(lg_infer_context_t *context, logit_result_t *resul
     margins_t margins = {context};
     variable_t sizes = {0};
     logit_table_t *effects, *ratios = NULL;
-    LG_CHECK(list_variables(&margins, &sizes));
+    LG_CHECK(list_variables(&margins, &sizes, result));
     margins.n_effects = sizes.row;
     LG_CHECK(lg_measure_effects(context, "option 'margins'", measure_margins, &margins, sizes.row,
                                 &margins.effects));

@@ -221,6 +221,7 @@ logit_status_t lg_start_page(lg_page_t *page)
 logit_status_t lg_finish_page(lg_page_t *page, logit_status_t status, char **out)
 {
     LG_TRY(status);
+    LG_TRY(lg_refuse_dates(page->described, NULL, "a report"));
     LG_TRY(lg_check_entries(page->options, LG_OPT_median, &page->described->formula));
     LG_TRY(lg_check_entries(page->options, LG_OPT_mean, &page->described->formula));
     LG_TRY(lg_analyse(page));

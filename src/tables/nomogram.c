@@ -4,6 +4,7 @@
 
 #include "base/markup.h"
 #include "base/result.h"
+#include "data/build.h"
 #include "infer/terms.h"
 #include "math/sort.h"
 #include "model/model.h"
@@ -330,6 +331,7 @@ logit_status_t lg_nomogram(const logit_model_t *model, const logit_options_t *op
                            : !model->p           ? "a model with no predictor"
                                                  : NULL;
     if (obstacle) return lg_fail(LOGIT_ERR_BAD_OPTION, "there is no nomogram for %s", obstacle);
+    LG_CHECK(lg_refuse_dates(model->design, NULL, "a nomogram"));
     logit_result_t *result;
     LG_CHECK(lg_result_new(&result));
     job_t job = {model, options, codebook};

@@ -185,3 +185,55 @@ def test_a_file_that_expands_past_the_limit_is_refused(tmp_path):
             for member in old.namelist():
                 new.writestr(member, sheet if "sheet1" in member else old.read(member))
         assert said in logit("fit", tmp_path / "a.xlsx", "y ~ x")
+
+
+def test_a_model_remembers_declared_codes(tmp_path):
+    coded, model = DATA.assign(age=DATA.age.fillna(-2.5)), tmp_path / "model.json"
+    ranges = {"age": [{"lo": -9, "hi": -1}, 999], "dose": [7]}
+    pyreadstat.write_sav(coded, tmp_path / "a.sav", missing_ranges=ranges)
+    logit("fit", tmp_path / "a.sav", "y ~ age", "--save", model)
+    risks = liblogit.load(model).predict({"age": [-8, -2.5, 999, 50]})
+    assert list(np.isnan(risks)) == [True, True, True, False]
+    assert "dose" not in model.read_text()
+
+
+@pytest.mark.parametrize("test", ["grade == 10", "grade %in% c(2, 10)", "factor(grade) == 10"])
+def test_a_code_is_not_compared_with_its_label(test):
+    model = liblogit.fit(f"y ~ I({test})", DATA)
+    by_code = DATA.assign(grade=pd.Categorical(DATA.grade))
+    assert_allclose(model.predict(by_code), model.predict(DATA))
+    with pytest.raises(liblogit.DataError, match="numbers are needed"):
+        model.predict(DATA.assign(grade=pd.Categorical(DATA.grade.map(GRADES))))
+
+
+def test_a_date_is_compared_with_text():
+    plain = DATA.assign(late=DATA.start >= "1990-01-01", days=(DATA.stop - DATA.start[0]).dt.days)
+    model = liblogit.fit(f'y ~ I(start >= "1990-01-01") + I(stop - "{start[0]:%Y-%m-%d}")', DATA)
+    assert_allclose(model.coef, liblogit.fit("y ~ late + days", plain).coef)
+    patient = {"start": "1990-01-01", "stop": "1990-02-01"}
+    assert_allclose(model.predict(patient), model.predict_table(patient)["risk"][0])
+    with pytest.raises(liblogit.UsageError, match="not a number"):
+        liblogit.fit('y ~ I(log(dose) > "1990-01-01")', DATA)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda formula: liblogit.fit(formula, DATA).importance(DATA),
+        lambda formula: liblogit.fit(formula, DATA).margins(DATA),
+        lambda formula: liblogit.nomogram(liblogit.fit(formula, DATA)),
+        lambda formula: liblogit.fit(formula, DATA, impute=2),
+        lambda formula: liblogit.report(formula, DATA),
+    ],
+)
+def test_what_goes_column_by_column_refuses_dates(ask):
+    with pytest.raises(liblogit.UsageError, match="cannot use dates"):
+        ask("y ~ age + I(stop - start)")
+
+
+def test_a_mark_of_gaps_has_no_margin_beside_their_filling():
+    for filling in (0, 60):
+        model = liblogit.fit(f"y ~ is.na(age) + ifelse(is.na(age), {filling}, age)", DATA)
+        assert list(model.margins(DATA).margins["term"]) == ["age"]
+    alone = liblogit.fit("y ~ is.na(age)", DATA).margins(DATA).margins["estimate"]
+    assert_allclose(alone, DATA.y[DATA.age.isna()].mean() - DATA.y[DATA.age.notna()].mean())

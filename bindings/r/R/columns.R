@@ -14,6 +14,11 @@ is_plain <- function(x) {
     !inherits(x, "integer64")
 }
 
+dates_as_text <- function(x) {
+  if (inherits(x, "POSIXct")) return(format(x, "%Y-%m-%d %H:%M:%S", tz = "UTC"))
+  if (inherits(x, "Date")) format(x) else x
+}
+
 without_blanks <- function(x) {
   blanks <- blank_texts(x)
   if (!length(blanks)) return(x)

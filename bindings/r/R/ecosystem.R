@@ -18,6 +18,8 @@ recover_data.logit_fit <- function(object, ...) {
 }
 
 emm_basis.logit_fit <- function(object, trms, xlev, grid, vcov. = stats::vcov(object, FALSE), ...) {
+  timed <- Filter(has_units, only(object$prototypes, names(grid))) # The grid has them as numbers.
+  for (name in names(timed)) attributes(grid[[name]]) <- attributes(timed[[name]])
   frame <- stats::model.frame(trms, grid, na.action = stats::na.pass, xlev = xlev)
   contrasts <- attr(stats::model.matrix(object), "contrasts")
   estimates <- object$coefficients

@@ -98,7 +98,7 @@ logit_save <- function(fit, file) {
 logit_export <- function(fit, to, file = NULL, ...) {
   model <- model_of(fit)
   if (isTRUE(fit[["coded_by_r"]])) {
-    refuse("exporting needs a formula of unordered factors and the functions in ?logit_fit")
+    refuse_coded("exporting")
   }
   code <- .Call(C_model_export, model, make_options("export", list(to = to, ...)))
   if (to == "excel") check_ending(file, ".xlsx") else code <- `Encoding<-`(rawToChar(code), "UTF-8")

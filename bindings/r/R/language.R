@@ -38,6 +38,13 @@ scales_alike <- function(input) {
     is.null(input[["chosen"]] %||% input$extras[["weights"]])
 }
 
+refuse_coded <- function(what) {
+  refuse(
+    what, " needs a formula of the functions in ?logit_fit, written without '::'; with no ordered ",
+    "factors or dates; and with no scale(), poly() or ns() beside weights or a subset"
+  )
+}
+
 # The vectors that the expressions name, or NULL if the library would not read them as R does.
 source_columns <- function(expressions, data, scope, n) {
   names <- all.vars(as.call(c(quote(list), expressions)))

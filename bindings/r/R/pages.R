@@ -88,7 +88,7 @@ logit_report <- function(formula, data, ..., file = NULL, test = NULL, by = NULL
   if (inherits(data, "survey.design")) data <- data$variables
   if (isTRUE(input[["is_quasi"]])) refuse("a report takes the family binomial or poisson")
   if (is_coded(input$rows)) {
-    refuse("a report needs a formula of unordered factors and the functions in ?logit_fit")
+    refuse_coded("a report")
   }
   if (!is.null(test) && is_path(test) != is_path(data)) {
     refuse("give 'data' and 'test' alike: two data frames, or two files")

@@ -45,7 +45,7 @@ logit_validate <- function(formula, data, ...) {
 # The library finds the centres among the columns that the dataset was made from.
 with_centres <- function(input, data) {
   if (is_coded(input$rows)) {
-    refuse("'centres' needs a formula of unordered factors and the functions in ?logit_fit")
+    refuse_coded("'centres'")
   }
   if (inherits(data, "survey.design")) data <- data$variables
   column <- lapply(pick(data, input$keywords$centres), as_labels)

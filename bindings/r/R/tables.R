@@ -54,7 +54,7 @@ read_study <- function(.data, .scope, .steps, ...) {
   if (is_path(data)) {
     return(list(source = as_path(data), options = make_options(c("read", .steps), keywords)))
   }
-  columns <- Filter(is_plain, read_stored(without(as.list(data), "")))
+  columns <- Filter(is_plain, lapply(read_stored(without(as.list(data), "")), dates_as_text))
   columns <- c(named$columns, without(columns, names(named$columns)))
   if (!is.null(rows <- chosen_rows(keywords, NROW(data[[1L]])))) {
     columns <- lapply(columns, `[`, rows)

@@ -98,7 +98,8 @@ logit_fit(formula, data, ...)
   \code{abs}, \code{pmin}, \code{pmax}, \code{scale}, \code{factor}, \code{relevel}, \code{offset},
   \code{cut}, \code{ifelse}, \code{is.na}, \code{poly}, \code{ns}
   and \code{rcs}. \code{\link{model.matrix}} codes any other, such as one with \code{bs} or an
-  ordered factor, and the model's \code{coded_by_r} is then \code{TRUE}. That matters only to
+  ordered factor or a date, or with \code{scale}, \code{poly} or \code{ns} beside weights or a subset,
+  which R ignores in learning them. The model's \code{coded_by_r} is then \code{TRUE}. That matters only to
   \code{\link{logit_infer}}, \code{\link{logit_cv}}, \code{\link{logit_save}},
   \code{\link{logit_impute}}, \code{\link{logit_report}} and \code{\link[=predict.logit_fit]{predict}}, whose pages say how.
 

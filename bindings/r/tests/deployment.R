@@ -78,6 +78,11 @@ suppressWarnings({
   drawn(logit_evaluate(fit, d, curves = TRUE), c("threshold", "confusion"))
 })
 
+close_to(
+  logit_effects(y ~ I(stop - start), d)$effects$adjusted,
+  unname(exp(coef(glm(y ~ I(stop - start), binomial, d))[2L])), 1e-6
+)
+
 if (has("haven") && nzchar(Sys.which("logit"))) {
   estimates <- function(path, formula) {
     words <- c("fit", shQuote(path), shQuote(formula), "--table coefficients")

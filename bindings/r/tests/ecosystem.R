@@ -40,6 +40,12 @@ if (has("emmeans")) {
   agree(function(fit) Filter(is.numeric, summary(emmeans::emtrends(fit, ~sex, "age"))), 1L)
   clustered <- logit_fit(y ~ age + sex, d, cluster = ward)
   same_numbers(summary(pairs(means(clustered, ~sex)))$p.value, clustered$table$p_value[3L])
+  stays <- transform(d, came = as.Date("2020-01-01") + ward, left = as.Date("2020-02-01") + visits)
+  dated <- y ~ sex + I(left - came)
+  same_numbers(
+    summary(emmeans::emmeans(logit_fit(dated, stays), ~sex))$emmean,
+    summary(emmeans::emmeans(glm(dated, binomial, stays), ~sex))$emmean, 1e-6
+  )
   fails(means(logit_fit(stage ~ sex, d, family = "ordinal"), ~sex), "error", "binary outcome")
 }
 

@@ -79,5 +79,7 @@ void free_conversion(conversion_t *conversion)
 {
     free(conversion->file.bytes);
     free(conversion->labels.bytes);
+    free(conversion->codes.bytes);
+    free(conversion->code_list.bytes);
     free(conversion->value_labels.bytes);
 }

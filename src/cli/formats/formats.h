@@ -34,6 +34,7 @@ typedef struct conversion {
     bool is_plain;                /* we wrote the CSV, and did not just unpack it */
     /* Items for the options "label" and "value_labels", each of which ends in a 0. */
     buffer_t labels, value_labels;
+    buffer_t codes, code_list; /* the same for declared missing values; and pointers to those */
 } conversion_t;
 
 /* Whether the path has the ending of such a file. */

@@ -8,7 +8,7 @@
 
 #include <readstat.h>
 
-enum { MOST_UNLABELLED = 100 };
+enum { MOST_UNLABELLED = 100, MOST_CODES = 64, WIDEST_RANGE = 20 };
 
 typedef struct {
     const char *date_formats, *time_formats; /* how formats start, between spaces */
@@ -29,6 +29,8 @@ typedef struct {
     label_t *labels; /* of its set, by code; and then the codes without one that occur */
     size_t n_labels, n_unlabelled;
     bool is_numbers; /* in spite of them */
+    int n_codes;
+    double codes[MOST_CODES]; /* that are declared as missing */
 } variable_t;
 
 typedef struct {
@@ -145,6 +147,29 @@ static void find_labels(reading_t *reading, const char *set, variable_t *variabl
     reading->failed |= own.status != LOGIT_OK;
 }
 
+static void add_code(variable_t *variable, double code)
+{
+    for (int k = 0; k < variable->n_codes; k++)
+        if (variable->codes[k] == code) return;
+    if (isfinite(code) && variable->n_codes < MOST_CODES)
+        variable->codes[variable->n_codes++] = code;
+}
+
+/* A single code is a range too. Those of a wide range are taken as they occur. */
+static void find_codes(readstat_variable_t *own, variable_t *variable)
+{
+    for (int k = 0; k < readstat_variable_get_missing_ranges_count(own); k++) {
+        const readstat_value_t first = readstat_variable_get_missing_range_lo(own, k);
+        if (is_text(first)) continue;
+        const double low = number_of(first),
+                     high = number_of(readstat_variable_get_missing_range_hi(own, k));
+        if (low == high) add_code(variable, low);
+        for (int step = 0;
+             high - low <= WIDEST_RANGE && step <= WIDEST_RANGE && ceil(low) + step <= high; step++)
+            add_code(variable, ceil(low) + step);
+    }
+}
+
 static int take_variable(int index, readstat_variable_t *own, const char *set, void *context)
 {
     reading_t *reading = context;
@@ -159,7 +184,7 @@ static int take_variable(int index, readstat_variable_t *own, const char *set, v
         variable.seconds = starts_with_one_of(format, program->time_formats)   ? program->time_unit
                            : starts_with_one_of(format, program->date_formats) ? program->date_unit
                                                                                : 0;
-    if (variable.seconds == 0) find_labels(reading, set, &variable);
+    if (variable.seconds == 0) find_labels(reading, set, &variable), find_codes(own, &variable);
     append(&reading->variables, &variable, sizeof variable);
     reading->n_variables = reading->variables.size / sizeof variable;
     if (!name || !label) return go_on(reading);
@@ -194,6 +219,8 @@ static int take_value(int row, readstat_variable_t *own, readstat_value_t value,
     variable_t *variable = (variable_t *)reading->variables.bytes + index;
     reading->n_rows = row + 1L;
     append_text(reading->out, index ? "," : "\n");
+    if (!is_text(value) && variable->seconds == 0 && readstat_value_is_defined_missing(value, own))
+        add_code(variable, number_of(value));
     if (readstat_value_is_missing(value, own) || (!is_text(value) && isnan(number_of(value))))
         return go_on(reading);
     if (is_text(value))
@@ -245,8 +272,8 @@ static readstat_error_t parse(reading_t *reading, bool only_labels)
 static bool find_measurements(reading_t *reading)
 {
     bool found = false;
-    for (variable_t *v = (variable_t *)reading->variables.bytes;
-         v < (variable_t *)reading->variables.bytes + reading->n_variables; v++) {
+    for (size_t j = 0; j < reading->n_variables; j++) {
+        variable_t *v = (variable_t *)reading->variables.bytes + j;
         size_t n_occurring = 0;
         for (size_t k = 0; k < v->n_labels; k++) n_occurring += v->labels[k].occurs;
         v->is_numbers = v->n_unlabelled > n_occurring || v->n_unlabelled == MOST_UNLABELLED;
@@ -255,21 +282,32 @@ static bool find_measurements(reading_t *reading)
     return found;
 }
 
-static void list_levels(variable_t *variable, buffer_t *items)
+static void start_item(const variable_t *variable, double code, buffer_t *items)
 {
+    append_text(items, variable->name);
+    append_text(items, "=");
+    append_number(items, code);
+}
+
+static void list_levels_and_codes(variable_t *variable, conversion_t *conversion)
+{
+    buffer_t *items = &conversion->value_labels;
     const size_t count = variable->is_numbers ? 0 : variable->n_labels + variable->n_unlabelled;
     if (count) qsort(variable->labels, count, sizeof *variable->labels, by_code);
-    for (const label_t *label = variable->labels; label < variable->labels + count; label++) {
+    for (size_t k = 0; k < count; k++) {
+        const label_t *label = &variable->labels[k];
         if (!label->occurs) continue;
-        append_text(items, variable->name);
-        append_text(items, "=");
-        append_number(items, label->code);
+        start_item(variable, label->code, items);
         append_text(items, "=");
         if (label->text)
             append_text(items, label->text);
         else
             append_number(items, label->code);
         append(items, "", 1);
+    }
+    for (int k = 0; k < variable->n_codes; k++) {
+        start_item(variable, variable->codes[k], &conversion->codes);
+        append(&conversion->codes, "", 1);
     }
 }
 
@@ -294,7 +332,7 @@ static logit_status_t read_with(const program_t *program, conversion_t *conversi
     if (!error && reading.n_rows < reading.n_rows_declared)
         error = READSTAT_ERROR_ROW_COUNT_MISMATCH;
     for (size_t k = 0; !error && k < reading.n_variables; k++)
-        list_levels((variable_t *)reading.variables.bytes + k, &conversion->value_labels);
+        list_levels_and_codes((variable_t *)reading.variables.bytes + k, conversion);
     const bool lacks_memory = go_on(&reading) != READSTAT_HANDLER_OK;
     release(&reading);
     if (!error || lacks_memory) return lacks_memory ? LOGIT_ERR_MEMORY : LOGIT_OK;

@@ -48,9 +48,10 @@ bool lg_joins_dates(const lg_scope_t *scope, const lg_node_t *node)
     if (node->kind != LG_NODE_CHAIN || node->arguments[0]) return false;
     const lg_node_t *left = node->first, *right = left->next;
     bool is_column = false;
-    return (right->joint == LG_MINUS || lg_is_comparison(right->joint)) &&
-           may_be_date(scope, left, &is_column) && may_be_date(scope, right, &is_column) &&
-           is_column;
+    if (right->joint != LG_MINUS && !lg_is_comparison(right->joint)) return false;
+    return left->kind == LG_NODE_STRING || right->kind == LG_NODE_STRING ||
+           (may_be_date(scope, left, &is_column) && may_be_date(scope, right, &is_column) &&
+            is_column);
 }
 
 static bool reads_only_floats(const lg_scope_t *scope, const lg_node_t *node)
@@ -98,7 +99,9 @@ static logit_status_t match_levels(const lg_scope_t *scope, const lg_node_t *tes
         occurs |= exact;
     }
     if (scope->training && !occurs)
-        return lg_fail_in(test, LOGIT_ERR_BAD_VALUE, "no row has that value; check its spelling");
+        return lg_fail_in(
+            test, LOGIT_ERR_BAD_VALUE, "no row has that value; check its spelling%s",
+            lg_first_item(list)->kind == LG_NODE_STRING ? "" : ", or write its label in quotes");
     return lg_factor_decode(scope->frame->n_rows, &factor, meaning, arena, out);
 }
 
@@ -147,6 +150,16 @@ static logit_status_t match_numbers(const lg_scope_t *scope, const lg_node_t *te
     return LOGIT_OK;
 }
 
+/* In new rows, x == 4 would be FALSE for a level that is the label of the code 4. */
+static bool is_tested_by_level(const lg_scope_t *scope, const lg_series_t *series)
+{
+    const lg_column_type_t *type = lg_dialect_type(&scope->frame->dialect, series->name);
+    if (scope->training || (type && type->is_text)) return true;
+    for (int64_t k = 0; k < series->factor.n_levels; k++)
+        if (isnan(lg_level_number(series->factor.levels[k]))) return false;
+    return true;
+}
+
 /* A column that is tested against numbers must be numbers, so that a stray word in it is caught. */
 static logit_status_t match(const lg_scope_t *scope, const lg_node_t *test, lg_arena_t *arena,
                             const double **out)
@@ -154,10 +167,12 @@ static logit_status_t match(const lg_scope_t *scope, const lg_node_t *test, lg_a
     const lg_node_t *subject = test->arguments[0], *item = lg_first_item(test->arguments[1]);
     if (lg_node_is_labelled(subject)) return match_levels(scope, test, arena, out);
     const lg_series_t *series = lg_node_series(scope, lg_node_unordered(subject));
-    const bool as_text = lg_node_is_text(scope, subject) &&
-                         !lg_levels_are_logical(series->factor.n_levels, series->factor.levels) &&
-                         (item->kind == LG_NODE_STRING || subject->type == LG_TYPE_FACTOR ||
-                          (item->kind != LG_NODE_TRUTH && series->declared));
+    const bool as_text =
+        lg_node_is_text(scope, subject) &&
+        !lg_levels_are_logical(series->factor.n_levels, series->factor.levels) &&
+        (item->kind == LG_NODE_STRING ||
+         (series->declared ? item->kind != LG_NODE_TRUTH && is_tested_by_level(scope, series)
+                           : subject->type == LG_TYPE_FACTOR));
     return (as_text ? match_levels : match_numbers)(scope, test, arena, out);
 }
 

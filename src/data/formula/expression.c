@@ -1,6 +1,7 @@
 #include "data/formula/expression.h"
 
 #include "data/formula/literals.h"
+#include "data/frame/dates.h"
 #include "data/frame/frame.h"
 #include "math/distributions.h"
 
@@ -274,7 +275,15 @@ static logit_status_t check_operation(lg_node_t *node)
     if (is_equality && left->kind == LG_NODE_STRING) return check_match(node, right, left);
     if (right && (op == LG_IN || (is_equality && lg_node_level(right, buffer))))
         return check_match(node, left, right);
-    for (; left; left = left->next) LG_CHECK(check_number(node, left));
+    const bool takes_dates = right && (op == LG_MINUS || lg_is_comparison(op));
+    for (lg_node_t *operand = left; operand; operand = operand->next) {
+        const lg_node_t *other = operand == left ? right : operand == right ? left : NULL;
+        const bool is_date = takes_dates && other && operand->kind == LG_NODE_STRING &&
+                             (other->kind == LG_NODE_NAME ||
+                              (other->kind == LG_NODE_CALL && !strcmp(other->text, "as.Date"))) &&
+                             !isnan(operand->number = lg_parse_date(operand->text, NULL));
+        LG_CHECK(is_date ? check_node(operand, false) : check_number(node, operand));
+    }
     return LOGIT_OK;
 }
 

@@ -16,7 +16,7 @@ static logit_status_t open_source(const char *path, lg_source_t source,
     LG_CHECK(LG_NEW(csv, 1));
     *csv = (lg_csv_t){options, known, source};
     const lg_given_file_t *given = path ? lg_options_file(options, path) : NULL;
-    csv->is_plain = given && given->is_plain;
+    if (given) csv->is_plain = given->is_plain, csv->declared_codes = given->codes;
     if (given)
         csv->source.bytes = given->bytes, csv->source.size = given->size;
     else if (path)

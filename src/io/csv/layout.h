@@ -13,8 +13,9 @@ struct lg_csv {
     const lg_dialect_t *known; /* of a model, or NULL */
     lg_source_t source;
     char separator;
-    bool was_spaced; /* the source has had its runs of spaces turned into tabs */
-    bool is_plain;   /* see logit_options_add_file() */
+    bool was_spaced;                   /* the source has had its runs of spaces turned into tabs */
+    bool is_plain;                     /* see logit_options_add_file() */
+    const char *const *declared_codes; /* likewise */
     bool keeps_empty_rows;
 
     bool has_header;     /* or else the columns are V1, V2, ... */

@@ -238,6 +238,17 @@ static logit_status_t record_dialect(const lg_csv_t *csv, logit_frame_t *frame)
     return lg_dialect_add(&frame->dialect, &csv->dialect, &frame->arena);
 }
 
+static logit_status_t record_declared_codes(const lg_csv_t *csv, const char *column,
+                                            logit_frame_t *frame)
+{
+    const size_t length = strlen(column);
+    for (const char *const *item = csv->declared_codes; item && *item; item++)
+        if (lg_same_but_for_case(*item, column, length) && (*item)[length] == '=')
+            LG_CHECK(lg_dialect_add_code(&frame->dialect, column, *item + length + 1, true,
+                                         &frame->arena));
+    return LOGIT_OK;
+}
+
 static logit_status_t read_columns(reader_t *reader, const char *const *names)
 {
     logit_frame_t *frame = reader->frame;
@@ -255,6 +266,7 @@ static logit_status_t read_columns(reader_t *reader, const char *const *names)
         lg_series_t series = {.clues = known_clues(reader, k)};
         LG_CHECK(LG_GOT(series.name = lg_arena_copy(&frame->arena, names[k])));
         LG_CHECK(lg_frame_append(frame, series));
+        LG_CHECK(record_declared_codes(reader->csv, names[k], frame));
     }
     for (bool again;;) {
         LG_CHECK(finish_pass(reader, &again));

@@ -115,7 +115,8 @@ static logit_status_t read_layout(const json_t *record, lg_design_t *design)
     LG_CHECK(lg_member_text(record, "decimal", &design->arena, &decimal));
     LG_CHECK(lg_member_text(record, "separator", &design->arena, &separator));
     LG_CHECK(lg_member_count(record, "unnamed_columns", LG_MAX_COLUMNS, &dialect->n_unnamed));
-    if (decimal && !strcmp(decimal, "unknown")) dialect->lacks_mark = true, decimal = NULL;
+    if (decimal) dialect->lacks_mark = !strcmp(decimal, "unknown");
+    if (dialect->lacks_mark) decimal = NULL;
     if (decimal && strcmp(decimal, "point") != 0 && strcmp(decimal, "comma") != 0)
         return lg_damaged("\"decimal\" must be \"point\", \"comma\" or \"unknown\"");
     if (!strstr(",;\t|", separator) || strlen(separator) > 1)

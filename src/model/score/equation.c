@@ -18,11 +18,12 @@ static bool are_texts(const lg_levels_t *levels)
 static tree_t without_codes(lg_tree_builder_t *builder, const lg_input_t *input, tree_t x)
 {
     tree_t result = x;
-    for (const lg_code_t *code = input->codes.items; code < input->codes.items + input->codes.count;
-         code++)
+    for (int64_t k = 0; k < input->codes.count; k++) {
+        const lg_code_t *code = &input->codes.items[k];
         if (code->is_missing && !isnan(code->number))
             result =
                 lg_tree_switch(builder, x, 1, &code->number, (tree_t[]){lg_tree_missing(), result});
+    }
     return result;
 }
 
