@@ -54,10 +54,10 @@ LOGIT_API LOGIT_CHECKED logit_status_t logit_options_add_names(logit_options_t *
  * at `path`. So a caller can read other formats, and messages still have the file's name.
  *
  * @param bytes     Borrowed while the options are in use. The path is copied.
- * @param is_plain  Not 0 if the caller wrote them as UTF-8 with commas and decimal points, whatever
- *                  the options "encoding", "separator" and "decimal" say of other files.
- * @param codes     NULL, or items COLUMN=VALUE, ended by NULL, that the file declared as missing
- * and that the bytes have blank. A model remembers those of its own columns. Borrowed too.
+ * @param is_plain  Not 0 if the caller wrote them as UTF-8 with commas between fields, whatever the
+ *                  options say of other files; and with points, unless "decimal" is "comma".
+ * @param codes     NULL, or items COLUMN=VALUE, ended by NULL, and borrowed too. The file declared
+ *                  them as missing, and they are blank in the bytes. A model remembers its own.
  */
 LOGIT_API LOGIT_CHECKED logit_status_t logit_options_add_file(logit_options_t *options,
                                                               const char *path, const char *bytes,

@@ -137,12 +137,11 @@ logit_status_t logit_options_add_names(logit_options_t *options, const char *nam
 {
     LG_REQUIRE(options);
     LG_REQUIRE(name);
-    LG_REQUIRE(values);
     const lg_option_spec_t *spec;
     LG_CHECK(lg_spec_find(name, &spec));
     const value_t *old = &options->values[spec - lg_option_specs];
-    if (!old->texts || count < 1 || count > LG_MAX_LENGTH)
-        return store(options, spec, count, NULL, values);
+    if (!old->texts || !values || count < 1 || count > LG_MAX_LENGTH)
+        return logit_options_set_names(options, name, count, values);
     LG_SCOPED_ARENA(arena);
     const char **all;
     LG_CHECK(LG_TAKE(&arena, all, old->count + count));

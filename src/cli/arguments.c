@@ -97,6 +97,7 @@ static logit_status_t read_flag(char ***words, const logit_table_t *options, arg
                     is_list ? ", with commas between its values" : "");
     if (is_sheet) return arguments->sheet = value, LOGIT_OK;
     if (!strcmp(name, "encoding")) arguments->encoding = value;
+    if (!strcmp(name, "decimal")) arguments->has_commas = !strcmp(value, "comma");
     arguments->has_codebook |= !strcmp(name, "labels");
     if (own < 0) return logit_options_set(arguments->options, name, value);
     arguments->flag_values[own] = value;

@@ -46,6 +46,7 @@ struct arguments {
 
     /* For files that are not CSV. */
     const char *sheet, *encoding;
+    bool has_commas;   /* as the decimal mark */
     bool has_codebook; /* whose labels stand in place of a file's own */
     int n_converted;
     conversion_t converted[MAX_OPERANDS + MAX_FLAGS];

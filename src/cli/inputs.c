@@ -46,7 +46,7 @@ static logit_status_t convert_input(arguments_t *arguments, const char *path)
     if (!path || !needs_conversion(path)) return LOGIT_OK;
     logit_status_t status = LOGIT_OK;
     conversion_t *input = &arguments->converted[arguments->n_converted++];
-    *input = (conversion_t){path, arguments->sheet, arguments->encoding};
+    *input = (conversion_t){path, arguments->sheet, arguments->encoding, arguments->has_commas};
     TRY(load(path, &input->file));
     TRY(convert(input));
     TRY(list_items(&input->codes, &input->code_list));

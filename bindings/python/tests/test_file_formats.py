@@ -237,3 +237,10 @@ def test_a_mark_of_gaps_has_no_margin_beside_their_filling():
         assert list(model.margins(DATA).margins["term"]) == ["age"]
     alone = liblogit.fit("y ~ is.na(age)", DATA).margins(DATA).margins["estimate"]
     assert_allclose(alone, DATA.y[DATA.age.isna()].mean() - DATA.y[DATA.age.notna()].mean())
+
+
+def test_a_workbook_with_decimal_commas_in_text(tmp_path):
+    typed = [str(x).replace(".", ",") if i % 2 else x for i, x in enumerate(DATA.dose)]
+    DATA.assign(dose=typed).to_excel(tmp_path / "a.xlsx", index=False)
+    assert "--decimal" in logit("fit", tmp_path / "a.xlsx", "y ~ dose")
+    assert_fits_as_csv(tmp_path / "a.xlsx", "--decimal", "comma", rtol=1e-11)

@@ -56,7 +56,7 @@ logit_status_t convert(conversion_t *conversion)
             return fail(LOGIT_ERR_BAD_FILE,
                         "this build of logit does not read %s files; save %s as CSV",
                         format->ending, path);
-        buffer_t out = {.most = most};
+        buffer_t out = {.most = most, conversion->has_commas};
         append_text(&out, "");
         logit_status_t status = format->read(conversion, &out);
         free(conversion->file.bytes);

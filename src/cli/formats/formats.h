@@ -12,7 +12,8 @@
 typedef struct buffer {
     char *bytes;
     size_t size, capacity;
-    size_t most; /* 0 for no limit */
+    size_t most;     /* 0 for no limit */
+    bool has_commas; /* as the decimal mark of append_number() */
     logit_status_t status;
 } buffer_t;
 
@@ -30,8 +31,9 @@ void append_date(buffer_t *buffer, double seconds_since_1970);
 typedef struct conversion {
     const char *path;             /* whose ending gives the format */
     const char *sheet, *encoding; /* or NULL */
-    buffer_t file;                /* as it was read, and then as CSV */
-    bool is_plain;                /* we wrote the CSV, and did not just unpack it */
+    bool has_commas; /* in numbers that are stored as text, so the others get them too */
+    buffer_t file;   /* as it was read, and then as CSV */
+    bool is_plain;   /* we wrote the CSV, and did not just unpack it */
     /* Items for the options "label" and "value_labels", each of which ends in a 0. */
     buffer_t labels, value_labels;
     buffer_t codes, code_list; /* the same for declared missing values; and pointers to those */

@@ -219,20 +219,21 @@ static int take_value(int row, readstat_variable_t *own, readstat_value_t value,
     variable_t *variable = (variable_t *)reading->variables.bytes + index;
     reading->n_rows = row + 1L;
     append_text(reading->out, index ? "," : "\n");
-    if (!is_text(value) && variable->seconds == 0 && readstat_value_is_defined_missing(value, own))
-        add_code(variable, number_of(value));
-    if (readstat_value_is_missing(value, own) || (!is_text(value) && isnan(number_of(value))))
-        return go_on(reading);
-    if (is_text(value))
+    const bool has_text = is_text(value);
+    const double number = has_text ? 0 : number_of(value);
+    if (isnan(number) || readstat_value_is_missing(value, own)) {
+        if (!has_text && variable->seconds == 0 && readstat_value_is_defined_missing(value, own))
+            add_code(variable, number);
+    } else if (has_text) {
         append_quoted(reading->out,
                       readstat_string_value(value) ? readstat_string_value(value) : "");
-    else if (variable->seconds != 0)
-        append_date(reading->out,
-                    number_of(value) * variable->seconds + reading->program->origin * 86400);
-    else if (variable->n_labels && !variable->is_numbers)
-        write_labelled(variable, number_of(value), reading->out);
-    else
-        append_number(reading->out, number_of(value));
+    } else if (variable->seconds != 0) {
+        append_date(reading->out, number * variable->seconds + reading->program->origin * 86400);
+    } else if (variable->n_labels && !variable->is_numbers) {
+        write_labelled(variable, number, reading->out);
+    } else {
+        append_number(reading->out, number);
+    }
     return go_on(reading);
 }
 

@@ -158,7 +158,7 @@ static void pad_lines(const sheet_t *sheet, buffer_t *out)
 
 logit_status_t read_worksheet(workbook_t *workbook, const char *member, buffer_t *out)
 {
-    sheet_t sheet = {workbook, {.most = out->most}};
+    sheet_t sheet = {workbook, {.most = out->most, out->has_commas}};
     logit_status_t status = parse_member(&workbook->archive, member, (xml_handlers_t){start, end},
                                          &sheet, &sheet.status);
     end_line(&sheet);

@@ -84,8 +84,7 @@ logit_status_t lg_csv_find_notation(lg_csv_t *csv)
     notation->new_rows = csv->known;
     notation->expected = csv->known ? lg_dialect_mark(csv->known) : 0;
     if (notation->given) {
-        notation->mark =
-            !csv->is_plain && lg_option_is(csv->options, LG_OPT_decimal, "comma") ? ',' : '.';
+        notation->mark = lg_option_is(csv->options, LG_OPT_decimal, "comma") ? ',' : '.';
         memset(csv->marks, notation->mark, (size_t)csv->width);
     } else {
         dialect->marks = find_marks(csv);
