@@ -242,5 +242,5 @@ def test_a_mark_of_gaps_has_no_margin_beside_their_filling():
 def test_a_workbook_with_decimal_commas_in_text(tmp_path):
     typed = [str(x).replace(".", ",") if i % 2 else x for i, x in enumerate(DATA.dose)]
     DATA.assign(dose=typed).to_excel(tmp_path / "a.xlsx", index=False)
-    assert "--decimal" in logit("fit", tmp_path / "a.xlsx", "y ~ dose")
+    assert "decimal comma" in logit("fit", tmp_path / "a.xlsx", "y ~ dose")
     assert_fits_as_csv(tmp_path / "a.xlsx", "--decimal", "comma", rtol=1e-11)
