@@ -88,8 +88,8 @@ static int go_on(const reading_t *reading)
 
 static char *copy(reading_t *reading, const char *text)
 {
-    const size_t size = text ? strlen(text) : 0;
-    char *result = calloc(size + 1, 1);
+    const size_t size = (text ? strlen(text) : 0) + 1;
+    char *result = calloc(size, 1);
     reading->failed |= !result;
     return result && text ? memcpy(result, text, size) : result;
 }

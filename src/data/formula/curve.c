@@ -83,7 +83,7 @@ static void sum_ns(const lg_knots_t *knots, const double *weights, lg_piecewise_
     reflect(2, n, high, a);
     reflect(1, n, low, a);
 
-    double first[MOST_B_SPLINES], second[LG_MAX_KNOTS] = {0};
+    double first[MOST_B_SPLINES] = {0}, second[LG_MAX_KNOTS] = {0};
     for (int i = 1; i < n; i++)
         first[i] = 3 * (a[i] - a[i - 1]) / (knot(knots, i) - knot(knots, i - 3));
     for (int k = 1; k < last; k++)

@@ -55,7 +55,7 @@ static logit_status_t recode(const labels_t *labels, logit_frame_t *frame, lg_se
         level_of[k] = (int32_t)lg_hash_map_find_text(&labels->places, cells.levels[k]);
         const int64_t code =
             level_of[k] < 0 ? lg_level_find(labels->n_codes, labels->codes, cells.levels[k]) : -1;
-        if (code >= 0) level_of[k] = labels->level_of[code];
+        if (labels->n_codes && code >= 0) level_of[k] = labels->level_of[code];
     }
     for (int64_t i = 0; i < frame->n_rows; i++) {
         if (codes[i] < 0) continue;

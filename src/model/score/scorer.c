@@ -235,6 +235,7 @@ logit_status_t logit_score(const logit_scorer_t *scorer, int64_t count, const ch
         read_patient(scorer, &(patient_t){count, names, numbers, texts}, values);
     if (outside) *outside = status == LOGIT_OK ? first_outside(equation, values) : NULL;
     bool finite = status == LOGIT_OK;
+    *eta = NAN;
     for (int64_t e = 0; finite && e < model->n_equations; e++)
         if (!(finite = isfinite(eta[e] = lg_tree_value(equation->eta[e], values))))
             status = explain(equation, values);

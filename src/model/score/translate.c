@@ -132,7 +132,7 @@ static tree_t translate_cut(lg_equation_t *equation, const lg_node_t *call, lg_l
     const lg_cut_t cut = lg_cut_of(call);
     const bool single = is_single(equation, call->arguments[0]);
     tree_t x = lg_translate_number(equation, call->arguments[0]), each[LG_MAX_INTERVALS + 2];
-    double keys[LG_MAX_INTERVALS + 1];
+    double keys[LG_MAX_INTERVALS + 1] = {0};
     lg_levels_t labels;
     if (!lg_tree_note(builder, lg_cut_labels(call, &builder->arena, &labels))) return x;
     each[0] = each[cut.count + 1] = lg_tree_missing();

@@ -57,7 +57,7 @@ const lg_tree_t *lg_tree_apply(lg_tree_builder_t *builder, lg_operation_t operat
                                const lg_tree_t *a, const lg_tree_t *b)
 {
     if (operation == LG_PRODUCT && lg_tree_is(a, 1)) return b;
-    lg_tree_t node = {operation, b ? 2 : 1, (const lg_tree_t *[]){a, b}};
+    lg_tree_t node = {operation, b ? 2 : 1, (const lg_tree_t *[]){a, b ? b : a}};
     if (a->operation == LG_CONSTANT && (!b || b->operation == LG_CONSTANT))
         return lg_tree_constant(builder, lg_tree_value(&node, NULL));
     return make(builder, node, NULL);
@@ -65,7 +65,7 @@ const lg_tree_t *lg_tree_apply(lg_tree_builder_t *builder, lg_operation_t operat
 
 const lg_tree_t *lg_tree_sum(lg_tree_builder_t *builder, int64_t count, const lg_tree_t **terms)
 {
-    const lg_tree_t *kept[MOST_TERMS];
+    const lg_tree_t *kept[MOST_TERMS] = {0};
     const int64_t group = lg_divide_up(count, MOST_TERMS);
     int n_kept = 0;
     for (int64_t k = 0; k < count; k += group) {

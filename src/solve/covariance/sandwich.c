@@ -222,7 +222,7 @@ static logit_status_t take_sandwich(lg_newton_state_t *state, lg_covariance_t ki
     const lg_rows_t *rows = state->objective.sweeper.rows;
     const bool is_ordinal = lg_rows_are_ordinal(rows);
     const double rank = count_coefficients(state, kind);
-    double n, *meat;
+    double n, *meat = NULL;
     const lg_meat_t unit = choose_meat(state, units, &n);
     if (n <= rank)
         return lg_fail(
