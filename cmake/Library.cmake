@@ -18,7 +18,7 @@ target_compile_options(logit_flags INTERFACE
 if(LOGIT_SANITIZE)
   target_compile_definitions(logit_flags INTERFACE LG_SANITIZE)
   target_compile_options(logit_flags INTERFACE
-    -fsanitize=${LOGIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    -fsanitize=${LOGIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   target_link_options(logit_flags INTERFACE -fsanitize=${LOGIT_SANITIZE})
 endif()
 
