@@ -30,7 +30,7 @@ class Scorer(Handle):
         count = len(self.inputs)
         numbers, texts = (c_double * count)(), (c_char_p * count)()
         for k, name in enumerate(self.inputs):
-            value = patient.get(name)
+            value: Any = patient.get(name)
             if type(value) is str and value.isprintable():
                 texts[k] = value.encode()
             elif type(value) in (float, int, np.float64, np.int64) and abs(value) < EXACT_BELOW:

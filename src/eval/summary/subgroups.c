@@ -233,7 +233,7 @@ static lg_interval_t find_gap(const group_t *group, const group_t *reference, lg
     lg_difference_t gap = {group->measures[measure], reference->measures[measure], 1, 1,
                            .most_df = INFINITY};
     const lg_domain_t *units = &group->units;
-    if (units->strata && gap.a.shifts && gap.b.shifts) {
+    if (units->strata && reference->units.strata && gap.a.shifts && gap.b.shifts) {
         compare_in_survey(units, &reference->units, strata, room, &gap);
     } else if (units->clusters && gap.a.shifts && gap.b.shifts) {
         gap.most_df = lg_most_df(&reference->units);
