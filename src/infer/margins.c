@@ -41,22 +41,14 @@ static logit_status_t add_names(margins_t *margins, const lg_node_t *node, bool 
     return add_variable(margins, (variable_t){node->slot, -1, next->row++});
 }
 
-static bool reads_name(const lg_node_t *node, int64_t name)
-{
-    bool found = node->kind == LG_NODE_NAME && node->slot == name;
-    for (node = node->first; node && !found; node = node->next) found = reads_name(node, name);
-    return found;
-}
-
-/* Those who miss a value have none to be compared at, and the one that ifelse() gives is arbitrary.
- */
+/* As is.na(x) does beside ifelse(is.na(x), 0, x). Its effect would depend on that arbitrary 0. */
 static bool marks_gaps_of_another(const lg_formula_t *formula, int64_t v)
 {
     const lg_node_t *node = formula->variables[v].node;
-    for (int64_t other = 0; lg_has_call(node, LG_CALL_IS_NA) && other < formula->n_variables;
-         other++)
-        if (other != v && reads_name(formula->variables[other].node, lg_first_name(node)->slot))
-            return true;
+    if (!lg_has_call(node, LG_CALL_IS_NA)) return false;
+    const int64_t name = lg_first_name(node)->slot;
+    for (int64_t other = 0; other < formula->n_variables; other++)
+        if (other != v && lg_mentions(formula->variables[other].node, name)) return true;
     return false;
 }
 

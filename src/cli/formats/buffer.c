@@ -54,10 +54,12 @@ void append_number(buffer_t *buffer, double value)
     if (isnan(value)) return;
     const size_t length = (size_t)logit_format_number(value, digits);
     char *point = buffer->has_commas ? strchr(digits, '.') : NULL;
-    if (point)
-        *point = ',', append_quoted(buffer, digits);
-    else
+    if (point) {
+        *point = ',';
+        append_quoted(buffer, digits);
+    } else {
         append(buffer, digits, length);
+    }
 }
 
 /* Windows has no dates before 1970, so this works 400 years on, when the calendar repeats. */

@@ -184,7 +184,10 @@ static int take_variable(int index, readstat_variable_t *own, const char *set, v
         variable.seconds = starts_with_one_of(format, program->time_formats)   ? program->time_unit
                            : starts_with_one_of(format, program->date_formats) ? program->date_unit
                                                                                : 0;
-    if (variable.seconds == 0) find_labels(reading, set, &variable), find_codes(own, &variable);
+    if (variable.seconds == 0) {
+        find_labels(reading, set, &variable);
+        find_codes(own, &variable);
+    }
     append(&reading->variables, &variable, sizeof variable);
     reading->n_variables = reading->variables.size / sizeof variable;
     if (!name || !label) return go_on(reading);

@@ -139,9 +139,8 @@ static logit_status_t refuse_date(const review_t *review)
         isnan(lg_parse_date(text_at(review, row), NULL))
             ? "is a date or a time; give its format and count days from another, as in "
               "I(as.Date(end, \"%d/%m/%Y\") - as.Date(start, \"%d/%m/%Y\")), or leave it out"
-            : "is a date or a time; give the days from another as a column or, in a fit, as I(end "
-              "- start); or "
-              "leave it out");
+            : "is a date or a time; give the days from another as a column or, in a fit, as "
+              "I(end - start); or leave it out");
 }
 
 /* Says why a column that has some value was not read as numbers. */
