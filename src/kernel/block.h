@@ -12,6 +12,9 @@
 /* Rows and columns are padded to a multiple of this, and so is each array that goes with them. */
 enum { LG_PAD = 8, LG_MAX_BLOCK_ROWS = 256 };
 
+/* Reading the matrix costs about as much as this many products with it. */
+enum { LG_MAX_CROSSPRODS = 8 };
+
 /* Rows first ... first + n_rows - 1 of the matrix, or of `index` if there is one. */
 typedef struct lg_row_range {
     const lg_matrix_t *x;

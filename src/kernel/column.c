@@ -3,31 +3,94 @@
 #include "kernel/reader.h"
 
 enum { STREAMS = 4, STRIDE = STREAMS * LANES };
-enum { HALF_OF_A_BLOCK = 8 }; /* in the sixteenths of prefetch_for() */
+/* A register tile: of columns by vectors of factors, and of the rows that one column serves. */
+enum { TILE_COLUMNS = REGISTERS == 32 ? 3 : 1, TILE_VECTORS = REGISTERS / 4 };
 
-static double cross(int64_t n, const double *x, double centre, double scale, const double *factors)
+typedef struct {
+    const char *start;   /* at the block's first row */
+    double scale, shift; /* as in scaling_t */
+} slot_t;
+
+/* LANES values from row i, of which `count` are left. */
+SPECIALISED vec_t values_at(slot_t slot, int64_t i, int64_t count, bool single)
 {
-    vec_t sums[STREAMS] = {0};
-    int64_t i = 0;
-    for (; i + STRIDE <= n; i += STRIDE) {
-        UNROLLED for (int64_t k = 0; k < STREAMS; k++) sums[k] +=
-            (vec_load(x + i + k * LANES) - centre) * scale * vec_load(factors + i + k * LANES);
-    }
-    for (; i < n; i += LANES) {
-        const vec_t z = (vec_load_some(x + i, n - i) - centre) * scale;
-        sums[0] += vec_choose(vec_first(n - i), z, vec_all(0)) * vec_load_some(factors + i, n - i);
-    }
-    return vec_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    return scaled(load(element(slot.start, i, single), count, single),
+                  (scaling_t){vec_all(slot.scale), vec_all(slot.shift)});
 }
 
-/* Slot j of the block's rows from i, of which `count` are left. */
-SPECIALISED vec_t slot_at(const lg_block_t *block, int64_t i, int64_t count, int64_t j, bool single)
+/* Each kernel asks for its half of the same rows in the next block. */
+SPECIALISED void prefetch_next(const lg_block_t *block, slot_t slot, int64_t i, int64_t count,
+                               int half, bool single)
 {
+    const char *at = element(slot.start, block->n_rows + (half * block->n_rows + i) / 2, single);
+    const int64_t bytes = count / 2 * (int64_t)(single ? sizeof(float) : sizeof(double));
+    UNROLLED for (int64_t byte = 0; byte < bytes; byte += LG_CACHE_LINE)
+        __builtin_prefetch(at + byte, 0, 3);
+}
+
+/* A slot with no column reads zeros, so that loops have no branch. */
+SPECIALISED slot_t slot_of(const lg_block_t *block, int64_t j, bool single)
+{
+    static const double zeros[3 * LG_MAX_BLOCK_ROWS];
     const lg_row_range_t *rows = block->unpacked;
-    const vec_t x =
-        j ? load(element(rows->x->columns[j - 1], rows->first + i, single), count, single)
-          : vec_all(0);
-    return (x - block->centre[j]) * block->scale[j];
+    return (slot_t){j && j <= rows->x->p ? element(rows->x->columns[j - 1], rows->first, single)
+                                         : (const char *)zeros,
+                    block->scale[j], block->centre[j] * block->scale[j]};
+}
+
+SPECIALISED void add_cross_terms(const slot_t *slots, int64_t i, int64_t left, int count, int64_t n,
+                                 const double *factors, vec_t sums[TILE_COLUMNS][LG_MAX_CROSSPRODS])
+{
+    vec_t z[TILE_COLUMNS];
+    UNROLLED for (int c = 0; c < TILE_COLUMNS; c++)
+    {
+        z[c] = values_at(slots[c], i, left, false);
+        __builtin_prefetch(element(slots[c + TILE_COLUMNS].start, i, false), 0, 3);
+    }
+    UNROLLED for (int m = 0; m < count; m++)
+    {
+        const vec_t factor = vec_load_some(factors + m * n + i, left);
+        UNROLLED for (int c = 0; c < TILE_COLUMNS; c++) sums[c][m] += z[c] * factor;
+    }
+}
+
+/* `slots` has a tile's columns, of which `room` are wanted, and then the next tile's. */
+SPECIALISED void cross_tile(const slot_t *slots, int64_t room, int64_t n, int count,
+                            const double *factors, int64_t stride, double *out)
+{
+    vec_t sums[TILE_COLUMNS][LG_MAX_CROSSPRODS] = {0};
+    int64_t i = 0;
+    for (; i + LANES <= n; i += LANES) add_cross_terms(slots, i, LANES, count, n, factors, sums);
+    if (i < n) add_cross_terms(slots, i, n - i, count, n, factors, sums);
+    UNROLLED for (int c = 0; c < TILE_COLUMNS; c++)
+    {
+        UNROLLED for (int m = 0; m < count; m++) if (c < room) out[m * stride + c] =
+            vec_sum(sums[c][m]);
+    }
+}
+
+static void cross(const lg_columns_t *columns, int64_t count, const double *factors, int64_t stride,
+                  double *out)
+{
+    const int64_t n = columns->n, last = columns->count - 1;
+    for (int64_t j = 0; j <= last; j += TILE_COLUMNS) {
+        slot_t slots[2 * TILE_COLUMNS];
+        for (int c = 0; c < 2 * TILE_COLUMNS; c++) {
+            const int64_t own = j + c < last ? j + c : last;
+            slots[c] = (slot_t){columns->starts[own], columns->scale[own],
+                                columns->centre[own] * columns->scale[own]};
+        }
+        for (int64_t m = 0, some; m < count; m += some) {
+            const int64_t left = count - m, room = columns->count - j;
+            const double *from = factors + m * n;
+            double *to = out + m * stride + j;
+            some = left >= 8 ? 8 : left >= 4 ? 4 : left >= 2 ? 2 : 1;
+            if (some == 8) cross_tile(slots, room, n, 8, from, stride, to);
+            if (some == 4) cross_tile(slots, room, n, 4, from, stride, to);
+            if (some == 2) cross_tile(slots, room, n, 2, from, stride, to);
+            if (some == 1) cross_tile(slots, room, n, 1, from, stride, to);
+        }
+    }
 }
 
 SPECIALISED int top_bit(int lane)
@@ -35,65 +98,97 @@ SPECIALISED int top_bit(int lane)
     return lane >= 4 ? 4 : lane >= 2 ? 2 : 1;
 }
 
-/* For LANES rows. Slots are added up in the order that the lanes of a packed row give. */
-SPECIALISED vec_t weigh_slots(const lg_block_t *block, int64_t i, int64_t count,
-                              const double *weights, bool squares, bool single)
+/* Products with one or two vectors, or with `squares` the norms by the first. */
+typedef struct {
+    const double *weights[2];
+    double *out[2];
+    int count;
+    bool squares, single;
+} weighing_t;
+
+/* For `vectors` times LANES rows from i, of which `left` exist. Slots are added up in the order
+ * that the lanes of a packed row give. */
+SPECIALISED void weigh_tile(const lg_block_t *block, weighing_t how, int64_t i, int vectors,
+                            int64_t left)
 {
-    const int64_t p = block->unpacked->x->p;
-    vec_t sums[LANES] = {0};
-    for (int64_t j = 0; j <= p; j += LANES) {
-        UNROLLED for (int k = 0; k < LANES; k++)
+    vec_t lanes[LANES][2][TILE_VECTORS];
+    for (int lane = 0; lane < LANES; lane++) {
+        vec_t sums[2][TILE_VECTORS] = {0};
+        for (int64_t j = lane; j <= block->unpacked->x->p; j += LANES) {
+            const slot_t slot = slot_of(block, j, how.single);
+            if (!how.squares)
+                prefetch_next(block, slot, i, (int64_t)vectors * LANES, 0, how.single);
+            UNROLLED for (int64_t v = 0; v < vectors; v++)
+            {
+                const vec_t z = values_at(slot, i + v * LANES, left, how.single);
+                UNROLLED for (int m = 0; m < how.count; m++) sums[m][v] +=
+                    how.squares ? z * how.weights[m][j] * z : z * how.weights[m][j];
+            }
+        }
+        UNROLLED for (int m = 0; m < how.count; m++)
         {
-            if (j + k > p) break;
-            const vec_t z = slot_at(block, i, count, j + k, single);
-            sums[k] += squares ? z * weights[j + k] * z : z * weights[j + k];
+            UNROLLED for (int v = 0; v < vectors; v++) lanes[lane][m][v] = sums[m][v];
         }
     }
-    UNROLLED for (int k = LANES - 1; k > 0; k--) sums[k - top_bit(k)] += sums[k];
-    return sums[0];
+    for (int m = 0; m < how.count; m++)
+        for (int64_t v = 0; v < vectors; v++) {
+            UNROLLED for (int k = LANES - 1; k > 0; k--) lanes[k - top_bit(k)][m][v] +=
+                lanes[k][m][v];
+            vec_store(how.out[m] + i + v * LANES, lanes[0][m][v]);
+        }
 }
 
-SPECIALISED void weigh_rows(const lg_block_t *block, const double *weights, double *out,
-                            bool squares, bool single)
+SPECIALISED void weigh_rows(const lg_block_t *block, weighing_t how)
 {
-    const int64_t n = block->n_rows;
+    const int64_t n = block->n_rows, tile = (int64_t)TILE_VECTORS * LANES;
     int64_t i = 0;
-    for (; i + LANES <= n; i += LANES) {
-        prefetch_for(block, LANES * block->width, HALF_OF_A_BLOCK);
-        vec_store(out + i, weigh_slots(block, i, LANES, weights, squares, single));
-    }
-    for (; i < n || i % LG_PAD; i += LANES)
-        vec_store(out + i, weigh_slots(block, i, i < n ? n - i : 0, weights, squares, single));
+    for (; i + tile <= n; i += tile) weigh_tile(block, how, i, TILE_VECTORS, LANES);
+    for (; i < n || i % LG_PAD; i += LANES) weigh_tile(block, how, i, 1, i < n ? n - i : 0);
 }
 
-static void weigh(const lg_block_t *block, const double *weights, double *out, bool squares)
+SPECIALISED void some_products(const lg_block_t *block, const double *a, const double *b,
+                               const double *metric, double *with_a, double *with_b, double *norms,
+                               bool single)
 {
-    const lg_block_t own = *block; /* so that stores cannot alias it */
-    if (own.unpacked->x->single)
-        weigh_rows(&own, weights, out, squares, true);
+    if (b)
+        weigh_rows(block, (weighing_t){{a, b}, {with_a, with_b}, 2, false, single});
     else
-        weigh_rows(&own, weights, out, squares, false);
+        weigh_rows(block, (weighing_t){{a}, {with_a}, 1, false, single});
+    if (metric) weigh_rows(block, (weighing_t){{metric}, {norms}, 1, true, single});
 }
 
 static void products(const lg_block_t *block, const double *a, const double *b,
                      const double *metric, double *with_a, double *with_b, double *norms)
 {
-    weigh(block, a, with_a, false);
-    if (b) weigh(block, b, with_b, false);
-    if (metric) weigh(block, metric, norms, true);
+    const lg_block_t own = *block; /* so that stores cannot alias it */
+    if (own.unpacked->x->single)
+        some_products(&own, a, b, metric, with_a, with_b, norms, true);
+    else
+        some_products(&own, a, b, metric, with_a, with_b, norms, false);
 }
 
 SPECIALISED void add_columns(const lg_block_t *block, const double *factors, double *sum,
                              bool single)
 {
-    const int64_t n = block->n_rows, p = block->unpacked->x->p;
-    for (int64_t j = 0; j <= p; j += LANES) {
+    enum { RUN = 2 * LG_PAD }; /* rows for each line that is prefetched */
+    const int64_t n = block->n_rows;
+    for (int64_t j = 0; j <= block->unpacked->x->p; j += LANES) {
         vec_t sums[LANES] = {0};
-        prefetch_for(block, n * LANES, HALF_OF_A_BLOCK);
-        for (int64_t i = 0; i < n; i += LANES) {
+        slot_t slots[LANES];
+        UNROLLED for (int k = 0; k < LANES; k++) slots[k] = slot_of(block, j + k, single);
+        int64_t i = 0;
+        for (; i + RUN <= n; i += RUN) {
+            UNROLLED for (int k = 0; k < LANES; k++)
+            {
+                prefetch_next(block, slots[k], i, RUN, 1, single);
+                UNROLLED for (int64_t at = 0; at < RUN; at += LANES) sums[k] +=
+                    vec_load(factors + i + at) * values_at(slots[k], i + at, LANES, single);
+            }
+        }
+        for (; i < n; i += LANES) {
             const vec_t factor = vec_load_some(factors + i, n - i);
-            UNROLLED for (int k = 0; k < LANES; k++) if (j + k <= p) sums[k] +=
-                factor * slot_at(block, i, n - i, j + k, single);
+            UNROLLED for (int k = 0; k < LANES; k++) sums[k] +=
+                factor * values_at(slots[k], i, n - i, single);
         }
         vec_store(sum + j, vec_load(sum + j) + vec_sums(sums));
     }
@@ -101,10 +196,11 @@ SPECIALISED void add_columns(const lg_block_t *block, const double *factors, dou
 
 static void add_rows(const lg_block_t *block, const double *factors, double *sum)
 {
-    if (block->unpacked->x->single)
-        add_columns(block, factors, sum, true);
+    const lg_block_t own = *block;
+    if (own.unpacked->x->single)
+        add_columns(&own, factors, sum, true);
     else
-        add_columns(block, factors, sum, false);
+        add_columns(&own, factors, sum, false);
 }
 
 static lg_range_t range(int64_t n, const double *x)

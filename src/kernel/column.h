@@ -20,9 +20,18 @@ typedef struct lg_power_sums {
     double weight, sum, squares;
 } lg_power_sums_t;
 
+/* Columns of n doubles. */
+typedef struct lg_columns {
+    int64_t n, count;
+    const void *const *starts;
+    const double *centre, *scale;
+} lg_columns_t;
+
 typedef struct lg_column_kernels {
-    /* The sum of factors * (x - centre) * scale. */
-    double (*cross)(int64_t n, const double *x, double centre, double scale, const double *factors);
+    /* For `count` vectors f, which lie end to end, each column's sum of f (x - centre) scale. Each
+     * vector's results are `stride` after the last's. */
+    void (*cross)(const lg_columns_t *columns, int64_t count, const double *factors, int64_t stride,
+                  double *out);
 
     /* As in block.h, for a block of columns. The products have the same bits as those. */
     void (*products)(const lg_block_t *block, const double *a, const double *b,

@@ -75,24 +75,9 @@ static void round_to_shorts(const lg_gram_t *gram)
         *(floats_t *)units_at(gram, j) = unit;
         const floats_t scale = 1 / unit;
         for (int64_t i = 0; i < n; i += 2)
-            *(pairs_t *)&rows[i / 2 * step] =
+            *(words_t *)&rows[i / 2 * step] =
                 pair_up(rows[i * step] * scale, rows[(i + 1) * step] * scale);
     }
-}
-
-static inline void add_doubles(double *sum, vec_t v)
-{
-    vec_store(sum, vec_load(sum) + v);
-}
-
-static inline void add_floats(double *sum, floats_t v, int64_t room)
-{
-    const union {
-        floats_t whole;
-        narrow_t halves[2];
-    } both = {v};
-    add_doubles(sum, vec_widen(both.halves[0]));
-    if (room > LANES) add_doubles(sum + LANES, vec_widen(both.halves[1]));
 }
 
 /* Only one of the arrays of sums is live; sharing one would make the compiler spill it. */
@@ -123,7 +108,7 @@ SPECIALISED void add_tile(const lg_gram_t *gram, int64_t i, int64_t j, int rows,
             if (format == FLOATS) floats[r][v] += ((const float *)a)[r] * *(const floats_t *)b;
             if (format == SHORTS)
                 ints[r][v] =
-                    add_pair_products(ints[r][v], ((const pair_t *)a)[r], *(const pairs_t *)b);
+                    add_pair_products(ints[r][v], ((const pair_t *)a)[r], *(const words_t *)b);
             if (format == DOUBLES && v == vectors - 1) READ_AFTER(left, doubles[r][v]);
             if (format == FLOATS && v == vectors - 1) READ_AFTER(left, floats[r][v]);
         }
@@ -135,9 +120,9 @@ SPECIALISED void add_tile(const lg_gram_t *gram, int64_t i, int64_t j, int rows,
             floats[r][v] = __builtin_convertvector(ints[r][v], floats_t) * units_at(gram, i)[r] *
                            *(const floats_t *)units_at(gram, j + v * lanes);
         if (format == DOUBLES)
-            add_doubles(sum, doubles[r][v]);
+            vec_store(sum, vec_load(sum) + doubles[r][v]);
         else
-            add_floats(sum, floats[r][v], width - j - v * lanes);
+            floats_add_to(sum, width - j - v * lanes, 1, floats[r][v]);
     }
 }
 

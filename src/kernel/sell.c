@@ -2,171 +2,172 @@
 
 #include "kernel/vector.h"
 
-/* Gather instructions take twice as long as plain loads. */
+/* Gather instructions take twice as long as plain loads. A fused sum waits twice as long for the
+ * one before it in the same slot. */
 #if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("no-tree-vectorize")
+#pragma GCC optimize("no-tree-vectorize", "fp-contract=off")
 #endif
 
-enum { FETCHED_AHEAD = 512 }; /* entries */
+enum { FETCHED_AHEAD = 512, LONG_REST = 2 * LG_PAD }; /* entries */
+enum { MAX_SLICES = sizeof(((lg_sell_t *)0)->slices) / sizeof(lg_slice_t) };
 
 _Static_assert(LG_MAX_BLOCK_ROWS - 1 <= UINT8_MAX, "a place must fit in a byte");
 
-static inline void copy_entry(const lg_sparse_block_t *from, int64_t at, const lg_sell_t *to,
-                              int64_t place)
+SPECIALISED void copy_entry(const lg_sparse_block_t *from, int64_t at, const lg_sell_t *to,
+                            int64_t place, bool narrow)
 {
-    to->slots[place] = from->indices[at] + 1;
+    if (narrow)
+        ((uint16_t *)to->slots)[place] = (uint16_t)(from->indices[at] + 1);
+    else
+        ((int32_t *)to->slots)[place] = from->indices[at] + 1;
     if (from->values) to->values[place] = from->values[at];
+}
+
+/* Moves `length` entries from the front of a row into a lane. The commonest columns often come
+ * first in every row, so each lane starts elsewhere, lest their sums wait for one another. */
+SPECIALISED void fill_lane(const lg_sparse_block_t *block, lg_sparse_row_t *row, int32_t length,
+                           int lane, lg_sell_t *out, bool narrow)
+{
+    const int64_t turn = (int64_t)length * lane / LG_PAD, start = row->start;
+    int64_t place = out->n_entries + lane;
+    for (int64_t at = start + turn; at < start + length; at++, place += LG_PAD)
+        copy_entry(block, at, out, place, narrow);
+    for (int64_t at = start; at < start + turn; at++, place += LG_PAD)
+        copy_entry(block, at, out, place, narrow);
+    *row = (lg_sparse_row_t){start + length, row->length - length, row->place};
+}
+
+/* Lane r takes from rows[r * step]. */
+SPECIALISED void add_slice(const lg_sparse_block_t *block, lg_sparse_row_t *rows, int64_t step,
+                           int32_t length, lg_sell_t *out, bool narrow)
+{
+    lg_slice_t *slice = &out->slices[out->n_slices++];
+    slice->length = length;
+    for (int r = 0; r < LG_PAD; r++) {
+        slice->places[r] = (uint8_t)rows[r * step].place;
+        fill_lane(block, &rows[r * step], length, r, out, narrow);
+    }
+    out->n_entries += LG_PAD * (int64_t)length;
+}
+
+SPECIALISED void cut_slices(const lg_sparse_block_t *block, lg_sell_t *out, bool narrow)
+{
+    const int64_t n = block->n_rows;
+    lg_sparse_row_t rows[LG_MAX_BLOCK_ROWS];
+    memcpy(rows, block->rows, (size_t)n * sizeof *rows);
+    for (int64_t first = 0; first + LG_PAD <= n; first += LG_PAD) {
+        int32_t length = INT32_MAX;
+        for (int64_t m = first; m < first + LG_PAD; m++)
+            length = rows[m].length < length ? rows[m].length : length;
+        if (length) add_slice(block, rows + first, 1, length, out, narrow);
+    }
+    for (int64_t m = n - 1; m >= 0 && out->n_slices < MAX_SLICES; m--)
+        if (rows[m].length >= LONG_REST)
+            add_slice(block, rows + m, 0, rows[m].length / LG_PAD, out, narrow);
+    uint8_t *places = out->places;
+    for (int64_t m = 0; m < n; m++)
+        for (int32_t at = 0; at < rows[m].length; at++) {
+            *places++ = (uint8_t)rows[m].place;
+            copy_entry(block, rows[m].start + at, out, out->n_entries++, narrow);
+        }
 }
 
 static void cut(const lg_sparse_block_t *block, lg_sell_t *out)
 {
-    const int64_t n = block->n_rows;
-    int64_t count = 0;
-    for (int64_t first = 0; first < n; first += LG_PAD) {
-        const lg_sparse_row_t *rows = block->rows + first;
-        int32_t length = INT32_MAX;
-        for (int64_t m = first; m < first + LG_PAD; m++) {
-            out->order[m] = (uint8_t)(m < n ? block->rows[m].place : m);
-            const int32_t own = m < n ? block->rows[m].length : 0;
-            length = own < length ? own : length;
-        }
-        out->lengths[first / LG_PAD] = length;
-        for (int32_t at = 0; at < length; at++) {
-            UNROLLED for (int r = 0; r < LG_PAD; r++)
-                copy_entry(block, rows[r].start + at, out, count++);
-        }
-    }
-    out->n_sliced = count;
-    for (int64_t m = 0; m < n; m++)
-        for (int32_t at = out->lengths[m / LG_PAD]; at < block->rows[m].length; at++) {
-            out->places[count - out->n_sliced] = out->order[m];
-            copy_entry(block, block->rows[m].start + at, out, count++);
-        }
-    out->n_rows = n;
-    out->n_entries = count;
-    out->intercept = block->intercept;
+    lg_sell_t own = {block->n_rows, 0,          0,           block->intercept,
+                     out->narrow,   out->slots, out->values, out->places};
+    if (own.narrow)
+        cut_slices(block, &own, true);
+    else
+        cut_slices(block, &own, false);
+    *out = own;
 }
 
-/* `factor` times this power of an entry. */
-SPECIALISED double times(double factor, const double *values, int64_t at, int power)
+/* How a loop reads entries. `power` and `narrow` are constants once it is inlined. */
+typedef struct {
+    const void *slots;
+    const double *values;
+    int power;
+    bool narrow;
+} entries_t;
+
+#define WITH_POWER(block, power, function, ...)                                                    \
+    ((block)->narrow                                                                               \
+         ? function(block, (entries_t){(block)->slots, (block)->values, power, true}, __VA_ARGS__) \
+         : function(block, (entries_t){(block)->slots, (block)->values, power, false},             \
+                    __VA_ARGS__))
+
+/* Calls the function for this power of the block's entries. */
+#define WITH_ENTRIES(block, power, ...)                                                            \
+    ((block)->values ? WITH_POWER(block, power, __VA_ARGS__) : WITH_POWER(block, 0, __VA_ARGS__))
+
+SPECIALISED int64_t slot_at(entries_t entries, int64_t at)
 {
-    return power == 0   ? factor
-           : power == 1 ? factor * values[at]
-                        : factor * values[at] * values[at];
+    return entries.narrow ? ((const uint16_t *)entries.slots)[at]
+                          : ((const int32_t *)entries.slots)[at];
 }
 
-SPECIALISED void gather(const lg_sell_t *block, const double *restrict vector, double *restrict out,
-                        int power)
+SPECIALISED double times(double factor, entries_t entries, int64_t at)
 {
-    const int32_t *slots = block->slots;
-    const double *values = block->values, start = block->intercept * vector[0];
+    return entries.power == 0   ? factor
+           : entries.power == 1 ? factor * entries.values[at]
+                                : factor * entries.values[at] * entries.values[at];
+}
+
+SPECIALISED void gather(const lg_sell_t *block, entries_t entries, const double *restrict vector,
+                        double *restrict out)
+{
     int64_t at = 0;
-    for (int64_t first = 0; first < block->n_rows; first += LG_PAD) {
-        double sums[LG_PAD];
-        UNROLLED for (int r = 0; r < LG_PAD; r++) sums[r] = start;
-        for (int32_t left = block->lengths[first / LG_PAD]; left; left--, at += LG_PAD) {
-            __builtin_prefetch(slots + at + FETCHED_AHEAD);
+    for (const lg_slice_t *slice = block->slices; slice < block->slices + block->n_slices;
+         slice++) {
+        double sums[LG_PAD] = {0};
+        for (int32_t left = slice->length; left; left--, at += LG_PAD) {
+            __builtin_prefetch((const char *)entries.slots +
+                               (at + FETCHED_AHEAD) * (entries.narrow ? 2 : 4));
             UNROLLED for (int r = 0; r < LG_PAD; r++) sums[r] +=
-                times(vector[slots[at + r]], values, at + r, power);
+                times(vector[slot_at(entries, at + r)], entries, at + r);
         }
-        UNROLLED for (int r = 0; r < LG_PAD; r++) out[block->order[first + r]] = sums[r];
+        UNROLLED for (int r = 0; r < LG_PAD; r++) out[slice->places[r]] += sums[r];
     }
     for (const uint8_t *place = block->places; at < block->n_entries; at++)
-        out[*place++] += times(vector[slots[at]], values, at, power);
-    for (int64_t i = block->n_rows; i % LG_PAD; i++) out[i] = 0;
+        out[*place++] += times(vector[slot_at(entries, at)], entries, at);
 }
 
 static void products(const lg_sell_t *block, const double *vector, double *out)
 {
-    if (block->values)
-        gather(block, vector, out, 1);
-    else
-        gather(block, vector, out, 0);
+    const vec_t start = vec_all(block->intercept * vector[0]);
+    for (int64_t i = 0; i < block->n_rows || i % LG_PAD; i += LANES)
+        vec_store(out + i, vec_choose(vec_first(block->n_rows - i), start, vec_all(0)));
+    WITH_ENTRIES(block, 1, gather, vector, out);
 }
 
-SPECIALISED void scatter(const lg_sell_t *block, const double *restrict factors,
-                         double *restrict sum, int power)
+SPECIALISED void scatter(const lg_sell_t *block, entries_t entries, const double *restrict factors,
+                         double *restrict sum)
 {
-    const int32_t *slots = block->slots;
-    const double *values = block->values;
     int64_t at = 0;
-    for (int64_t first = 0; first + LG_PAD <= block->n_rows; first += LG_PAD) {
+    for (const lg_slice_t *slice = block->slices; slice < block->slices + block->n_slices;
+         slice++) {
         double own[LG_PAD];
-        UNROLLED for (int r = 0; r < LG_PAD; r++) own[r] = factors[block->order[first + r]];
-        for (int32_t left = block->lengths[first / LG_PAD]; left; left--, at += LG_PAD) {
-            UNROLLED for (int r = 0; r < LG_PAD; r++) sum[slots[at + r]] +=
-                times(own[r], values, at + r, power);
+        UNROLLED for (int r = 0; r < LG_PAD; r++) own[r] = factors[slice->places[r]];
+        for (int32_t left = slice->length; left; left--, at += LG_PAD) {
+            UNROLLED for (int r = 0; r < LG_PAD; r++) sum[slot_at(entries, at + r)] +=
+                times(own[r], entries, at + r);
         }
     }
     for (const uint8_t *place = block->places; at < block->n_entries; at++)
-        sum[slots[at]] += times(factors[*place++], values, at, power);
+        sum[slot_at(entries, at)] += times(factors[*place++], entries, at);
 }
 
 static void add_rows(const lg_sell_t *block, const double *factors, double *sum)
 {
-    if (block->values)
-        scatter(block, factors, sum, 1);
-    else
-        scatter(block, factors, sum, 0);
+    WITH_ENTRIES(block, 1, scatter, factors, sum);
     sum[0] += block->intercept * vec_total(block->n_rows, factors);
 }
 
 static void add_squares(const lg_sell_t *block, const double *factors, double *sum)
 {
-    if (block->values)
-        scatter(block, factors, sum, 2);
-    else
-        scatter(block, factors, sum, 0);
+    WITH_ENTRIES(block, 2, scatter, factors, sum);
     sum[0] += block->intercept * block->intercept * vec_total(block->n_rows, factors);
 }
 
-/* Pairs one entry with the intercept, and with those of its row that are in the slice up to `last`.
- */
-SPECIALISED double *add_pairs(const lg_sell_t *block, double factor, int64_t at, int64_t first,
-                              int64_t last, int64_t width, double *restrict sum, int power)
-{
-    double *line = sum + block->slots[at] * width;
-    line[0] += factor * block->intercept;
-    for (int64_t other = first; other <= last; other += LG_PAD)
-        line[block->slots[other]] += times(factor, block->values, other, power);
-    return line;
-}
-
-SPECIALISED void some_gram(const lg_sell_t *block, const double *weights, double scale,
-                           int64_t width, double *restrict sum, int power)
-{
-    const double *values = block->values;
-    const uint8_t *places = block->places;
-    for (int64_t first = 0, start = 0, rest = block->n_sliced; first < block->n_rows;
-         first += LG_PAD) {
-        const int64_t end = start + LG_PAD * (int64_t)block->lengths[first / LG_PAD];
-        for (int64_t r = 0; r < LG_PAD && first + r < block->n_rows; r++) {
-            const uint8_t place = block->order[first + r];
-            const double weight = scale * weights[place];
-            for (int64_t at = start + r; at < end; at += LG_PAD)
-                add_pairs(block, times(weight, values, at, power), at, start + r, at, width, sum,
-                          power);
-            for (const int64_t own = rest; rest < block->n_entries && *places == place;
-                 rest++, places++) {
-                const double factor = times(weight, values, rest, power);
-                double *line =
-                    add_pairs(block, factor, rest, start + r, end - 1, width, sum, power);
-                for (int64_t other = own; other <= rest; other++)
-                    line[block->slots[other]] += times(factor, values, other, power);
-            }
-        }
-        start = end;
-    }
-    sum[0] += scale * block->intercept * block->intercept * vec_total(block->n_rows, weights);
-}
-
-static void add_gram(const lg_sell_t *block, const double *weights, double scale, int64_t width,
-                     double *sum)
-{
-    if (block->values)
-        some_gram(block, weights, scale, width, sum, 1);
-    else
-        some_gram(block, weights, scale, width, sum, 0);
-}
-
-const lg_sell_kernels_t LG_KERNEL_TABLE(lg_sell) = {cut, products, add_rows, add_squares, add_gram};
+const lg_sell_kernels_t LG_KERNEL_TABLE(lg_sell) = {cut, products, add_rows, add_squares};

@@ -150,8 +150,8 @@ static void add_squares(const lg_sparse_block_t *block, const double *factors, d
 
 static inline void add_to_slot(double *sums, int64_t slot, double x, const double *factors)
 {
-    sums += slot * LG_SPARSE_CROSSPRODS;
-    UNROLLED for (int c = 0; c < LG_SPARSE_CROSSPRODS; c += LANES)
+    sums += slot * LG_MAX_CROSSPRODS;
+    UNROLLED for (int c = 0; c < LG_MAX_CROSSPRODS; c += LANES)
         vec_store(sums + c, vec_load(sums + c) + x * vec_load(factors + c));
 }
 
@@ -160,8 +160,8 @@ static void add_crossprods(const lg_sparse_block_t *block, int64_t count, const 
 {
     const int32_t *indices = block->indices;
     const double *values = block->values;
-    double across[LG_MAX_BLOCK_ROWS][LG_SPARSE_CROSSPRODS];
-    for (int64_t c = 0; c < LG_SPARSE_CROSSPRODS; c++)
+    double across[LG_MAX_BLOCK_ROWS][LG_MAX_CROSSPRODS];
+    for (int64_t c = 0; c < LG_MAX_CROSSPRODS; c++)
         for (int64_t i = 0; i < block->n_rows; i++)
             across[i][c] = c < count ? factors[c * stride + i] : 0;
     /* The sums are seldom in cache, so rows are read as they lie, and fetched one ahead. */
@@ -171,13 +171,13 @@ static void add_crossprods(const lg_sparse_block_t *block, int64_t count, const 
     rows[n] = (lg_sparse_row_t){0};
     for (int64_t i = 0; i < n; i++) {
         const lg_sparse_row_t row = rows[i], next = rows[i + 1];
-        double own[LG_SPARSE_CROSSPRODS];
+        double own[LG_MAX_CROSSPRODS];
         memcpy(own, across[i], sizeof own);
         add_to_slot(sums, 0, block->intercept, own);
         for (int64_t m = 0, at = row.start; m < row.length; m++, at++) {
             if (m < next.length)
                 __builtin_prefetch(
-                    sums + ((int64_t)indices[next.start + m] + 1) * LG_SPARSE_CROSSPRODS, 1);
+                    sums + ((int64_t)indices[next.start + m] + 1) * LG_MAX_CROSSPRODS, 1);
             add_to_slot(sums, (int64_t)indices[at] + 1, values ? values[at] : 1, own);
         }
     }

@@ -20,8 +20,6 @@ typedef struct lg_sparse_block {
     lg_sparse_row_t rows[LG_MAX_BLOCK_ROWS];
 } lg_sparse_block_t;
 
-enum { LG_SPARSE_CROSSPRODS = 8 };
-
 typedef struct lg_sparse_kernels {
     /* Lists the block's n_rows rows of a sparse source. */
     void (*list)(const lg_row_range_t *source, lg_sparse_block_t *block);
@@ -36,7 +34,7 @@ typedef struct lg_sparse_kernels {
     /* sum += (Z * Z)' factors, elementwise */
     void (*add_squares)(const lg_sparse_block_t *block, const double *factors, double *sum);
 
-    /* add_rows for up to LG_SPARSE_CROSSPRODS vectors of factors, `stride` apart. Each slot has
+    /* add_rows for up to LG_MAX_CROSSPRODS vectors of factors, `stride` apart. Each slot has
      * that many sums, side by side. */
     void (*add_crossprods)(const lg_sparse_block_t *block, int64_t count, const double *factors,
                            int64_t stride, double *sums);

@@ -96,6 +96,17 @@ static inline vec_t vec_choose(mask_t condition, vec_t then, vec_t otherwise)
     return (vec_t)((condition & (mask_t)then) | (~condition & (mask_t)otherwise));
 }
 
+static inline bool vec_any(mask_t condition)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi64_mask((__m512i)condition);
+#elif defined(__AVX2__)
+    return _mm256_movemask_pd((__m256d)condition);
+#else
+    return condition[0] | condition[1];
+#endif
+}
+
 /* Reads `count` values, or LANES if there are more, and fills the other lanes with 0. */
 static inline vec_t vec_load_some(const double *from, int64_t count)
 {

@@ -2,7 +2,7 @@
 #ifndef LG_KERNEL_VECTOR_I16_H
 #define LG_KERNEL_VECTOR_I16_H
 
-#include "kernel/vector.h"
+#include "kernel/vector_floats.h"
 
 /* On x86 one instruction multiplies twice as many shorts as floats. Elsewhere they gain nothing. */
 #ifdef __AVX2__
@@ -12,28 +12,27 @@
 #endif
 
 typedef int32_t ints_t __attribute__((vector_size(sizeof(vec_t))));
-typedef uint32_t pairs_t __attribute__((vector_size(sizeof(vec_t)), may_alias));
 typedef uint32_t pair_t __attribute__((may_alias));
 
-static inline pairs_t rounded(floats_t v)
+static inline words_t rounded(floats_t v)
 {
 #if defined(__AVX512F__)
-    return (pairs_t)_mm512_cvtps_epi32(v);
+    return (words_t)_mm512_cvtps_epi32(v);
 #elif defined(__AVX2__)
-    return (pairs_t)_mm256_cvtps_epi32(v);
+    return (words_t)_mm256_cvtps_epi32(v);
 #else
-    return (pairs_t)(v + 0x1.8p23F); /* which leaves the nearest integer in the low bits */
+    return (words_t)(v + 0x1.8p23F); /* which leaves the nearest integer in the low bits */
 #endif
 }
 
 /* The values must lie within the range of a short. */
-static inline pairs_t pair_up(floats_t low, floats_t high)
+static inline words_t pair_up(floats_t low, floats_t high)
 {
     return (rounded(low) & 0xFFFF) | rounded(high) << 16;
 }
 
 /* In each lane, sum + a.low * b.low + a.high * b.high */
-static inline ints_t add_pair_products(ints_t sum, pair_t a, pairs_t b)
+static inline ints_t add_pair_products(ints_t sum, pair_t a, words_t b)
 {
 #if defined(__AVX512F__)
     return (ints_t)_mm512_dpwssd_epi32((__m512i)sum, _mm512_set1_epi32((int)a), (__m512i)b);

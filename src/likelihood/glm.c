@@ -2,6 +2,7 @@
 
 #include "base/os/gamma.h"
 #include "kernel/sgd.h"
+#include "likelihood/rough_pass.h"
 #include "likelihood/signed_rows.h"
 #include "math/distributions.h"
 #include "math/linalg.h"
@@ -70,10 +71,7 @@ static void add_to_hessian(const pass_t *pass, const lg_visit_t *visit, double *
     const bool exact = pass->request->hessian == LG_EXACT_HESSIAN;
     if (exact && pass->request->metric)
         partial->sums.largest_norm = lg_block()->largest(n, norms, partial->sums.largest_norm);
-    if (visit->sell) {
-        lg_sell()->add_gram(visit->sell, curvatures, 1 / pass->unit, visit->block.width,
-                            partial->sums.hessian);
-    } else if (visit->sparse) { /* too cheap to sample */
+    if (visit->sparse) { /* too cheap to sample */
         lg_sparse()->add_gram(visit->sparse, curvatures, 1 / pass->unit, visit->block.width,
                               partial->sums.hessian);
     } else if (!samples(pass->request)) {
@@ -132,8 +130,16 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
         partial->gram.credit = UINT32_MAX / 2;
     }
     const bool needs_norms = request->hessian == LG_EXACT_HESSIAN || samples(request);
-    lg_visit_products(visit, request->beta, request->step, needs_norms ? request->metric : NULL,
-                      eta, moves, norms);
+    const bool from_zero = request->step == request->beta;
+    lg_visit_products(visit, request->beta, from_zero ? NULL : request->step,
+                      needs_norms ? request->metric : NULL, eta, moves, norms);
+    if (from_zero) memcpy(moves, eta, (size_t)lg_round_up(block->n_rows, LG_PAD) * sizeof *eta);
+    const lg_rough_rows_t *since = request->since;
+    if (since) {
+        sums->loss += lg_dot(block->n_rows, since->residuals + visit->first, eta);
+        lg_add_scaled(block->n_rows, 1, since->eta + visit->first, eta);
+    }
+    keep_rows(visit, eta, request->eta);
     const lg_loss_t loss = pass->own ? pass->own->add_block(pass->own->context, visit, eta,
                                                             request->step ? moves : NULL, residuals,
                                                             curvatures, &sums->moves)
@@ -146,9 +152,12 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
     if (request->step && !pass->own)
         lg_outcome_loops()->watch_moves(rows->family->binomial, outcomes, visit->first,
                                         block->n_rows, eta, moves, &sums->moves);
+    if (since) lg_add_scaled(block->n_rows, -1, since->residuals + visit->first, residuals);
     lg_visit_add_rows(visit, residuals, sums->score);
     keep_rows(visit, residuals, request->residuals);
     keep_rows(visit, curvatures, request->curvatures);
+    if (request->bfloat)
+        lg_bfloat()->pack(block, request->bfloat + visit->first * lg_bfloat_stride(block->width));
     if (request->for_rank) lg_equalise_rows(block, norms, curvatures);
     if (request->meat == LG_NON_EVENT_INFORMATION)
         keep_non_events(rows, visit, curvatures);
@@ -187,7 +196,9 @@ logit_status_t lg_glm_pass(lg_objective_t *objective, const lg_request_t *reques
     lg_clear_sums(&objective->sums, objective->sweeper.basis->width, request->hessian);
 
     const int64_t k = objective->sweeper.basis->k;
-    lg_sweeper_t sweeper = sweeper_for(objective, request->hessian);
+    lg_sweeper_t sweeper = sweeper_for(objective, request->hessian || request->bfloat);
+    if (request->since) sweeper.bfloat = request->since->copy;
+    if (request->hessian) sweeper.sell = NULL;
     if (own && request->hessian) sweeper.in_place = false;
     /* Register tiles are so much faster that rows with many values are better filled in. */
     if (request->hessian && 8 * lg_matrix_row_size(&rows->x) > (double)k)

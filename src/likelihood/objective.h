@@ -32,6 +32,11 @@ typedef struct lg_request {
     const double *metric;
     double sample_size;             /* rows to aim for, given that metric; infinite for all */
     double *residuals, *curvatures; /* each NULL, or room to keep one for every row */
+    /* For rough_pass.h: room to keep each eta before its offset, and the copy; or all that was
+     * kept. */
+    double *eta;
+    lg_bfloat_pair_t *bfloat;
+    const struct lg_rough_rows *since;
     /* For deciding rank: each curvature is 1, but less for a row that is huge by the metric. */
     bool for_rank;
     lg_meat_t meat;

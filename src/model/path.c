@@ -20,8 +20,10 @@ typedef struct {
     lg_arena_t arena;
 } fitter_t;
 
+/* A single fit's lambda of NaN is set from the spec's C. */
 static logit_status_t start_fitter(const logit_dataset_t *data, const lg_fit_spec_t *spec,
-                                   bool single, lg_thread_pool_t *pool, fitter_t *fitter)
+                                   lg_single_fit_t *single, lg_thread_pool_t *pool,
+                                   fitter_t *fitter)
 {
     lg_penalty_t penalty;
     LG_CHECK(lg_spec_rows(spec, data, pool, &fitter->arena, &fitter->rows));
@@ -32,6 +34,8 @@ static logit_status_t start_fitter(const logit_dataset_t *data, const lg_fit_spe
     const bool dense = lg_prefers_dense_hessian(&fitter->rows, data->x.p + 1);
     if (isnan(penalty.tolerance))
         penalty.tolerance = !single ? PATH_TOLERANCE : dense ? DENSE_FIT_TOLERANCE : FIT_TOLERANCE;
+    if (single && isnan(single->lambda))
+        single->lambda = lg_lambda_of_c(spec->penalty.c, &fitter->rows);
     return lg_path_solver_start(&fitter->rows, &penalty, single, pool, &fitter->solver);
 }
 
@@ -68,7 +72,7 @@ logit_status_t lg_path_grid(const logit_dataset_t *data, const lg_fit_spec_t *sp
                             lg_thread_pool_t *pool, double *lambdas)
 {
     fitter_t fitter = {0};
-    logit_status_t status = start_fitter(data, spec, false, pool, &fitter);
+    logit_status_t status = start_fitter(data, spec, NULL, pool, &fitter);
     if (status == LOGIT_OK) status = set_grid(&fitter, &spec->grid, lambdas);
     stop_fitter(&fitter);
     return status;
@@ -127,7 +131,7 @@ logit_status_t lg_path_fit(const logit_dataset_t *data, const lg_fit_spec_t *spe
     fitter_t fitter = {0};
     logit_path_t *path;
     LG_CHECK(LG_NEW_ZEROED(path, 1));
-    LG_TRY(start_fitter(data, spec, false, pool, &fitter));
+    LG_TRY(start_fitter(data, spec, NULL, pool, &fitter));
     LG_TRY(LG_TAKE(&path->arena, path->lambdas, path->n_points = grid.count));
     LG_TRY(set_grid(&fitter, &grid, path->lambdas));
     LG_TRY(fit_points(data, spec, &fitter, path));
@@ -189,11 +193,12 @@ logit_status_t lg_fit_penalized(const logit_dataset_t *data, const lg_fit_spec_t
 {
     logit_status_t status = LOGIT_OK;
     fitter_t fitter = {0};
-    logit_path_t path = {1, .lambdas = &lambda};
-    LG_TRY(start_fitter(data, spec, true, pool, &fitter));
-    if (isnan(lambda)) lambda = lg_lambda_of_c(spec->penalty.c, &fitter.rows);
-    if (start && start->n_equations == fitter.solver.working_set.shape.equations)
-        LG_TRY(lg_path_solver_warm_start(&fitter.solver, lambda, start->slots));
+    /* A start with a reference level has one equation too few. */
+    lg_single_fit_t single = {lambda, start && (start->penalty.present || !lg_is_polytomous(start))
+                                          ? start->slots
+                                          : NULL};
+    logit_path_t path = {1, .lambdas = &single.lambda};
+    LG_TRY(start_fitter(data, spec, &single, pool, &fitter));
     LG_TRY(fit_points(data, spec, &fitter, &path));
     LG_TRY(take_point(&path, 0, path.null));
     *out = path.null;

@@ -21,6 +21,7 @@ typedef struct {
     lg_thread_pool_t *pool;
     double *out;
     const lg_sell_t *sell;
+    const lg_bfloat_pair_t *bfloat;
     lg_per_worker_t partials;
 } cross_t;
 
@@ -34,7 +35,7 @@ static bool is_interleaved(const cross_t *cross)
 
 static int64_t partial_size(const cross_t *cross)
 {
-    return (is_interleaved(cross) ? LG_SPARSE_CROSSPRODS : cross->count) * cross->basis->width;
+    return (is_interleaved(cross) ? LG_MAX_CROSSPRODS : cross->count) * cross->basis->width;
 }
 
 static logit_status_t cross_block(void *context, const lg_visit_t *visit)
@@ -67,7 +68,7 @@ static logit_status_t merge(void *context, int64_t task, int worker)
     else
         for (int64_t j = 0; j < width; j++)
             for (int64_t m = 0; m < cross->count; m++)
-                cross->out[m * width + j] += sums[j * LG_SPARSE_CROSSPRODS + m];
+                cross->out[m * width + j] += sums[j * LG_MAX_CROSSPRODS + m];
     return LOGIT_OK;
 }
 
@@ -75,7 +76,9 @@ static logit_status_t sweep_rows(cross_t *cross, lg_arena_t *arena)
 {
     lg_sweeper_t sweeper;
     LG_CHECK(lg_sweeper_new(cross->rows, cross->basis, 1, "fitting", cross->pool, arena, &sweeper));
+    sweeper.in_place = !cross->moments && cross->count == 1;
     sweeper.sell = cross->sell;
+    sweeper.bfloat = cross->bfloat;
     LG_CHECK(lg_sweeper_take(&sweeper, partial_size(cross), arena, &cross->partials));
     memset(cross->out, 0, (size_t)(cross->count * cross->basis->width) * sizeof(double));
     return lg_sweep_sparse(&sweeper, partial_size(cross), cross_block, merge, cross);
@@ -109,16 +112,16 @@ static logit_status_t cross_columns(void *context, int64_t task, int worker)
     (void)worker;
     const cross_t *cross = context;
     const lg_basis_t *basis = cross->basis;
-    const int64_t n = cross->rows->n;
-    for (int64_t j = task * STRIP; j < LG_MIN((task + 1) * STRIP, basis->k); j++)
-        for (int64_t m = 0; m < cross->count; m++) {
-            const double *factors = cross->factors + m * n;
-            double *out = cross->out + m * basis->width + j;
-            *out = j ? lg_column()->cross(n, cross->rows->x.columns[j - 1], basis->centre[j],
-                                          basis->scale[j], factors)
-                     : 0;
-            for (int64_t i = 0; !j && i < n; i++) *out += basis->scale[0] * factors[i];
-        }
+    const int64_t n = cross->rows->n, first = 1 + task * STRIP;
+    const lg_columns_t columns = {n, LG_MIN(STRIP, basis->k - first),
+                                  cross->rows->x.columns + first - 1, basis->centre + first,
+                                  basis->scale + first};
+    lg_column()->cross(&columns, cross->count, cross->factors, basis->width, cross->out + first);
+    for (int64_t m = 0; !task && m < cross->count; m++) {
+        double sum = 0;
+        for (int64_t i = 0; i < n; i++) sum += cross->factors[m * n + i];
+        cross->out[m * basis->width] = basis->scale[0] * sum;
+    }
     return lg_report_progress(cross->pool, "fitting", NAN);
 }
 
@@ -127,11 +130,11 @@ static logit_status_t run(cross_t *cross)
     const lg_rows_t *rows = cross->rows;
     const lg_matrix_t *x = &rows->x;
     const int workers = lg_pool_workers(cross->pool, 0.25 * (double)rows->n * (double)x->p);
-    const bool plain_columns = x->row_step == 1 && !x->single && !rows->index;
+    const bool plain_columns = x->p && x->row_step == 1 && !x->single && !rows->index;
     if (plain_columns && rows->n <= SHORT_COLUMN && !cross->moments)
-        return lg_parallel_for(cross->pool, workers, lg_divide_up(x->p + 1, STRIP), cross_columns,
+        return lg_parallel_for(cross->pool, workers, lg_divide_up(x->p, STRIP), cross_columns,
                                cross);
-    if (!lg_matrix_is_sparse(x) && x->p > 2 * (int64_t)STRIP)
+    if (!lg_matrix_is_sparse(x) && !cross->bfloat && x->p > 2 * (int64_t)STRIP)
         return lg_parallel_for(cross->pool, workers, lg_divide_up(x->p, STRIP), cross_strip, cross);
     LG_SCOPED_ARENA(arena);
     return sweep_rows(cross, &arena);
@@ -145,8 +148,12 @@ logit_status_t lg_crossprod(const lg_rows_t *rows, const lg_basis_t *basis, int6
 
 logit_status_t lg_weighted_moments(const lg_sweeper_t *sweeper, const double *weights, double *out)
 {
-    return run(&(cross_t){sweeper->rows, sweeper->basis, 2, true, weights, sweeper->pool, out,
-                          sweeper->sell});
+    const int64_t width = sweeper->basis->width;
+    const bool indicators = sweeper->sell && !sweeper->sell->values; /* each is its own square */
+    LG_CHECK(run(&(cross_t){sweeper->rows, sweeper->basis, indicators ? 1 : 2, !indicators, weights,
+                            sweeper->pool, out, sweeper->sell, sweeper->bfloat}));
+    if (indicators) memcpy(out + width, out, (size_t)width * sizeof *out);
+    return LOGIT_OK;
 }
 
 logit_status_t lg_column_moments(const lg_rows_t *rows, const lg_basis_t *basis,

@@ -4,9 +4,6 @@
 
 #include "rows/sweep.h"
 
-/* Reading the matrix costs about as much as this many products with it. */
-enum { LG_MAX_CROSSPRODS = LG_SPARSE_CROSSPRODS };
-
 /* Z' f for `count` vectors f, which lie end to end, as the results do. */
 logit_status_t lg_crossprod(const lg_rows_t *rows, const lg_basis_t *basis, int64_t count,
                             const double *factors, lg_thread_pool_t *pool, double *out);

@@ -186,11 +186,14 @@ logit_status_t lg_sweeper_use_sell(lg_sweeper_t *sweeper, lg_arena_t *arena)
         room.n_entries += blocks[b].n_entries =
             lg_count_stored(rows, b * LG_MAX_BLOCK_ROWS, LG_MAX_BLOCK_ROWS) +
             sweep.n_full * LG_MIN(LG_MAX_BLOCK_ROWS, rows->n);
-    LG_CHECK(LG_TAKE(arena, room.slots, room.n_entries));
+    const bool narrow = sweeper->basis->k <= UINT16_MAX;
+    const int64_t slot_size = narrow ? sizeof(uint16_t) : sizeof(int32_t);
+    LG_CHECK(LG_GOT(room.slots = lg_arena_take(arena, room.n_entries, (size_t)slot_size)));
     LG_CHECK(LG_TAKE(arena, room.places, room.n_entries));
     if (rows->x.values || !sweep.as_stored) LG_CHECK(LG_TAKE(arena, room.values, room.n_entries));
     for (int64_t b = 0, at = 0; b < n_blocks; at += blocks[b++].n_entries) {
-        blocks[b].slots = room.slots + at;
+        blocks[b].narrow = narrow;
+        blocks[b].slots = (char *)room.slots + at * slot_size;
         blocks[b].places = room.places + at;
         blocks[b].values = room.values ? room.values + at : NULL;
     }
@@ -204,6 +207,8 @@ void lg_visit_add_squares(const lg_visit_t *visit, const double *factors, double
     const lg_block_t *block = &visit->block;
     if (visit->sell) {
         lg_sell()->add_squares(visit->sell, factors, sum);
+    } else if (visit->bfloat) {
+        lg_bfloat()->add_squares(block, visit->bfloat, factors, sum);
     } else if (visit->sparse) {
         lg_sparse()->add_squares(visit->sparse, factors, sum);
     } else {

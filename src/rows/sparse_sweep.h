@@ -17,7 +17,8 @@ logit_status_t lg_sweep_sparse(const lg_sweeper_t *sweeper, int64_t merged, lg_v
 int64_t lg_count_stored(const lg_rows_t *rows, int64_t first, int64_t count);
 
 /* If the rows are sparse, copies them into the SELL format, which is about three times as quick to
- * sweep. Visits then have `sell` instead of `sparse`, and no norms. The basis must not change. */
+ * sweep. Visits then have `sell` instead of `sparse`, and no norms or Gram matrices. The basis must
+ * not change. */
 logit_status_t lg_sweeper_use_sell(lg_sweeper_t *sweeper, lg_arena_t *arena);
 
 /* The block kernels, for any kind of visit. */
@@ -27,8 +28,11 @@ static inline void lg_visit_products(const lg_visit_t *visit, const double *a, c
                                      double *norms)
 {
     if (visit->sell && b) lg_sell()->products(visit->sell, b, with_b);
+    if (visit->bfloat && b) lg_bfloat()->products(&visit->block, visit->bfloat, b, with_b);
     if (visit->sell)
         lg_sell()->products(visit->sell, a, with_a);
+    else if (visit->bfloat)
+        lg_bfloat()->products(&visit->block, visit->bfloat, a, with_a);
     else if (visit->sparse)
         lg_sparse()->products(visit->sparse, a, b, metric, with_a, with_b, norms);
     else if (lg_block_is_columns(&visit->block))
@@ -41,6 +45,8 @@ static inline void lg_visit_add_rows(const lg_visit_t *visit, const double *fact
 {
     if (visit->sell)
         lg_sell()->add_rows(visit->sell, factors, sum);
+    else if (visit->bfloat)
+        lg_bfloat()->add_rows(&visit->block, visit->bfloat, factors, sum);
     else if (visit->sparse)
         lg_sparse()->add_rows(visit->sparse, factors, sum);
     else if (lg_block_is_columns(&visit->block))

@@ -4,7 +4,7 @@
 
 static const double NS_PER_VALUE = 0.25;
 enum { GAP_BETWEEN_WORKERS = 8192 }; /* doubles */
-enum { VALUES_IN_CACHE = 1 << 17 };
+enum { VALUES_IN_CACHE = 1 << 17, BFLOATS_IN_BLOCK = 1 << 13 };
 /* Past this width, merging is slow, and a task may take so long that it must report on the way. */
 enum { WIDE = 256, ROWS_BETWEEN_REPORTS = 256 };
 /* Several equations multiply out each block's Gram matrices at once, which needs some depth. */
@@ -23,6 +23,11 @@ static int64_t block_rows(const lg_rows_t *rows, int64_t width, bool packed)
                           : packed && width <= 64 ? LG_MAX_BLOCK_ROWS
                                                   : 64;
     return lg_round_up(LG_MIN(LG_MAX(in_cache, least), LG_MAX(rows->n, 1)), LG_PAD);
+}
+
+static int64_t bfloat_block_rows(int64_t width)
+{
+    return LG_MIN(lg_round_up(lg_divide_up(BFLOATS_IN_BLOCK, width), LG_PAD), LG_MAX_BLOCK_ROWS);
 }
 
 /* Enough tasks to share out, but each long enough to be worth merging a Hessian after it. */
@@ -48,8 +53,9 @@ logit_status_t lg_sweeper_new(const lg_rows_t *rows, const lg_basis_t *basis, do
     const int affordable = lg_pool_workers(pool, values * work_per_value * NS_PER_VALUE);
     out->workers = (int)LG_MAX(1, LG_MIN(affordable, lg_divide_up(rows->n, task_rows(out))));
     out->basis = basis;
-    return lg_sweeper_take(out, out->block_rows * (columns->width + LG_ROW_ARRAYS), arena,
-                           &out->scratch);
+    return lg_sweeper_take(out,
+                           out->block_rows * columns->width + LG_MAX_BLOCK_ROWS * LG_ROW_ARRAYS,
+                           arena, &out->scratch);
 }
 
 /* A processor prefetches many strides past the end of an array, so threads that write near one
@@ -88,12 +94,13 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
     const int64_t end = LG_MIN(start + sweep->task_rows, sweeper->rows->n);
     double *scratch = lg_worker_array(sweeper->scratch, worker);
     lg_visit_t visit = {worker, start};
-    for (int a = 0; a < LG_ROW_ARRAYS; a++, scratch += sweeper->block_rows)
+    for (int a = 0; a < LG_ROW_ARRAYS; a++, scratch += LG_MAX_BLOCK_ROWS)
         visit.per_row[a] = scratch;
     const lg_rows_t *rows = sweeper->rows;
     const bool in_place = can_read_in_place(sweeper);
-    const int64_t step =
-        in_place ? block_rows(rows, sweeper->basis->width, false) : sweeper->block_rows;
+    const int64_t step = sweeper->bfloat ? bfloat_block_rows(sweeper->basis->width)
+                         : in_place      ? block_rows(rows, sweeper->basis->width, false)
+                                         : sweeper->block_rows;
     lg_prefetcher_t prefetcher = {&rows->x, rows->index, step};
 
     const lg_basis_t *basis = sweeper->basis;
@@ -108,7 +115,9 @@ static logit_status_t run_task(void *context, int64_t task, int worker)
         visit.ends_task = visit.first + visit.block.n_rows == end;
         lg_prefetch_from(&prefetcher, visit.first + visit.block.n_rows, end);
         range.first = visit.first;
-        if (!visit.block.unpacked)
+        if (sweeper->bfloat)
+            visit.bfloat = sweeper->bfloat + visit.first * lg_bfloat_stride(basis->width);
+        else if (!visit.block.unpacked)
             lg_basis_load(basis, rows, visit.first, &visit.block, visit.per_row[0]);
         LG_CHECK(sweep->visit(sweep->context, &visit));
         if (basis->width > WIDE && (visit.first - start) % ROWS_BETWEEN_REPORTS == 0)

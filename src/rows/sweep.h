@@ -6,6 +6,7 @@
 #define LG_ROWS_SWEEP_H
 
 #include "base/thread_pool.h"
+#include "kernel/bfloat.h"
 #include "kernel/sell.h"
 #include "rows/basis.h"
 
@@ -19,6 +20,7 @@ typedef struct lg_visit {
     double *per_row[LG_ROW_ARRAYS];  /* scratch, padded */
     const lg_sparse_block_t *sparse; /* see sparse_sweep.h */
     const lg_sell_t *sell;
+    const lg_bfloat_pair_t *bfloat; /* unless NULL, `block` has only its sizes */
 } lg_visit_t;
 
 typedef logit_status_t lg_visitor_t(void *context, const lg_visit_t *visit);
@@ -48,6 +50,9 @@ typedef struct lg_sweeper {
     bool fills_in; /* sparse rows are always visited as dense blocks */
     lg_per_worker_t scratch;
     const lg_sell_t *sell; /* of each block, or NULL; see sparse_sweep.h */
+    /* NULL, or a rough copy of dense rows in the basis, to visit in their place. It has no norms or
+     * Gram matrices. */
+    const lg_bfloat_pair_t *bfloat;
 } lg_sweeper_t;
 
 /* `work_per_value` is what all the sweeps together will do with each value of the matrix, in units

@@ -66,7 +66,9 @@ lg_kkt_t lg_kkt_check(const lg_proximal_t *fit, double tolerance)
                          ridge);
         const double rounding =
             ROUNDING * (sizes[j] * noise + ridge + fabs(fit->score[j])) + DBL_MIN;
-        const double limit = tolerance * (l1 > 0 ? LG_MIN(l1, unit_limit) : unit_limit);
+        const bool by_support =
+            l1 > 0 && (fit->goal == LG_OPTIMUM ? l1 < unit_limit : fit->goal == LG_SUPPORT);
+        const double limit = tolerance * (by_support ? l1 : unit_limit);
         const double violation =
             fabs(lg_kkt_violation(fit->beta[j], fit->score[j], l1, fit->l2[j]));
         fit->roundings[j] = rounding;

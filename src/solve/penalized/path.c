@@ -124,7 +124,7 @@ static logit_status_t fit_unpenalized_columns(lg_path_solver_t *solver)
     LG_CHECK(LG_TAKE_ZEROED(&subset->arena, guess, set->shape.equations * whole->basis.width));
     for (int64_t m = 0; m < point.count; m++) {
         const int64_t e = point.slots[m] / whole->basis.k, slot = point.slots[m] % whole->basis.k;
-        solver->aliased[slot] = isnan(point.values[m]);
+        solver->any_aliased |= solver->aliased[slot] = isnan(point.values[m]);
         if (solver->aliased[slot])
             whole->basis.scale[slot] = 0;
         else
@@ -133,7 +133,8 @@ static logit_status_t fit_unpenalized_columns(lg_path_solver_t *solver)
     return set_beta(solver, guess);
 }
 
-static logit_status_t start(lg_path_solver_t *solver, bool single, lg_thread_pool_t *pool)
+static logit_status_t start(lg_path_solver_t *solver, const lg_single_fit_t *single,
+                            lg_thread_pool_t *pool)
 {
     lg_rows_t own = *solver->rows;
     if (own.levels) own.likelihood = &lg_symmetric_likelihood;
@@ -160,12 +161,18 @@ static logit_status_t start(lg_path_solver_t *solver, bool single, lg_thread_poo
     const bool tall = single && p <= SELDOM_SCREENED && rows->n >= 4 * p;
     /* A ridge uses every column, except the empty ones of a sparse matrix. */
     const bool all_used = penalty->alpha == 0 && 3 * basis.n_empty < p;
-    return lg_working_set_start(
-        set, !lg_likelihood_of(rows)->by_row || all_used || p <= NEVER_SCREENED || tall, arena);
+    const bool everything =
+        !lg_likelihood_of(rows)->by_row || all_used || p <= NEVER_SCREENED || tall;
+    set->fit.on_path = !single;
+    if (single && single->guess) LG_CHECK(set_beta(solver, single->guess));
+    if (single && (single->guess || everything)) solver->lambda = single->lambda;
+    return lg_working_set_start(set, everything, single && !single->guess ? single->lambda : 0,
+                                arena);
 }
 
-logit_status_t lg_path_solver_start(const lg_rows_t *rows, const lg_penalty_t *penalty, bool single,
-                                    lg_thread_pool_t *pool, lg_path_solver_t *out)
+logit_status_t lg_path_solver_start(const lg_rows_t *rows, const lg_penalty_t *penalty,
+                                    const lg_single_fit_t *single, lg_thread_pool_t *pool,
+                                    lg_path_solver_t *out)
 {
     *out = (lg_path_solver_t){rows, *penalty, .lambda = INFINITY};
     return explain(out, start(out, single, pool));
@@ -194,15 +201,6 @@ double lg_lambda_max(const lg_path_solver_t *solver)
     return largest / fmax(alpha, 1e-3);
 }
 
-logit_status_t lg_path_solver_warm_start(lg_path_solver_t *solver, double lambda,
-                                         const double *guess)
-{
-    lg_working_set_t *set = &solver->working_set;
-    LG_CHECK(set_beta(solver, guess));
-    solver->lambda = lambda;
-    return explain(solver, lg_working_set_start(set, lg_working_set_is_whole(set), &solver->arena));
-}
-
 /* Copies the latest solution into the point, and says whether its error bound calls for
  * refine.h. */
 static logit_status_t record(lg_path_solver_t *solver, lg_arena_t *arena, lg_path_point_t *point,
@@ -221,7 +219,8 @@ static logit_status_t record(lg_path_solver_t *solver, lg_arena_t *arena, lg_pat
     point->loss = set->fit.loss;
     point->iterations = set->fit.iterations;
     set->fit.iterations = 0;
-    return lg_point_list(set, solver->aliased, set->beta, arena, point);
+    const lg_column_subset_t *among = solver->any_aliased ? &set->selector.whole : set->fit.subset;
+    return lg_point_list(set, among, solver->aliased, set->beta, arena, point);
 }
 
 static logit_status_t refine(const lg_path_solver_t *solver, lg_arena_t *arena,
@@ -234,7 +233,8 @@ static logit_status_t refine(const lg_path_solver_t *solver, lg_arena_t *arena,
     logit_status_t status = lg_refine(&selector->whole, solver->working_set.weights, point->lambda,
                                       selector->pool, beta, &point->loss);
     if (status == LOGIT_OK)
-        status = lg_point_list(&solver->working_set, solver->aliased, beta, arena, point);
+        status = lg_point_list(&solver->working_set, &selector->whole, solver->aliased, beta, arena,
+                               point);
     lg_free(beta);
     return status;
 }
@@ -251,11 +251,14 @@ static bool kkt_holds_for_screened_out(const lg_path_solver_t *solver,
                                        const lg_column_subset_t *candidates, const double *score,
                                        double lambda)
 {
-    const double threshold = lambda * (1 + solver->penalty.tolerance);
-    for (int64_t j = 0, next = 0; j <= solver->rows->x.p; j++) {
-        if (next < candidates->basis.k && candidates->slots[next] == j)
+    const double threshold = lambda * (1 + solver->penalty.tolerance),
+                 *l1 = solver->working_set.weights.l1;
+    const lg_column_subset_t *eligible = solver->working_set.eligible;
+    for (int64_t j = 0, next = 0; j < eligible->basis.k; j++) {
+        const int64_t slot = eligible->slots[j];
+        if (next < candidates->basis.k && candidates->slots[next] == slot)
             next++;
-        else if (!(lg_entry_lambda(&solver->working_set, j, score[j]) <= threshold))
+        else if (l1[slot] > 0 && !(fabs(score[j]) <= threshold * l1[slot]))
             return false;
     }
     return true;
@@ -266,15 +269,16 @@ static logit_status_t check_batch_kkt(lg_path_solver_t *solver, const batch_t *b
                                       const lg_path_point_t *points, int64_t *count)
 {
     lg_working_set_t *set = &solver->working_set;
-    const lg_column_subset_t *whole = &set->selector.whole;
-    const int64_t k = whole->basis.k, width = whole->basis.width, fitted = *count;
-    LG_CHECK(lg_score_columns(set, whole, fitted, batch->residuals, batch->scores));
+    const lg_column_subset_t *eligible = set->eligible;
+    const int64_t width = eligible->basis.width, fitted = *count;
+    LG_CHECK(lg_score_columns(set, eligible, fitted, batch->residuals, batch->scores));
     int64_t m = 0;
     while (m < fitted && kkt_holds_for_screened_out(solver, batch->candidates,
                                                     batch->scores + m * width, points[m].lambda))
         m++;
     *count = m;
-    memcpy(set->score, batch->scores + LG_MIN(m, fitted - 1) * width, (size_t)k * sizeof(double));
+    const double *scores = batch->scores + LG_MIN(m, fitted - 1) * width;
+    for (int64_t j = 0; j < eligible->basis.k; j++) set->score[eligible->slots[j]] = scores[j];
     if (m == fitted) return LOGIT_OK;
     lg_point_scatter(set, &points[m], set->beta);
     const lg_path_point_t *earlier = &points[LG_MAX(m - 1, 0)];
@@ -287,7 +291,8 @@ static logit_status_t fit_batch(lg_path_solver_t *solver, batch_t *batch, lg_pat
                                 lg_arena_t *arena, int64_t *count)
 {
     lg_working_set_t *set = &solver->working_set;
-    const lg_column_subset_t *whole = &set->selector.whole, *candidates = whole;
+    LG_CHECK(lg_drop_duplicate_columns(set));
+    const lg_column_subset_t *whole = &set->selector.whole, *candidates = set->eligible;
     const int64_t n = whole->rows.n * set->shape.equations,
                   most = set->shape.equations > MOST_BATCHED_EQUATIONS
                              ? 1
@@ -298,7 +303,8 @@ static logit_status_t fit_batch(lg_path_solver_t *solver, batch_t *batch, lg_pat
         LG_CHECK(
             lg_screen_candidates(set, points[*count - 1].lambda, &batch->storage, &candidates));
     batch->candidates = candidates;
-    if (candidates != whole && !batch->scores) {
+    const bool screened = candidates != set->eligible;
+    if (screened && !batch->scores) {
         LG_CHECK(LG_TAKE(&solver->arena, batch->residuals, LG_MAX_CROSSPRODS * n));
         LG_CHECK(LG_TAKE(&solver->arena, batch->scores, LG_MAX_CROSSPRODS * whole->basis.width));
     }
@@ -307,10 +313,9 @@ static logit_status_t fit_batch(lg_path_solver_t *solver, batch_t *batch, lg_pat
         LG_CHECK(
             lg_working_set_solve(set, candidates, points[m].lambda, solver->penalty.tolerance));
         LG_CHECK(record(solver, arena, &points[m], &needs_refining[m]));
-        if (candidates != whole)
-            memcpy(batch->residuals + m * n, set->residuals, (size_t)n * sizeof(double));
+        if (screened) memcpy(batch->residuals + m * n, set->residuals, (size_t)n * sizeof(double));
     }
-    if (candidates != whole) LG_CHECK(check_batch_kkt(solver, batch, points, count));
+    if (screened) LG_CHECK(check_batch_kkt(solver, batch, points, count));
     /* A point that fails even at the head of a batch is fitted alone, on all the columns. */
     batch->most = *count ? LG_MAX_CROSSPRODS : 1;
     for (int64_t m = 0; m < *count; m++) {

@@ -19,29 +19,28 @@ static logit_status_t take_medians(const lg_working_set_t *set, lg_arena_t *aren
     return LOGIT_OK;
 }
 
-static bool is_listed(const bool *aliased, int64_t slot, double value)
-{
-    return !slot || value != 0 || aliased[slot];
-}
-
-logit_status_t lg_point_list(const lg_working_set_t *set, const bool *aliased, const double *beta,
-                             lg_arena_t *arena, lg_path_point_t *point)
+logit_status_t lg_point_list(const lg_working_set_t *set, const lg_column_subset_t *among,
+                             const bool *aliased, const double *beta, lg_arena_t *arena,
+                             lg_path_point_t *point)
 {
     const lg_penalty_weights_t weights = set->weights;
     const int64_t k = set->selector.whole.basis.k, equations = set->shape.equations;
+    const int64_t *slots = among->slots;
     LG_SCOPED_ARENA(scratch);
     LG_CHECK(take_medians(set, &scratch, &beta));
     int64_t count = 0;
     for (int64_t e = 0; e < equations; e++)
-        for (int64_t j = 0; j < k; j++) count += is_listed(aliased, j, beta[j * equations + e]);
+        for (int64_t m = 0; m < among->basis.k; m++)
+            count += !m || aliased[slots[m]] || beta[slots[m] * equations + e] != 0;
     LG_CHECK(LG_TAKE(arena, point->slots, count));
     LG_CHECK(LG_TAKE(arena, point->values, count));
     point->penalty = 0;
     point->count = 0;
     for (int64_t e = 0; e < equations; e++)
-        for (int64_t j = 0; j < k; j++) {
+        for (int64_t m = 0; m < among->basis.k; m++) {
+            const int64_t j = slots[m];
             const double value = beta[j * equations + e], size = fabs(value);
-            if (!is_listed(aliased, j, value)) continue;
+            if (j && !aliased[j] && value == 0) continue;
             point->slots[point->count] = e * k + j;
             point->values[point->count++] = value;
             point->penalty += point->lambda * size * (weights.l1[j] + weights.l2[j] * size / 2);

@@ -19,9 +19,10 @@ typedef struct lg_path_point {
 } lg_path_point_t;
 
 /* Lists `beta`, which is laid out as the working set's, and sums its penalty at the point's lambda.
- * The values are still in the basis. */
-logit_status_t lg_point_list(const lg_working_set_t *set, const bool *aliased, const double *beta,
-                             lg_arena_t *arena, lg_path_point_t *point);
+ * Only the columns `among` may be aliased or not 0. The values are still in the basis. */
+logit_status_t lg_point_list(const lg_working_set_t *set, const lg_column_subset_t *among,
+                             const bool *aliased, const double *beta, lg_arena_t *arena,
+                             lg_path_point_t *point);
 
 /* The reverse. */
 void lg_point_scatter(const lg_working_set_t *set, const lg_path_point_t *point, double *beta);

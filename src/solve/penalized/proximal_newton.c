@@ -8,37 +8,42 @@
 #include <float.h>
 #include <string.h>
 
-/* The share of the error that a step on a new Hessian is expected to leave. */
-static const double BEST_RATE = 0.01;
+/* The share of the error that a step on a new Hessian is expected to leave. Along a path the
+ * second is as good, since two such steps reach the next point. */
+static const double BEST_RATE = 0.01, PATH_RATE = 0.02;
 /* The usual rounding error in a score, as a share of its bound. */
 static const double TYPICAL_ROUNDING = 1e-3;
 /* A preconditioner serves until the log odds have typically moved this far. */
 static const double MOVE_BETWEEN_PRECONDITIONERS = 0.3;
 enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_CAUTION = 25 };
 /* A fit that needs more products than this may be too ill-conditioned for floats. */
-enum { ROUGH_PRODUCTS = 400 };
+enum { ROUGH_PRODUCTS = 400, ROUGH_ROWS_PER_SLOT = 20 };
+enum { LARGE = 400, LARGE_ON_PATH = 256, FEW_ROWS_PER_SLOT = 8 };
 enum { POLISHING_STEPS = 4 };
-enum { PRODUCTS_BEFORE_DENSE = 200, TRUNCATED_PRODUCTS = 20, MAX_PRODUCTS = 250000 };
+enum { PRODUCTS_BEFORE_DENSE = 200, TRUNCATED_STEPS = 15, MAX_PRODUCTS = 250000 };
 
 static lg_hessian_t hessian_kind(const lg_proximal_t *fit)
 {
-    const bool exact = fit->exact || lg_matrix_is_sparse(&fit->subset->rows.x);
-    return !fit->model.dense ? LG_NO_HESSIAN : exact ? LG_EXACT_HESSIAN : LG_SAMPLED_HESSIAN;
+    return fit->exact || lg_matrix_is_sparse(&fit->subset->rows.x) ? LG_EXACT_HESSIAN
+                                                                   : LG_SAMPLED_HESSIAN;
 }
 
-/* A pass at `beta`. With `refresh`, a dense Hessian is summed over every row, in floats until they
- * overflow or `exact` is set. */
+/* A pass at `beta`. With `refresh`, a dense Hessian is summed over every row. That and the passes
+ * for `rough_sums` are in floats, until they overflow or `exact` is set. */
 static logit_status_t pass(lg_proximal_t *fit, const double *beta, const double *step, bool refresh,
                            bool *finite)
 {
-    lg_request_t request = {beta, step, refresh ? hessian_kind(fit) : LG_NO_HESSIAN};
+    lg_request_t request = {beta, step,
+                            refresh && fit->model.dense ? hessian_kind(fit) : LG_NO_HESSIAN};
     request.metric = request.hessian == LG_SAMPLED_HESSIAN ? fit->subset->basis.scale : NULL;
     request.sample_size = INFINITY;
     request.residuals = fit->residuals;
     request.curvatures = fit->model.row_curvatures;
-    LG_CHECK(lg_evaluate_objective(&fit->objective, &request));
+    fit->rough_sums &= fit->rough.anchored && !request.hessian && !fit->exact;
+    LG_CHECK(fit->rough_sums ? lg_rough_pass(&fit->objective, &fit->rough, request)
+                             : lg_exact_pass(&fit->objective, &fit->rough, request));
     *finite = lg_objective_is_finite(&fit->objective, request.hessian);
-    if (*finite || request.hessian != LG_SAMPLED_HESSIAN) return LOGIT_OK;
+    if (*finite || !(request.hessian == LG_SAMPLED_HESSIAN || fit->rough_sums)) return LOGIT_OK;
     fit->exact = true;
     return pass(fit, beta, step, refresh, finite);
 }
@@ -84,14 +89,26 @@ static void move_to_trial(const lg_proximal_t *fit)
     settle_common_shifts(fit);
 }
 
-static logit_status_t refresh_in_place(lg_proximal_t *fit)
+logit_status_t lg_proximal_evaluate(lg_proximal_t *fit, bool refresh)
 {
     bool finite;
-    LG_CHECK(pass(fit, fit->beta, NULL, true, &finite));
-    return finite ? adopt_sums(fit, true) : LOGIT_ERR_BAD_VALUE;
+    fit->rough_sums = false;
+    LG_CHECK(pass(fit, fit->beta, NULL, refresh, &finite));
+    return finite ? adopt_sums(fit, refresh) : LOGIT_ERR_BAD_VALUE;
 }
 
-static logit_status_t start_model(lg_proximal_t *fit, bool dense, lg_thread_pool_t *pool)
+/* Products with a rough copy are so quick that they beat a Hessian of a few hundred slots, unless
+ * that has many rows behind it and serves many lambdas. */
+static bool starts_dense(const lg_proximal_t *fit)
+{
+    const lg_rows_t *rows = &fit->subset->rows;
+    const int64_t k = fit->subset->basis.k;
+    const bool large =
+        fit->on_path ? k > LARGE_ON_PATH && rows->n < FEW_ROWS_PER_SLOT * k : k > LARGE;
+    return lg_prefers_dense_hessian(rows, k) && !(large && lg_rough_passes_pay(rows));
+}
+
+static logit_status_t new_model(lg_proximal_t *fit, bool dense, lg_thread_pool_t *pool)
 {
     const lg_column_subset_t *subset = fit->subset;
     LG_CHECK((dense ? lg_objective_new : lg_objective_new_without_hessian)(
@@ -100,12 +117,19 @@ static logit_status_t start_model(lg_proximal_t *fit, bool dense, lg_thread_pool
         LG_CHECK(lg_sweeper_use_sell(&fit->objective.sweeper, &fit->arena));
     LG_CHECK(lg_quadratic_model_new(&fit->objective, dense, fit->l1, &fit->arena, &fit->model));
     fit->checked_lambda = INFINITY;
-    return refresh_in_place(fit);
+    /* Rough scores err as the root of the slots for each row. */
+    const bool wanted =
+        !dense || (fit->on_path && subset->rows.n >= ROUGH_ROWS_PER_SLOT * fit->shape.size);
+    fit->rough = (lg_rough_rows_t){0};
+    if (!wanted || !lg_rough_passes_pay(&subset->rows)) return LOGIT_OK;
+    LG_CHECK(lg_rough_rows_new(&fit->objective, fit->residuals, &fit->arena, &fit->rough));
+    fit->model.bfloat = fit->rough.copy;
+    return LOGIT_OK;
 }
 
-logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_column_subset_t *subset,
-                                 lg_penalty_weights_t weights, const double *beta,
-                                 double *residuals, lg_thread_pool_t *pool)
+logit_status_t lg_proximal_new(lg_proximal_t *fit, const lg_column_subset_t *subset,
+                               lg_penalty_weights_t weights, const double *beta, double *residuals,
+                               lg_thread_pool_t *pool)
 {
     const lg_shape_t shape = lg_shape_of(&subset->rows, subset->basis.k);
     lg_arena_free(&fit->arena);
@@ -113,6 +137,7 @@ logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_column_subset_t *s
                            weights,
                            shape,
                            .residuals = residuals,
+                           .on_path = fit->on_path,
                            .exact = fit->exact,
                            .iterations = fit->iterations};
     double **vectors[] = {&fit->beta,   &fit->score,     &fit->l1,         &fit->l2,
@@ -124,7 +149,7 @@ logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_column_subset_t *s
     for (int64_t j = 0; j < shape.size; j++) fit->beta[j] = beta[lg_place_in_whole(fit, j)];
     set_lambda(fit, 1);
     settle_common_shifts(fit);
-    return start_model(fit, lg_prefers_dense_hessian(&subset->rows, subset->basis.k), pool);
+    return new_model(fit, starts_dense(fit), pool);
 }
 
 void lg_proximal_free(lg_proximal_t *fit)
@@ -137,7 +162,8 @@ void lg_proximal_free(lg_proximal_t *fit)
 static logit_status_t solve_quadratic(lg_proximal_t *fit, double violation, double rate)
 {
     const lg_shape_t shape = fit->shape;
-    const double share = fmax(rate * violation, fmin(fit->model.dense ? 0.3 : 0.8, violation / 10));
+    const double share =
+        fmax(rate * violation, fmin(fit->model.dense ? 0.15 : 0.8, violation / 10));
     for (int64_t j = 0, e = 0; j < shape.size; j++, e = e + 1 < shape.equations ? e + 1 : 0) {
         const double mean = 2 * fabs(fit->model.means[j]);
         fit->tolerances[j] = LG_MAX(share * fit->limits[j], fit->roundings[j] / 4);
@@ -170,7 +196,7 @@ static double typical_move(const lg_proximal_t *fit)
 
 typedef struct {
     lg_proximal_t *fit;
-    bool refresh;
+    bool refresh, from_rough;
 } line_t;
 
 /* For the line search. It leaves the sums at `trial`. */
@@ -183,7 +209,9 @@ static logit_status_t try_step(void *context, double *excess)
     bool finite;
     for (int64_t j = 0; j < k; j++) fit->trial[j] = fit->beta[j] + fit->step[j];
     LG_CHECK(pass(fit, fit->trial, fit->step, line->refresh, &finite));
-    double rise = sums->loss - fit->loss, slope = 0;
+    /* A rough loss cannot be compared with an exact one, so such a step is judged by its moves. */
+    double rise = line->from_rough && !fit->rough_sums ? -INFINITY : sums->loss - fit->loss,
+           slope = 0;
     for (int64_t j = 0; j < k; j++) {
         const double from = fit->beta[j], to = fit->trial[j], step = fit->step[j];
         rise += fit->l1[j] * (fabs(to) - fabs(from)) + fit->l2[j] * step * (from + to) / 2;
@@ -208,20 +236,31 @@ static double refresh_cost(const lg_proximal_t *fit)
 /* `move` is how far this step is expected to go, and then how far it went. */
 static logit_status_t take_step(lg_proximal_t *fit, lg_kkt_t violation, bool cautious, double *move)
 {
-    const double rate = fit->model.dense ? BEST_RATE / 2 : fmax(fmin(*move, 0.2), 1e-4);
+    const double rate = fit->model.dense ? BEST_RATE : fmax(fmin(*move, 0.2), 1e-4);
+    /* With many rows for each slot, a new Hessian does better than that, and solving costs little.
+     */
+    const double cheap =
+        fmin((double)fit->shape.size / (double)fit->objective.sweeper.rows->n, rate / 2);
     double share;
-    LG_CHECK(solve_quadratic(fit, violation.of_limit, rate));
+    LG_CHECK(solve_quadratic(fit, violation.of_limit, fit->model.dense ? cheap : rate));
     *move = typical_move(fit);
+    /* A rough pass serves if it will neither be the last, nor err by as much as the step leaves. */
+    const bool was_rough = fit->rough_sums;
+    fit->peak = fmax(was_rough ? fit->peak : 0, violation.of_limit);
+    fit->rough_sums =
+        fit->rough.copy && rate * violation.of_limit > fmax(1, LG_ROUGH_PASS_ERROR * fit->peak);
     const bool refresh =
-        cautious || *move > 0.2 || fit->wasted_passes >= refresh_cost(fit) ||
+        cautious || *move > 0.2 || (fit->wasted_passes >= refresh_cost(fit) && !fit->rough_sums) ||
         (!fit->model.dense && (fit->wasted_passes += *move) > MOVE_BETWEEN_PRECONDITIONERS);
-    LG_CHECK(lg_line_search(fit->shape.size, fit->step, try_step, &(line_t){fit, refresh}, &share));
-    if ((fit->stalled = share == 0)) return refresh_in_place(fit);
-    if (!refresh && violation.of_rounding > 1e3)
+    LG_CHECK(lg_line_search(fit->shape.size, fit->step, try_step,
+                            &(line_t){fit, refresh, was_rough}, &share));
+    if ((fit->stalled = share == 0)) return lg_proximal_evaluate(fit, true);
+    if (!refresh && (!was_rough || fit->rough_sums) && violation.of_rounding > 1e3)
         lg_quadratic_model_bfgs_update(&fit->model, share, fit->step, fit->score,
                                        fit->objective.sums.score);
     move_to_trial(fit);
     fit->iterations++;
+    fit->n_steps++;
     return adopt_sums(fit, refresh);
 }
 
@@ -245,7 +284,7 @@ static logit_status_t check_conditioning(lg_proximal_t *fit, double lambda, bool
         qp_dense, &(lg_quadratic_t){shape.size, shape.width, fit->l1, fit->l2, .beta = fit->beta}));
     if (!(*found = qp_dense->ill_conditioned)) return LOGIT_OK;
     fit->exact = true;
-    return refresh_in_place(fit);
+    return lg_proximal_evaluate(fit, true);
 }
 
 logit_status_t lg_proximal_extrapolate(lg_proximal_t *fit, double lambda, const double *earlier,
@@ -259,8 +298,10 @@ logit_status_t lg_proximal_extrapolate(lg_proximal_t *fit, double lambda, const 
         fit->step[j] = fit->l1[j] > 0 && !((beta + step) * beta > 0) ? -beta : step;
     }
     double excess;
+    fit->peak = 0;
+    fit->rough_sums = true;
     LG_CHECK(try_step(&(line_t){fit, false}, &excess));
-    if (excess > 1) return refresh_in_place(fit);
+    if (excess > 1) return lg_proximal_evaluate(fit, true);
     move_to_trial(fit);
     fit->extrapolated = true;
     fit->wasted_passes +=
@@ -284,41 +325,58 @@ static bool cg_is_too_slow(const lg_proximal_t *fit)
     return count * each > support * support * support / 8 + 4 * k * k + sums;
 }
 
-logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance)
+/* Given the latest KKT check, and the relative change in any row's eta that led to it. */
+static logit_status_t confirm_optimum(lg_proximal_t *fit, double lambda, double tolerance,
+                                      double furthest, lg_kkt_t *violation, bool *confirmed)
+{
+    bool ill_conditioned = false;
+    *confirmed = false;
+    if (!lg_kkt_converged(*violation, fit->goal != LG_OPTIMUM ? 0 : furthest, tolerance))
+        return LOGIT_OK;
+    const bool rough = fit->rough_sums;
+    if (rough) LG_CHECK(lg_proximal_evaluate(fit, false));
+    if (fit->goal == LG_OPTIMUM) LG_CHECK(check_conditioning(fit, lambda, &ill_conditioned));
+    *confirmed = !rough && !ill_conditioned;
+    if (!*confirmed) *violation = lg_kkt_check(fit, tolerance);
+    return LOGIT_OK;
+}
+
+logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance,
+                                 lg_goal_t goal)
 {
     set_lambda(fit, lambda);
-    fit->model.qp_cg.n_products = 0;
+    fit->goal = goal;
+    fit->model.qp_cg.n_products = fit->n_steps = 0;
     lg_kkt_t violation = lg_kkt_check(fit, tolerance);
     double move = fit->extrapolated ? BEST_RATE / 3 : 0.05,
            furthest = fit->model.qp_dense.ill_conditioned ? INFINITY : 0;
     fit->extrapolated = fit->stalled = false;
-    for (int iteration = 0; iteration < MAX_ITERATIONS && !fit->stalled; iteration++) {
-        if (lg_kkt_converged(violation, furthest, tolerance)) {
-            bool found;
-            LG_CHECK(check_conditioning(fit, lambda, &found));
-            if (!found) return LOGIT_OK;
-            violation = lg_kkt_check(fit, tolerance);
-        }
+    while (fit->n_steps < MAX_ITERATIONS && !fit->stalled) {
+        bool confirmed;
+        LG_CHECK(confirm_optimum(fit, lambda, tolerance, furthest, &violation, &confirmed));
+        if (confirmed) return LOGIT_OK;
         if (fit->model.qp_cg.n_products > MAX_PRODUCTS) break;
         const bool cautious =
-            iteration >= ITERATIONS_BEFORE_CAUTION || fit->model.qp_dense.ill_conditioned;
+            fit->n_steps >= ITERATIONS_BEFORE_CAUTION || fit->model.qp_dense.ill_conditioned;
         fit->exact |= cautious;
         if (cg_is_too_slow(fit)) {
-            LG_CHECK(start_model(fit, true, fit->objective.sweeper.pool));
+            LG_CHECK(new_model(fit, true, fit->objective.sweeper.pool));
+            LG_CHECK(lg_proximal_evaluate(fit, true));
             violation = lg_kkt_check(fit, tolerance);
         }
-        /* Truncated CG is faster once the active set is nearly right. Otherwise it zigzags. */
-        fit->model.qp_cg.truncated = fit->model.qp_cg.n_products < TRUNCATED_PRODUCTS;
+        /* Truncated CG is usually faster, but it can zigzag. */
+        fit->model.qp_cg.truncated = fit->n_steps < TRUNCATED_STEPS;
         const double before = violation.of_limit;
         LG_CHECK(take_step(fit, violation, cautious, &move));
         furthest = fit->objective.sums.moves.relative;
         violation = lg_kkt_check(fit, tolerance);
         move *= fmin(1, 10 * violation.of_limit / before); /* about the next one's */
+        const double good_rate = fit->on_path ? PATH_RATE : BEST_RATE;
         if (fit->model.dense && violation.of_limit > 1)
-            fit->wasted_passes += fmax(0, 1 - log(violation.of_limit / before) / log(BEST_RATE));
+            fit->wasted_passes += fmax(0, 1 - log(violation.of_limit / before) / log(good_rate));
     }
     fit->stalled = true;
-    return LOGIT_OK;
+    return fit->rough_sums ? lg_proximal_evaluate(fit, true) : LOGIT_OK;
 }
 
 logit_status_t lg_proximal_polish(lg_proximal_t *fit)

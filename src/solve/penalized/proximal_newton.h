@@ -7,9 +7,13 @@
 #ifndef LG_SOLVE_PENALIZED_PROXIMAL_NEWTON_H
 #define LG_SOLVE_PENALIZED_PROXIMAL_NEWTON_H
 
+#include "likelihood/rough_pass.h"
 #include "rows/column_subset.h"
 #include "solve/penalized/penalty.h"
 #include "solve/penalized/quadratic.h"
+
+/* What a solution must get right. All but the first are only starts for another. */
+typedef enum { LG_OPTIMUM, LG_SUPPORT, LG_PREDICTIONS } lg_goal_t;
 
 /* Start from {0}. It points into itself, so do not copy it. Vectors are in the subset's basis,
  * with any several equations interleaved. */
@@ -26,26 +30,33 @@ typedef struct lg_proximal {
     double *limits, *roundings;            /* from lg_kkt_check() */
     double *tolerances, *target;           /* of the quadratic model, and its solution */
     double *trial, *step;
-    double wasted_passes;  /* through keeping an old Hessian */
-    bool exact;            /* Hessians in floats have not been good enough */
-    bool extrapolated;     /* so the next step will be short */
-    bool stalled;          /* the latest solution stopped short of its tolerance */
-    double checked_lambda; /* where the conditioning was last checked */
-    int64_t iterations;
+    double wasted_passes; /* through keeping an old Hessian */
+    bool exact;           /* floats have not been good enough */
+    bool on_path;         /* many lambdas are to come; the caller sets it */
+    lg_rough_rows_t rough;
+    bool rough_sums; /* the latest pass was rough */
+    double peak;     /* the largest KKT violation since an exact one */
+    lg_goal_t goal;
+    bool extrapolated;           /* so the next step will be short */
+    bool stalled;                /* the latest solution stopped short of its tolerance */
+    double checked_lambda;       /* where the conditioning was last checked */
+    int64_t iterations, n_steps; /* since the caller cleared it; in this solution */
     lg_arena_t arena;
 } lg_proximal_t;
 
-/*
- * Starts afresh at the selected slots of `beta`, which is in the whole basis. `residuals` is NULL
- * or has room for each row in each equation. Here and below, LOGIT_ERR_BAD_VALUE comes without a
- * message.
- */
-logit_status_t lg_proximal_start(lg_proximal_t *fit, const lg_column_subset_t *subset,
-                                 lg_penalty_weights_t weights, const double *beta,
-                                 double *residuals, lg_thread_pool_t *pool);
+/* Starts afresh at the selected slots of `beta`, which is in the whole basis, and must then be
+ * evaluated. `residuals` is NULL or has room for each row in each equation. */
+logit_status_t lg_proximal_new(lg_proximal_t *fit, const lg_column_subset_t *subset,
+                               lg_penalty_weights_t weights, const double *beta, double *residuals,
+                               lg_thread_pool_t *pool);
+
+/* An exact pass at beta; with `refresh`, as the first must be, for a new quadratic model. Here and
+ * below, LOGIT_ERR_BAD_VALUE comes without a message. */
+logit_status_t lg_proximal_evaluate(lg_proximal_t *fit, bool refresh);
 
 /* Iterates until the KKT conditions hold to `tolerance` (see kkt.h), or sets `stalled`. */
-logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance);
+logit_status_t lg_proximal_solve(lg_proximal_t *fit, double lambda, double tolerance,
+                                 lg_goal_t goal);
 
 /* After that, a few more steps that aim for typical rounding error in the score, not its bound. */
 logit_status_t lg_proximal_polish(lg_proximal_t *fit);

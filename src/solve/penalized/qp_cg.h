@@ -3,8 +3,7 @@
 #ifndef LG_SOLVE_PENALIZED_QP_CG_H
 #define LG_SOLVE_PENALIZED_QP_CG_H
 
-#include "base/memory.h"
-#include "kernel/coordinate.h"
+#include "solve/penalized/preconditioner.h"
 
 typedef logit_status_t lg_multiply_t(void *context, const double *vector, double *product);
 
@@ -12,23 +11,17 @@ typedef struct lg_qp_cg {
     lg_multiply_t *multiply; /* by a positive definite Hessian */
     void *context;
     const double *diagonal; /* of that, roughly */
-    double *inverse;        /* the preconditioner; 0 for a slot that is fixed at 0 */
-    double *signs;          /* that each slot must keep; 0 if it has no l1 penalty */
+    lg_cg_vectors_t v;
     bool has_signs;
-    double *residual, *direction, *product, *step, *change;
-    /* The preconditioner's term of rank 1 in each slot's equations, if there are several. */
-    int64_t equations;
-    double *coupling, *coupled;
+    lg_preconditioner_t preconditioner; /* the caller may set it */
     int64_t n_products;
     /* Truncated CG: it may stop early, and leave the gradient inexact. That pays when a product
      * costs as much as the pass that will give the true gradient. */
     bool truncated;
 } lg_qp_cg_t;
 
-/* With several `equations`, each run of so many entries must be a slot of a multinomial model. */
-logit_status_t lg_qp_cg_new(int64_t width, int64_t equations, lg_multiply_t *multiply,
-                            void *context, const double *diagonal, lg_arena_t *arena,
-                            lg_qp_cg_t *out);
+logit_status_t lg_qp_cg_new(int64_t width, lg_multiply_t *multiply, void *context,
+                            const double *diagonal, lg_arena_t *arena, lg_qp_cg_t *out);
 
 /* Iterates until each KKT violation is within its tolerance, or for about `budget` products. */
 logit_status_t lg_qp_cg_solve(lg_qp_cg_t *solver, const lg_quadratic_t *problem, int64_t budget);

@@ -21,7 +21,7 @@ logit_status_t lg_qp_dense_new(int64_t k, int64_t width, const double *diagonal,
                                lg_thread_pool_t *pool, lg_arena_t *arena, lg_qp_dense_t *out)
 {
     *out = (lg_qp_dense_t){k, width, pool};
-    LG_CHECK(lg_qp_cg_new(width, 1, multiply, out, diagonal, arena, &out->cg));
+    LG_CHECK(lg_qp_cg_new(width, multiply, out, diagonal, arena, &out->cg));
     LG_CHECK(LG_TAKE(arena, out->hessian, k * width));
     LG_CHECK(LG_TAKE(arena, out->factor, k * width));
     LG_CHECK(LG_TAKE(arena, out->support, k));

@@ -70,14 +70,21 @@ static void find_most_curved(const lg_quadratic_model_t *model)
 }
 
 /* Leaves the product in the objective's score. */
-static logit_status_t multiply_equations(lg_quadratic_model_t *model, const double *vector)
+static logit_status_t hessian_times(lg_quadratic_model_t *model, const double *vector)
 {
     lg_objective_t *objective = model->objective;
-    const lg_shape_t shape = model->shape;
-    LG_CHECK(lg_symmetric_hessian_times(objective, model->row_curvatures, vector, model->rough));
-    if (model->rough && !lg_all_finite(shape.size, objective->sums.score)) {
+    const double *curvatures = model->row_curvatures;
+    const bool several = model->shape.equations > 1;
+    objective->sweeper.bfloat = model->rough ? model->bfloat : NULL;
+    const logit_status_t status =
+        several ? lg_symmetric_hessian_times(objective, curvatures, vector, model->rough)
+                : objective->likelihood->hessian_times(objective, curvatures, vector);
+    objective->sweeper.bfloat = NULL;
+    LG_CHECK(status);
+    if (model->rough && (several || model->bfloat) &&
+        !lg_all_finite(model->shape.size, objective->sums.score)) {
         model->rough = false;
-        return multiply_equations(model, vector);
+        return hessian_times(model, vector);
     }
     lg_balance_scores(model, objective->sums.score);
     return LOGIT_OK;
@@ -90,9 +97,7 @@ static logit_status_t multiply(void *context, const double *vector, double *prod
     const int64_t k = model->shape.size;
     memcpy(product, vector, (size_t)k * sizeof *product);
     uncentre(model, product);
-    LG_CHECK(model->shape.equations > 1
-                 ? multiply_equations(model, product)
-                 : objective->likelihood->hessian_times(objective, model->row_curvatures, product));
+    LG_CHECK(hessian_times(model, product));
     centre_score(model, objective->sums.score, product);
     for (int64_t j = 0; j < k; j++) product[j] += PRODUCT_DAMPING * model->diagonal[j] * vector[j];
     return LOGIT_OK;
@@ -115,8 +120,13 @@ logit_status_t lg_quadratic_model_new(lg_objective_t *objective, bool dense, con
         return lg_qp_dense_new(shape.size, shape.width, out->diagonal, objective->sweeper.pool,
                                arena, &out->qp_dense);
     LG_CHECK(LG_TAKE(arena, out->row_curvatures, rows->n * lg_curvatures_per_row(rows)));
-    return lg_qp_cg_new(shape.width, shape.equations, multiply, out, out->diagonal, arena,
-                        &out->qp_cg);
+    LG_CHECK(lg_qp_cg_new(shape.width, multiply, out, out->diagonal, arena, &out->qp_cg));
+    lg_preconditioner_t *preconditioner = &out->qp_cg.preconditioner;
+    if (shape.equations > 1)
+        return lg_precondition_equations(shape.width, shape.equations, arena, preconditioner);
+    if (!lg_rows_exceed_cache(rows) || lg_count_nonzero(shape.size, l1) || shape.size > 2 * rows->n)
+        return LOGIT_OK;
+    return lg_precondition_neighbours(&objective->sweeper, arena, preconditioner);
 }
 
 /* Turns each slot's sums and sums of squares into its mean, centred sums of squares and spreads. */
@@ -211,12 +221,16 @@ logit_status_t lg_quadratic_model_refresh(lg_quadratic_model_t *model, lg_hessia
     lg_objective_t *objective = model->objective;
     const lg_shape_t shape = model->shape;
     if (!model->dense) {
+        lg_sweeper_t sweeper = objective->sweeper;
+        sweeper.bfloat = kind == LG_EXACT_HESSIAN ? NULL : model->bfloat;
         LG_CHECK(shape.equations == 1
-                     ? lg_weighted_moments(&objective->sweeper, model->row_curvatures, model->means)
+                     ? lg_weighted_moments(&sweeper, model->row_curvatures, model->means)
                      : lg_symmetric_moments(objective, model->row_curvatures, model->means,
                                             model->diagonal));
         centre_moments(model, PRODUCT_DAMPING);
-        return lg_all_finite(shape.size, model->sizes) ? LOGIT_OK : LOGIT_ERR_BAD_VALUE;
+        if (lg_all_finite(shape.size, model->sizes)) return LOGIT_OK;
+        return sweeper.bfloat ? lg_quadratic_model_refresh(model, LG_EXACT_HESSIAN)
+                              : LOGIT_ERR_BAD_VALUE;
     }
     for (int64_t j = 0; j < shape.size; j++) {
         model->means[j] = objective->sums.hessian[j * shape.width + j % shape.equations];

@@ -21,8 +21,9 @@ typedef struct lg_quadratic_model {
     lg_objective_t *objective;
     bool dense;
     lg_shape_t shape;
-    const double *l1; /* only whether each is 0 matters */
-    bool rough;       /* products of several equations may be in floats */
+    const double *l1;               /* only whether each is 0 matters */
+    bool rough;                     /* products may be in floats */
+    const lg_bfloat_pair_t *bfloat; /* NULL, or a copy of the rows for those; the caller sets it */
     double *means, *diagonal;
     double *sizes, *spreads; /* root mean squares under the curvatures: of each slot, and centred */
     int64_t *most_curved; /* of several equations: for each slot, its entry of largest diagonal */

@@ -3,17 +3,20 @@
 #include "math/linalg.h"
 #include "rows/crossprod.h"
 #include "solve/penalized/duplicate_columns.h"
+#include "solve/penalized/sample_start.h"
 
 #include <string.h>
 
 /* Screening keeps a column if its entry lambda, after drifting as far as it did over the last
  * batch, would reach this share of the coming lambda. */
 static const double SCREENING_SHARE = 0.9;
+/* Selecting sparse columns reads them all, so it takes those above this share too. */
+static const double SPARSE_SHARE = 0.45;
 /* Accuracy is costly without a dense Hessian, so the working set is first completed at this. */
-static const double ROUGH_TOLERANCE = 1e-3;
+static const double ROUGH_TOLERANCE = 1e-2;
 /* In continuation, KKT violators up to this share of the working set may wait for the next
  * lambda. */
-static const double CONTINUATION_TOLERANCE = 0.03, CONTINUATION_SHARE = 0.1;
+static const double CONTINUATION_TOLERANCE = 0.2, CONTINUATION_SHARE = 0.1;
 enum { BISECTIONS = 24, FEW_COLUMNS = 256, FEW_CANDIDATES = 64 };
 /* Rows for each column, from which a working set is chosen ahead. */
 enum { STEADY_ROWS = 30, STEADY_SPARSE_ROWS = 4 };
@@ -101,14 +104,21 @@ static void copy_from_fit(const lg_working_set_t *set)
     }
 }
 
-static logit_status_t restart_fit(lg_working_set_t *set, const lg_column_subset_t *among,
-                                  bool everything)
+/* On the chosen columns, or on the whole. It is still to be evaluated. */
+static logit_status_t new_fit(lg_working_set_t *set, const lg_column_subset_t *among,
+                              bool everything)
 {
     lg_column_selector_t *selector = &set->selector;
     if (!everything) LG_CHECK(lg_select_columns(selector, among, set->chosen, &set->working));
-    LG_CHECK(lg_proximal_start(&set->fit, everything ? &selector->whole : &set->working,
-                               set->weights, set->beta, everything ? NULL : set->residuals,
-                               selector->pool));
+    return lg_proximal_new(&set->fit, everything ? &selector->whole : &set->working, set->weights,
+                           set->beta, everything ? NULL : set->residuals, selector->pool);
+}
+
+static logit_status_t restart_fit(lg_working_set_t *set, const lg_column_subset_t *among,
+                                  bool everything)
+{
+    LG_CHECK(new_fit(set, among, everything));
+    LG_CHECK(lg_proximal_evaluate(&set->fit, true));
     copy_from_fit(set);
     return LOGIT_OK;
 }
@@ -149,12 +159,19 @@ static logit_status_t score_candidates(const lg_working_set_t *set,
     return lg_all_finite(candidates->basis.k, set->sums) ? LOGIT_OK : LOGIT_ERR_BAD_VALUE;
 }
 
-logit_status_t lg_working_set_start(lg_working_set_t *set, bool everything, lg_arena_t *arena)
+logit_status_t lg_working_set_start(lg_working_set_t *set, bool everything, double distant_lambda,
+                                    lg_arena_t *arena)
 {
     const lg_column_subset_t *whole = &set->selector.whole;
-    set->arena = arena;
+    set->eligible = whole;
     LG_CHECK(LG_TAKE(arena, set->score, whole->basis.width));
     LG_CHECK(LG_TAKE_ZEROED(arena, set->earlier, set->shape.size));
+    if (everything && distant_lambda > 0) {
+        LG_CHECK(new_fit(set, whole, true));
+        LG_CHECK(lg_start_from_sample(&set->fit, distant_lambda));
+        copy_from_fit(set);
+        return LOGIT_OK;
+    }
     if (everything) return restart_fit(set, whole, true);
     LG_CHECK(LG_TAKE(arena, set->sums, whole->basis.width));
     LG_CHECK(LG_TAKE(arena, set->entry_lambdas, whole->basis.k));
@@ -170,62 +187,78 @@ void lg_working_set_free(lg_working_set_t *set)
 {
     lg_proximal_free(&set->fit);
     lg_column_subset_free(&set->working);
+    lg_column_subset_free(&set->distinct);
     lg_column_subset_free(&set->selector.whole);
 }
 
 /* Whether a working set of `count` columns would save too little to repay its copy. */
-static bool is_most(const lg_working_set_t *set, int64_t count)
+static bool is_most(const lg_working_set_t *set, const lg_column_subset_t *among, int64_t count)
 {
     const int64_t k = set->selector.whole.basis.k;
-    return (k <= FEW_COLUMNS ? 2 * count : 5 * count / 4) > k;
+    return among->basis.k == k && (k <= FEW_COLUMNS ? 2 * count : 5 * count / 4) > k;
 }
 
 /* With many rows for each column, scores change smoothly and Hessians cost little, so the working
  * set itself can be chosen well ahead. */
 static logit_status_t choose_ahead(lg_working_set_t *set, double lambda, bool *done)
 {
-    const lg_column_subset_t *whole = &set->selector.whole;
-    mark_support(set, whole);
-    list_entry_lambdas(set, whole, lambda);
-    const bool sparse = lg_matrix_is_sparse(&whole->rows.x); /* and so spare columns cost little */
+    const lg_column_subset_t *eligible = set->eligible;
+    mark_support(set, eligible);
+    list_entry_lambdas(set, eligible, lambda);
+    const bool sparse = lg_matrix_is_sparse(&eligible->rows.x); /* spare columns then cost little */
     int64_t count = 0, n_kept = 0;
-    for (int64_t j = 0; j < whole->basis.k; j++) {
-        const double drift = lg_entry_lambda(set, j, set->score[j] - set->score_before[j]);
-        count += set->chosen[j] |= set->entry_lambdas[j] + drift > SCREENING_SHARE * lambda;
-        set->score_before[j] = set->score[j];
+    for (int64_t j = 0; j < eligible->basis.k; j++) {
+        const int64_t slot = eligible->slots[j];
+        const double drift = lg_entry_lambda(set, slot, set->score[slot] - set->score_before[slot]);
+        count += set->chosen[slot] |= set->entry_lambdas[j] + drift > SCREENING_SHARE * lambda;
+        set->score_before[slot] = set->score[slot];
     }
-    if (!(*done = whole->rows.n >= (sparse ? STEADY_SPARSE_ROWS : STEADY_ROWS) * count))
+    if (!(*done = eligible->rows.n >= (sparse ? STEADY_SPARSE_ROWS : STEADY_ROWS) * count))
         return LOGIT_OK;
     for (int64_t j = 0; j < set->working.basis.k; j++) n_kept += set->chosen[set->working.slots[j]];
-    return n_kept == count ? LOGIT_OK : restart_fit(set, whole, is_most(set, count));
+    if (n_kept == count) return LOGIT_OK;
+    for (int64_t j = 0; sparse && j < eligible->basis.k; j++) {
+        if (set->chosen[eligible->slots[j]] || set->entry_lambdas[j] <= SPARSE_SHARE * lambda)
+            continue;
+        set->chosen[eligible->slots[j]] = true;
+        count++;
+    }
+    return restart_fit(set, eligible, is_most(set, eligible, count));
 }
 
 logit_status_t lg_screen_candidates(lg_working_set_t *set, double lambda,
                                     lg_column_subset_t *storage, const lg_column_subset_t **out)
 {
-    const lg_column_subset_t *whole = &set->selector.whole;
+    const lg_column_subset_t *eligible = set->eligible;
     bool done = lg_working_set_is_whole(set);
-    if (!done && whole->rows.n >= STEADY_ROWS * (int64_t)FEW_CANDIDATES)
+    if (!done && eligible->rows.n >= STEADY_ROWS * (int64_t)FEW_CANDIDATES)
         LG_CHECK(choose_ahead(set, lambda, &done));
-    *out = done ? set->fit.subset : whole;
+    *out = done ? set->fit.subset : eligible;
     if (done) return LOGIT_OK;
-    const int64_t support = mark_support(set, whole);
+    const int64_t support = mark_support(set, eligible);
     mark(&set->working, true, set->chosen);
-    const int64_t wanted = list_entry_lambdas(set, whole, lambda) + support + FEW_CANDIDATES;
-    if (3 * mark_first_to_enter(set, whole, wanted, lambda) > whole->basis.k) return LOGIT_OK;
+    const int64_t wanted = list_entry_lambdas(set, eligible, lambda) + support + FEW_CANDIDATES;
+    if (3 * mark_first_to_enter(set, eligible, wanted, lambda) > eligible->basis.k) return LOGIT_OK;
     *out = storage;
-    return lg_select_columns(&set->selector, whole, set->chosen, storage);
+    return lg_select_columns(&set->selector, eligible, set->chosen, storage);
 }
 
 /* A few duplicates in a small working set cost less than the search for them. */
-static logit_status_t find_duplicates(lg_working_set_t *set)
+logit_status_t lg_drop_duplicate_columns(lg_working_set_t *set)
 {
     const lg_column_subset_t *whole = &set->selector.whole;
-    if (set->redundant || !lg_matrix_is_sparse(&whole->rows.x) ||
-        set->working.basis.k <= FEW_COLUMNS)
+    if (set->sought_duplicates || lg_working_set_is_whole(set) ||
+        !lg_matrix_is_sparse(&whole->rows.x) || set->working.basis.k <= FEW_COLUMNS)
         return LOGIT_OK;
-    LG_CHECK(LG_TAKE_ZEROED(set->arena, set->redundant, whole->basis.k));
-    return lg_find_duplicate_columns(&whole->rows, &whole->basis, set->weights, set->redundant);
+    set->sought_duplicates = true;
+    LG_CHECK(lg_find_duplicate_columns(&whole->rows, &whole->basis, set->weights, set->chosen));
+    int64_t count = 0;
+    for (int64_t j = 0; j < whole->basis.k; j++)
+        count += set->chosen[j] = !set->chosen[j] && lg_basis_has(&whole->basis, j);
+    if (count == lg_basis_size(&whole->basis)) return LOGIT_OK;
+    mark(&set->working, true, set->chosen);
+    set->eligible = &set->distinct;
+    return lg_select_columns(&set->selector, whole, set->chosen, &set->distinct);
 }
 
 /* A new working set has spare columns, so that it and its Hessian serve several lambdas. It at most
@@ -234,20 +267,19 @@ static logit_status_t choose_working_set(lg_working_set_t *set,
                                          const lg_column_subset_t *candidates, double lambda,
                                          bool keep)
 {
-    LG_CHECK(find_duplicates(set));
-    const int64_t k = set->selector.whole.basis.k, support = mark_support(set, candidates);
+    const int64_t support = mark_support(set, candidates);
     if (keep) mark(&set->working, true, set->chosen);
     const int64_t n_violators = list_entry_lambdas(set, candidates, lambda);
     const int64_t wanted = LG_MIN(n_violators + support / 4 + 16, support + 64);
     const int64_t count = mark_first_to_enter(set, candidates, wanted, lambda);
-    return restart_fit(set, candidates, candidates->basis.k == k && is_most(set, count));
+    return restart_fit(set, candidates, is_most(set, candidates, count));
 }
 
 logit_status_t lg_working_set_restart(lg_working_set_t *set, double lambda, double earlier_lambda)
 {
     set->lambda = lambda;
     set->earlier_lambda = earlier_lambda;
-    return choose_working_set(set, &set->selector.whole, lambda, false);
+    return choose_working_set(set, set->eligible, lambda, false);
 }
 
 /* Among the candidates outside the working set. */
@@ -279,10 +311,10 @@ static logit_status_t extrapolate(lg_working_set_t *set, double lambda)
 
 /* Solves and enlarges the working set, until the KKT violators number at most this share of it. */
 static logit_status_t solve_and_enlarge(lg_working_set_t *set, const lg_column_subset_t *candidates,
-                                        double tolerance, double share)
+                                        double tolerance, lg_goal_t goal, double share)
 {
     for (;;) {
-        LG_CHECK(lg_proximal_solve(&set->fit, set->lambda, tolerance));
+        LG_CHECK(lg_proximal_solve(&set->fit, set->lambda, tolerance, goal));
         copy_from_fit(set);
         LG_CHECK(score_candidates(set, candidates));
         const int64_t n_violators =
@@ -297,24 +329,38 @@ static bool uses_sparse_products(const lg_working_set_t *set)
     return !set->fit.model.dense && lg_matrix_is_sparse(&set->selector.whole.rows.x);
 }
 
+/* Keeps the support, and the columns that are near to joining it. */
+static logit_status_t shrink(lg_working_set_t *set, const lg_column_subset_t *candidates)
+{
+    if (lg_working_set_is_whole(set)) return LOGIT_OK;
+    mark_support(set, candidates);
+    list_entry_lambdas(set, candidates, 0);
+    for (int64_t j = 0; j < candidates->basis.k; j++)
+        set->chosen[candidates->slots[j]] |= set->entry_lambdas[j] > SCREENING_SHARE * set->lambda;
+    return restart_fit(set, candidates, false);
+}
+
 logit_status_t lg_working_set_solve(lg_working_set_t *set, const lg_column_subset_t *candidates,
                                     double lambda, double tolerance)
 {
     const bool grows = count_kkt_violators(set, candidates, lambda * (1 + tolerance));
     if (grows) LG_CHECK(choose_working_set(set, candidates, lambda, false));
     LG_CHECK(extrapolate(set, lambda));
-    if (grows && uses_sparse_products(set) && tolerance < ROUGH_TOLERANCE / 100)
-        LG_CHECK(solve_and_enlarge(set, candidates, ROUGH_TOLERANCE, 0));
-    return solve_and_enlarge(set, candidates, tolerance, 0);
+    if (grows && uses_sparse_products(set) && tolerance < ROUGH_TOLERANCE / 1000) {
+        LG_CHECK(
+            solve_and_enlarge(set, candidates, ROUGH_TOLERANCE, LG_SUPPORT, CONTINUATION_SHARE));
+        LG_CHECK(shrink(set, candidates));
+    }
+    return solve_and_enlarge(set, candidates, tolerance, LG_OPTIMUM, 0);
 }
 
 logit_status_t lg_working_set_solve_roughly(lg_working_set_t *set, double lambda)
 {
-    const lg_column_subset_t *whole = &set->selector.whole;
-    if (count_kkt_violators(set, whole, lambda * (1 + CONTINUATION_TOLERANCE)))
-        LG_CHECK(choose_working_set(set, whole, lambda, false));
+    LG_CHECK(lg_drop_duplicate_columns(set));
+    if (count_kkt_violators(set, set->eligible, lambda * (1 + CONTINUATION_TOLERANCE)))
+        LG_CHECK(choose_working_set(set, set->eligible, lambda, false));
     LG_CHECK(extrapolate(set, lambda));
-    return solve_and_enlarge(set, whole, CONTINUATION_TOLERANCE,
+    return solve_and_enlarge(set, set->eligible, CONTINUATION_TOLERANCE, LG_SUPPORT,
                              uses_sparse_products(set) ? CONTINUATION_SHARE : 0);
 }
 

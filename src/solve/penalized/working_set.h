@@ -20,18 +20,20 @@ typedef struct lg_working_set {
     double *score;
     double *score_before; /* when the working set was last chosen ahead */
     double *residuals;    /* of the rows at beta, unless every column is being worked on */
-    lg_column_subset_t working;
+    /* The columns that may join the model: the whole, or `distinct` if that has duplicates. */
+    const lg_column_subset_t *eligible;
+    bool sought_duplicates;
+    lg_column_subset_t distinct, working;
     lg_proximal_t fit;                       /* on `working`, or on the whole */
     double lambda, *earlier, earlier_lambda; /* the latest lambda, and the optimum before it */
-    bool *redundant;                         /* see duplicate_columns.h; NULL until sought */
-    lg_arena_t *arena;
-    bool *chosen; /* scratch */
+    bool *chosen;                            /* scratch */
     double *entry_lambdas, *sums;
 } lg_working_set_t;
 
 /* Once `selector`, `weights`, `shape` and `beta` are set. With `everything`, no column is screened
- * out. */
-logit_status_t lg_working_set_start(lg_working_set_t *set, bool everything, lg_arena_t *arena);
+ * out, and beta may first move toward the optimum for `distant_lambda`, unless that is 0. */
+logit_status_t lg_working_set_start(lg_working_set_t *set, bool everything, double distant_lambda,
+                                    lg_arena_t *arena);
 void lg_working_set_free(lg_working_set_t *set);
 
 static inline bool lg_working_set_is_whole(const lg_working_set_t *set)
@@ -40,10 +42,9 @@ static inline bool lg_working_set_is_whole(const lg_working_set_t *set)
 }
 
 /* The lambda below which a column with this score enters the model. It is 0 for a column that has
- * no l1 penalty or is redundant. */
+ * no l1 penalty. */
 static inline double lg_entry_lambda(const lg_working_set_t *set, int64_t slot, double score)
 {
-    if (set->redundant && set->redundant[slot]) return 0;
     return set->weights.l1[slot] > 0 ? fabs(score) / set->weights.l1[slot] : 0;
 }
 
@@ -51,8 +52,11 @@ static inline double lg_entry_lambda(const lg_working_set_t *set, int64_t slot, 
 logit_status_t lg_score_columns(const lg_working_set_t *set, const lg_column_subset_t *columns,
                                 int64_t count, const double *residuals, double *out);
 
+/* Once the working set is large, leaves duplicate_columns.h's out of `eligible`. */
+logit_status_t lg_drop_duplicate_columns(lg_working_set_t *set);
+
 /* Selects the working set, and the columns that are likeliest to join it on the way to `lambda`.
- * `out` is then `storage`, the working set itself, or the whole if they are many. */
+ * `out` is then `storage`, the working set itself, or `eligible` if they are many. */
 logit_status_t lg_screen_candidates(lg_working_set_t *set, double lambda,
                                     lg_column_subset_t *storage, const lg_column_subset_t **out);
 
