@@ -48,7 +48,7 @@ set(instruction_sets baseline)
 if(LOGIT_X86_64)
   list(APPEND instruction_sets avx2 avx512)
   set(avx2_flags -mavx2 -mfma -mbmi -mbmi2)
-  set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512vnni)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
   # On Windows, gcc does not align the stack for wide vectors (its bug 54412).
   if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     target_compile_options(logit_flags INTERFACE -Wa,-muse-unaligned-vector-move)

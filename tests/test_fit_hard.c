@@ -108,6 +108,26 @@ START_TEST(an_outlier_on_its_own_side_changes_nothing)
 }
 END_TEST
 
+START_TEST(an_outlier_changes_nothing_with_any_link)
+{
+    const char *link = _i % 2 ? "probit" : "cloglog", *lambda = _i / 2 ? "1e-13" : "0";
+    problem_t problem = problem_new(201, 2, 0, 4);
+    logit_model_t *models[2];
+    problem.y[200] = 1;
+    problem.x[400] = 1e25;
+    for (int with = 0; with < 2; with++) {
+        problem.n = 200 + with;
+        models[with] = problem_fit(
+            &problem, options_of("link", link, "lambda", lambda, "standardize", "false", NULL));
+    }
+    for (int j = 0; j < 3; j++)
+        assert_close(coefficient(models[1], j), coefficient(models[0], j), 1e-7);
+    logit_model_free(models[0]);
+    logit_model_free(models[1]);
+    problem_free(&problem);
+}
+END_TEST
+
 /* One step would carry the outlier from far on its own side to far on the other. The answer is R's
  * for the other rows. */
 START_TEST(an_outlier_that_would_cross_over_does_not_stall_the_fit)
@@ -247,6 +267,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, raw_powers_of_a_year_keep_the_leading_coefficient, 0, 2);
     tcase_add_loop_test(tests, later_columns_that_add_nothing_are_aliased, 0, 2);
     tcase_add_loop_test(tests, an_outlier_on_its_own_side_changes_nothing, 0, 4);
+    tcase_add_loop_test(tests, an_outlier_changes_nothing_with_any_link, 0, 4);
     tcase_add_test(tests, an_outlier_that_would_cross_over_does_not_stall_the_fit);
     tcase_add_test(tests, an_overlap_of_a_hair_is_finite);
     tcase_add_loop_test(tests, separation_names_its_terms, 0, 2);

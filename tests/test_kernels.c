@@ -1,7 +1,9 @@
 /* Faults in these kernels would only slow a fit or move its last bits, so they are checked here. */
 #include "base/memory.h"
+#include "kernel/bfloat.h"
 #include "kernel/column.h"
 #include "kernel/gram.h"
+#include "math/linalg.h"
 #include "support/problem.h"
 
 #include <stdlib.h>
@@ -19,7 +21,7 @@ static const double *rough_gram(lg_arena_t *arena, int64_t n, int64_t k, int64_t
                       zeros(arena, width * width),
                       zeros(arena, lg_gram_panel_doubles(width, DEPTH)),
                       DEPTH,
-                      .rough = true};
+                      .precision = LG_ROUGHLY};
     double *weights = zeros(arena, n + LG_PAD);
     for (int64_t i = 0; i < n; i++) weights[i] = 1;
     lg_gram()->add(&gram, &(lg_block_t){n, width, z}, weights);
@@ -36,7 +38,7 @@ static double column_product(int64_t n, int64_t width, const double *z, int64_t 
 
 START_TEST(a_rough_gram_has_four_digits_at_any_scale)
 {
-    use_instruction_set(_i);
+    lg_force_isa((lg_isa_t)_i); /* with VNNI and without */
     const int64_t n = 255, orders[] = {9, 32, 101, 136};
     lg_random_t random = lg_random_new(1, 0);
     for (int o = 0; o < LG_COUNT(orders); o++) {
@@ -60,6 +62,44 @@ START_TEST(a_rough_gram_has_four_digits_at_any_scale)
         z[7 * width + 5] = 1e30;
         ck_assert(!isfinite(rough_gram(&arena, n, k, width, z)[5 * width + 5]));
         lg_arena_free(&arena);
+    }
+}
+END_TEST
+
+START_TEST(sums_over_bfloats_have_two_digits)
+{
+    use_instruction_set(_i);
+    enum { N = 21, ROOM = 24 };
+    lg_random_t random = lg_random_new(2, 0);
+    for (int64_t width = LG_PAD; width <= 200; width += LG_PAD) {
+        LG_SCOPED_ARENA(arena);
+        const lg_block_t block = {N, width, zeros(&arena, ROOM * width)};
+        double *z = block.z, *vector = zeros(&arena, width), *factors = zeros(&arena, ROOM);
+        double *products = zeros(&arena, ROOM), *sums = zeros(&arena, width),
+               *squares = zeros(&arena, width);
+        lg_bfloat_pair_t *rows =
+            lg_arena_take(&arena, ROOM * lg_bfloat_stride(width), sizeof *rows);
+        /* All are positive, so each sum is as accurate as its terms. */
+        for (int64_t at = 0; at < N * width; at++)
+            z[at] = ldexp(lg_random_uniform(&random), (int)(at % width % 9));
+        for (int64_t j = 0; j < width; j++)
+            vector[j] = ldexp(lg_random_uniform(&random), -(int)(j % 9));
+        for (int64_t i = 0; i < N; i++) factors[i] = lg_random_uniform(&random);
+        lg_bfloat()->pack(&block, rows);
+        lg_bfloat()->products(&block, rows, vector, products);
+        lg_bfloat()->add_rows(&block, rows, factors, sums);
+        lg_bfloat()->add_squares(&block, rows, factors, squares);
+        for (int64_t i = 0; i < N; i++)
+            assert_close(products[i], lg_dot(width, z + i * width, vector), 4e-3);
+        for (int64_t j = 0; j < width; j++) {
+            double sum = 0, square = 0;
+            for (int64_t i = 0; i < N; i++) {
+                sum += factors[i] * z[i * width + j];
+                square += factors[i] * z[i * width + j] * z[i * width + j];
+            }
+            assert_close(sums[j], sum, 4e-3);
+            assert_close(squares[j], square, 8e-3);
+        }
     }
 }
 END_TEST
@@ -122,7 +162,9 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_rough_gram_has_four_digits_at_any_scale, 0, n_instruction_sets());
+    tcase_add_loop_test(tests, a_rough_gram_has_four_digits_at_any_scale, 0,
+                        (int)lg_best_isa() + 1);
+    tcase_add_loop_test(tests, sums_over_bfloats_have_two_digits, 0, n_instruction_sets());
     tcase_add_loop_test(tests, rows_read_in_place_give_the_products_of_packed_ones, 0,
                         n_instruction_sets());
 }

@@ -121,6 +121,16 @@ static logit_path_t *path_on_threads(const logit_dataset_t *data, terms_t terms,
     return path;
 }
 
+/* These start from a subsample, and use conjugate gradients on a copy in bfloat16. */
+START_TEST(large_fits_are_optimal)
+{
+    problem_t problem = _i % 2 ? problem_new(500, 450, -0.5, 1) : problem_new(30000, 6, -0.5, 2);
+    if (_i / 2) add_weights_and_offset(&problem);
+    assert_fit_is_stationary(&problem, (terms_t){0.003, _i / 2 * 0.1, 1e-8, true});
+    problem_free(&problem);
+}
+END_TEST
+
 START_TEST(paths_are_optimal_with_the_same_bits_on_any_threads)
 {
     problem_t problem = problem_new(shapes[_i / 3][0], shapes[_i / 3][1], -0.5, (uint64_t)_i);
@@ -356,6 +366,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, paths_are_optimal_with_the_same_bits_on_any_threads, 0,
                         3 * LG_COUNT(shapes));
     tcase_add_loop_test(tests, a_column_that_screening_misses_is_still_found, 0, 2);
+    tcase_add_loop_test(tests, large_fits_are_optimal, 0, 4);
     tcase_add_test(tests, hard_columns_are_fitted);
     tcase_add_test(tests, nearly_equal_columns_under_a_faint_ridge_reach_maximum_likelihood);
     tcase_add_test(tests, a_path_brings_back_a_row_from_far_on_its_own_side);

@@ -65,8 +65,9 @@ LOGIT_API const char *logit_last_error(void);
 LOGIT_API const char *logit_version(void);
 
 /**
- * The instruction set of the kernels in use: "avx512", "avx2", "neon" or "baseline". It is the
- * best that the processor has, unless the environment variable LOGIT_KERNELS names a lesser one.
+ * The instruction set of the kernels in use: "avx512", "avx512-no-vnni", "avx2", "neon" or
+ * "baseline". It is the best that the processor has, unless the environment variable LOGIT_KERNELS
+ * names a lesser one.
  */
 LOGIT_API const char *logit_kernels(void);
 

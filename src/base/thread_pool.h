@@ -61,11 +61,6 @@ logit_status_t lg_parallel_for(lg_thread_pool_t *pool, int workers, int64_t n_ta
 logit_status_t lg_parallel_reduce(lg_thread_pool_t *pool, int workers, int64_t n_tasks,
                                   lg_task_t *work, lg_task_t *merge, void *context);
 
-/* Runs `work` on ranges that cover rows 0 ... n - 1, and reports `stage` after each. */
-typedef void lg_range_task_t(void *context, int64_t first, int64_t end);
-logit_status_t lg_parallel_ranges(lg_thread_pool_t *pool, const char *stage, int64_t n,
-                                  double ns_per_row, lg_range_task_t *work, void *context);
-
 /* Reports progress and returns LOGIT_ERR_CANCELLED once the caller has asked to stop. Cheap, and
  * safe on any worker; only the calling thread runs the callback. */
 logit_status_t lg_report_progress(lg_thread_pool_t *pool, const char *stage, double fraction);

@@ -1,5 +1,6 @@
 #include "eval/calibration_curve.h"
 
+#include "base/parallel_ranges.h"
 #include "kernel/family/family.h"
 #include "math/distributions.h"
 #include "math/linalg.h"

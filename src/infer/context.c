@@ -56,10 +56,11 @@ logit_status_t lg_need_covariance(const lg_infer_context_t *context, const char 
     if (lg_is_pooled(context->model) && context->model->method.firth)
         return lg_fail(LOGIT_ERR_BAD_OPTION,
                        "%s needs a covariance, and Firth's method has none after imputation", what);
-    return lg_fail(LOGIT_ERR_BAD_OPTION,
-                   "%s needs a model with a covariance, and one from a penalty, gd, sgd or given "
-                   "coefficients has none",
-                   what);
+    return lg_fail(
+        LOGIT_ERR_BAD_OPTION,
+        "%s needs a model with a covariance, and one from a penalty, gd, sgd, cov none or "
+        "given coefficients has none",
+        what);
 }
 
 logit_status_t lg_eta_under(const lg_infer_context_t *context, const double *slots,

@@ -1,4 +1,5 @@
 /* Residuals, and each row's influence by one Newton step without it (Pregibon 1981). */
+#include "base/parallel_ranges.h"
 #include "infer/analyses.h"
 #include "math/linalg.h"
 

@@ -14,7 +14,7 @@
 #ifdef __aarch64__
 static const char *const names[] = {"neon"};
 #else
-static const char *const names[] = {"baseline", "avx2", "avx512"};
+static const char *const names[] = {"baseline", "avx2", "avx512-no-vnni", "avx512"};
 #endif
 
 static atomic_int chosen = -1;
@@ -38,10 +38,10 @@ lg_isa_t lg_best_isa(void)
     __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     if (!has_all(saved, SAVES_YMM) || !has_all(b, bit_AVX2 | bit_BMI | bit_BMI2))
         return LG_BASELINE;
-    return has_all(saved, SAVES_ZMM) && has_all(c, bit_AVX512VNNI) &&
-                   has_all(b, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL)
-               ? LG_AVX512
-               : LG_AVX2;
+    if (!has_all(saved, SAVES_ZMM) ||
+        !has_all(b, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL))
+        return LG_AVX2;
+    return has_all(c, bit_AVX512VNNI) ? LG_AVX512_VNNI : LG_AVX512;
 }
 #else
 lg_isa_t lg_best_isa(void)

@@ -9,8 +9,9 @@
 #ifndef LG_KERNEL_DISPATCH_H
 #define LG_KERNEL_DISPATCH_H
 
-/* On aarch64 the baseline is NEON. */
-typedef enum { LG_BASELINE, LG_AVX2, LG_AVX512 } lg_isa_t;
+/* On aarch64 the baseline is NEON. The last two share their tables: a kernel that uses VNNI asks
+ * lg_isa() first. */
+typedef enum { LG_BASELINE, LG_AVX2, LG_AVX512, LG_AVX512_VNNI } lg_isa_t;
 
 lg_isa_t lg_best_isa(void);
 lg_isa_t lg_isa(void);
@@ -23,7 +24,7 @@ void lg_force_isa(lg_isa_t isa);
     static inline const type *name(void)                                                           \
     {                                                                                              \
         const lg_isa_t isa = lg_isa();                                                             \
-        return isa == LG_AVX512 ? &name##_avx512                                                   \
+        return isa >= LG_AVX512 ? &name##_avx512                                                   \
                : isa == LG_AVX2 ? &name##_avx2                                                     \
                                 : &name##_baseline;                                                \
     }

@@ -156,8 +156,9 @@ SPECIALISED void add_tiles(const lg_gram_t *gram, format_t format)
 
 static format_t format_of(const lg_gram_t *gram)
 {
-    if (!gram->rough) return DOUBLES;
-    return SHORTS_ARE_FAST && gram->k >= LEAST_COLUMNS_FOR_SHORTS ? SHORTS : FLOATS;
+    if (gram->precision == LG_IN_DOUBLES) return DOUBLES;
+    const bool shorts = gram->k >= LEAST_COLUMNS_FOR_SHORTS && shorts_are_fast();
+    return shorts && gram->precision == LG_ROUGHLY ? SHORTS : FLOATS;
 }
 
 static void flush(lg_gram_t *gram)

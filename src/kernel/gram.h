@@ -7,13 +7,17 @@
 
 #include "kernel/block.h"
 
+/* Of the products. Floats are twice as fast as doubles, and good to about 7 digits. Rough ones may
+ * be in shorts, which are twice as fast again, and good to 4. */
+typedef enum { LG_IN_DOUBLES, LG_IN_FLOATS, LG_ROUGHLY } lg_precision_t;
+
 typedef struct lg_gram {
     int64_t k, width;
     double *sum;  /* width by width; the lower triangle of its first k rows is meaningful */
     void *panels; /* lg_gram_panel_doubles() */
     int64_t depth,
         n_waiting; /* how many rows of doubles the panels can hold; how many rows do wait */
-    bool rough;    /* multiply in floats or shorts: 2 to 4 times as fast, and good to 4 digits */
+    lg_precision_t precision;
     lg_prefetcher_t *prefetcher; /* or NULL */
     uint32_t credit;             /* the fraction of a row that add_sample() is owed */
 } lg_gram_t;

@@ -2,14 +2,14 @@
 #ifndef LG_KERNEL_VECTOR_I16_H
 #define LG_KERNEL_VECTOR_I16_H
 
+#include "kernel/dispatch.h"
 #include "kernel/vector_floats.h"
 
-/* On x86 one instruction multiplies twice as many shorts as floats. Elsewhere they gain nothing. */
-#ifdef __AVX2__
-#define SHORTS_ARE_FAST true
-#else
-#define SHORTS_ARE_FAST false
-#endif
+/* Whether shorts multiply faster than floats. With AVX-512 that takes VNNI, which Skylake lacks. */
+static inline bool shorts_are_fast(void)
+{
+    return lg_isa() == LG_AVX2 || lg_isa() == LG_AVX512_VNNI;
+}
 
 typedef int32_t ints_t __attribute__((vector_size(sizeof(vec_t))));
 typedef uint32_t pair_t __attribute__((may_alias));
@@ -35,7 +35,9 @@ static inline words_t pair_up(floats_t low, floats_t high)
 static inline ints_t add_pair_products(ints_t sum, pair_t a, words_t b)
 {
 #if defined(__AVX512F__)
-    return (ints_t)_mm512_dpwssd_epi32((__m512i)sum, _mm512_set1_epi32((int)a), (__m512i)b);
+    /* The intrinsic needs -mavx512vnni, which would let the compiler use VNNI anywhere. */
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(_mm512_set1_epi32((int)a)), "v"(b));
+    return sum;
 #elif defined(__AVX2__)
     return sum + (ints_t)_mm256_madd_epi16(_mm256_set1_epi32((int)a), (__m256i)b);
 #else

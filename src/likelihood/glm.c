@@ -23,7 +23,7 @@ typedef struct lg_partial {
 typedef struct {
     lg_objective_t *objective;
     const lg_request_t *request;
-    /* Floats need weights near 1, so a sampled Hessian is summed in units of the mean weight. */
+    /* Floats need weights near 1, so their Hessian is summed in units of the mean weight. */
     double unit;
     const double *curvatures; /* for a product */
     const lg_own_losses_t *own;
@@ -125,7 +125,7 @@ static logit_status_t add_block(void *context, const lg_visit_t *visit)
            *residuals = visit->per_row[3], *curvatures = visit->per_row[4];
     if (visit->starts_task) {
         lg_clear_sums(sums, block->width, request->hessian);
-        partial->gram.rough = request->hessian == LG_SAMPLED_HESSIAN;
+        partial->gram.precision = lg_precision_of(request);
         partial->gram.prefetcher = block->prefetcher;
         partial->gram.credit = UINT32_MAX / 2;
     }
@@ -191,7 +191,7 @@ logit_status_t lg_glm_pass(lg_objective_t *objective, const lg_request_t *reques
 {
     const lg_rows_t *rows = objective->sweeper.rows;
     const double mean_weight = lg_rows_total(rows) / (double)rows->n;
-    pass_t pass = {objective, request, request->hessian == LG_SAMPLED_HESSIAN ? mean_weight : 1,
+    pass_t pass = {objective, request, lg_precision_of(request) == LG_IN_DOUBLES ? 1 : mean_weight,
                    .own = own};
     lg_clear_sums(&objective->sums, objective->sweeper.basis->width, request->hessian);
 

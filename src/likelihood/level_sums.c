@@ -45,7 +45,8 @@ double lg_level_pairs_cost(int64_t n_levels, int64_t k)
 static bool sums_many_at_once(const lg_level_pairs_t *pairs, const lg_visit_t *visit)
 {
     if (visit->sparse) return false;
-    return pairs->gram.k <= NARROW || (!pairs->gram.rough && pairs->rows->levels->levels.count > 3);
+    return pairs->gram.k <= NARROW ||
+           (pairs->gram.precision == LG_IN_DOUBLES && pairs->rows->levels->levels.count > 3);
 }
 
 static void add_pair(const lg_level_pairs_t *pairs, const lg_visit_t *visit, int64_t a, int64_t b,

@@ -105,8 +105,9 @@ static void add_pairs(const pass_t *pass, const lg_visit_t *visit)
         partial->sums.largest_norm =
             lg_block()->largest(visit->block.n_rows, norms, partial->sums.largest_norm);
     }
-    const lg_gram_t gram = {pass->columns->k,       pass->columns->width, partial->grams,
-                            partial->panels,        sweeper->block_rows,  .rough = !exact,
+    const lg_gram_t gram = {pass->columns->k,       pass->columns->width,
+                            partial->grams,         partial->panels,
+                            sweeper->block_rows,    .precision = exact ? LG_IN_DOUBLES : LG_ROUGHLY,
                             visit->block.prefetcher};
     /* The chances approximate leverages, which add up to k. */
     const lg_level_pairs_t pairs = {sweeper->rows,

@@ -44,7 +44,13 @@ typedef struct lg_request {
     bool classify;           /* to sum `correct` */
     /* The sums only steer Newton's next step, so while that is long they may be approximate. */
     bool rough;
+    lg_precision_t precision; /* of a GLM's exact Hessian */
 } lg_request_t;
+
+static inline lg_precision_t lg_precision_of(const lg_request_t *request)
+{
+    return request->hessian == LG_SAMPLED_HESSIAN ? LG_ROUGHLY : request->precision;
+}
 
 typedef struct lg_sums {
     double loss;      /* minus the log-likelihood, without its constant terms */

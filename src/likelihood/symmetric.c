@@ -194,10 +194,9 @@ static logit_status_t add_pairs(const pass_t *pass, const lg_visit_t *visit, con
                                 const double *risks)
 {
     const lg_sweeper_t *sweeper = &pass->objective->sweeper;
-    const lg_gram_t gram = {
-        sweeper->basis->k,    visit->block.width,
-        worker->sums.by_pair, worker->panels,
-        LG_MAX_BLOCK_ROWS,    .rough = pass->request->hessian == LG_SAMPLED_HESSIAN};
+    const lg_gram_t gram = {sweeper->basis->k,    visit->block.width,
+                            worker->sums.by_pair, worker->panels,
+                            LG_MAX_BLOCK_ROWS,    .precision = lg_precision_of(pass->request)};
     lg_add_level_pairs(&(lg_level_pairs_t){sweeper->rows, gram, pass->unit}, visit, risks);
     return lg_report_progress(sweeper->pool, sweeper->stage, NAN);
 }

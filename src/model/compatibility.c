@@ -237,6 +237,14 @@ const lg_rule_t lg_rules[] = {
     {{LG_USES_JACKKNIFE}, .unless = {LG_USES_CLUSTERS},
      .message = "the jackknife needs option 'cluster'; for single rows, set option 'cov' to hc3"},
 
+    /* Estimates alone. */
+    {{LG_USES_CI, LG_USES_LEVEL, LG_USES_CLUSTERS, LG_USES_SURVEY}, {LG_USES_NO_COV},
+     .message = "option '%s' is for standard errors or intervals, and cov none leaves none"},
+    {{LG_USES_FIRTH, LG_USES_LIMIT, POOLED}, {LG_USES_NO_COV},
+     .message = "option '%s' needs the covariance; drop option 'cov'"},
+    {{LG_USES_NO_COV}, {MIXED, RESAMPLING},
+     .message = "option '%s' cannot be none with a random intercept, or in validation"},
+
     /* Resampling. */
     {{LG_USES_WHOLE_ROWS}, {LG_USES_CLUSTERS},
      .message = "option '%s' has no effect with clusters"},

@@ -45,7 +45,8 @@ typedef enum {
     LG_USES_CI,
     LG_USES_PROFILE,
     LG_USES_LEVEL,
-    LG_USES_COV,
+    LG_USES_COV, /* a robust one */
+    LG_USES_NO_COV,
     LG_USES_HC3,
     LG_USES_JACKKNIFE,
 

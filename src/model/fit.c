@@ -86,6 +86,16 @@ static logit_status_t take_covariance(lg_newton_state_t *newton, lg_units_t unit
     return take_root(&root, newton->arena, model);
 }
 
+static lg_newton_hints_t hints_for(const lg_fit_spec_t *spec, const logit_model_t *model)
+{
+    const lg_method_t *method = &model->method;
+    lg_newton_hints_t hints = {spec->start_is_close};
+    if (model->mixed || method->working || method->profile) return hints;
+    if (method->covariance == LG_FISHER) hints.use = LG_FOR_STANDARD_ERRORS;
+    if (spec->no_covariance) hints.use = LG_FOR_NOTHING;
+    return hints;
+}
+
 /* Maximum likelihood or Firth's. Unless `separated` is NULL, levels may have infinite estimates.
  */
 static logit_status_t fit_by_newton(const logit_dataset_t *data, const lg_fit_spec_t *spec,
@@ -114,7 +124,7 @@ static logit_status_t fit_by_newton(const logit_dataset_t *data, const lg_fit_sp
     status =
         separated
             ? lg_estimate_remaining(data, &rows, slots, pool, arena, separated, &newton, model)
-            : lg_estimate(&rows, &null, slots, spec->start_is_close, pool, arena, &newton, model);
+            : lg_estimate(&rows, &null, slots, hints_for(spec, model), pool, arena, &newton, model);
     if (status == LOGIT_ERR_SEPARATION && (with_inference || rows.sets))
         status = lg_explain_separation(data, spec, &rows, kind == LG_SAMPLING, pool);
     LG_TRY(status);
@@ -125,8 +135,8 @@ static logit_status_t fit_by_newton(const logit_dataset_t *data, const lg_fit_sp
     model->statistics = lg_fit_statistics(&rows, kind, newton.objective.sums.loss, null.loss);
     model->statistics.iterations = (double)newton.iterations;
     LG_TRY(take_estimate(&newton, model));
-    LG_TRY(take_covariance(&newton, units_of(data, separated ? &separated->remaining : &rows, kind),
-                           model));
+    const lg_units_t units = units_of(data, separated ? &separated->remaining : &rows, kind);
+    if (!spec->no_covariance) LG_TRY(take_covariance(&newton, units, model));
     LG_TRY(lg_model_finish(model));
     for (int64_t j = model->n_thresholds; j < model->k; j++)
         LG_TRY(lg_check_overflow(data->names, lg_parameter_of(model, j) % (model->p + 1),

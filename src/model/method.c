@@ -52,7 +52,7 @@ logit_status_t lg_take_profile_limits(lg_newton_state_t *newton, logit_model_t *
 }
 
 logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, const double *start,
-                           bool is_close, lg_thread_pool_t *pool, lg_arena_t *arena,
+                           lg_newton_hints_t hints, lg_thread_pool_t *pool, lg_arena_t *arena,
                            lg_newton_state_t *newton, logit_model_t *model)
 {
     lg_method_t *method = &model->method;
@@ -60,7 +60,7 @@ logit_status_t lg_estimate(const lg_rows_t *rows, const lg_null_fit_t *null, con
     lg_optima_t optima = {0};
     if (!method->firth) {
         const bool intercept = model->intercept || model->n_thresholds;
-        LG_CHECK(lg_newton_from(rows, intercept, null, start, is_close, pool, arena, newton));
+        LG_CHECK(lg_newton_from(rows, intercept, null, start, hints, pool, arena, newton));
         return method->profile && !model->mixed ? lg_take_profile_limits(newton, model) : LOGIT_OK;
     }
     const logit_status_t status =

@@ -26,8 +26,8 @@ logit_status_t lg_estimate_remaining(const logit_dataset_t *data, const lg_rows_
         lg_null_fit_t null;
         bool found;
         LG_CHECK(lg_fit_null(remaining, model->intercept, pool, &null));
-        const logit_status_t status =
-            lg_estimate(remaining, &null, start, false, pool, arena, newton, model);
+        const logit_status_t status = lg_estimate(remaining, &null, start, (lg_newton_hints_t){0},
+                                                  pool, arena, newton, model);
         if (status != LOGIT_ERR_SEPARATION || too_wide) return status;
         LG_CHECK(lg_set_aside_combination(model->intercept, pool, arena, separated, &found));
         if (!found) return status;

@@ -157,6 +157,7 @@ static void read_inference(const logit_options_t *options, lg_fit_spec_t *spec)
     for (lg_covariance_t kind = LG_HC0; kind <= LG_JACKKNIFE; kind++)
         if (choose_if_word(spec, LG_USES_COV, options, LG_OPT_cov, lg_covariance_names[kind]))
             spec->covariance = kind;
+    spec->no_covariance = choose_if_word(spec, LG_USES_NO_COV, options, LG_OPT_cov, "none");
     choose(spec, LG_USES_HC3, spec->covariance == LG_HC3, LG_OPT_cov);
     choose(spec, LG_USES_JACKKNIFE, spec->covariance == LG_JACKKNIFE, LG_OPT_cov);
 }
@@ -322,6 +323,7 @@ logit_status_t lg_need_inference(const lg_fit_spec_t *spec, const char *what)
     const char *cause = spec->selects                     ? "selection"
                         : spec->estimator == LG_PENALIZED ? "a penalty"
                         : spec->solver != LG_NEWTON       ? "gradient descent"
+                        : spec->no_covariance             ? "cov none"
                                                           : NULL;
     return cause ? lg_fail(LOGIT_ERR_BAD_OPTION,
                            "%s needs intervals and p-values, and %s leaves none that are valid",

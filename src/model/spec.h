@@ -56,6 +56,7 @@ typedef struct lg_fit_spec {
 
     /* No profiles, tests or sandwich; and no diagnosis of separation. */
     bool coefficients_only;
+    bool no_covariance;         /* not even Fisher's */
     bool start_is_close;        /* see lg_newton_from() */
     lg_covariance_t covariance; /* as stated, or else LG_FISHER */
     lg_correlation_t working;

@@ -18,12 +18,12 @@ logit_options_t *options_of(const char *name, ...)
 
 int n_instruction_sets(void)
 {
-    return (int)lg_best_isa() + 1;
+    return lg_best_isa() == LG_AVX512_VNNI ? LG_AVX512 + 1 : (int)lg_best_isa() + 1;
 }
 
 void use_instruction_set(int index)
 {
-    lg_force_isa((lg_isa_t)index);
+    lg_force_isa(index == LG_AVX512 ? lg_best_isa() : (lg_isa_t)index);
 }
 
 int main(void)

@@ -64,7 +64,7 @@ class _Fit(_Any, total=False):
     select: Literal["backward"] | None
     force: Names | None
     weight_kind: Literal["frequency", "sampling"] | None
-    cov: Literal["hc0", "hc1", "hc3", "jackknife"] | None
+    cov: Literal["hc0", "hc1", "hc3", "jackknife", "none"] | None
     correlation: Literal["exchangeable", "ar1"] | None
     group_effects: bool | None
     lambda_: SupportsFloat | None

@@ -1,5 +1,6 @@
 /* The ROC table, and tables at given thresholds. Allocation is most of the cost of a whole curve,
  * so tables share their common columns. */
+#include "base/parallel_ranges.h"
 #include "eval/order.h"
 #include "eval/summary/summary.h"
 

@@ -18,6 +18,8 @@ enum { MAX_ITERATIONS = 1000, ITERATIONS_BEFORE_SEPARATION_CHECK = 20, MAX_STALL
 typedef struct {
     lg_newton_state_t *state;
     bool rank_known, known_finite;
+    lg_hessian_use_t use;
+    bool hessian_is_rough;
     double *cancelled_norms; /* see lg_recondition(); NULL until that has been needed */
     int stalls;
     bool polished;
@@ -104,6 +106,16 @@ static void try_to_prove_finite(newton_t *newton, double move)
     newton->known_finite = move * ratio < 0.5;
 }
 
+/* A step stalls if it gains next to nothing, unless an outlier is on its way out. Each step then
+ * moves that row by its residual over its curvature, which the family bounds. */
+static bool has_stalled(const newton_t *newton, double decrement, double loss)
+{
+    const lg_newton_state_t *state = newton->state;
+    const double ratio = state->objective.sweeper.rows->family->max_curvature_ratio;
+    return decrement < 1e-15 * loss &&
+           (newton->cancelled_norms || state->toward_outcome * ratio < 0.5);
+}
+
 static double largest_change(const lg_newton_state_t *state)
 {
     double largest = 0;
@@ -159,9 +171,10 @@ static logit_status_t newton_step(newton_t *newton, bool *converged)
         return LOGIT_OK;
     }
     LG_CHECK(lg_newton_line_search(state, LG_EXACT_HESSIAN, 0));
-    try_to_prove_finite(newton, state->toward_outcome);
-    newton->stalls +=
-        decrement < 1e-15 * loss && (newton->cancelled_norms || state->toward_outcome < 0.5);
+    /* A rough Hessian's long step does not solve Newton's equations well enough for a proof. */
+    if (!newton->hessian_is_rough) try_to_prove_finite(newton, state->toward_outcome);
+    newton->hessian_is_rough = false;
+    newton->stalls += has_stalled(newton, decrement, loss);
     return LOGIT_OK;
 }
 
@@ -172,7 +185,7 @@ static logit_status_t iterate(newton_t *newton)
      * its Hessian is the one that the covariance needs. In every family the observed curvature is
      * at least half the expected, so a short scoring step bounds Newton's. */
     state->objective.expected = true;
-    LG_CHECK(lg_newton_evaluate(state, LG_EXACT_HESSIAN, 0));
+    LG_CHECK(lg_evaluate_quickly(state, newton->use, &newton->hessian_is_rough));
     for (bool converged = false; !converged;) {
         if (newton->stalls >= MAX_STALLS) return lg_fail_too_flat();
         if (state->iterations >= MAX_ITERATIONS)
@@ -186,9 +199,8 @@ static logit_status_t iterate(newton_t *newton)
     return is_lost_in_rounding(newton) ? lg_fail_too_flat() : LOGIT_OK;
 }
 
-static logit_status_t run_newton(lg_newton_state_t *state, bool known_finite)
+static logit_status_t run_newton(newton_t newton)
 {
-    newton_t newton = {state, .known_finite = known_finite};
     const logit_status_t status = iterate(&newton);
     if (status != LOGIT_ERR_NOT_CONVERGED) return status;
     LG_CHECK(require_finite(&newton)); /* separation is the better explanation */
@@ -222,7 +234,7 @@ logit_status_t lg_fit_null(const lg_rows_t *rows, bool intercept, lg_thread_pool
     bare.x = (lg_matrix_t){rows->x.n};
     LG_CHECK(lg_newton_state_new(&bare, intercept, pool, &arena, &state));
     if (intercept) state.beta[0] = out->intercept - totals.offset / (events + non_events);
-    LG_CHECK(run_newton(&state, true));
+    LG_CHECK(run_newton((newton_t){&state, .known_finite = true}));
     *out = (lg_null_fit_t){state.beta[0], state.objective.sums.loss};
     return LOGIT_OK;
 }
@@ -295,14 +307,15 @@ static logit_status_t take_damped_steps(lg_newton_state_t *state)
 }
 
 logit_status_t lg_newton_from(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
-                              const double *start, bool is_close, lg_thread_pool_t *pool,
+                              const double *start, lg_newton_hints_t hints, lg_thread_pool_t *pool,
                               lg_arena_t *arena, lg_newton_state_t *state)
 {
     LG_CHECK(check_width(rows, intercept, pool, arena));
     LG_CHECK(lg_newton_start(rows, intercept, null, start, pool, arena, state));
-    logit_status_t status = is_close ? LOGIT_OK : lg_warm_start(state, null, start != NULL);
+    logit_status_t status =
+        hints.start_is_close ? LOGIT_OK : lg_warm_start(state, null, start != NULL);
     const bool warm_started = start || state->objective.n_passes;
-    if (status == LOGIT_OK) status = run_newton(state, false);
+    if (status == LOGIT_OK) status = run_newton((newton_t){state, .use = hints.use});
     const bool failed = status == LOGIT_ERR_NOT_CONVERGED || status == LOGIT_ERR_BAD_VALUE;
     const bool damp = status == LOGIT_ERR_NOT_CONVERGED && lg_rows_totals(rows).has_offset;
     if (!failed || !(warm_started || damp)) return status;
@@ -310,12 +323,12 @@ logit_status_t lg_newton_from(const lg_rows_t *rows, bool intercept, const lg_nu
     /* A warm start must never be the cause of a refusal, so try again from the null model. */
     LG_CHECK(lg_newton_start(rows, intercept, null, NULL, pool, arena, state));
     if (damp) LG_CHECK(take_damped_steps(state));
-    return run_newton(state, false);
+    return run_newton((newton_t){state});
 }
 
 logit_status_t lg_newton_irls(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
                               const double *start, lg_thread_pool_t *pool, lg_arena_t *arena,
                               lg_newton_state_t *state)
 {
-    return lg_newton_from(rows, intercept, null, start, false, pool, arena, state);
+    return lg_newton_from(rows, intercept, null, start, (lg_newton_hints_t){0}, pool, arena, state);
 }

@@ -7,7 +7,7 @@
 #ifndef LG_SOLVE_MLE_NEWTON_IRLS_H
 #define LG_SOLVE_MLE_NEWTON_IRLS_H
 
-#include "solve/mle/newton_state.h"
+#include "solve/mle/quick_hessian.h"
 
 /* Without a penalty there is a Hessian for each thread; at this size each takes 800 MB. */
 enum { LG_MAX_NEWTON_COLUMNS = 10000 };
@@ -35,9 +35,14 @@ logit_status_t lg_newton_start(const lg_rows_t *rows, bool intercept, const lg_n
                                const double *start, lg_thread_pool_t *pool, lg_arena_t *arena,
                                lg_newton_state_t *state);
 
-/* As lg_newton_irls(). If the start `is_close` to the optimum, it goes straight to exact steps. */
+typedef struct lg_newton_hints {
+    bool start_is_close; /* to the optimum, so it goes straight to exact steps */
+    lg_hessian_use_t use;
+} lg_newton_hints_t;
+
+/* As lg_newton_irls(). */
 logit_status_t lg_newton_from(const lg_rows_t *rows, bool intercept, const lg_null_fit_t *null,
-                              const double *start, bool is_close, lg_thread_pool_t *pool,
+                              const double *start, lg_newton_hints_t hints, lg_thread_pool_t *pool,
                               lg_arena_t *arena, lg_newton_state_t *state);
 
 #endif

@@ -66,6 +66,7 @@ int64_t lg_newton_factor(lg_newton_state_t *state, double tolerance)
     const lg_basis_t *basis = &state->basis;
     const lg_sums_t *sums = &state->objective.sums;
     int64_t n_weak = lg_cholesky(basis->k, sums->hessian, basis->width, tolerance, state->factor);
+    state->factored = true;
     for (int64_t j = 0; j < basis->k; j++) n_weak -= !lg_basis_has(basis, j);
     return n_weak;
 }

@@ -24,7 +24,8 @@ typedef struct lg_newton_state {
     lg_arena_t *arena;
     double *beta, *step, *trial;
     double *metric; /* weights of a row's squared norm: 1 over a recent Hessian's diagonal */
-    double *factor; /* the Cholesky factor of one */
+    double *factor; /* the Cholesky factor of one, once it is `factored` */
+    bool factored;
     /* The furthest that the latest step, before backtracking, moved a row toward its outcome. */
     double toward_outcome;
     bool skip_moves; /* passes do not measure how rows move, which saves a tenth */

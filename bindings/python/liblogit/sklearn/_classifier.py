@@ -193,7 +193,7 @@ class Classifier(linear_model.LogisticRegression):  # type: ignore[misc]
         self, columns: Any, places: Doubles, weights: Doubles | None, C: float, l1_ratio: float
     ) -> tuple[Doubles, int]:
         penalty = {"C": C, "alpha": l1_ratio, "tolerance": self._tolerance(_FIT_TOLERANCE)}
-        options = self._options(**penalty) if C <= LARGEST_C else self._options()
+        options = self._options(**penalty) if C <= LARGEST_C else self._options(cov="none")
         rows = from_arrays(columns, places, weights=weights)
         model = Model(ModelHandle.made_by(fit_monitored, rows, None, make_options("fit", options)))
         coef = self._intercept_last(np.atleast_2d(model.coef))
