@@ -32,7 +32,10 @@ class Data:
     sort: bool = False  # by the outcome, and then by x1
     indicators: int = 0  # the last columns are 1 in about 100 rows, and otherwise 0
     factors: int = 0  # the last columns hold five codes, which frames and files spell as text
-    clustered: bool = False  # the last column numbers groups of ten rows
+    group_size: int = 0  # the last column numbers groups of rows, each with its own intercept
+    survey: bool = False  # the two columns before that are sampling weights, and the groups' strata
+    grades: int = 0  # the outcome has this many ordered levels
+    gaps: bool = False  # every other column misses 15% of its values
     levels: int = 0  # the last column numbers this many sites, and every 30th has no events
     decimals: int = 0  # 0 keeps every digit
 
@@ -80,7 +83,14 @@ class Data:
         return {"y": self.read("y")} | {f"x{j}": x for j, x in enumerate(columns, 1)}
 
     def csv(self) -> Path:
-        return self.file("data.csv", lambda p: pl.DataFrame(self.named_columns()).write_csv(p))
+        return self.file("data.csv", lambda path: self.table().write_csv(path))
+
+    def stata(self) -> Path:
+        frame = self.table().to_pandas
+        return self.file("data.dta", lambda path: frame().to_stata(path, write_index=False))
+
+    def table(self) -> pl.DataFrame:
+        return pl.DataFrame(self.named_columns(), nan_to_null=True)
 
     def lambdas(self, ratio: float) -> Path:
         """100 values, down from the least at which the lasso selects nothing."""
@@ -97,6 +107,11 @@ def outcomes(log_odds: Array, rng: np.random.Generator) -> Array:
     return (rng.logistic(size=len(log_odds)) < log_odds).astype(float)
 
 
+def grades(log_odds: Array, count: int, rng: np.random.Generator) -> Array:
+    latent = log_odds + rng.logistic(size=len(log_odds))
+    return np.digitize(latent, np.quantile(latent, np.arange(1, count) / count)).astype(float)
+
+
 def dense(data: Data, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
     n, p, signals = data.rows, data.columns, data.signals or data.columns
     beta = np.zeros(p)  # drawn first, so that every size has the same model
@@ -108,9 +123,16 @@ def dense(data: Data, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
         X[j] = data.correlation * X[j - 1] + (1 - data.correlation**2) ** 0.5 * X[j]
     X[p - data.indicators :] = rng.random((data.indicators, n)) < 100 / n
     X[p - data.factors :] = rng.integers(0, len(LEVELS), (data.factors, n))
-    y = outcomes(beta @ X + data.intercept, rng)
-    if data.clustered:
-        X[-1] = np.arange(n) // 10
+    log_odds = beta @ X + data.intercept
+    if data.group_size:
+        groups = np.arange(n) // data.group_size
+        X[-1] = groups
+        log_odds += rng.normal(size=n)[groups]
+    if data.survey:
+        X[-3], X[-2] = rng.lognormal(5, 0.7, n), X[-1] % 5
+    y = grades(log_odds, data.grades, rng) if data.grades else outcomes(log_odds, rng)
+    if data.gaps:
+        X[::2][rng.random(X[::2].shape) < 0.15] = np.nan
     if data.levels:
         X[-1] = rng.integers(0, min(data.levels, n // 30), n)  # fewer, in a smoke test
         y[X[-1] % 30 == 29] = 0
@@ -131,7 +153,8 @@ def sparse(data: Data, rng: np.random.Generator) -> dict[str, NDArray[Any]]:
     X = scipy.sparse.csr_matrix((np.ones(40 * n), codes, 40 * np.arange(n + 1)), (n, p))
     X.sum_duplicates()
     X.data[:] = 1
-    y = outcomes(X @ beta + data.intercept, rng)
+    log_odds = X @ beta + data.intercept
+    y = grades(log_odds, data.grades, rng) if data.grades else outcomes(log_odds, rng)
     return {"values": X.data, "indices": X.indices, "starts": X.indptr, "y": y}
 
 

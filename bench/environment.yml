@@ -13,19 +13,28 @@ dependencies:
   - statsmodels
   - r-base=4.5
   - r-car
+  - r-emmeans
   - r-fastglm
   - r-geepack
   - r-glmnet
+  - r-glmmtmb
   - r-logistf
   - r-marginaleffects
   - r-mass
+  - r-metafor
+  - r-mice
+  - r-nnet
+  - r-ordinal
   - r-pmsampsize
   - r-proc
   - r-rfast
   - r-rms
   - r-sandwich
   - r-lme4
+  - r-survey
   - r-survival
   - pip
   - pip:
       - dask-glm>=0.4 # earlier ones fail with this numpy
+      - scikit-learn-intelex
+      - skglm

@@ -2,7 +2,7 @@
 
 Usage: python bench/interval_coverage.py [--studies 4000] [--seed 1] [--only TEXT] [MODULE]...
 
-The modules are those in bench/coverage. Each has scenarios(): pairs of a condition and a function
+The modules are those in bench/intervals. Each has scenarios(): pairs of a condition and a function
 that draws one study, and gives the low limit, high limit and truth of each interval by name.
 An undefined interval and a refused study are left out, and a cell says so if over 2% were.
 """
@@ -19,7 +19,7 @@ import numpy as np
 
 import liblogit
 
-FOLDER = Path(__file__).parent / "coverage"
+FOLDER = Path(__file__).parent / "intervals"
 sys.path.insert(0, str(FOLDER))
 
 

@@ -13,11 +13,14 @@ from typing import Any
 
 import accuracy
 import numpy as np
+from busy import busy_processes
 from suite import Job
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
 RSCRIPT = os.environ.get("RSCRIPT", "Rscript")
+# adelie needs an older numpy, and importing it pins a process to one core.
+ADELIE_PYTHON = os.environ.get("ADELIE_PYTHON", sys.executable)
 
 
 class JobError(Exception):
@@ -76,6 +79,8 @@ def make_inputs(job: Job) -> dict[str, str]:
         data.by_column()
     if "csv" in job.code:
         paths["csv"] = str(data.csv())
+    if "dta" in job.code:
+        paths["dta"] = str(data.stata())
     if "lambdas" in job.code:
         paths["lambdas"] = str(data.lambdas(job.case.lambda_ratio))
     return paths
@@ -115,7 +120,7 @@ class Timers:
     def time(self, job: Job, answer: Path, seconds: float) -> Result:
         paths = make_inputs(job)
         environment = self.environment | job.case.environment
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as scratch, busy_processes(job.case.busy):
             if job.language in ("c", "command"):
                 reply = self.start_timer(job, paths | {"scratch": scratch}, seconds, environment)
             else:
@@ -146,10 +151,11 @@ class Timers:
 
     def ask_server(self, job: Job, request: dict[str, Any], environment: dict[str, str]) -> str:
         """Peers have their own server, so that what they load cannot slow liblogit."""
-        name = repr((job.language, bool(job.peer), job.case.environment))
-        is_r = job.language == "r"
+        is_r, is_adelie = job.language == "r", job.peer == "adelie"
+        name = repr((job.language, bool(job.peer), is_adelie, job.case.environment))
         if name not in self.servers:
-            words = [RSCRIPT, "timer.R"] if is_r else [sys.executable, "timer.py"]
+            python = ADELIE_PYTHON if is_adelie else sys.executable
+            words = [RSCRIPT, "timer.R"] if is_r else [python, "timer.py"]
             pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
             self.servers[name] = subprocess.Popen(
                 words, cwd=BENCH / "timers", env=environment, **pipes

@@ -9,7 +9,7 @@ from typing import Any
 
 from data import Data
 
-SUITES = ["headline", "features", "shapes"]
+SUITES = ["headline", "features", "studies", "shapes"]
 INTERFACES = {"c": "C", "command": "command", "python": "Python", "r": "R"}
 SIZES = ["small", "large", "tenfold"]
 
@@ -23,6 +23,7 @@ class Case:
     lambda_ratio: float = 0.01
     environment: dict[str, str] = field(default_factory=dict)
     seconds: float = 0.08
+    busy: int = 0  # other processes
 
 
 @dataclass(frozen=True)

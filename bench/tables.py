@@ -7,12 +7,15 @@ from importlib.metadata import version
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from measure import RSCRIPT, Result, Timers, run
+from measure import ADELIE_PYTHON, RSCRIPT, Result, Timers, run
 from suite import INTERFACES, SUITES, Job
 
 Row = list[tuple[Job, Result]]  # the contenders on one size of one case
 
-PYTHON_PEERS = "numpy scipy pandas polars scikit-learn statsmodels glum dask-ml matplotlib"
+PYTHON_PEERS = (
+    "numpy scipy pandas polars scikit-learn scikit-learn-intelex statsmodels glum skglm dask-ml "
+    "matplotlib"
+)
 R_VERSIONS = "for (p in commandArgs(TRUE)) cat(',', p, packageDescription(p)$Version)"
 
 
@@ -131,13 +134,17 @@ def machine(jobs: list[Job], timers: Timers) -> str:
     codes = " ".join(job.code for job in jobs if job.language == "r")
     packages = sorted(set(re.findall(r"(\w+)::", codes)), key=str.lower)
     r = output(RSCRIPT, "-e", "cat('R', format(getRversion()))", "-e", R_VERSIONS, *packages)
+    peers = [f"{name} {version(name)}" for name in PYTHON_PEERS.split()]
+    peers.append(
+        "adelie " + output(ADELIE_PYTHON, "-c", "import adelie; print(adelie.__version__)")
+    )
     lines = [
         [
             "processor",
             f"{processor}, family {cpu.get('CPU family')}; L3 cache {cpu.get('L3 cache')}",
         ],
         ["liblogit", "; ".join(output(timers.build / "logit", "--version").splitlines())],
-        ["Python's peers", ", ".join(f"{name} {version(name)}" for name in PYTHON_PEERS.split())],
+        ["Python's peers", ", ".join(peers)],
         ["R's peers", r],
     ]
     return markdown(["", "measured with"], lines)

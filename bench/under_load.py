@@ -7,17 +7,16 @@ threads ever take over 1.5 times one thread's time, or if their results differ i
 """
 
 import argparse
-import contextlib
 import os
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from busy import busy_processes
 from scipy import sparse
 
 import liblogit
@@ -26,8 +25,6 @@ Call = Callable[..., Any]  # takes options, and gives numbers
 
 WORST_RATIO = 1.5
 TURNS = 4
-# It ends with its parent, even if that is killed.
-BUSY_LOOP = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): sum(range(100000))"
 
 
 def rows(n: int, p: int, per_row: int = 0) -> tuple[Any, Any]:
@@ -85,19 +82,6 @@ CASES: dict[str, Callable[[Path], Call]] = {
 }
 
 
-@contextlib.contextmanager
-def busy_processes(count: int) -> Iterator[None]:
-    command = [sys.executable, "-S", "-c", BUSY_LOOP, str(os.getpid())]
-    processes = [subprocess.Popen(command) for _ in range(count)]
-    try:
-        time.sleep(0.2 if count else 2)  # they start, or the library forgets the earlier load
-        yield
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-
-
 def mean_seconds(call: Call, seconds: float, **options: int) -> float:
     start, count = time.perf_counter(), 0
     while not count or time.perf_counter() - start < seconds:
@@ -132,6 +116,7 @@ def main() -> int:
             call = CASES[name](Path(folder))
             expected = call(threads=1)
             for count in loads:
+                time.sleep(0 if count else 2)  # the library forgets the earlier load
                 with busy_processes(count):
                     one, default = compare(call, arguments.seconds)
                     if not np.array_equal(call(), expected):

@@ -42,12 +42,17 @@ static void fit(const job_t *job)
     fit_and_free(job, from_arrays(job));
 }
 
-static void fit_frame(const job_t *job)
+static logit_dataset_t *from_frame(const job_t *job, const char *steps)
 {
     logit_dataset_t *data;
-    must(logit_options_share(job->options, "design fit"));
+    must(logit_options_share(job->options, steps));
     must(logit_dataset_from_frame(job->frame, job->formula, job->options, &data));
-    fit_and_free(job, data);
+    return data;
+}
+
+static void fit_frame(const job_t *job)
+{
+    fit_and_free(job, from_frame(job, "design impute fit"));
 }
 
 static void fit_csv(const job_t *job)
@@ -67,9 +72,8 @@ static void path(const job_t *job)
     logit_dataset_free(data);
 }
 
-static void resample(const job_t *job, __typeof__(logit_validate) *method)
+static void resample(const job_t *job, logit_dataset_t *data, __typeof__(logit_validate) *method)
 {
-    logit_dataset_t *data = from_arrays(job);
     logit_result_t *out;
     must(method(data, job->options, &out, NULL));
     logit_result_free(out);
@@ -78,12 +82,73 @@ static void resample(const job_t *job, __typeof__(logit_validate) *method)
 
 static void cross_validate(const job_t *job)
 {
-    resample(job, logit_cross_validate);
+    resample(job, from_arrays(job), logit_cross_validate);
 }
 
 static void validate(const job_t *job)
 {
-    resample(job, logit_validate);
+    resample(job, from_arrays(job), logit_validate);
+}
+
+static void validate_frame(const job_t *job)
+{
+    resample(job, from_frame(job, "design impute fit validate"), logit_validate);
+}
+
+static void tabulate(const job_t *job, __typeof__(logit_describe_frame) *method)
+{
+    logit_result_t *out;
+    must(method(job->frame, job->formula, job->options, &out));
+    logit_result_free(out);
+}
+
+static void describe(const job_t *job)
+{
+    tabulate(job, logit_describe_frame);
+}
+
+static void describe_missing(const job_t *job)
+{
+    tabulate(job, logit_describe_missing);
+}
+
+static void effects(const job_t *job)
+{
+    tabulate(job, logit_effects_frame);
+}
+
+static void screen(const job_t *job)
+{
+    tabulate(job, logit_screen_frame);
+}
+
+static void nomogram(const job_t *job)
+{
+    logit_result_t *out;
+    must(logit_nomogram(job->model, job->options, &out));
+    logit_result_free(out);
+}
+
+static void export_model(const job_t *job)
+{
+    char *text;
+    int64_t size;
+    must(logit_model_export(job->model, job->options, &text, &size));
+    logit_free(text);
+}
+
+static void predict_frame(const job_t *job)
+{
+    logit_table_t *out;
+    must(logit_predict_frame(job->model, job->frame, job->options, &out));
+    logit_table_free(out);
+}
+
+static void evaluate_model(const job_t *job)
+{
+    logit_result_t *out;
+    must(logit_model_evaluate_frame(job->model, job->frame, NULL, job->options, &out));
+    logit_result_free(out);
 }
 
 static void infer(const job_t *job)
@@ -240,6 +305,15 @@ static const task_t tasks[] = {
     {"path", ARRAYS, path},
     {"cv", ARRAYS, cross_validate},
     {"validate", ARRAYS, validate},
+    {"validate-frame", FRAME, validate_frame},
+    {"describe", FRAME, describe},
+    {"describe-missing", FRAME, describe_missing},
+    {"effects", FRAME, effects},
+    {"screen", FRAME, screen},
+    {"nomogram", MODEL, nomogram},
+    {"export", MODEL, export_model},
+    {"predict-frame", MODEL, predict_frame},
+    {"evaluate-model", MODEL, evaluate_model},
     {"infer", MODEL, infer},
     {"diagnostics", MODEL, diagnostics},
     {"predict", MODEL, predict},

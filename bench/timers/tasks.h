@@ -9,7 +9,7 @@ typedef struct job {
     int64_t n, p;
     char **command; /* For the task "spawn". */
     const char *formula, *csv;
-    logit_options_t *options;
+    logit_options_t *options, *model_options;
 
     /* Made before timing, if the task needs them. */
     const double *x, *y; /* x is by column under a frame, else by row or sparse. */

@@ -1,7 +1,8 @@
 /*
  * timer SECONDS FOLDER SCRATCH ROWS COLUMNS TASK [NAME=VALUE]...
  * Times one of tasks.c on the rows in FOLDER, and prints "SECONDS BYTES". The names are the
- * library's options, `formula` and `csv`. The task "spawn" takes a command line instead.
+ * library's options, `formula` and `csv`. Those of a model that the task needs start with "model.".
+ * The task "spawn" takes a command line instead.
  */
 #include "tasks.h"
 
@@ -42,6 +43,7 @@ static void *read_input(const job_t *job, const char *name)
 static void set_options(job_t *job, char **words)
 {
     must(logit_options_new(&job->options));
+    must(logit_options_new(&job->model_options));
     for (char **word = words; *word; word++) {
         char *value = strchr(*word, '=');
         require(value != NULL, "an option is NAME=VALUE");
@@ -50,6 +52,8 @@ static void set_options(job_t *job, char **words)
             job->formula = value;
         else if (!strcmp(*word, "csv"))
             job->csv = value;
+        else if (!strncmp(*word, "model.", 6))
+            must(logit_options_set(job->model_options, *word + 6, value));
         else
             must(logit_options_set(job->options, *word, value));
     }
@@ -74,8 +78,9 @@ static void prepare(job_t *job, needs_t needs)
         must(logit_frame_add_numbers(job->frame, name, job->x + j * job->n));
     }
     if (needs == FRAME) return;
-    must(logit_dataset_from_frame(job->frame, job->formula, NULL, &job->data));
-    must(logit_fit(job->data, NULL, &job->model));
+    must(logit_options_share(job->model_options, "design impute fit"));
+    must(logit_dataset_from_frame(job->frame, job->formula, job->model_options, &job->data));
+    must(logit_fit(job->data, job->model_options, &job->model));
     if (needs == MODEL) return;
     must(logit_scorer_new(job->model, LOGIT_RISK, NULL, &job->scorer));
     if (needs == SCORER) return;

@@ -19,11 +19,13 @@ import numpy as np
 from data import Data
 
 MODULES = {
+    "adelie": "adelie",
     "da": "dask.array",
     "dask_ml": "dask_ml.linear_model",
     "figure": "matplotlib.figure",
     "glum": "glum",
     "inspection": "sklearn.inspection",
+    "intel": "sklearnex.linear_model",
     "joblib": "joblib",
     "liblogit": "liblogit",
     "liblogit_dask": "liblogit.dask",
@@ -34,6 +36,7 @@ MODULES = {
     "np": "numpy",
     "pd": "pandas",
     "pl": "polars",
+    "skglm": "skglm",
     "sm": "statsmodels.api",
     "smf": "statsmodels.formula.api",
 }
@@ -58,6 +61,7 @@ def inputs(job: dict[str, Any]) -> dict[str, Callable[[], Any]]:
         "frame": frame,
         "formula": lambda: "y ~ " + " + ".join(f"x{j + 1}" for j in range(data.columns)),
         "csv": lambda: job["csv"],
+        "dta": lambda: job["dta"],
         "lambdas": lambda: np.fromfile(job["lambdas"]),
         "scratch": lambda: Path(job["scratch"]),
         "coefficients": lambda: coefficients,

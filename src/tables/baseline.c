@@ -6,6 +6,7 @@ enum { MOST_LEVELS = 30, MOST_RARE_LEVELS = 3, N_CELLS = 1 + LG_N_GROUPS + 2 };
 
 /* Beyond this, a mean no longer says what is typical. */
 static const double MOST_SKEWNESS = 1;
+static const double NS_PER_ROW = 12;
 
 #define DASH "–"
 
@@ -13,6 +14,7 @@ static const double MOST_SKEWNESS = 1;
 typedef struct {
     lg_baseline_t *baseline;
     const char *name;
+    bool by_level;
     lg_description_t of[LG_N_GROUPS];
     bool blank[LG_N_GROUPS]; /* its observed values rest on too few */
     bool withheld;           /* some figure is, and so its differences are too */
@@ -296,15 +298,24 @@ static logit_status_t add_levels(variable_t *v)
     return add_row(v->baseline, phrase(v, "  %lld more levels", (long long)n_others), NULL);
 }
 
+/* The whole comes first, as it takes longest. */
+static logit_status_t describe_in_group(void *context, int64_t task, int worker)
+{
+    (void)worker;
+    variable_t *v = context;
+    const int64_t g = (LG_WHOLE + task) % LG_N_GROUPS;
+    return lg_describe_column(&v->baseline->groups[g], v->name, v->by_level, &v->arena, &v->of[g]);
+}
+
 logit_status_t lg_baseline_add(lg_baseline_t *baseline, const char *name, bool by_level)
 {
     logit_status_t status = LOGIT_OK;
-    variable_t v = {baseline, name};
+    variable_t v = {baseline, name, by_level};
     lg_headcount_t observed[LG_N_GROUPS];
-    for (int g = 0; g < LG_N_GROUPS; g++) {
-        LG_TRY(lg_describe_column(&baseline->groups[g], name, by_level, &v.arena, &v.of[g]));
-        observed[g] = v.of[g].observed;
-    }
+    const double cost = NS_PER_ROW * (double)baseline->groups[LG_WHOLE].rows.data->x.n;
+    const int workers = by_level || !baseline->pool ? 1 : lg_pool_workers(baseline->pool, cost);
+    LG_TRY(lg_parallel_for(baseline->pool, workers, LG_N_GROUPS, describe_in_group, &v));
+    for (int g = 0; g < LG_N_GROUPS; g++) observed[g] = v.of[g].observed;
     for (int g = 0; g < LG_N_GROUPS; g++) {
         v.blank[g] =
             baseline->groups[g].hidden || !observed[g].people || is_withheld(baseline, observed, g);

@@ -23,6 +23,7 @@ typedef struct lg_baseline {
     const logit_options_t *options; /* "median" and "mean" are read */
     const lg_codebook_t *codebook;
     double min_count;
+    lg_thread_pool_t *pool; /* or NULL */
 
     const char *by;         /* what the parts go by, or NULL */
     logit_result_t *result; /* the caller's to release, even after a failure */

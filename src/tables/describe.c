@@ -110,6 +110,7 @@ static logit_status_t make_groups(job_t *job)
     lg_group_t *whole = &baseline->groups[LG_WHOLE];
     baseline->options = job->options, baseline->codebook = &job->codebook;
     baseline->min_count = lg_min_count(job->options);
+    baseline->pool = job->pool;
     *whole = (lg_group_t){job->frame, .class = LG_EVERYONE, .heading = "All"};
     LG_CHECK(lg_counted_rows_start(job->data, lg_weight_kind_of(job->data, job->options),
                                    &job->arena, &whole->rows));

@@ -1,56 +1,47 @@
 #include "tables/description.h"
 
-#include "math/sort.h"
+#include "math/linalg.h"
+#include "math/quartiles.h"
 
-/* The value that has this much weight at or before it. */
-static double reached_at(const lg_sorted_t *sorted, double weight)
+/* The group's observed values, and their weights. Returns how many there are. */
+static int64_t list_members(const lg_group_t *group, const double *column, double *restrict values,
+                            double *restrict weights)
 {
-    int64_t i = 0;
-    while (i < sorted->n - 1 && (weight -= sorted->weights[i]) > 0) i++;
-    return sorted->values[i];
-}
-
-/* R's default (type 7) for people who are counted, and as survey::svyquantile for a weighted
- * sample. */
-static double quantile(const lg_sorted_t *sorted, double total, bool sampled, double share)
-{
-    if (sampled) return reached_at(sorted, share * total * (1 - 1e-12));
-    const double place = 1 + share * (total - 1), below = floor(place);
-    const double low = reached_at(sorted, below), high = reached_at(sorted, below + 1);
-    return low + (place - below) * (high - low);
+    const logit_dataset_t data = *group->rows.data; /* so that stores cannot alias it */
+    lg_counted_rows_t rows = group->rows;
+    int64_t count = 0;
+    rows.data = &data;
+    for (int64_t i = 0; i < data.x.n; i++) {
+        const double value = values[count] = column[lg_row_in_frame(&data, i)];
+        const double weight = weights[count] = lg_row_headcount(&rows, group->class, i).weight;
+        count += (weight > 0) & !isnan(value);
+    }
+    return count;
 }
 
 static logit_status_t describe_numbers(const lg_group_t *group, const double *column,
                                        lg_arena_t *arena, lg_description_t *out)
 {
     const lg_counted_rows_t *rows = &group->rows;
-    const int64_t n = rows->data->x.n;
-    const double total = out->observed.weight, people = out->observed.people;
-    lg_sorted_t sorted;
-    double *values, mean = 0, squares = 0, cubes = 0;
-    LG_CHECK(LG_TAKE(arena, values, 2 * n));
-    for (int64_t i = 0; i < n; i++) {
-        values[i] = column[lg_row_in_frame(rows->data, i)];
-        values[n + i] = lg_row_headcount(rows, group->class, i).weight;
-    }
-    LG_CHECK(lg_sort_values(n, values, values + n, arena, &sorted));
-    if (!sorted.n) return LOGIT_OK;
+    const double total = out->observed.weight, people = out->observed.people, unit = 1 / total;
+    double *values, *weights, mean = 0, squares = 0, cubes = 0;
+    LG_CHECK(LG_TAKE(arena, values, rows->data->x.n));
+    LG_CHECK(LG_TAKE(arena, weights, rows->data->x.n));
+    const int64_t n = list_members(group, column, values, weights);
+    if (!n) return LOGIT_OK;
     out->whole_numbers = true;
-    for (int64_t i = 0; i < sorted.n; i++) {
-        mean += sorted.weights[i] / total * (sorted.values[i] - *sorted.values);
-        out->whole_numbers &= sorted.values[i] == floor(sorted.values[i]);
-    }
-    out->mean = mean + *sorted.values;
-    for (int64_t i = 0; i < sorted.n; i++) {
-        const double gap = sorted.values[i] - out->mean, share = sorted.weights[i] / total;
-        squares += share * gap * gap, cubes += share * gap * gap * gap;
+    for (int64_t i = 0; i < n && out->whole_numbers; i++)
+        out->whole_numbers = values[i] == floor(values[i]);
+    for (int64_t i = 0; i < n; i++) mean += weights[i] * unit * (values[i] - *values);
+    out->mean = mean += *values;
+    for (int64_t i = 0; i < n; i++) {
+        const double gap = values[i] - mean, square = weights[i] * unit * gap * gap;
+        squares += square, cubes += square * gap;
     }
     out->sd = sqrt(squares * people / (people - 1));
     out->skewness = cubes / (squares * sqrt(squares));
     const bool sampled = rows->weight_kind == LG_SAMPLING && rows->data->weights;
-    for (int k = 0; k < 3; k++)
-        out->quartiles[k] = quantile(&sorted, total, sampled, (k + 1) / 4.0);
-    return LOGIT_OK;
+    return lg_quartiles(n, values, weights, total, sampled, out->quartiles);
 }
 
 static logit_status_t recall(const lg_design_t *design, const char *name, bool by_level,
@@ -78,25 +69,35 @@ static logit_status_t recall(const lg_design_t *design, const char *name, bool b
     return LOGIT_OK;
 }
 
+static logit_status_t count_gaps(const lg_group_t *group, const lg_series_t *series,
+                                 lg_arena_t *arena, lg_description_t *out)
+{
+    const logit_dataset_t *data = group->rows.data;
+    lg_headcount_t counts[2] = {group->count, {.clusters = data->clusters ? 0 : NAN}};
+    if (!series->complete &&
+        !(series->numbers && lg_all_finite(group->frame->n_rows, series->numbers))) {
+        int32_t *gaps;
+        LG_CHECK(LG_TAKE(arena, gaps, group->frame->n_rows));
+        for (int64_t i = 0; i < data->x.n; i++)
+            gaps[lg_row_in_frame(data, i)] = lg_series_is_missing(series, lg_row_in_frame(data, i));
+        LG_CHECK(lg_count_heads(&group->rows, group->class, gaps, 2, counts));
+    }
+    out->observed = counts[0], out->missing = counts[1];
+    return LOGIT_OK;
+}
+
 logit_status_t lg_describe_column(const lg_group_t *group, const char *name, bool by_level,
                                   lg_arena_t *arena, lg_description_t *out)
 {
-    const logit_dataset_t *data = group->rows.data;
     const lg_series_t *series;
     const double *values;
-    lg_headcount_t counts[2];
     lg_factor_t factor;
-    int32_t *gaps;
     *out = (lg_description_t){.mean = NAN, NAN, NAN, {NAN, NAN, NAN}};
     if (group->record) return recall(group->record, name, by_level, arena, out);
     if (!group->frame) return LOGIT_OK;
     LG_SCOPED_ARENA(scratch);
     LG_CHECK(lg_frame_find(group->frame, name, &series));
-    LG_CHECK(LG_TAKE(&scratch, gaps, group->frame->n_rows));
-    for (int64_t i = 0; i < data->x.n; i++)
-        gaps[lg_row_in_frame(data, i)] = lg_series_is_missing(series, lg_row_in_frame(data, i));
-    LG_CHECK(lg_count_heads(&group->rows, group->class, gaps, 2, counts));
-    out->observed = counts[0], out->missing = counts[1];
+    LG_CHECK(count_gaps(group, series, &scratch, out));
     if (!by_level) {
         LG_CHECK(lg_series_numbers(group->frame, series, &values));
         return describe_numbers(group, values, &scratch, out);

@@ -30,6 +30,7 @@ typedef struct lg_description {
     lg_headcount_t *counts; /* at each level */
 } lg_description_t;
 
+/* `arena` is used only `by_level`. */
 logit_status_t lg_describe_column(const lg_group_t *group, const char *name, bool by_level,
                                   lg_arena_t *arena, lg_description_t *out);
 

@@ -17,20 +17,6 @@ logit_status_t lg_counted_rows_start(const logit_dataset_t *data, lg_weight_kind
     return data->clusters ? lg_all_units(&rows, arena, &out->clusters) : LOGIT_OK;
 }
 
-lg_headcount_t lg_row_headcount(const lg_counted_rows_t *rows, lg_outcome_class_t class, int64_t i)
-{
-    const logit_dataset_t *data = rows->data;
-    if (rows->codes && rows->codes[lg_row_in_frame(data, i)] != rows->level)
-        return (lg_headcount_t){0, 0, NAN};
-    const double trials = data->trials ? data->trials[i] : 1;
-    const double count = class == LG_EVERYONE ? trials
-                         : class == LG_EVENTS ? data->y[i]
-                                              : trials - data->y[i];
-    const double weight = data->weights ? data->weights[i] : 1;
-    return (lg_headcount_t){count * (rows->weight_kind == LG_SAMPLING ? weight > 0 : weight),
-                            count * weight, NAN};
-}
-
 static int64_t level_of(const logit_dataset_t *data, const int32_t *codes, int64_t i)
 {
     return codes ? codes[lg_row_in_frame(data, i)] : 0;

@@ -30,7 +30,19 @@ logit_status_t lg_counted_rows_start(const logit_dataset_t *data, lg_weight_kind
                                      lg_arena_t *arena, lg_counted_rows_t *out);
 
 /* Of one row, without its cluster. */
-lg_headcount_t lg_row_headcount(const lg_counted_rows_t *rows, lg_outcome_class_t class, int64_t i);
+static inline lg_headcount_t lg_row_headcount(const lg_counted_rows_t *rows,
+                                              lg_outcome_class_t class, int64_t i)
+{
+    const logit_dataset_t *data = rows->data;
+    const int inside = !rows->codes || rows->codes[lg_row_in_frame(data, i)] == rows->level;
+    const double trials = data->trials ? data->trials[i] : 1;
+    const double count = class == LG_EVERYONE ? trials
+                         : class == LG_EVENTS ? data->y[i]
+                                              : trials - data->y[i];
+    const double weight = inside * (data->weights ? data->weights[i] : 1);
+    return (lg_headcount_t){count * (rows->weight_kind == LG_SAMPLING ? weight > 0 : weight),
+                            count * weight, NAN};
+}
 
 /* One count for each level. `codes` has a level for each of the frame's rows, which is negative
  * if it is missing; or is NULL for one level. */

@@ -51,6 +51,8 @@ def dtype_of(column: Any) -> Any:
 def is_single(column: Any) -> bool:
     """Whether it holds 32-bit floats."""
     dtype = dtype_of(column)
+    if isinstance(dtype, np.dtype):  # whose name is slow to get
+        return dtype.type is np.float32
     return str(getattr(dtype, "subtype", dtype)).lower() in _SINGLE_TYPES
 
 

@@ -225,5 +225,5 @@ def copy_array(pointer: int, count: int, dtype: Any = np.float64) -> NDArray[Any
 def copy_texts(pointer: int, count: int) -> list[Any]:
     if count > 1000 and not copy_array(pointer, count, np.uintp).any():
         return [None] * count
-    texts = (c_char_p * count).from_address(pointer)
+    texts = (c_char_p * count).from_address(pointer)[:]
     return [None if text is None else text.decode() for text in texts]

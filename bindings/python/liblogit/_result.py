@@ -90,17 +90,16 @@ class Result(_ResultBase):
             child.keep = self._handle
             self[name] = Part.from_handle(child)
             return
-        table = self.table(name)
+        table = self._find_table(name)
         if shape == _FIELDS:
-            self.update(table.row(0))
+            self.update(Table.records(table)[0])
         elif shape == _MEMBERS:
-            keys = next(iter(table.values()))
-            self.update((key, table.row(row)) for row, key in enumerate(keys))
+            self.update((next(iter(row.values())), row) for row in Table.records(table))
         elif shape == _RECORD:
-            self[name] = table.row(0)
+            self[name] = Table.records(table)[0]
         else:
             self._main = self._main if self else name
-            self[name] = table
+            self[name] = Table.from_handle(table)
 
     def adding(self: _Result, members: Mapping[str, Any], main: str | None = None) -> _Result:
         """Itself, with further members that are not printed, such as a model."""

@@ -1,6 +1,7 @@
 """A study's data as the tables and the report take it: every column, and the data's own labels."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,10 @@ def whole_frame(
     """A column that cannot be read is an error if the formula needs it, and otherwise missing."""
     if is_path(data):
         return make_frame(data, None, options)
-    frame = make_frame(data, [])
     check_beside(data, None, {})
+    with suppress(LogitError, KeyError, TypeError, ValueError):
+        return make_frame(data)  # sooner than column by column
+    frame = make_frame(data, [])
     unreadable = {}
     for name in column_names(data):
         try:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Iterator
-from ctypes import c_char_p, c_int64, c_void_p
+from ctypes import c_char_p, c_double, c_int64, c_void_p
 from difflib import get_close_matches
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -80,20 +80,37 @@ def _show(cell: Any) -> str:
     return str(cell) if str(cell).isprintable() else repr(cell)
 
 
+def _copy_list(pointer: int, count: int, kind: Any) -> Any:
+    return ((c_double if kind is np.float64 else c_int64) * count).from_address(pointer)[:]
+
+
+def _read_columns(handle: object, copy_numbers: Callable[[int, int, Any], Any]) -> dict[str, Any]:
+    n_rows, columns = _n_rows(handle), {}
+    for place in range(_n_columns(handle)):
+        name = _column_name(handle, place)
+        if cells := _doubles(handle, name):
+            columns[name.decode()] = copy_numbers(cells, n_rows, np.float64)
+        elif cells := _integers(handle, name):
+            columns[name.decode()] = copy_numbers(cells, n_rows, np.int64)
+        else:
+            columns[name.decode()] = copy_texts(_texts(handle, name), n_rows)
+    return columns
+
+
 class Table(Record):
     """Named columns: numpy arrays, or lists of text. pandas and polars take it as it is."""
 
     @classmethod
     def from_handle(cls, handle: object) -> "Table":
-        n_rows, table = _n_rows(handle), cls()
-        for name in (_column_name(handle, c) for c in range(_n_columns(handle))):
-            if cells := _doubles(handle, name):
-                table[name.decode()] = copy_array(cells, n_rows)
-            elif cells := _integers(handle, name):
-                table[name.decode()] = copy_array(cells, n_rows, np.int64)
-            else:
-                table[name.decode()] = copy_texts(_texts(handle, name), n_rows)
-        return table
+        return cls(_read_columns(handle, copy_array))
+
+    @staticmethod
+    def records(handle: object) -> list[Record]:
+        """Each row of a handle, sooner than by way of arrays."""
+        columns = _read_columns(handle, _copy_list)
+        return [
+            Record(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
 
     @classmethod
     def made_by(cls, function: Callable[..., Any], *arguments: object) -> "Table":

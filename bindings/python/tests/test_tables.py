@@ -291,3 +291,25 @@ def test_a_nomogram_has_the_points_of_rms_and_gives_the_models_risk():
     ).items()
     with pytest.raises(liblogit.UsageError, match="two continuous"):
         liblogit.nomogram(liblogit.fit("dead ~ age * thickness", MELANOMA))
+
+
+@pytest.mark.parametrize("n", [6, 17, 333, 40_000])
+@pytest.mark.parametrize("kind", [None, "frequency", "sampling"])
+def test_quartiles_are_numpys_however_the_values_lie(n, kind):
+    rng = np.random.default_rng(n)
+    columns = {
+        "normal": rng.normal(size=n),
+        "tied": np.r_[0, 1, 2, rng.poisson(1, n - 3)],
+        "skewed": rng.lognormal(0, 8, n),
+        "apart": rng.normal(size=n) + 1e6 * (np.arange(n) % 4 == 0),
+        "vast": rng.uniform(-1, 1, n) * 1e150,
+    }
+    weights = rng.integers(1, 4, n) if kind else np.ones(n, int)
+    options = {"weights": "w", "weight_kind": kind} if kind else {}
+    formula = "~" + "+".join(columns)
+    found = liblogit.describe(formula, columns | {"w": weights}, min_count=1, **options).statistics
+    method = "inverted_cdf" if kind == "sampling" else "linear"
+    want = [
+        np.quantile(x.repeat(weights), [0.25, 0.5, 0.75], method=method) for x in columns.values()
+    ]
+    assert_allclose(np.c_[found.q1, found.median, found.q3], want, rtol=1e-12)

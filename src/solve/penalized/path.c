@@ -13,6 +13,8 @@
 static const double BATCH_SPAN = 0.62;
 /* Continuation: a distant lambda is reached through rough fits, so the working set stays small. */
 static const double CONTINUATION_RATIO = 0.5;
+/* Beyond this ratio of lambdas, the working set will be large. */
+static const double DEEP_RATIO = 0.03;
 /* See lg_error_bound(). The second is for fits that can be polished, but not refined. */
 static const double NEGLIGIBLE_ERROR = 1e-7, TOLERABLE_ERROR = 1e-3;
 enum { MAX_CONTINUATION_STEPS = 20, NEVER_SCREENED = 32, SELDOM_SCREENED = 256 };
@@ -291,7 +293,7 @@ static logit_status_t fit_batch(lg_path_solver_t *solver, batch_t *batch, lg_pat
                                 lg_arena_t *arena, int64_t *count)
 {
     lg_working_set_t *set = &solver->working_set;
-    LG_CHECK(lg_drop_duplicate_columns(set));
+    LG_CHECK(lg_drop_duplicate_columns(set, false));
     const lg_column_subset_t *whole = &set->selector.whole, *candidates = set->eligible;
     const int64_t n = whole->rows.n * set->shape.equations,
                   most = set->shape.equations > MOST_BATCHED_EQUATIONS
@@ -331,6 +333,8 @@ static logit_status_t continue_toward(lg_path_solver_t *solver, double lambda)
     lg_working_set_t *set = &solver->working_set;
     const double ratio =
         fmin(CONTINUATION_RATIO, pow(lambda / solver->lambda, 1.0 / MAX_CONTINUATION_STEPS));
+    if (solver->penalty.alpha > 0 && lambda < DEEP_RATIO * solver->lambda)
+        LG_CHECK(lg_drop_duplicate_columns(set, true));
     while (solver->penalty.alpha > 0 && !lg_working_set_is_whole(set) &&
            lambda < ratio * solver->lambda) {
         solver->lambda *= ratio;

@@ -244,11 +244,11 @@ logit_status_t lg_screen_candidates(lg_working_set_t *set, double lambda,
 }
 
 /* A few duplicates in a small working set cost less than the search for them. */
-logit_status_t lg_drop_duplicate_columns(lg_working_set_t *set)
+logit_status_t lg_drop_duplicate_columns(lg_working_set_t *set, bool will_grow)
 {
     const lg_column_subset_t *whole = &set->selector.whole;
     if (set->sought_duplicates || lg_working_set_is_whole(set) ||
-        !lg_matrix_is_sparse(&whole->rows.x) || set->working.basis.k <= FEW_COLUMNS)
+        !lg_matrix_is_sparse(&whole->rows.x) || (!will_grow && set->working.basis.k <= FEW_COLUMNS))
         return LOGIT_OK;
     set->sought_duplicates = true;
     LG_CHECK(lg_find_duplicate_columns(&whole->rows, &whole->basis, set->weights, set->chosen));
@@ -356,7 +356,7 @@ logit_status_t lg_working_set_solve(lg_working_set_t *set, const lg_column_subse
 
 logit_status_t lg_working_set_solve_roughly(lg_working_set_t *set, double lambda)
 {
-    LG_CHECK(lg_drop_duplicate_columns(set));
+    LG_CHECK(lg_drop_duplicate_columns(set, false));
     if (count_kkt_violators(set, set->eligible, lambda * (1 + CONTINUATION_TOLERANCE)))
         LG_CHECK(choose_working_set(set, set->eligible, lambda, false));
     LG_CHECK(extrapolate(set, lambda));

@@ -52,8 +52,9 @@ static inline double lg_entry_lambda(const lg_working_set_t *set, int64_t slot, 
 logit_status_t lg_score_columns(const lg_working_set_t *set, const lg_column_subset_t *columns,
                                 int64_t count, const double *residuals, double *out);
 
-/* Once the working set is large, leaves duplicate_columns.h's out of `eligible`. */
-logit_status_t lg_drop_duplicate_columns(lg_working_set_t *set);
+/* Once the working set is large, or if it `will_grow` so, leaves duplicate_columns.h's out of
+ * `eligible`. */
+logit_status_t lg_drop_duplicate_columns(lg_working_set_t *set, bool will_grow);
 
 /* Selects the working set, and the columns that are likeliest to join it on the way to `lambda`.
  * `out` is then `storage`, the working set itself, or `eligible` if they are many. */
