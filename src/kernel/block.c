@@ -43,9 +43,8 @@ SPECIALISED vec_t gather(const void *column, const int64_t at[LANES], bool singl
 }
 
 /* Packs a square of LANES rows, which lie at `at` in each column, by LANES slots from slot j. */
-SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int64_t j,
-                             scaling_t scaling, double *z, int64_t width, bool adjacent,
-                             bool single)
+SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int64_t j, vec_t centre,
+                             vec_t scale, double *z, int64_t width, bool adjacent, bool single)
 {
     vec_t v[LANES];
     UNROLLED for (int k = 0; k < LANES; k++)
@@ -57,13 +56,13 @@ SPECIALISED void pack_square(const lg_matrix_t *x, const int64_t at[LANES], int6
                         : gather(column, at, single);
     }
     vec_transpose(v);
-    UNROLLED for (int k = 0; k < LANES; k++) vec_store(z + k * width, scaled(v[k], scaling));
+    UNROLLED for (int k = 0; k < LANES; k++) vec_store(z + k * width, (v[k] - centre) * scale);
 }
 
 /* The same for n consecutive rows, in whole squares. A slot with no column keeps reading zeros, so
  * that the loop has no branch. */
-SPECIALISED void pack_run(const lg_matrix_t *x, int64_t first, int64_t n, int64_t j,
-                          scaling_t scaling, double *z, int64_t width, bool single)
+SPECIALISED void pack_run(const lg_matrix_t *x, int64_t first, int64_t n, int64_t j, vec_t centre,
+                          vec_t scale, double *z, int64_t width, bool single)
 {
     static const double zeros[LG_MAX_BLOCK_ROWS];
     const void *columns[LANES];
@@ -76,7 +75,7 @@ SPECIALISED void pack_run(const lg_matrix_t *x, int64_t first, int64_t n, int64_
             load(element(columns[k], i, single), LANES, single);
         vec_transpose(v);
         UNROLLED for (int k = 0; k < LANES; k++)
-            vec_store(z + (i + k) * width, scaled(v[k], scaling));
+            vec_store(z + (i + k) * width, (v[k] - centre) * scale);
     }
 }
 
@@ -88,9 +87,9 @@ SPECIALISED void pack_columns(const lg_row_range_t *source, const double *centre
     const int64_t run =
         x.row_step == 1 && !source->index ? lesser(n - n % LANES, LG_MAX_BLOCK_ROWS) : 0;
     for (int64_t j = 0; j < width; j += LANES) {
-        const scaling_t scaling = scaling_of(vec_load(centre + j), vec_load(scale + j));
+        const vec_t c = vec_load(centre + j), s = vec_load(scale + j);
         prefetch_for(block, n * LANES, PACK_SHARE);
-        if (run) pack_run(&x, source->first, run, j, scaling, block->z + j, width, single);
+        if (run) pack_run(&x, source->first, run, j, c, s, block->z + j, width, single);
         for (int64_t i = run; i < n || i % LG_PAD; i += LANES) {
             double *z = block->z + i * width + j;
             int64_t at[LANES];
@@ -101,9 +100,9 @@ SPECIALISED void pack_columns(const lg_row_range_t *source, const double *centre
                 adjacent &= at[k] == at[0] + k;
             }
             if (adjacent)
-                pack_square(&x, at, j, scaling, z, width, true, single);
+                pack_square(&x, at, j, c, s, z, width, true, single);
             else
-                pack_square(&x, at, j, scaling, z, width, false, single);
+                pack_square(&x, at, j, c, s, z, width, false, single);
         }
     }
 }

@@ -7,15 +7,14 @@ enum { STREAMS = 4, STRIDE = STREAMS * LANES };
 enum { TILE_COLUMNS = REGISTERS == 32 ? 3 : 1, TILE_VECTORS = REGISTERS / 4 };
 
 typedef struct {
-    const char *start;   /* at the block's first row */
-    double scale, shift; /* as in scaling_t */
+    const char *start; /* at the block's first row */
+    double centre, scale;
 } slot_t;
 
 /* LANES values from row i, of which `count` are left. */
 SPECIALISED vec_t values_at(slot_t slot, int64_t i, int64_t count, bool single)
 {
-    return scaled(load(element(slot.start, i, single), count, single),
-                  (scaling_t){vec_all(slot.scale), vec_all(slot.shift)});
+    return (load(element(slot.start, i, single), count, single) - slot.centre) * slot.scale;
 }
 
 /* Each kernel asks for its half of the same rows in the next block. */
@@ -35,7 +34,7 @@ SPECIALISED slot_t slot_of(const lg_block_t *block, int64_t j, bool single)
     const lg_row_range_t *rows = block->unpacked;
     return (slot_t){j && j <= rows->x->p ? element(rows->x->columns[j - 1], rows->first, single)
                                          : (const char *)zeros,
-                    block->scale[j], block->centre[j] * block->scale[j]};
+                    block->centre[j], block->scale[j]};
 }
 
 SPECIALISED void add_cross_terms(const slot_t *slots, int64_t i, int64_t left, int count, int64_t n,
@@ -77,8 +76,7 @@ static void cross(const lg_columns_t *columns, int64_t count, const double *fact
         slot_t slots[2 * TILE_COLUMNS];
         for (int c = 0; c < 2 * TILE_COLUMNS; c++) {
             const int64_t own = j + c < last ? j + c : last;
-            slots[c] = (slot_t){columns->starts[own], columns->scale[own],
-                                columns->centre[own] * columns->scale[own]};
+            slots[c] = (slot_t){columns->starts[own], columns->centre[own], columns->scale[own]};
         }
         for (int64_t m = 0, some; m < count; m += some) {
             const int64_t left = count - m, room = columns->count - j;

@@ -25,21 +25,6 @@ SPECIALISED void prefetch_for(const lg_block_t *block, int64_t values, int sixte
                     block->prefetcher->near);
 }
 
-typedef struct {
-    vec_t scale, shift;
-} scaling_t;
-
-SPECIALISED scaling_t scaling_of(vec_t centre, vec_t scale)
-{
-    return (scaling_t){scale, centre * scale};
-}
-
-/* (x - centre) * scale in one instruction. With a power of 2 for a scale, it rounds alike. */
-SPECIALISED vec_t scaled(vec_t x, scaling_t scaling)
-{
-    return x * scaling.scale - scaling.shift;
-}
-
 /* It holds copies, so that stores cannot alias them. */
 typedef struct {
     const char *start;
@@ -96,8 +81,8 @@ SPECIALISED void read_slots(const reader_t *reader, const char *const *rows, int
         UNROLLED for (int k = 0; k < count; k++) out[k] =
             SHUFFLE(vec_all(0), load(rows[k], reader->p, single), SHIFT_IN);
     }
-    const scaling_t scaling = scaling_of(vec_load(reader->centre + j), vec_load(reader->scale + j));
-    UNROLLED for (int k = 0; k < count; k++) out[k] = scaled(out[k], scaling);
+    const vec_t centre = vec_load(reader->centre + j), scale = vec_load(reader->scale + j);
+    UNROLLED for (int k = 0; k < count; k++) out[k] = (out[k] - centre) * scale;
 }
 
 #endif
