@@ -6,10 +6,6 @@
 #include "base/thread_pool.h"
 
 #include <math.h>
-#include <dlfcn.h> //TR
-#include <stdlib.h> //TR
-#include <stdio.h> //TR
-#include <sys/prctl.h> //TR
 
 /* What the owner loses in starting and joining a thread, and in handing it a job. */
 static const double SECONDS_TO_START = 30e-6, SECONDS_TO_WAKE = 0.3e-6;
@@ -51,8 +47,6 @@ logit_status_t __wrap_lg_parallel_reduce(lg_thread_pool_t *pool, int workers, in
     }
     double free_at[LG_MAX_THREADS] = {0}, end = 0;
     pool->busy = true;
-    if (getenv("PAR")) prctl(PR_SET_NAME, "par"); //TR
-    double t0=simulated_seconds[0],m0=simulated_seconds[1]; //TR
     for (int64_t task = 0; task < n_tasks; task++) {
         int worker = 0;
         for (int other = 1; other < workers; other++)
@@ -65,8 +59,6 @@ logit_status_t __wrap_lg_parallel_reduce(lg_thread_pool_t *pool, int workers, in
         }
         end = fmax(end, *clock);
     }
-    if (getenv("PAR")) prctl(PR_SET_NAME, "ser"); //TR
-    if (getenv("JOBS")) {Dl_info i; dladdr(work,&i); fprintf(stderr,"JOB %lx %d %ld %g %g %g\n",(char*)work-(char*)i.dli_fbase,workers,n_tasks,simulated_seconds[0]-t0,simulated_seconds[1]-m0,end);} //TR
     pool->busy = false;
     simulated_seconds[SCHEDULED] += end + SECONDS_TO_WAKE * workers;
     return LOGIT_OK;

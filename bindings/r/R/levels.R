@@ -55,8 +55,7 @@ level_values <- function(fit, table, type, row_names) {
   if (type == "link" && is_ordinal(fit)) return(stats::setNames(table$linear_predictor, row_names))
   if (type == "at_least") levels <- levels[-1L]
   kind <- switch(type, link = "linear_predictor", response = "risk", type)
-  values <- unlist(.subset(table, paste0(kind, ":", levels)), use.names = FALSE)
-  matrix(values, ncol = length(levels), dimnames = list(row_names, levels))
+  `dimnames<-`(do.call(cbind, unname(.subset(table, paste0(kind, ":", levels)))), list(row_names, levels))
 }
 
 training_levels <- function(fit, type) {

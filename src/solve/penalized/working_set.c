@@ -10,8 +10,6 @@
 /* Screening keeps a column if its entry lambda, after drifting as far as it did over the last
  * batch, would reach this share of the coming lambda. */
 static const double SCREENING_SHARE = 0.9;
-/* Selecting sparse columns reads them all, so it takes those above this share too. */
-static const double SPARSE_SHARE = 0.45;
 /* Accuracy is costly without a dense Hessian, so the working set is first completed at this. */
 static const double ROUGH_TOLERANCE = 1e-2;
 /* In continuation, KKT violators up to this share of the working set may wait for the next
@@ -217,12 +215,6 @@ static logit_status_t choose_ahead(lg_working_set_t *set, double lambda, bool *d
         return LOGIT_OK;
     for (int64_t j = 0; j < set->working.basis.k; j++) n_kept += set->chosen[set->working.slots[j]];
     if (n_kept == count) return LOGIT_OK;
-    for (int64_t j = 0; sparse && j < eligible->basis.k; j++) {
-        if (set->chosen[eligible->slots[j]] || set->entry_lambdas[j] <= SPARSE_SHARE * lambda)
-            continue;
-        set->chosen[eligible->slots[j]] = true;
-        count++;
-    }
     return restart_fit(set, eligible, is_most(set, eligible, count));
 }
 
