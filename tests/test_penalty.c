@@ -126,7 +126,7 @@ START_TEST(large_fits_are_optimal)
 {
     problem_t problem = _i % 2 ? problem_new(500, 450, -0.5, 1) : problem_new(30000, 6, -0.5, 2);
     if (_i / 2) add_weights_and_offset(&problem);
-    assert_fit_is_stationary(&problem, (terms_t){0.003, _i / 2 * 0.1, 1e-8, true});
+    assert_fit_is_stationary(&problem, (terms_t){0.003, _i < 2 ? 0 : 0.1, 1e-8, true});
     problem_free(&problem);
 }
 END_TEST

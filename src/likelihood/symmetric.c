@@ -82,7 +82,8 @@ static logit_status_t widen_sweeper(lg_sweeper_t *sweeper, int64_t equations, lg
     if (sweeper->block_rows >= LEAST_BLOCK_ROWS || LEAST_BLOCK_ROWS * width > MOST_BLOCK_VALUES)
         return LOGIT_OK;
     sweeper->block_rows = LEAST_BLOCK_ROWS;
-    return lg_sweeper_take(sweeper, LEAST_BLOCK_ROWS * width + LG_MAX_BLOCK_ROWS * LG_ROW_ARRAYS,
+    return lg_sweeper_take(sweeper,
+                           LEAST_BLOCK_ROWS * width + (int64_t)LG_MAX_BLOCK_ROWS * LG_ROW_ARRAYS,
                            arena, &sweeper->scratch);
 }
 

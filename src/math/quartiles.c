@@ -28,7 +28,7 @@ static void fill(int64_t n, const double *values, const double *weights, histogr
     const double low = range[0], ideal = (out->count - 1) / (range[1] / 2 - low / 2);
     const double scale = isfinite(ideal) ? ideal : 0;
     out->low = low, out->scale = scale;
-    for (int b = 0; b < out->count; b++) out->weights[b] = 0;
+    for (int b = 0; b < out->count; b++) out->weights[b] = out->members[b] = 0;
     for (int64_t i = 0; i < n; i++) {
         const int b = bin_of(low, scale, values[i]);
         out->weights[b] += weights[i];

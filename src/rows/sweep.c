@@ -53,9 +53,9 @@ logit_status_t lg_sweeper_new(const lg_rows_t *rows, const lg_basis_t *basis, do
     const int affordable = lg_pool_workers(pool, values * work_per_value * NS_PER_VALUE);
     out->workers = (int)LG_MAX(1, LG_MIN(affordable, lg_divide_up(rows->n, task_rows(out))));
     out->basis = basis;
-    return lg_sweeper_take(out,
-                           out->block_rows * columns->width + LG_MAX_BLOCK_ROWS * LG_ROW_ARRAYS,
-                           arena, &out->scratch);
+    return lg_sweeper_take(
+        out, out->block_rows * columns->width + (int64_t)LG_MAX_BLOCK_ROWS * LG_ROW_ARRAYS, arena,
+        &out->scratch);
 }
 
 /* A processor prefetches many strides past the end of an array, so threads that write near one
