@@ -242,8 +242,9 @@ const lg_rule_t lg_rules[] = {
      .message = "option '%s' is for standard errors or intervals, and cov none leaves none"},
     {{LG_USES_FIRTH, LG_USES_LIMIT, POOLED}, {LG_USES_NO_COV},
      .message = "option '%s' needs the covariance; drop option 'cov'"},
-    {{LG_USES_NO_COV}, {MIXED, RESAMPLING},
-     .message = "option '%s' cannot be none with a random intercept, or in validation"},
+    {{LG_USES_NO_COV}, {MIXED}, .message = "option '%s' cannot be none with a random intercept"},
+    {{LG_USES_NO_COV}, {RESAMPLING},
+     .message = "option '%s' cannot be none in cross-validation, the bootstrap or a report; drop it"},
 
     /* Resampling. */
     {{LG_USES_WHOLE_ROWS}, {LG_USES_CLUSTERS},

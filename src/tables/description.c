@@ -24,7 +24,7 @@ static logit_status_t describe_numbers(const lg_group_t *group, const double *co
 {
     const lg_counted_rows_t *rows = &group->rows;
     const double total = out->observed.weight, people = out->observed.people, unit = 1 / total;
-    double *values, *weights, mean = 0, squares = 0, cubes = 0;
+    double *values, *weights, mean = 0, correction = 0, squares = 0, cubes = 0;
     LG_CHECK(LG_TAKE(arena, values, rows->data->x.n));
     LG_CHECK(LG_TAKE(arena, weights, rows->data->x.n));
     const int64_t n = list_members(group, column, values, weights);
@@ -33,11 +33,14 @@ static logit_status_t describe_numbers(const lg_group_t *group, const double *co
     for (int64_t i = 0; i < n && out->whole_numbers; i++)
         out->whole_numbers = values[i] == floor(values[i]);
     for (int64_t i = 0; i < n; i++) mean += weights[i] * unit * (values[i] - *values);
-    out->mean = mean += *values;
+    mean += *values;
+    /* If the first value is an outlier, that mean has lost digits, which the gaps from it restore.
+     */
     for (int64_t i = 0; i < n; i++) {
-        const double gap = values[i] - mean, square = weights[i] * unit * gap * gap;
-        squares += square, cubes += square * gap;
+        const double gap = values[i] - mean, part = weights[i] * unit * gap;
+        correction += part, squares += part * gap, cubes += part * gap * gap;
     }
+    out->mean = mean + correction;
     out->sd = sqrt(squares * people / (people - 1));
     out->skewness = cubes / (squares * sqrt(squares));
     const bool sampled = rows->weight_kind == LG_SAMPLING && rows->data->weights;

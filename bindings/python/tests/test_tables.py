@@ -313,3 +313,8 @@ def test_quartiles_are_numpys_however_the_values_lie(n, kind):
         np.quantile(x.repeat(weights), [0.25, 0.5, 0.75], method=method) for x in columns.values()
     ]
     assert_allclose(np.c_[found.q1, found.median, found.q3], want, rtol=1e-12)
+
+
+def test_a_mean_keeps_its_digits_after_an_outlier_in_the_first_row():
+    x = np.r_[1.234e12, np.random.default_rng(0).normal(50, 10, 200_000)]
+    assert_allclose(liblogit.describe("~ x", {"x": x}).statistics["mean"], [x.mean()], rtol=1e-10)

@@ -55,7 +55,9 @@ join_marginaleffects <- function(...) {
 # The scores of single rows are not what a penalty, Firth's method or a group's integral solves.
 estimated_columns <- function(fit) {
   check_one_predictor(fit, "sandwich")
-  if (is_firth(fit) || is.null(method_of(fit))) refuse("sandwich needs a model of maximum likelihood")
+  if (is_firth(fit) || is.null(method_of(fit))) {
+    refuse("sandwich needs a model of maximum likelihood, with a covariance")
+  }
   stats::model.matrix(fit)[, !is.na(fit$coefficients), drop = FALSE]
 }
 

@@ -67,7 +67,7 @@ refuse_covariance <- function(fit) {
   if (has_ordinal_errors(fit)) {
     refuse("the covariance of over 200 levels is not formed; use summary(), confint() or drop1()")
   }
-  refuse("this model has no covariance; only maximum likelihood and Firth's method give one")
+  refuse("this model has no covariance; fit it by maximum likelihood or Firth's method, without cov = \"none\"")
 }
 
 vcov.logit_fit <- function(object, complete = TRUE, dispersion = NULL, ...) {

@@ -7,6 +7,7 @@
 
 /* This tolerance, over the root of its information, is about a sample's own error. */
 static const double SAMPLE_TOLERANCE = 20;
+static const double MOST_DEVIATIONS = 8;
 
 /* Its Hessian will serve the first step on all the rows, unless some column is too rare for it. */
 static logit_status_t fit_sample(lg_proximal_t *fit, double lambda, double information,
@@ -23,6 +24,19 @@ static logit_status_t fit_sample(lg_proximal_t *fit, double lambda, double infor
         *has_rare = true;
     }
     return LOGIT_OK;
+}
+
+/* Whether the scores on all the rows are about what sampling would leave. One that is far larger
+ * comes of an outlier that the sample missed, and is now so far on its wrong side that Newton's
+ * steps would be slow to bring it back. */
+static bool agrees_with_sample(const lg_proximal_t *fit, double one_row)
+{
+    for (int64_t j = 0; j < fit->shape.size; j++) {
+        const double gap = lg_kkt_violation(fit->beta[j], fit->score[j], fit->l1[j], fit->l2[j]);
+        const double variance = one_row * (fit->model.diagonal[j] + fit->l2[j]);
+        if (gap * gap > MOST_DEVIATIONS * MOST_DEVIATIONS * variance) return false;
+    }
+    return true;
 }
 
 logit_status_t lg_start_from_sample(lg_proximal_t *fit, double lambda)
@@ -46,7 +60,9 @@ logit_status_t lg_start_from_sample(lg_proximal_t *fit, double lambda)
     const double null_loss =
         lg_saturated_loss(rows->family, rows->tally.events, rows->tally.non_events);
     fit->wasted_passes = INFINITY;
-    if (status == LOGIT_OK && fit->loss <= 1.1 * null_loss) return LOGIT_OK;
+    const double one_row = fit->curvature / sample.information;
+    if (status == LOGIT_OK && fit->loss <= 1.1 * null_loss && agrees_with_sample(fit, one_row))
+        return LOGIT_OK;
     memcpy(fit->beta, start, (size_t)fit->shape.size * sizeof *start);
     return lg_proximal_evaluate(fit, true);
 }
