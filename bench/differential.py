@@ -244,6 +244,16 @@ def largest_true_error(problem: Problem) -> float:
     return float(reference_fit(problem, LONG(X), LONG(0 * X[0]), flat)[1].max() * unit)
 
 
+def rests_on_events(problem: Problem, design: Array, root: Array, curvature: Array) -> Array:
+    """The coefficients that only events, or a single row, determine. A sandwich cannot see how
+    they vary, so Poisson regression may leave their errors undefined."""
+    orthonormal = (design @ root * np.sqrt(curvature)[:, None]).astype(float)
+    seen = orthonormal[(problem.y < problem.trials) & ((orthonormal**2).sum(1) < 1 - 1e-6)]
+    shares, directions = np.linalg.eigh(seen.T @ seen)
+    unseen = root @ directions[:, shares < 1e-6]
+    return np.asarray((unseen**2).sum(1) > 1e-20 * (root**2).sum(1))
+
+
 def check_estimate(problem: Problem, model: liblogit.Model) -> str:
     """Takes a Newton step in long double, and expects to stay put."""
     kept = ~np.isnan(model.coef)
@@ -254,11 +264,17 @@ def check_estimate(problem: Problem, model: liblogit.Model) -> str:
     design, estimate = problem.design(problem.X)[:, kept].astype(LONG), model.coef[kept]
     terms = problem.terms(design @ estimate)
     root = inverse_root(design, terms.curvature)
+    undefined = np.isnan(model.std_error[kept]) & (problem.link == "poisson")
+    if (
+        undefined.any()
+        and not rests_on_events(problem, design, root, terms.curvature)[undefined].all()
+    ):
+        return "NO_STANDARD_ERROR"
 
     def distance(best: Array, errors: Array, reported: Array) -> float:
         size = np.abs(best) + errors * np.sqrt(problem.weights.mean()) / 100
         misses = np.abs(model.std_error[kept] - reported) / np.maximum(errors, reported)
-        return float(np.max([*np.abs(best - estimate) / size, *misses], initial=0))
+        return float(np.max([*np.abs(best - estimate) / size, *misses[~undefined]], initial=0))
 
     tolerance = 1e-5 if problem.distortion == "collinear" else 1e-7
     step = root @ (terms.residual @ (design @ root))

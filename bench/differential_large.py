@@ -66,7 +66,10 @@ def centred(problem: Problem) -> tuple[Array, Array]:
 
 def terms_at(problem: Problem, eta: Array) -> Terms:
     pairs = zip(*unit_terms(problem.link, eta + problem.offset), strict=True)
-    return Terms(*(problem.weights * np.where(problem.y > 0, a, b) for a, b in pairs))
+    # An outlier's terms vanish, but as 0 times infinity.
+    return Terms(
+        *(problem.weights * np.nan_to_num(np.where(problem.y > 0, a, b)) for a, b in pairs)
+    )
 
 
 def check_estimate(problem: Problem, model: liblogit.Model, has_errors: bool) -> str:
