@@ -10,11 +10,11 @@
 
 static const double STANDARD_ERROR_TOLERANCE = 1e-6;
 /* The root mean square of PROBES standard normals is below 1 / MARGIN with probability 1e-6. */
-static const double MARGIN = 7.4;
-enum { PROBES = 8, POWER_STEPS = 4 };
+static const double MARGIN = 3.4;
+enum { PROBES = 16, POWER_STEPS = 4 };
 /* Floats' bound is about this, times the variance inflation and the root of the slots for each row.
  * With few slots they save less than the check costs. */
-static const double USUAL_BOUND = 2e-6;
+static const double USUAL_BOUND = 1.5e-6;
 enum { LEAST_SLOTS_FOR_FLOATS = 350 };
 /* Up to this, a rough Hessian leaves no doubt of the rank, and gives steps to a few percent. */
 static const double MOST_INFLATION = 500;
