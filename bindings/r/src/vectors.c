@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #endif
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, BYTES_BETWEEN_COLLECTIONS = 400 << 20 };
 
 SEXP new_doubles(R_xlen_t n)
 {
@@ -44,19 +44,18 @@ SEXP from_doubles(int64_t n, const double *values)
 
 /*
  * A view's first datum is its source until that is copied: a vector, or a pointer that protects its
- * owner. The second is a pair of the room for the copy and any rows to take, at least one of which
- * is there to give the length.
+ * owner and is tagged with the length. The second is a pair of the copy and any rows to take.
  */
 static R_altrep_class_t view_class;
 
-static SEXP new_view(SEXP source, SEXP room, SEXP rows)
+static SEXP new_view(SEXP source, SEXP rows)
 {
-    SEXP view = R_new_altrep(view_class, source, PROTECT(Rf_cons(room, rows)));
+    SEXP view = R_new_altrep(view_class, source, PROTECT(Rf_cons(R_NilValue, rows)));
     UNPROTECT(1);
     return view;
 }
 
-static SEXP room_of(SEXP view)
+static SEXP copy_of(SEXP view)
 {
     return CAR(R_altrep_data2(view));
 }
@@ -68,7 +67,9 @@ static SEXP rows_of(SEXP view)
 
 static R_xlen_t length_of(SEXP view)
 {
-    return XLENGTH(Rf_isNull(room_of(view)) ? rows_of(view) : room_of(view));
+    if (!Rf_isNull(copy_of(view))) return XLENGTH(copy_of(view));
+    if (!Rf_isNull(rows_of(view))) return XLENGTH(rows_of(view));
+    return (R_xlen_t)REAL(R_ExternalPtrTag(R_altrep_data1(view)))[0];
 }
 
 static const double *values_of(SEXP source)
@@ -82,12 +83,12 @@ static void *start_of(SEXP view, Rboolean writeable)
     SEXP source = R_altrep_data1(view), rows = rows_of(view);
     if (!Rf_isNull(source)) {
         PROTECT(view);
-        if (Rf_isNull(room_of(view))) SETCAR(R_altrep_data2(view), new_doubles(XLENGTH(rows)));
-        fill(room_of(view), values_of(source), Rf_isNull(rows) ? NULL : INTEGER_RO(rows));
+        SETCAR(R_altrep_data2(view), new_doubles(length_of(view)));
+        fill(copy_of(view), values_of(source), Rf_isNull(rows) ? NULL : INTEGER_RO(rows));
         R_set_altrep_data1(view, R_NilValue);
         UNPROTECT(1);
     }
-    return REAL(room_of(view));
+    return REAL(copy_of(view));
 }
 
 static const void *start_to_read(SEXP view)
@@ -98,7 +99,7 @@ static const void *start_to_read(SEXP view)
 static double element_of(SEXP view, R_xlen_t i)
 {
     SEXP source = R_altrep_data1(view), rows = rows_of(view);
-    if (Rf_isNull(source)) return REAL(room_of(view))[i];
+    if (Rf_isNull(source)) return REAL(copy_of(view))[i];
     return or_na(values_of(source)[Rf_isNull(rows) ? i : INTEGER_ELT(rows, i) - 1]);
 }
 
@@ -111,12 +112,19 @@ void register_views(DllInfo *library)
     R_set_altreal_Elt_method(view_class, element_of);
 }
 
-/* Its room is taken now, though not touched, so that the collector knows what the owner weighs. */
+/* The collector cannot see what owners weigh, so it is called each time that they have grown by
+ * so much. A collection takes about as long as making 100 MB of curves. */
 SEXP view_doubles(int64_t n, const double *values, SEXP owner)
 {
-    SEXP source = PROTECT(R_MakeExternalPtr((void *)values, R_NilValue, owner));
-    SEXP view = new_view(source, PROTECT(new_doubles(n)), R_NilValue);
-    UNPROTECT(2);
+    static size_t unseen_bytes;
+    SEXP length = PROTECT(Rf_ScalarReal((double)n));
+    SEXP view =
+        PROTECT(new_view(PROTECT(R_MakeExternalPtr((void *)values, length, owner)), R_NilValue));
+    if ((unseen_bytes += (size_t)n * sizeof *values) > BYTES_BETWEEN_COLLECTIONS) {
+        unseen_bytes = 0;
+        R_gc();
+    }
+    UNPROTECT(3);
     return view;
 }
 
@@ -128,7 +136,7 @@ SEXP r_view_rows(SEXP x, SEXP rows)
     const int *positions = integers(rows, n);
     if (n < LONG_VECTOR) return fill(new_doubles(n), values, positions);
     MARK_NOT_MUTABLE(x);
-    return new_view(x, R_NilValue, rows);
+    return new_view(x, rows);
 }
 
 SEXP r_deep_copy(SEXP object)
