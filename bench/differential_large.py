@@ -31,8 +31,12 @@ def draw_problem(rng: np.random.Generator, n: int, p: int, link: str) -> Problem
     y = rng.binomial(1, risks(link, tame.clip(-30, 30) @ effects + offset - rng.choice([1, 2])))
     spread = np.exp(rng.normal(size=n)) * 10.0 ** rng.integers(-60 * (link != "poisson"), 60)
     weights = [np.ones(n), 1.0 * rng.poisson(1, n), spread][rng.choice(3, p=[0.6, 0.2, 0.2])]
-    if rng.random() < 0.1:  # an outlier on its own side, whose square overflows a float
-        tame[y.argmin(), abs(effects).argmax()] = -1e25 * np.sign(effects[abs(effects).argmax()])
+    # An outlier on its own side, whose square overflows a float. In an indicator it would leave
+    # the classes overlapping by less than 1e-12 of the spread, which counts as separation.
+    if rng.random() < 0.1:
+        j = (abs(effects) * tame.all(0)).argmax()
+        tame[y.argmin(), j] = -1e25 * np.sign(effects[j])
+    tame[weights.argmax(), ~tame[weights > 0].any(0)] = 1  # so that no column is empty
     intercept = bool(rng.random() < 0.85)
     how = str(rng.choice(["none", "none", "scaled", "collinear"] + ["shifted"] * intercept))
     X = distort(rng, tame, how)
