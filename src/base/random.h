@@ -2,6 +2,7 @@
 #ifndef LG_BASE_RANDOM_H
 #define LG_BASE_RANDOM_H
 
+#include <math.h>
 #include <stdint.h>
 
 typedef struct lg_random {
@@ -48,6 +49,13 @@ static inline double lg_random_uniform(lg_random_t *random)
 static inline int64_t lg_random_below(lg_random_t *random, int64_t bound)
 {
     return (int64_t)(lg_random_uniform(random) * (double)bound);
+}
+
+/* Box and Muller (1958). */
+static inline double lg_random_normal(lg_random_t *random)
+{
+    const double radius = sqrt(-2 * log(1 - lg_random_uniform(random)));
+    return radius * cos(2 * M_PI * lg_random_uniform(random));
 }
 
 #endif

@@ -6,13 +6,6 @@ typedef struct {
     double size, sum; /* of the residuals */
 } group_t;
 
-/* Box and Muller (1958). */
-static double draw_normal(lg_random_t *random)
-{
-    const double radius = sqrt(-2 * log(1 - lg_random_uniform(random)));
-    return radius * cos(2 * M_PI * lg_random_uniform(random));
-}
-
 logit_status_t lg_add_group_effects(const lg_regressors_t *regressors, const lg_grouping_t *groups,
                                     int64_t response, const bool *observed, lg_random_t *random,
                                     double *means)
@@ -46,7 +39,7 @@ logit_status_t lg_add_group_effects(const lg_regressors_t *regressors, const lg_
     for (int64_t g = 0; g < groups->count; g++) {
         const double count = each[g].size;
         const double trust = count > 0 ? count * between / (count * between + within) : 0;
-        effects[g] = sqrt((1 - trust) * between) * draw_normal(random);
+        effects[g] = sqrt((1 - trust) * between) * lg_random_normal(random);
         if (count > 0) effects[g] += trust * (each[g].sum / count - mean);
     }
     for (int64_t i = 0; i < n; i++) means[i] += effects[groups->of[i]];

@@ -107,7 +107,7 @@ static void add_pairs(const pass_t *pass, const lg_visit_t *visit)
     }
     const lg_gram_t gram = {pass->columns->k,       pass->columns->width,
                             partial->grams,         partial->panels,
-                            sweeper->block_rows,    .precision = exact ? LG_IN_DOUBLES : LG_ROUGHLY,
+                            sweeper->block_rows,    .precision = lg_precision_of(request),
                             visit->block.prefetcher};
     /* The chances approximate leverages, which add up to k. */
     const lg_level_pairs_t pairs = {sweeper->rows,

@@ -80,3 +80,12 @@ def test_failures_are_exceptions_of_their_kind():
         liblogit.fit(X, y[1:])
     with pytest.raises(liblogit.UsageError, match="levle"):
         liblogit.fit(X, y, levle=0.9)
+
+
+def test_a_model_without_a_covariance_is_saved_and_predicts_the_same(tmp_path):
+    X, y = problem(3000, 5)
+    weights = np.arange(3000) % 3
+    liblogit.fit(X, y, weights, cov="none").save(tmp_path / "model.json")
+    bare = liblogit.load(tmp_path / "model.json")
+    assert np.isnan(bare.std_error).all()
+    assert_allclose(bare.predict(X), liblogit.fit(X, y, weights).predict(X), rtol=1e-10)

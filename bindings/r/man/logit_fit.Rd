@@ -60,7 +60,7 @@ logit_fit(formula, data, ...)
       estimate, and fits the rest.}
     \item{\code{ci}, \code{level}}{the intervals in the model's \code{table}, \code{"wald"} or
       \code{"profile"}, and their level.}
-    \item{\code{cov}}{a robust covariance, such as \code{"hc3"}.}
+    \item{\code{cov}}{a robust covariance, such as \code{"hc3"}; or \code{"none"}, for estimates alone.}
     \item{\code{lambda}, \code{alpha}}{a penalty's strength, on glmnet's scale, and its mix: from 0
       for ridge, the default, to 1 for the lasso.}
     \item{\code{stream}}{\code{TRUE} for a file that is larger than memory. The model then gives no

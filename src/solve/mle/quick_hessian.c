@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "kernel/interleaved.h"
 #include "likelihood/glm.h"
-#include "math/distributions.h"
 #include "math/linalg.h"
 
 #include <string.h>
@@ -20,11 +19,6 @@ enum { LEAST_SLOTS_FOR_FLOATS = 350 };
 static const double MOST_INFLATION = 500;
 static const double FURTHEST_MEAN = 4; /* in a slot's units */
 
-static double draw_normal(lg_random_t *random)
-{
-    return lg_normal_quantile(lg_random_uniform(random) + 0x1p-54);
-}
-
 /* Of any combination of the slots: 1 over the least eigenvalue of the factored matrix, once that
  * has a unit diagonal. The power method errs low, but not by much if that is far below the others.
  */
@@ -35,7 +29,7 @@ static double variance_inflation(const lg_newton_state_t *state, double *vector)
     double growth = 1;
     for (int64_t j = 0; j < k; j++) {
         if (lg_basis_has(&state->basis, j) && state->factor[j * width + j] == 0) return INFINITY;
-        vector[j] = draw_normal(&random);
+        vector[j] = lg_random_normal(&random);
     }
     for (int step = 0; step < POWER_STEPS; step++) {
         const double length = lg_length(k, vector);
@@ -117,7 +111,7 @@ static logit_status_t bound_standard_errors(const lg_newton_state_t *state, doub
     LG_CHECK(LG_TAKE_ZEROED(&arena, intercept, k));
     LG_CHECK(LG_TAKE_ZEROED(&arena, squares, k));
     for (int m = 0; m < PROBES; m++) {
-        for (int64_t j = 0; j < k; j++) x[j] = draw_normal(&random);
+        for (int64_t j = 0; j < k; j++) x[j] = lg_random_normal(&random);
         lg_solve_upper(k, state->factor, width, x);
         for (int64_t j = 0; j < k; j++) probes[j * PROBES + m] = x[j];
     }

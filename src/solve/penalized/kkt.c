@@ -59,10 +59,10 @@ lg_kkt_t lg_kkt_check(const lg_proximal_t *fit, double tolerance)
         const lg_equation_sums_t sums = fit->by_equation[e];
         const double noise = sums.curvature * terms + sums.residuals;
         const double l1 = fit->l1[j], ridge = fit->l2[j] * fabs(fit->beta[j]);
-        /* The violation that would move eta or the coefficient too far, per unit of tolerance. */
         const double by_coefficient = fit->goal == LG_PREDICTIONS
                                           ? INFINITY
                                           : tolerance_ratio * coefficient_curvature(fit, j);
+        /* The violation that would move eta or the coefficient too far, per unit of tolerance. */
         const double unit_limit =
             ETA_SHARE * (LG_MIN(fit->model.spreads[j] * sums.curvature, by_coefficient) + ridge);
         const double rounding =
